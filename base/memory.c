@@ -1,0 +1,49 @@
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+
+void gw_out_of_memory(void)
+{
+    gw_log("out of memory; run this on a machine with more, or on fewer ranks");
+    exit(GW_FAILED);
+}
+
+static void *checked(void *memory)
+{
+    if (!memory)
+        gw_out_of_memory();
+    return memory;
+}
+
+void *gw_allocate(size_t count, size_t size)
+{
+    return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *gw_reallocate(void *items, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        gw_out_of_memory();
+    return checked(realloc(items, bytes ? bytes : 1));
+}
+
+char *gw_copy_text(const char *text)
+{
+    return checked(strdup(text));
+}
+
+char *gw_format(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return checked(length < 0 ? NULL : text);
+}

@@ -1,0 +1,20 @@
+/* Allocation for the commands: when memory runs out they say so and exit with status 1.
+ * Not for wrapper/, which must never end the program that it lives in. */
+#ifndef GW_BASE_MEMORY_H
+#define GW_BASE_MEMORY_H
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+#define GW_NEVER_NULL __attribute__((returns_nonnull))
+
+_Noreturn void gw_out_of_memory(void);
+
+/* Zeroed room for `count` items. Release with free(), like everything from this header. */
+void *gw_allocate(size_t count, size_t size) GW_NEVER_NULL;
+void *gw_reallocate(void *items, size_t count, size_t size) GW_NEVER_NULL;
+char *gw_copy_text(const char *text) GW_NEVER_NULL;
+char *gw_format(const char *format, ...) GW_PRINTF(1, 2) GW_NEVER_NULL;
+
+#endif
