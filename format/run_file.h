@@ -1,0 +1,68 @@
+/* The run file: format/records.h's tables and the analysis's results, in HDF5.
+ * Its users need no HDF5 header. Every function may be called from several threads. */
+#ifndef GW_FORMAT_RUN_FILE_H
+#define GW_FORMAT_RUN_FILE_H
+
+#include "base/strings.h"
+#include "base/table.h"
+#include "format/schema.h"
+
+enum {
+    GW_RUN_VERSION = 1
+};
+
+typedef struct gw_run gw_run;
+
+/* Starts a file under a temporary name beside `path`. */
+gw_status gw_run_create(const char *path, gw_run **run);
+
+/* Appends rows. Those of a per-rank kind come in order of rank, and of time within a rank. */
+gw_status gw_run_append(gw_run *run, gw_kind kind, const void *rows, size_t count);
+
+/* Ends the appending, stores the strings that text columns refer to and takes over the pool.
+ * From here on the run can be read. */
+gw_status gw_run_seal(gw_run *run, gw_strings *strings);
+
+/* Stores a table under /analysis. */
+gw_status gw_run_store_result(gw_run *run, const gw_table *table);
+
+/* Gives the file its name, and closes it also on failure. */
+gw_status gw_run_commit(gw_run *run);
+
+gw_status gw_run_open(const char *path, gw_run **run);
+
+/* Closes a run, or NULL. One that was created and not committed leaves no file. */
+void gw_run_close(gw_run *run);
+
+/* Fills an empty table whose layout is set. A table or column that the file lacks stays unknown. */
+gw_status gw_run_load_result(gw_run *run, gw_table *table);
+
+/* The text of a text column's value, valid until the run is closed; NULL if unknown. */
+const char *gw_run_text(const gw_run *run, int64_t number);
+size_t gw_run_text_count(const gw_run *run);
+
+typedef struct {
+    int64_t first, count;
+} gw_row_range;
+
+gw_row_range gw_run_rows(const gw_run *run, gw_kind kind);
+gw_row_range gw_run_rank_rows(const gw_run *run, gw_kind kind, int64_t rank);
+
+/* A set of columns. */
+#define GW_WITH(row_type, field) (UINT64_C(1) << GW_COLUMN(row_type, field))
+#define GW_ALL_COLUMNS UINT64_MAX
+
+/* Reads rows in order, in constant memory. Columns that are not asked for are null. */
+typedef struct gw_cursor gw_cursor;
+gw_cursor *gw_cursor_open(gw_run *run, gw_kind kind, gw_row_range rows, uint64_t columns);
+
+/* The next row, valid until the next call; NULL at the end or after a failure. */
+const void *gw_cursor_next(gw_cursor *cursor);
+
+/* Says whether every read succeeded. */
+gw_status gw_cursor_close(gw_cursor *cursor);
+
+/* Reads a whole table into an array that the caller frees. */
+gw_status gw_run_load(gw_run *run, gw_kind kind, void **rows, size_t *count);
+
+#endif
