@@ -1,0 +1,22 @@
+# One non-recursive build: each folder adds to these lists in its own Makefile.mk.
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) $(CUDA_CPPFLAGS) $(HDF5_CFLAGS) $(ZSTD_CFLAGS) \
+	$(YAJL_CFLAGS) $(ZLIB_CFLAGS) $(CMOCKA_CFLAGS)
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -fPIC -fvisibility=hidden -pthread
+DEFAULT_INCLUDES = -iquote .
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+noinst_LIBRARIES =
+check_PROGRAMS =
+UNIT_TESTS =
+EXTRA_DIST =
+CLEANFILES =
+
+include base/Makefile.mk
+include format/Makefile.mk
+include launcher/Makefile.mk
+include wrapper/Makefile.mk
+include analysis/Makefile.mk
+include merge/Makefile.mk
+include examples/Makefile.mk
+include tests/Makefile.mk

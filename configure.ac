@@ -1,0 +1,26 @@
+AC_INIT([gpuwrap], [0.1.0])
+AC_CONFIG_SRCDIR([format/records.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+
+PKG_CHECK_MODULES([ZSTD], [libzstd])
+PKG_CHECK_MODULES([HDF5], [hdf5])
+PKG_CHECK_MODULES([YAJL], [yajl])
+PKG_CHECK_MODULES([ZLIB], [zlib])
+PKG_CHECK_MODULES([CMOCKA], [cmocka])
+AC_SUBST([DEFLATE_LIBS], [-ldeflate])
+AC_SUBST([DEMANGLE_LIBS], [-lstdc++])
+AC_SUBST([CUDA_CPPFLAGS], ["-isystem $CUDA_HOME/include"])
+AM_CONDITIONAL([HAVE_CUDA], [true])
+AM_CONDITIONAL([HAVE_OFFLINE], [true])
+AM_CONDITIONAL([HAVE_CMOCKA], [true])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,2 @@
+include merge/clock/Makefile.mk
+include merge/import/Makefile.mk

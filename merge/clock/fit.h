@@ -1,0 +1,50 @@
+/* Aligns clocks from the order that matched operations guarantee. Pure: no files, no ranks. */
+#ifndef GW_MERGE_CLOCK_FIT_H
+#define GW_MERGE_CLOCK_FIT_H
+
+#include "format/schema.h"
+
+/* One rank's part in a matched operation, in its own clock's stamps. */
+typedef struct {
+    int64_t start, end;
+    int32_t clock;
+    bool source; /* its start is certain to precede every sink's end */
+    bool sink;
+} gw_clock_party;
+
+/* A matched operation. */
+typedef struct {
+    size_t first, count; /* in `parties` */
+    bool ends_together;  /* a blocking collective of all with all, whose ends nearly coincide */
+    gw_library library;
+} gw_clock_meeting;
+
+typedef struct {
+    int64_t first, last; /* its earliest and latest stamp */
+    int64_t to_wall;     /* added to a stamp, gives that host's wall clock */
+    bool imported;       /* its stamps may already be aligned */
+} gw_clock_input;
+
+/* Clock 0 is the reference. */
+typedef struct {
+    const gw_clock_input *clocks;
+    size_t clock_count;
+    const gw_clock_meeting *meetings;
+    size_t meeting_count;
+    const gw_clock_party *parties;
+} gw_clock_problem;
+
+typedef struct {
+    gw_clock_row summary;     /* all but its name */
+    gw_clock_knot_row *knots; /* at least one, in order */
+    size_t knot_count;
+} gw_clock_model;
+
+/* One model for each clock. It cannot fail: a clock that cannot be aligned says so in `source`. */
+gw_clock_model *gw_clock_fit(const gw_clock_problem *problem);
+void gw_clock_models_free(gw_clock_model *models, size_t count);
+
+/* A stamp on the aligned clock; a later stamp never comes out earlier. GW_NULL stays. */
+int64_t gw_clock_align(const gw_clock_model *model, int64_t raw);
+
+#endif

@@ -1,0 +1,1 @@
+libgpuwrap_so_SOURCES += wrapper/core/recorder.h

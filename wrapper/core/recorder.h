@@ -1,0 +1,74 @@
+/* What the CUDA, NCCL and MPI parts of the wrapper use to record. Nothing here exits, aborts or
+ * changes errno. Functions marked "hot" take no lock, allocate nothing and make no system call,
+ * except on a thread's first use. */
+#ifndef GW_WRAPPER_CORE_RECORDER_H
+#define GW_WRAPPER_CORE_RECORDER_H
+
+#include <time.h>
+
+#include "base/error.h"
+#include "format/schema.h"
+
+/* Marks a symbol that the library exports. */
+#define GW_EXPORT __attribute__((visibility("default")))
+
+/* The clock of every stamp in a trace. Hot. */
+static inline int64_t gw_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+/* Wakes the library at the first use of CUDA, NCCL or MPI; later calls are hot. False if this
+ * process is not to be recorded, and the caller then only passes calls through. */
+bool gw_recorder_wake(void);
+
+/* Whether a window of recording is open. Ordinals are counted either way. Hot. */
+bool gw_recorder_is_on(void);
+
+/* MPI's word on the rank, which replaces the environment's. */
+void gw_recorder_set_rank(int rank, int size);
+
+/* Room for one row, all null, in this thread's buffer; NULL, counted as a loss, if it is full.
+ * Fill it and commit it before this thread begins another. Hot. */
+void *gw_record_begin(gw_kind kind);
+void gw_record_commit(void);
+
+/* The number of a text for a text column; GW_NULL for NULL. Takes a lock, so keep the result. */
+int64_t gw_record_text(const char *text);
+
+/* The calling thread's id, for `thread` columns. Hot. */
+int64_t gw_record_thread(void);
+
+void gw_record_setting(const char *name, const char *value);
+
+/* Marks the trace, and prints a warning or loss the first time that its text comes up. */
+void gw_record_note(gw_note_kind kind, int64_t count, const char *format, ...) GW_PRINTF(3, 4);
+
+/* Brackets a call that may block, so that heartbeats can tell of it; an inner call replaces an
+ * outer one. `waits_for` is NULL or the operations that it waits for. Hot. */
+void gw_call_enter(int64_t name, int64_t start, const gw_operation_row *waits_for, size_t count);
+void gw_call_leave(void);
+
+/* Things that open and close windows. Call before recording the event itself. Hot while no window
+ * changes. */
+void gw_window_on_collective(gw_library library, int64_t communicator, int64_t members,
+                             int64_t ordinal);
+void gw_window_on_profiler_call(bool start);
+void gw_window_on_range(const char *name, bool begin);
+
+/* A part that holds records of its own. Any member may be NULL. */
+typedef struct {
+    /* Hands finished records over: at each heartbeat, and with `last` when the process ends or is
+     * stuck, when unfinished work must not hold them back. Never called from a signal handler. */
+    void (*flush)(bool last);
+    void (*window_changed)(bool on);
+} gw_recorder_part;
+
+void gw_recorder_add_part(const gw_recorder_part *part);
+
+/* Brings the trace up to date, within two seconds, before a call that will not return. */
+void gw_recorder_end(gw_ending_kind how, int code);
+
+#endif
