@@ -1,8 +1,7 @@
 # One non-recursive build: each folder adds to these lists in its own Makefile.mk.
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) $(CUDA_CPPFLAGS) $(HDF5_CFLAGS) $(ZSTD_CFLAGS) \
+AM_CPPFLAGS = -D_GNU_SOURCE -I. -I$(srcdir) $(CUDA_CPPFLAGS) $(HDF5_CFLAGS) $(ZSTD_CFLAGS) \
 	$(YAJL_CFLAGS) $(ZLIB_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -fPIC -fvisibility=hidden -pthread
-DEFAULT_INCLUDES = -iquote .
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
