@@ -1,7 +1,8 @@
 # One non-recursive build: each folder adds to these lists in its own Makefile.mk.
+WARNINGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes $(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -I. -I$(srcdir) $(CUDA_CPPFLAGS) $(HDF5_CFLAGS) $(ZSTD_CFLAGS) \
-	$(YAJL_CFLAGS) $(ZLIB_CFLAGS) $(CMOCKA_CFLAGS)
-AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -fPIC -fvisibility=hidden -pthread
+	$(YAJL_CFLAGS) $(ZLIB_CFLAGS) $(DEFLATE_CFLAGS) $(CMOCKA_CFLAGS)
+AM_CFLAGS = $(WARNINGS) -fPIC -fvisibility=hidden -pthread
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
@@ -10,6 +11,7 @@ check_PROGRAMS =
 UNIT_TESTS =
 EXTRA_DIST =
 CLEANFILES =
+DISTCLEANFILES = config.summary
 
 include base/Makefile.mk
 include format/Makefile.mk

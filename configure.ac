@@ -1,3 +1,4 @@
+AC_PREREQ([2.69])
 AC_INIT([gpuwrap], [0.1.0])
 AC_CONFIG_SRCDIR([format/records.h])
 AC_CONFIG_AUX_DIR([build-aux])
@@ -7,20 +8,63 @@ AM_INIT_AUTOMAKE([foreign nostdinc subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+: "${ARFLAGS=cr}"
+AC_SUBST([ARFLAGS])
 AM_PROG_AR
 AC_PROG_RANLIB
+AC_CHECK_TOOL([PKG_CONFIG], [pkg-config], [false])
 
-PKG_CHECK_MODULES([ZSTD], [libzstd])
-PKG_CHECK_MODULES([HDF5], [hdf5])
-PKG_CHECK_MODULES([YAJL], [yajl])
-PKG_CHECK_MODULES([ZLIB], [zlib])
-PKG_CHECK_MODULES([CMOCKA], [cmocka])
-AC_SUBST([DEFLATE_LIBS], [-ldeflate])
-AC_SUBST([DEMANGLE_LIBS], [-lstdc++])
-AC_SUBST([CUDA_CPPFLAGS], ["-isystem $CUDA_HOME/include"])
-AM_CONDITIONAL([HAVE_CUDA], [true])
-AM_CONDITIONAL([HAVE_OFFLINE], [true])
-AM_CONDITIONAL([HAVE_CMOCKA], [true])
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [stop at a compiler warning])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+GW_ZSTD
+GW_CUDA
+GW_NCCL
+GW_MPI
+GW_HDF5
+GW_ZLIB
+GW_YAJL
+GW_DEMANGLE
+GW_CMOCKA
+
+dnl Each of these is "yes", or "no" with the first thing that is missing.
+gw_offline=yes
+test $gw_demangle != no || gw_offline="no: needs libstdc++"
+test $gw_zlib = yes || gw_offline="no: needs zlib (--with-zlib=DIR)"
+test $gw_hdf5 = yes || gw_offline="no: needs HDF5 1.10 or later (--with-hdf5=DIR)"
+AM_CONDITIONAL([HAVE_OFFLINE], [test "$gw_offline" = yes])
+
+gw_import=yes
+test $gw_yajl = yes || gw_import="no: needs yajl 2 (--with-yajl=DIR)"
+test "$gw_offline" = yes || gw_import="no: needs gpuwrap-merge"
+
+gw_gpu="yes ($gw_cuda)"
+test -n "$gw_cuda" || gw_gpu="no: $gw_cuda_why"
+
+gw_mpi_example="yes ($gw_mpis)"
+test -n "$gw_mpis" || gw_mpi_example="no: needs MPICH or Open MPI (MPICC=PROGRAM)"
+
+gw_gpu_example=$gw_mpi_example
+test -n "$gw_nccl" || gw_gpu_example="no: needs NCCL (--with-nccl=DIR)"
+test -n "$NVCC" || gw_gpu_example="no: needs a working nvcc (NVCC=PROGRAM)"
+
+gw_unit_tests=yes
+test $gw_cmocka = yes || gw_unit_tests="no: needs cmocka (--with-cmocka=DIR)"
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+
+cat >config.summary <<_GW_END
+$PACKAGE_STRING will be built as follows, to install under $prefix:
+  gpuwrap, libgpuwrap.so          yes
+    recording of MPI              yes (MPICH and Open MPI families, found at run time)
+    recording of CUDA and NCCL    $gw_gpu
+  gpuwrap-merge, gpuwrap-report   $gw_offline
+    import of PyTorch traces      $gw_import
+    faster compression            $gw_libdeflate (libdeflate)
+  MPI example                     $gw_mpi_example
+  GPU example                     $gw_gpu_example
+  unit tests                      $gw_unit_tests
+_GW_END
+echo >&AS_MESSAGE_FD
+cat config.summary >&AS_MESSAGE_FD
