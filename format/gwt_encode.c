@@ -1,0 +1,214 @@
+#include <stdlib.h>
+#include <string.h>
+#include <zstd.h>
+
+#include "format/gwt_layout.h"
+
+enum {
+    LEVEL = 1,
+    /* A column this long gets entropy tables of its own. */
+    OWN_TABLES_SIZE = 512,
+    /* What ending a zstd block early can add to the output. */
+    FLUSH_OVERHEAD = 32,
+    STRINGS_PER_BLOCK_SIZE = 1 << 20,
+};
+
+struct gw_gwt_encoder {
+    ZSTD_CCtx *zstd;
+    gw_gwt_scratch raw, block;
+    gw_gwt_plan plan;
+};
+
+gw_gwt_encoder *gw_gwt_encoder_new(void)
+{
+    gw_gwt_encoder *encoder = calloc(1, sizeof *encoder);
+    if (!encoder)
+        return NULL;
+    encoder->zstd = ZSTD_createCCtx();
+    if (!encoder->zstd) {
+        free(encoder);
+        return NULL;
+    }
+    ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_compressionLevel, LEVEL);
+    ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_checksumFlag, 1);
+    return encoder;
+}
+
+void gw_gwt_encoder_free(gw_gwt_encoder *encoder)
+{
+    if (!encoder)
+        return;
+    ZSTD_freeCCtx(encoder->zstd);
+    free(encoder->raw.bytes);
+    free(encoder->block.bytes);
+    free(encoder);
+}
+
+static gw_status out_of_memory(void)
+{
+    return gw_fail("out of memory while packing records");
+}
+
+/* Compresses `pieces` into one frame, and puts the header, completed with its sizes, before it. */
+static gw_status pack(gw_gwt_encoder *encoder, gw_gwt_block header, const gw_bytes *pieces,
+                      size_t count, gw_bytes *block)
+{
+    size_t raw_size = 0;
+    for (size_t i = 0; i < count; i++)
+        raw_size += pieces[i].size;
+    size_t room = ZSTD_compressBound(raw_size) + count * FLUSH_OVERHEAD;
+    if (!gw_gwt_scratch_reserve(&encoder->block, GW_GWT_BLOCK_HEADER_SIZE + room))
+        return out_of_memory();
+
+    ZSTD_CCtx_reset(encoder->zstd, ZSTD_reset_session_only);
+    ZSTD_CCtx_setPledgedSrcSize(encoder->zstd, raw_size);
+    ZSTD_outBuffer output = {encoder->block.bytes + GW_GWT_BLOCK_HEADER_SIZE, room, 0};
+    for (size_t i = 0; i < count; i++) {
+        ZSTD_inBuffer input = {pieces[i].bytes, pieces[i].size, 0};
+        ZSTD_EndDirective then = input.size >= OWN_TABLES_SIZE ? ZSTD_e_flush : ZSTD_e_continue;
+        if (i + 1 == count)
+            then = ZSTD_e_end;
+        size_t left = ZSTD_compressStream2(encoder->zstd, &output, &input, then);
+        if (ZSTD_isError(left) || input.pos < input.size || (then == ZSTD_e_end && left > 0))
+            return gw_fail("cannot pack records: %s", ZSTD_getErrorName(left));
+    }
+    header.raw_size = (uint32_t)raw_size;
+    header.stored_size = (uint32_t)output.pos;
+    gw_gwt_block_write(encoder->block.bytes, &header);
+    *block = (gw_bytes){encoder->block.bytes, GW_GWT_BLOCK_HEADER_SIZE + output.pos};
+    return GW_OK;
+}
+
+static inline uint8_t *put_varint(uint8_t *at, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        *at++ = (uint8_t)(number | 0x80);
+    *at = (uint8_t)number;
+    return at + 1;
+}
+
+static int64_t first_value(const gw_schema *schema, const int64_t *values, size_t column)
+{
+    return schema->columns[column].coding == GW_CODING_MERGED ? GW_NULL : values[column];
+}
+
+/* Gives each column that varies a lane, with room for its longest codes. */
+static bool plan_columns(gw_gwt_encoder *encoder, gw_kind kind, const int64_t *values, size_t count)
+{
+    const gw_schema *schema = &gw_schemas[kind];
+    size_t width = schema->column_count;
+    int64_t varies[GW_MAX_COLUMNS] = {0};
+    for (const int64_t *row = values; row < values + count * width; row += width)
+        for (size_t i = 0; i < width; i++)
+            varies[i] |= row[i] ^ values[i];
+
+    gw_gwt_plan *plan = &encoder->plan;
+    gw_gwt_plan_start(plan, kind);
+    for (size_t i = 0; i < width; i++) {
+        if (varies[i] && schema->columns[i].coding != GW_CODING_MERGED)
+            gw_gwt_plan_lane(plan, i, schema->columns[i].coding);
+        else
+            gw_gwt_plan_constant(plan, i, first_value(schema, values, i));
+    }
+    /* The extra cache line keeps the lanes from competing for the same cache sets. */
+    size_t room = count * GW_VARINT_MAX + 64;
+    if (!gw_gwt_scratch_reserve(&encoder->raw, plan->lane_count * room))
+        return false;
+    for (size_t i = 0; i < plan->lane_count; i++)
+        plan->lanes[i].at = plan->lanes[i].end = encoder->raw.bytes + i * room;
+    return true;
+}
+
+static void write_lanes(gw_gwt_plan *plan, const int64_t *values, size_t count, size_t width)
+{
+    int64_t *history = plan->history;
+    const int64_t *key = &history[plan->key_cell];
+    const gw_gwt_lane *lanes_end = plan->lanes + plan->lane_count;
+    for (const int64_t *row = values; row < values + count * width; row += width) {
+        for (gw_gwt_lane *lane = plan->lanes; lane < lanes_end; lane++) {
+            int64_t value = row[lane->column];
+            int64_t *cells = history + (*key & lane->key_mask);
+            uint64_t code = gw_gwt_code(value, cells[lane->base]);
+            if (code)
+                cells[lane->store] = value;
+            lane->end = put_varint(lane->end, code);
+        }
+    }
+}
+
+static size_t write_directory(const gw_gwt_plan *plan, const gw_schema *schema,
+                              const int64_t *values, uint8_t *directory)
+{
+    uint8_t *at = directory;
+    const gw_gwt_lane *lane = plan->lanes;
+    for (size_t i = 0; i < schema->column_count; i++) {
+        *at++ = (uint8_t)schema->columns[i].coding;
+        if (lane < plan->lanes + plan->lane_count && lane->column == i) {
+            at = put_varint(at, (uint64_t)(lane->end - lane->at));
+            lane++;
+        } else {
+            at = put_varint(put_varint(at, 0), gw_gwt_code(first_value(schema, values, i), 0));
+        }
+    }
+    return (size_t)(at - directory);
+}
+
+static gw_gwt_block describe_rows(gw_kind kind, const int64_t *values, size_t count)
+{
+    size_t width = gw_schemas[kind].column_count;
+    gw_gwt_block header = {kind, (uint32_t)width, (uint32_t)count, 0, 0, GW_NULL, GW_NULL};
+    int column = gw_schema_time_column(kind);
+    for (size_t i = 0; column >= 0 && i < count; i++) {
+        int64_t time = values[i * width + (size_t)column];
+        if (time == GW_NULL)
+            continue;
+        header.first = gw_min(gw_known_or(header.first, time), time);
+        header.last = gw_max(header.last, time);
+    }
+    return header;
+}
+
+gw_status gw_gwt_encode_rows(gw_gwt_encoder *encoder, gw_kind kind, const void *rows, size_t count,
+                             gw_bytes *block)
+{
+    if (count == 0 || count > GW_GWT_MAX_ROWS)
+        return gw_fail("a block cannot hold %zu rows", count);
+    if (!plan_columns(encoder, kind, rows, count))
+        return out_of_memory();
+    const gw_schema *schema = &gw_schemas[kind];
+    gw_gwt_plan *plan = &encoder->plan;
+    write_lanes(plan, rows, count, schema->column_count);
+
+    uint8_t directory[GW_MAX_COLUMNS * (2 + GW_VARINT_MAX)];
+    gw_bytes pieces[1 + GW_MAX_COLUMNS];
+    pieces[0] = (gw_bytes){directory, write_directory(plan, schema, rows, directory)};
+    for (size_t i = 0; i < plan->lane_count; i++) {
+        const gw_gwt_lane *lane = &plan->lanes[i];
+        pieces[1 + i] = (gw_bytes){lane->at, (size_t)(lane->end - lane->at)};
+    }
+    return pack(encoder, describe_rows(kind, rows, count), pieces, 1 + plan->lane_count, block);
+}
+
+gw_status gw_gwt_encode_strings(gw_gwt_encoder *encoder, int64_t first, char *const *texts,
+                                size_t count, gw_bytes *block, size_t *taken)
+{
+    if (count == 0 || first < 0 || first >= GW_GWT_MAX_STRINGS)
+        return gw_fail("a trace holds at most %d different texts", GW_GWT_MAX_STRINGS);
+    if (!gw_gwt_scratch_reserve(&encoder->raw, STRINGS_PER_BLOCK_SIZE + GW_GWT_MAX_TEXT + 1))
+        return out_of_memory();
+
+    int64_t most = gw_min(gw_min((int64_t)count, GW_GWT_MAX_ROWS), GW_GWT_MAX_STRINGS - first);
+    int64_t rows = 0;
+    size_t size = 0;
+    for (; rows < most && size <= STRINGS_PER_BLOCK_SIZE; rows++) {
+        size_t length = strnlen(texts[rows], GW_GWT_MAX_TEXT);
+        memcpy(encoder->raw.bytes + size, texts[rows], length);
+        size += length;
+        encoder->raw.bytes[size++] = '\0';
+    }
+    gw_gwt_block header = {GW_GWT_STRINGS, 1, (uint32_t)rows, 0, 0, first, first + rows - 1};
+    gw_status status = pack(encoder, header, &(gw_bytes){encoder->raw.bytes, size}, 1, block);
+    if (status == GW_OK)
+        *taken = (size_t)rows;
+    return status;
+}
