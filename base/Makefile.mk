@@ -1,11 +1,18 @@
 noinst_LIBRARIES += base/libbase.a
 base_libbase_a_SOURCES = \
 	base/error.c base/error.h \
+	base/job.c base/job.h \
+	base/launchers.c base/launchers.h \
 	base/log.c base/log.h \
 	base/map.c base/map.h \
 	base/memory.c base/memory.h \
 	base/number.h \
+	base/options.c base/options.h \
+	base/process.c base/process.h \
+	base/rank_list.c base/rank_list.h \
+	base/settings.c base/settings.h \
 	base/strings.c base/strings.h \
 	base/table.c base/table.h \
 	base/text.c base/text.h \
+	base/units.c base/units.h \
 	base/vector.h
