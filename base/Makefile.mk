@@ -11,8 +11,10 @@ base_libbase_a_SOURCES = \
 	base/process.c base/process.h \
 	base/rank_list.c base/rank_list.h \
 	base/settings.c base/settings.h \
+	base/parallel.c base/parallel.h \
 	base/strings.c base/strings.h \
 	base/table.c base/table.h \
+	base/temporary.c base/temporary.h \
 	base/text.c base/text.h \
 	base/units.c base/units.h \
 	base/vector.h

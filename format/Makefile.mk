@@ -6,3 +6,20 @@ format_libformat_a_SOURCES = \
 	format/operation.c format/operation.h \
 	format/records.h \
 	format/schema.c format/schema.h
+
+# Apart from libformat.a, so that the wrapper never links HDF5.
+if HAVE_OFFLINE
+noinst_LIBRARIES += format/librun.a
+endif
+format_librun_a_SOURCES = \
+	format/run_chunk.c format/run_chunk.h \
+	format/run_contents.c \
+	format/run_cursor.c \
+	format/run_file.c format/run_file.h \
+	format/run_hdf5.c format/run_hdf5.h \
+	format/run_private.h \
+	format/run_result.c \
+	format/run_write.c
+# Link $(RUN_ARCHIVES) $(RUN_LIBS) to use the run file.
+RUN_ARCHIVES = format/librun.a format/libformat.a base/libbase.a
+RUN_LIBS = $(HDF5_LIBS) $(DEFLATE_LIBS) $(ZLIB_LIBS) -lm

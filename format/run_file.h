@@ -52,7 +52,8 @@ gw_row_range gw_run_rank_rows(const gw_run *run, gw_kind kind, int64_t rank);
 #define GW_WITH(row_type, field) (UINT64_C(1) << GW_COLUMN(row_type, field))
 #define GW_ALL_COLUMNS UINT64_MAX
 
-/* Reads rows in order, in constant memory. Columns that are not asked for are null. */
+/* Reads rows in order, in constant memory: at most 128 KiB for each column that is asked for. The
+ * others are null. In an opened file, a text or a row number that points nowhere is a failure. */
 typedef struct gw_cursor gw_cursor;
 gw_cursor *gw_cursor_open(gw_run *run, gw_kind kind, gw_row_range rows, uint64_t columns);
 

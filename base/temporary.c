@@ -1,0 +1,101 @@
+#include "base/temporary.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/map.h"
+#include "base/memory.h"
+
+enum {
+    MAX_NAMES = 64,
+    MAX_SWEEPS = 100,
+};
+
+static char *_Atomic names[MAX_NAMES];
+
+/* Uses only system calls, since opendir() may not be called from a signal handler. */
+static void empty_folder(int folder)
+{
+    _Alignas(struct dirent64) char entries[4096];
+    for (long size; (size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;)
+        for (long at = 0; at < size; at += ((struct dirent64 *)(entries + at))->d_reclen)
+            unlinkat(folder, entries + at + offsetof(struct dirent64, d_name), 0);
+}
+
+static void remove_name(const char *name)
+{
+    if (unlink(name) == 0)
+        return;
+    /* Other threads may still be adding files. */
+    for (int sweep = 0; sweep < MAX_SWEEPS && rmdir(name) != 0; sweep++) {
+        int folder = open(name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        if (folder < 0)
+            return;
+        empty_folder(folder);
+        close(folder);
+    }
+}
+
+static void remove_all(void)
+{
+    for (size_t i = 0; i < MAX_NAMES; i++) {
+        const char *name = atomic_load(&names[i]);
+        if (name)
+            remove_name(name);
+    }
+}
+
+static void remove_all_and_die(int number)
+{
+    remove_all();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void install_handlers(void)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    for (size_t i = 0; i < GW_COUNT_OF(signals); i++) {
+        struct sigaction old, action = {.sa_handler = remove_all_and_die};
+        if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+            sigaction(signals[i], &action, NULL);
+    }
+    atexit(remove_all);
+}
+
+const char *gw_temporary_beside(const char *neighbour)
+{
+    static pthread_once_t installed = PTHREAD_ONCE_INIT;
+    pthread_once(&installed, install_handlers);
+
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    uint64_t unique =
+        gw_hash_mix(gw_hash_mix((uint64_t)getpid(), (uint64_t)now.tv_sec), (uint64_t)now.tv_nsec);
+    const char *slash = strrchr(neighbour, '/');
+    int folder_length = slash ? (int)(slash + 1 - neighbour) : 0;
+    char *name = gw_format("%.*s.gpuwrap-%016" PRIx64 ".tmp", folder_length, neighbour, unique);
+    for (size_t i = 0; i < MAX_NAMES; i++)
+        if (atomic_compare_exchange_strong(&names[i], &(char *){NULL}, name))
+            return name;
+    gw_out_of_memory();
+}
+
+void gw_temporary_release(const char *name)
+{
+    for (size_t i = 0; name && i < MAX_NAMES; i++)
+        if (atomic_load(&names[i]) == name) {
+            remove_name(name);
+            free(atomic_exchange(&names[i], NULL));
+            return;
+        }
+}

@@ -1,0 +1,169 @@
+/* A run file's life: created or opened, then committed or closed. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/temporary.h"
+#include "format/run_private.h"
+
+static const char *const MARK = "gpuwrap_run";
+
+static gw_run *new_run(const char *path)
+{
+    gw_run *run = gw_allocate(1, sizeof *run);
+    run->path = gw_copy_text(path);
+    run->file = -1;
+    for (size_t kind = 0; kind < GW_KIND_COUNT; kind++)
+        pthread_mutex_init(&run->tables[kind].lock, NULL);
+    return run;
+}
+
+static gw_status hand_over(gw_run *made, gw_status status, gw_run **run)
+{
+    if (status == GW_OK)
+        *run = made;
+    else
+        gw_run_close(made);
+    return status;
+}
+
+gw_status gw_run_fail_write(const gw_run *run)
+{
+    return gw_fail("cannot write %s: %s; choose another place with -o", run->path,
+                   errno ? strerror(errno) : "HDF5 failed");
+}
+
+gw_status gw_run_fail_read(const gw_run *run, const char *group, const char *name)
+{
+    return gw_fail("%s is damaged: /%s%s%s cannot be read; merge the traces again", run->path,
+                   group, *name ? "/" : "", name);
+}
+
+int64_t gw_run_row_limit(const gw_run *run)
+{
+    const int64_t best_ratio = 1032;
+    return run->temporary ? INT64_MAX : run->size / (int64_t)sizeof(int32_t) * best_ratio;
+}
+
+gw_status gw_run_create(const char *path, gw_run **run)
+{
+    struct stat old;
+    if (stat(path, &old) == 0 && !S_ISREG(old.st_mode))
+        return gw_fail("cannot write %s: it is not a regular file; name a file with -o", path);
+
+    gw_run *made = new_run(path);
+    made->temporary = gw_temporary_beside(path);
+    gw_h5_lock();
+    made->file = H5Fcreate(made->temporary, H5F_ACC_EXCL, H5P_DEFAULT, H5P_DEFAULT);
+    bool written = made->file >= 0 &&
+                   gw_h5_set_text(made->file, MARK, "a multi-GPU job's merged profile") &&
+                   gw_h5_set_integer(made->file, "format_version", GW_RUN_VERSION);
+    gw_status status = written ? GW_OK : gw_run_fail_write(made);
+    gw_h5_unlock();
+    return hand_over(made, status, run);
+}
+
+static gw_status check_readable(gw_run *run)
+{
+    struct stat about;
+    if (stat(run->path, &about) != 0 || access(run->path, R_OK) != 0)
+        return gw_fail("cannot read %s: %s; check its name and permissions", run->path,
+                       strerror(errno));
+    if (!S_ISREG(about.st_mode))
+        return gw_fail("%s is not a regular file; name a run.h5 from gpuwrap-merge", run->path);
+    run->size = about.st_size;
+    return GW_OK;
+}
+
+static gw_status open_hdf5(gw_run *run)
+{
+    run->file = H5Fopen(run->path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    if (run->file < 0)
+        return gw_fail("%s is not an HDF5 file, or is cut short; make one from the traces with "
+                       "gpuwrap-merge",
+                       run->path);
+    int64_t version = gw_h5_get_integer(run->file, "format_version");
+    if (H5Aexists(run->file, MARK) <= 0 || version < 1)
+        return gw_fail("%s is an HDF5 file, but not one of gpuwrap's; name a run.h5 from "
+                       "gpuwrap-merge",
+                       run->path);
+    if (version > GW_RUN_VERSION)
+        return gw_fail("%s has format version %" PRId64 ", newer than this gpuwrap's %d; use a "
+                       "newer gpuwrap",
+                       run->path, version, GW_RUN_VERSION);
+    return gw_run_find_contents(run);
+}
+
+gw_status gw_run_open(const char *path, gw_run **run)
+{
+    gw_run *made = new_run(path);
+    gw_status status = check_readable(made);
+    if (status == GW_OK) {
+        gw_h5_lock();
+        status = open_hdf5(made);
+        gw_h5_unlock();
+    }
+    return hand_over(made, status, run);
+}
+
+static bool close_hdf5(gw_run *run)
+{
+    gw_h5_lock();
+    bool closed = true;
+    for (size_t kind = 0; kind < GW_KIND_COUNT; kind++)
+        for (size_t i = 0; i < GW_MAX_COLUMNS; i++) {
+            hid_t *dataset = &run->tables[kind].columns[i].dataset;
+            if (*dataset > 0)
+                closed &= gw_h5_close(*dataset);
+            *dataset = 0;
+        }
+    closed &= gw_h5_close(run->file);
+    run->file = -1;
+    gw_h5_unlock();
+    return closed;
+}
+
+static bool reach_disk(const char *path)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool synced = fsync(file) == 0 || errno == EINVAL; /* not every file system can */
+    return close(file) == 0 && synced;
+}
+
+gw_status gw_run_commit(gw_run *run)
+{
+    bool named =
+        close_hdf5(run) && reach_disk(run->temporary) && rename(run->temporary, run->path) == 0;
+    gw_status status = named ? GW_OK : gw_run_fail_write(run);
+    gw_run_close(run);
+    return status;
+}
+
+static void free_table(gw_run_table *table)
+{
+    for (size_t i = 0; i < GW_MAX_COLUMNS; i++)
+        for (size_t slot = 0; slot < GW_KEPT_CHUNKS; slot++)
+            free(table->columns[i].kept[slot]);
+    free(table->index.items);
+    free(table->pending);
+    pthread_mutex_destroy(&table->lock);
+}
+
+void gw_run_close(gw_run *run)
+{
+    if (!run)
+        return;
+    close_hdf5(run);
+    gw_temporary_release(run->temporary);
+    for (size_t kind = 0; kind < GW_KIND_COUNT; kind++)
+        free_table(&run->tables[kind]);
+    gw_strings_free(&run->strings);
+    free(run->path);
+    free(run);
+}
