@@ -48,6 +48,8 @@ gw_gpu_example=$gw_mpi_example
 test -n "$gw_nccl" || gw_gpu_example="no: needs NCCL (--with-nccl=DIR)"
 test -n "$NVCC" || gw_gpu_example="no: needs a working nvcc (NVCC=PROGRAM)"
 
+AM_CONDITIONAL([HAVE_GPU_EXAMPLE], [test -n "$NVCC" && test -n "$gw_nccl"])
+
 gw_unit_tests=yes
 test $gw_cmocka = yes || gw_unit_tests="no: needs cmocka (--with-cmocka=DIR)"
 
