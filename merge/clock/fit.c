@@ -1,70 +1,134 @@
-/* Constant offsets, spread outwards from the reference one ring of clocks at a time. */
-#include "merge/clock/fit.h"
+/* The fit from end to end: estimate, reconcile with causality, refuse what does not fit, bound. */
+#include "merge/clock/solver.h"
 
-#include "base/vector.h"
+enum {
+    LEAST_AGREEMENT = 80, /* percent of a clock's evidence that its model must satisfy */
+    MOST_ROUNDS = 4,
+};
 
-typedef struct {
-    int64_t low, high, offset;
-    bool placed;
-} range;
-
-static void narrow(range *ranges, const gw_clock_party *parties, size_t count)
+static bool all_imported(const gw_clock_problem *problem)
 {
-    int64_t latest_start = INT64_MIN, earliest_end = INT64_MAX;
-    for (const gw_clock_party *party = parties; party < parties + count; party++) {
-        const range *own = &ranges[party->clock];
-        if (own->placed && party->source && own->low != INT64_MIN)
-            latest_start = gw_max(latest_start, party->start + own->low);
-        if (own->placed && party->sink && own->high != INT64_MAX)
-            earliest_end = gw_min(earliest_end, party->end + own->high);
-    }
-    for (const gw_clock_party *party = parties; party < parties + count; party++) {
-        range *own = &ranges[party->clock];
-        if (!own->placed && party->sink && latest_start != INT64_MIN)
-            own->low = gw_max(own->low, latest_start - party->end);
-        if (!own->placed && party->source && earliest_end != INT64_MAX)
-            own->high = gw_min(own->high, earliest_end - party->start);
-    }
+    for (size_t i = 0; i < problem->clock_count; i++)
+        if (!problem->clocks[i].imported)
+            return false;
+    return true;
 }
 
-static bool place_next_ring(const gw_clock_problem *problem, range *ranges)
+/* Tries the smallest change first: a shift of whole clocks, then a bend. */
+static bool mend(gw_solver *solver)
 {
-    bool placed = false;
-    for (size_t i = 0; i < problem->meeting_count; i++)
-        narrow(ranges, problem->parties + problem->meetings[i].first, problem->meetings[i].count);
-    for (range *own = ranges; own < ranges + problem->clock_count; own++) {
-        if (own->placed || own->low == INT64_MIN || own->high == INT64_MAX || own->low > own->high)
-            continue;
-        own->offset = own->low + (own->high - own->low) / 2;
-        own->placed = placed = true;
+    static const gw_repair repairs[] = {{false, false}, {true, false}, {true, true}};
+    if (!gw_clock_contradicted(solver, false))
+        return true;
+    for (size_t i = 0; i < GW_COUNT_OF(repairs); i++)
+        if (gw_clock_repair(solver, repairs[i]))
+            return true;
+    return false;
+}
+
+/* Outvotes what is plainly wrong, and then the worst contradictions until the rest can be kept. */
+static void reconcile(gw_solver *solver)
+{
+    static const int64_t allowances[] = {1000000, 100000, 20000, 5000, 0};
+    if (!gw_clock_contradicted(solver, false))
+        return;
+    gw_clock_outvote(solver, GW_NULL);
+    bool mended = mend(solver);
+    for (size_t i = 0; !mended && i < GW_COUNT_OF(allowances); i++)
+        mended = gw_clock_outvote(solver, allowances[i]) && mend(solver);
+}
+
+static double disagreement(const gw_track *track)
+{
+    return track->evidence ? (double)track->outvoted / (double)track->evidence : 0;
+}
+
+/* Fails the clocks that disagree most, as their neighbours may only be suffering from them; in the
+ * last round, all that disagree. Returns whether there were any. */
+static bool fail_worst(gw_solver *solver, bool last_round)
+{
+    double worst = 0;
+    bool any = false;
+    GW_EACH (clock, &solver->order)
+        if (*clock != 0 && disagreement(&solver->tracks[*clock]) > worst)
+            worst = disagreement(&solver->tracks[*clock]);
+    GW_EACH (clock, &solver->order) {
+        gw_track *track = &solver->tracks[*clock];
+        if (*clock != 0 && track->outvoted * 100 > track->evidence * (100 - LEAST_AGREEMENT) &&
+            (last_round || disagreement(track) >= 0.75 * worst))
+            any = track->failed = true;
     }
-    return placed;
+    return any;
+}
+
+/* Returns whether the clocks were left unshifted. */
+static bool solve(gw_solver *solver)
+{
+    if (all_imported(solver->problem)) {
+        gw_clock_place(solver, false);
+        if (!gw_clock_contradicted(solver, true))
+            return true;
+    }
+    for (int round = 1; round <= MOST_ROUNDS; round++) {
+        gw_clock_place(solver, true);
+        gw_clock_refine(solver);
+        GW_EACH (clock, &solver->order)
+            gw_clock_straighten(&solver->tracks[*clock]);
+        reconcile(solver);
+        if (!fail_worst(solver, round == MOST_ROUNDS))
+            break;
+    }
+    return false;
+}
+
+static gw_clock_source source_of(const gw_track *track, size_t clock, bool unshifted)
+{
+    if (clock == 0)
+        return GW_CLOCK_REFERENCE;
+    if (track->failed)
+        return GW_CLOCK_FAILED;
+    if (track->root != 0)
+        return GW_CLOCK_WALL;
+    return unshifted ? GW_CLOCK_UNSHIFTED : GW_CLOCK_OPERATIONS;
+}
+
+static void make_constant(gw_clock_model *model, int64_t raw, int64_t offset, int64_t bound)
+{
+    model->summary.offset = offset;
+    model->summary.below = model->summary.above = bound;
+    model->knots = gw_allocate(1, sizeof *model->knots);
+    model->knots[0] = (gw_clock_knot_row){0, gw_known_or(raw, 0), offset, bound, bound};
+    model->knot_count = 1;
 }
 
 gw_clock_model *gw_clock_fit(const gw_clock_problem *problem)
 {
     gw_clock_model *models = gw_allocate(problem->clock_count, sizeof *models);
-    range *ranges = gw_allocate(problem->clock_count, sizeof *ranges);
-    for (size_t i = 0; i < problem->clock_count; i++)
-        ranges[i] = i ? (range){INT64_MIN, INT64_MAX, 0, false} : (range){0, 0, 0, true};
-    while (place_next_ring(problem, ranges))
-        continue;
+    gw_solver solver = {.problem = problem};
+    gw_clock_gather(&solver);
+    bool unshifted = solve(&solver);
+    int64_t *below = gw_clock_bound(&solver, -1), *above = gw_clock_bound(&solver, 1);
     for (size_t i = 0; i < problem->clock_count; i++) {
-        const range *own = &ranges[i];
-        gw_clock_row row = {GW_NULL, GW_CLOCK_FAILED, 0, GW_NULL, GW_NULL, 0, 0};
-        if (own->placed) {
-            row.source = i ? GW_CLOCK_OPERATIONS : GW_CLOCK_REFERENCE;
-            row.offset = own->offset;
-            row.below = own->offset - own->low;
-            row.above = own->high - own->offset;
-        } else if (own->low == INT64_MIN || own->high == INT64_MAX) {
-            row.source = GW_CLOCK_WALL;
-            row.offset = problem->clocks[i].to_wall - problem->clocks[0].to_wall;
-        }
-        models[i] = (gw_clock_model){row, gw_allocate(1, sizeof *models[i].knots), 1};
-        models[i].knots[0] = (gw_clock_knot_row){(int64_t)i, problem->clocks[i].first, row.offset,
-                                                 row.below, row.above};
+        const gw_track *track = &solver.tracks[i];
+        gw_clock_model *model = &models[i];
+        ptrdiff_t first = track->visits - solver.visits;
+        model->summary = (gw_clock_row){.name = GW_NULL,
+                                        .source = source_of(track, i, unshifted),
+                                        .evidence = track->evidence,
+                                        .outvoted = gw_min(track->outvoted, track->evidence)};
+        if (track->failed || (size_t)track->root == i)
+            make_constant(model, problem->clocks[i].first, track->wall, i == 0 ? 0 : GW_NULL);
+        else if (track->root != 0)
+            gw_clock_make_knots(model, track, &problem->clocks[i], NULL, NULL);
+        else
+            gw_clock_make_knots(model, track, &problem->clocks[i], below + first, above + first);
+        for (size_t k = 0; k < model->knot_count; k++)
+            model->knots[k].clock = (int64_t)i;
     }
-    free(ranges);
+    free(below);
+    free(above);
+    free(solver.order.items);
+    free(solver.visits);
+    free(solver.tracks);
     return models;
 }

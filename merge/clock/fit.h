@@ -4,7 +4,8 @@
 
 #include "format/schema.h"
 
-/* One rank's part in a matched operation, in its own clock's stamps. */
+/* One rank's part in a matched operation, in its own clock's stamps. For a party that is only a
+ * sink, `start` is best the time at which it began to wait. */
 typedef struct {
     int64_t start, end;
     int32_t clock;
@@ -40,7 +41,9 @@ typedef struct {
     size_t knot_count;
 } gw_clock_model;
 
-/* One model for each clock. It cannot fail: a clock that cannot be aligned says so in `source`. */
+/* One model for each clock. It cannot fail: a clock that cannot be aligned says so in `source`, and
+ * is moved by no more than `to_wall` says. Bounds are linear between knots, like the offset; the
+ * summary's are the worst between the clock's first and last meeting, and at mid-run. */
 gw_clock_model *gw_clock_fit(const gw_clock_problem *problem);
 void gw_clock_models_free(gw_clock_model *models, size_t count);
 

@@ -1,0 +1,271 @@
+/* One clock's offsets, from its meetings with the clocks placed before it. */
+#include "merge/clock/solver.h"
+
+enum {
+    ENOUGH_TO_JUDGE = 8, /* coinciding ends, for a scatter that means something */
+    ENOUGH_MESSAGES = 64,
+    CRISP = 2000, /* scatter of limits whose receives must have been waiting */
+    LEAST_TRANSFER = 10000,
+    NARROW = 200000, /* limits this close together are worth following through a gap */
+};
+
+static const int64_t short_gap = 2000000000, long_gap = 10000000000;
+
+typedef GW_VEC(int64_t) lengths;
+
+/* Limits on the offset from one side. */
+typedef struct {
+    gw_points all;      /* to test a curve against */
+    gw_points messages; /* those that come with no coinciding end */
+    lengths receives;   /* how long the receiving side of each of those took */
+} limits;
+
+typedef struct {
+    gw_points ends; /* the offsets at which ends would coincide */
+    lengths transfers;
+    limits lower, upper;
+    int64_t flight;
+} readings;
+
+static void add_limit(limits *side, const gw_visit *visit, int64_t value, int64_t receive_length)
+{
+    gw_push(&side->all, (gw_point){visit->time, value});
+    if (gw_visit_coincides(visit))
+        return;
+    gw_push(&side->messages, (gw_point){visit->time, value});
+    gw_push(&side->receives, receive_length);
+}
+
+static readings take_readings(const gw_track *track, const gw_sighting *sightings)
+{
+    readings taken = {0};
+    for (const gw_visit *visit = track->visits; visit < track->visits + track->count; visit++) {
+        gw_sighting seen = sightings[visit->meeting];
+        gw_visit own = *visit;
+        if (gw_visit_coincides(visit) && seen.coinciding_end != GW_NULL) {
+            gw_push(&taken.ends,
+                    (gw_point){visit->time, seen.coinciding_end - visit->time - visit->lag});
+            gw_push(&taken.transfers, gw_min(visit->length, seen.receive_length));
+        } else {
+            own.source = false;
+        }
+        if (visit->sink && seen.latest_start != GW_NULL)
+            add_limit(&taken.lower, &own, seen.latest_start - visit->time, visit->length);
+        if (visit->source && seen.earliest_end != GW_NULL)
+            add_limit(&taken.upper, &own, seen.earliest_end - gw_visit_start(visit),
+                      seen.receive_length);
+    }
+    return taken;
+}
+
+static int64_t percentile(const lengths *values, size_t percent)
+{
+    int64_t *copy = gw_allocate(values->count, sizeof *copy);
+    for (size_t i = 0; i < values->count; i++)
+        copy[i] = values->items[i];
+    int64_t value = gw_select(copy, values->count, values->count * percent / 100);
+    free(copy);
+    return value;
+}
+
+/* The ends of a long transfer lie further apart, so it serves only where no short one is near. */
+static void keep_short_transfers(readings *taken)
+{
+    gw_point *ends = taken->ends.items;
+    size_t count = taken->ends.count, kept = 0, next = 0;
+    int64_t longest = 4 * percentile(&taken->transfers, 25) + LEAST_TRANSFER, previous = GW_NULL;
+    for (size_t i = 0; i < count; i++) {
+        while (next < count && (next < i || taken->transfers.items[next] > longest))
+            next++;
+        bool covered = (next < count && ends[next].time - ends[i].time < short_gap) ||
+                       (previous != GW_NULL && ends[i].time - previous < short_gap);
+        if (next == i)
+            previous = ends[i].time;
+        if (next == i || !covered)
+            ends[kept++] = ends[i];
+    }
+    taken->ends.count = kept;
+}
+
+/* The two sides of the room that messages leave. */
+typedef struct {
+    gw_curve lower, upper;
+    int64_t lower_receive, upper_receive; /* the length of a long receive on each side */
+    size_t lower_cursor, upper_cursor;
+    int64_t flight; /* assumed where there is only one side */
+} corridor;
+
+static corridor find_corridor(const readings *taken, bool must_drift)
+{
+    corridor found = {0};
+    if (taken->lower.messages.count) {
+        found.lower = gw_clock_envelope(&taken->lower.messages, 1, must_drift);
+        found.lower_receive = percentile(&taken->lower.receives, 90);
+    }
+    if (taken->upper.messages.count) {
+        found.upper = gw_clock_envelope(&taken->upper.messages, -1, must_drift);
+        found.upper_receive = percentile(&taken->upper.receives, 90);
+    }
+    return found;
+}
+
+/* Messages that are waited for take about as long each way, which points to the middle. But a
+ * steady straggler never waits: its messages lie ready, and their slack is no flight time. */
+static int64_t corridor_at(corridor *walls, int64_t time, int64_t *width)
+{
+    *width = GW_UNBOUNDED;
+    if (!walls->upper.knots.count)
+        return gw_curve_at(&walls->lower.knots, time, &walls->lower_cursor) + walls->flight;
+    int64_t upper = gw_curve_at(&walls->upper.knots, time, &walls->upper_cursor);
+    if (!walls->lower.knots.count)
+        return upper - walls->flight;
+    int64_t lower = gw_curve_at(&walls->lower.knots, time, &walls->lower_cursor);
+    int64_t half = (upper - lower) / 2;
+    *width = upper - lower;
+    if (walls->lower_receive < half / 2 && walls->upper_receive >= half)
+        return upper - walls->lower_receive;
+    if (walls->upper_receive < half / 2 && walls->lower_receive >= half)
+        return lower + walls->upper_receive;
+    return lower + half;
+}
+
+static void free_corridor(corridor *walls)
+{
+    free(walls->lower.knots.items);
+    free(walls->upper.knots.items);
+}
+
+static int64_t longest_gap(const gw_track *track, const gw_points *ends)
+{
+    int64_t previous = track->visits[0].time, longest = 0;
+    for (const gw_point *end = ends->items; end < ends->items + ends->count; end++) {
+        longest = gw_max(longest, end->time - previous);
+        previous = end->time;
+    }
+    return gw_max(longest, track->visits[track->count - 1].time - previous);
+}
+
+/* Where ends coincide only now and then, messages show the way between them. */
+static void fill_gaps(readings *taken)
+{
+    corridor walls = find_corridor(taken, false);
+    gw_points filled = {0};
+    const gw_point *end = taken->ends.items, *stop = end + taken->ends.count;
+    GW_EACH (message, &taken->lower.messages) {
+        for (; end < stop && end->time <= message->time; end++)
+            gw_push(&filled, *end);
+        int64_t from = end > taken->ends.items ? end[-1].time : taken->lower.messages.items[0].time;
+        int64_t to =
+            end < stop ? end->time : taken->lower.all.items[taken->lower.all.count - 1].time;
+        int64_t width, value = corridor_at(&walls, message->time, &width);
+        if (to - from > long_gap && width < NARROW)
+            gw_push(&filled, (gw_point){message->time, value});
+    }
+    for (; end < stop; end++)
+        gw_push(&filled, *end);
+    free(taken->ends.items);
+    taken->ends = filled;
+    free_corridor(&walls);
+}
+
+static void follow_ends(gw_track *track, const readings *taken, bool must_drift)
+{
+    gw_curve curve = gw_curve_fit(&taken->ends, must_drift);
+    size_t cursor = 0;
+    for (gw_visit *visit = track->visits; visit < track->visits + track->count; visit++)
+        visit->offset = gw_curve_at(&curve.knots, visit->time, &cursor);
+    if (taken->ends.count >= ENOUGH_TO_JUDGE)
+        track->play = gw_clock_play(&curve);
+    free(curve.knots.items);
+}
+
+static void follow_messages(gw_track *track, const readings *taken, bool must_drift)
+{
+    corridor walls = find_corridor(taken, must_drift);
+    int64_t width = GW_UNBOUNDED;
+    walls.flight = taken->flight;
+    for (size_t i = 0; i < track->count; i++) {
+        track->visits[i].offset = corridor_at(&walls, track->visits[i].time, &width);
+        if (i == track->count / 2)
+            track->width = width;
+    }
+    /* Only a curve that sound limits pin down may outvote a tighter one. */
+    size_t messages = taken->lower.messages.count + taken->upper.messages.count;
+    int64_t room = track->width == GW_UNBOUNDED ? 0 : llabs(track->width);
+    if (messages >= ENOUGH_MESSAGES && room < NARROW &&
+        (room || walls.lower.scatter + walls.upper.scatter < CRISP)) {
+        track->play = room + gw_clock_play(&walls.lower) + gw_clock_play(&walls.upper);
+        track->gap = 0;
+    }
+    free_corridor(&walls);
+}
+
+void gw_clock_limit_drift(gw_track *track)
+{
+    for (gw_visit *visit = track->visits + 1; visit < track->visits + track->count; visit++) {
+        int64_t before = visit[-1].offset,
+                most = gw_clock_drift_between(visit[-1].time, visit->time);
+        visit->offset = gw_max(before - most, gw_min(before + most, visit->offset));
+    }
+}
+
+static void follow(gw_track *track, const readings *taken, bool must_drift)
+{
+    (taken->ends.count ? follow_ends : follow_messages)(track, taken, must_drift);
+    gw_clock_limit_drift(track);
+}
+
+/* The number of limits that the offsets break; `tightest` gets the tightest, times `side`. */
+static size_t count_broken(const gw_track *track, const gw_points *all, int side, int64_t *tightest)
+{
+    const gw_visit *visit = track->visits;
+    size_t broken = 0;
+    *tightest = GW_NULL;
+    for (const gw_point *limit = all->items; limit < all->items + all->count; limit++) {
+        while (visit->time < limit->time)
+            visit++;
+        broken += side * (limit->value - visit->offset) > 0;
+        *tightest = gw_max(*tightest, side * limit->value);
+    }
+    return broken;
+}
+
+/* The number of broken limits; 0 if some constant offset would keep them all. */
+static size_t misfit(const gw_track *track, const readings *taken)
+{
+    int64_t lower, upper;
+    size_t broken = count_broken(track, &taken->lower.all, 1, &lower) +
+                    count_broken(track, &taken->upper.all, -1, &upper);
+    return lower == GW_NULL || upper == GW_NULL || lower <= -upper ? 0 : broken;
+}
+
+static void free_limits(limits *side)
+{
+    free(side->all.items);
+    free(side->messages.items);
+    free(side->receives.items);
+}
+
+void gw_clock_estimate(gw_track *track, const gw_sighting *sightings, int64_t flight)
+{
+    readings taken = take_readings(track, sightings);
+    taken.flight = flight;
+    if (taken.ends.count) {
+        keep_short_transfers(&taken);
+        if (longest_gap(track, &taken.ends) > long_gap && taken.upper.messages.count)
+            fill_gaps(&taken);
+    }
+    track->gap = longest_gap(track, &taken.ends);
+    follow(track, &taken, false);
+    /* Too few readings to show a drift may still rule out a constant. */
+    size_t broken = misfit(track, &taken);
+    if (broken * 10 > taken.lower.all.count + taken.upper.all.count) {
+        follow(track, &taken, true);
+        if (misfit(track, &taken) >= broken)
+            follow(track, &taken, false);
+    }
+    free(taken.ends.items);
+    free(taken.transfers.items);
+    free_limits(&taken.lower);
+    free_limits(&taken.upper);
+}

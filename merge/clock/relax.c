@@ -1,0 +1,154 @@
+/* Carries limits from clock to clock through meetings, and along each clock within the drift limit.
+ *
+ * A visit's `room` is how far its offset can move to one side. Upwards, a start cannot pass the
+ * latest instant that its meeting's ends allow; downwards it is the mirror image. Starting from no
+ * limit but the roots', this gives the bounds. Starting from no room at all, it gives the least
+ * move that mends every broken order. Both are shortest paths, found by sweeps to and fro. */
+#include "merge/clock/solver.h"
+
+enum {
+    MOST_SWEEPS = 24,
+    BOUND_SWEEPS = 4, /* bounds hold after any sweep; later ones only tighten them */
+    ROUNDING = 4,     /* nanoseconds that a strict repair leaves for the knots */
+};
+
+typedef struct {
+    const gw_solver *solver;
+    int side;
+    gw_repair rules;
+    bool for_bounds;
+    int64_t *room;     /* by visit */
+    int64_t *meetings; /* the furthest that each one's instant can be, times `side` */
+    bool changed;      /* in this sweep, a meeting's limit tightened */
+    bool reached;      /* ... or it got its first */
+    bool root_pushed;
+} relaxation;
+
+/* A visit's start (`side` -1) or end (1) in aligned time, times `side`, at its most lenient. */
+static int64_t stamp_of(const relaxation *state, const gw_visit *visit, int side)
+{
+    int64_t error = state->rules.lenient ? gw_visit_stamp_error(visit) : -ROUNDING;
+    if (!state->rules.lenient && gw_visit_coincides(visit) && visit->length < 2 * ROUNDING)
+        error = 0;
+    if (side > 0)
+        return visit->time + visit->offset + error;
+    if (state->for_bounds && visit->sink)
+        error += 2 * gw_clock_drift_between(0, visit->length);
+    return -(gw_visit_start(visit) + visit->offset) + error;
+}
+
+static bool has_stamp(const gw_visit *visit, int side)
+{
+    return !visit->outvoted && (side > 0 ? visit->sink : visit->source);
+}
+
+static void take_from_meetings(relaxation *state, const gw_track *track, int64_t *room, bool root)
+{
+    for (size_t i = 0; i < track->count; i++) {
+        const gw_visit *visit = &track->visits[i];
+        int64_t limit = state->meetings[visit->meeting];
+        if (limit == GW_UNBOUNDED || !has_stamp(visit, -state->side))
+            continue;
+        limit += stamp_of(state, visit, -state->side);
+        if (root)
+            state->root_pushed |= limit < 0;
+        else
+            room[i] = gw_min(room[i], state->for_bounds ? gw_max(limit, 0) : limit);
+    }
+}
+
+static void carry(const relaxation *state, const gw_track *track, int64_t *room, size_t from,
+                  size_t to)
+{
+    if (room[from] >= room[to])
+        return;
+    const gw_visit *a = &track->visits[from], *b = &track->visits[to];
+    int64_t spare =
+        gw_clock_drift_between(a->time, b->time) - state->side * (b->offset - a->offset);
+    room[to] = gw_min(room[to], room[from] + (state->rules.bend ? gw_max(spare, 0) : 0));
+}
+
+static void give_to_meetings(relaxation *state, const gw_track *track, const int64_t *room)
+{
+    for (size_t i = 0; i < track->count; i++) {
+        const gw_visit *visit = &track->visits[i];
+        if (room[i] == GW_UNBOUNDED || !has_stamp(visit, state->side))
+            continue;
+        int64_t *limit = &state->meetings[visit->meeting];
+        int64_t own = stamp_of(state, visit, state->side) + room[i];
+        if (own < *limit) {
+            state->changed = true;
+            state->reached |= *limit == GW_UNBOUNDED;
+            *limit = own;
+        }
+    }
+}
+
+static void relax_clock(relaxation *state, int32_t clock)
+{
+    const gw_track *track = &state->solver->tracks[clock];
+    int64_t *room = state->room + (track->visits - state->solver->visits);
+    take_from_meetings(state, track, room, track->root == clock);
+    for (size_t i = 1; i < track->count; i++)
+        carry(state, track, room, i - 1, i);
+    for (size_t i = track->count; i > 1; i--)
+        carry(state, track, room, i - 1, i - 2);
+    give_to_meetings(state, track, room);
+}
+
+/* Fills state->room, which the caller frees. Returns whether it came to rest. */
+static bool relax(relaxation *state)
+{
+    const gw_solver *solver = state->solver;
+    size_t meeting_count = solver->problem->meeting_count, clocks = solver->order.count;
+    state->room = gw_allocate(solver->visit_count + 1, sizeof *state->room);
+    state->meetings = gw_allocate(meeting_count + 1, sizeof *state->meetings);
+    for (size_t i = 0; i < meeting_count; i++)
+        state->meetings[i] = GW_UNBOUNDED;
+    for (size_t k = 0; k < solver->order.count; k++) {
+        int32_t clock = solver->order.items[k];
+        const gw_track *track = &solver->tracks[clock];
+        for (size_t i = 0; state->for_bounds && track->root != clock && i < track->count; i++)
+            state->room[track->visits + i - solver->visits] = GW_UNBOUNDED;
+    }
+    state->changed = true;
+    for (int sweep = 0; state->changed && sweep < MOST_SWEEPS; sweep++) {
+        if (state->for_bounds && sweep >= BOUND_SWEEPS && !state->reached)
+            break;
+        state->changed = state->reached = false;
+        for (size_t i = 0; i < clocks; i++)
+            relax_clock(state, solver->order.items[sweep % 2 ? clocks - 1 - i : i]);
+    }
+    free(state->meetings);
+    return !state->changed;
+}
+
+static void move(gw_solver *solver, const int64_t *room, int side)
+{
+    for (size_t i = 0; i < solver->visit_count; i++)
+        solver->visits[i].offset += side * room[i];
+}
+
+/* Raising first mends all but the orders that only a root could yield to. Lowering then mends
+ * those, and needs a root to move only if no model exists. */
+bool gw_clock_repair(gw_solver *solver, gw_repair repair)
+{
+    relaxation raise = {.solver = solver, .side = -1, .rules = repair};
+    relaxation lower = {.solver = solver, .side = 1, .rules = repair};
+    bool mended = relax(&raise);
+    if (mended) {
+        move(solver, raise.room, -1);
+        mended = relax(&lower) && !lower.root_pushed;
+        move(solver, mended ? lower.room : raise.room, 1);
+    }
+    free(raise.room);
+    free(lower.room);
+    return mended;
+}
+
+int64_t *gw_clock_bound(const gw_solver *solver, int side)
+{
+    relaxation state = {.solver = solver, .side = side, .rules = {true, true}, .for_bounds = true};
+    relax(&state);
+    return state.room;
+}

@@ -1,0 +1,137 @@
+/* Folds the parties of each meeting by clock, and lists each clock's visits in order of time. */
+#include "merge/clock/solver.h"
+
+/* The parties of one clock in one meeting. */
+typedef struct {
+    int32_t clock;
+    int64_t start, end;    /* the sources' latest and the sinks' earliest, or GW_NULL */
+    int64_t receive_start; /* of the sink that ended first */
+    double lags;           /* the sum of the sinks' ends, each less `end` */
+    double sinks;
+} share;
+
+typedef struct {
+    share *shares;
+    size_t count;
+    size_t *slots; /* by clock: where its share is, if that share names it */
+} folded;
+
+static void add_party(share *own, const gw_clock_party *party)
+{
+    if (party->source)
+        own->start = gw_max(own->start, party->start);
+    if (!party->sink || party->end == GW_NULL)
+        return;
+    if (own->end == GW_NULL || party->end < own->end) {
+        if (own->end != GW_NULL)
+            own->lags += own->sinks * (double)(own->end - party->end);
+        own->end = party->end;
+        own->receive_start = gw_known_or(party->start, party->end);
+    }
+    own->lags += (double)(party->end - own->end);
+    own->sinks++;
+}
+
+/* False if the meeting says nothing about clocks. */
+static bool fold(folded *out, const gw_clock_problem *problem, const gw_clock_meeting *meeting)
+{
+    bool starts = false, ends = false;
+    out->count = 0;
+    for (size_t i = 0; i < meeting->count; i++) {
+        const gw_clock_party *party = &problem->parties[meeting->first + i];
+        bool source = party->source && party->start != GW_NULL;
+        bool sink = party->sink && party->end != GW_NULL;
+        if (!source && !sink)
+            continue;
+        size_t *slot = &out->slots[party->clock];
+        if (*slot >= out->count || out->shares[*slot].clock != party->clock) {
+            *slot = out->count++;
+            out->shares[*slot] = (share){.clock = party->clock, .start = GW_NULL, .end = GW_NULL};
+        }
+        add_party(&out->shares[*slot], party);
+        starts |= source;
+        ends |= sink;
+    }
+    return out->count > 1 && starts && ends;
+}
+
+static void add_visit(gw_track *track, gw_visit visit)
+{
+    if (track->visits)
+        track->visits[track->count] = visit;
+    track->count++;
+}
+
+static void add_share(gw_track *track, const share *own, bool ends_together, gw_visit visit)
+{
+    track->evidence++;
+    bool whole = ends_together && own->start != GW_NULL && own->end != GW_NULL;
+    if (!whole && own->start != GW_NULL) {
+        gw_visit start = visit;
+        start.time = own->start;
+        start.source = true;
+        add_visit(track, start);
+    }
+    if (own->end == GW_NULL)
+        return;
+    visit.time = own->end;
+    visit.length = gw_max(own->end - (whole ? own->start : own->receive_start), 0);
+    visit.lag = (int32_t)gw_min((int64_t)(own->lags / own->sinks), INT32_MAX);
+    visit.source = whole;
+    visit.sink = true;
+    add_visit(track, visit);
+}
+
+/* Only counts for tracks that have no room yet. */
+static void add_meetings(gw_solver *solver, folded *scratch)
+{
+    const gw_clock_problem *problem = solver->problem;
+    for (size_t i = 0; i < problem->meeting_count && i <= UINT32_MAX; i++) {
+        const gw_clock_meeting *meeting = &problem->meetings[i];
+        if (!fold(scratch, problem, meeting))
+            continue;
+        gw_visit visit = {.meeting = (uint32_t)i, .nccl = meeting->library == GW_LIBRARY_NCCL};
+        for (const share *own = scratch->shares; own < scratch->shares + scratch->count; own++)
+            add_share(&solver->tracks[own->clock], own, meeting->ends_together, visit);
+    }
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const gw_visit *a = left, *b = right;
+    return a->time != b->time ? gw_compare(a->time, b->time) : gw_compare(a->meeting, b->meeting);
+}
+
+static void sort_visits(gw_track *track)
+{
+    for (size_t i = 1; i < track->count; i++) {
+        if (track->visits[i].time < track->visits[i - 1].time) {
+            gw_sort(track->visits, track->count, sizeof *track->visits, by_time);
+            return;
+        }
+    }
+}
+
+void gw_clock_gather(gw_solver *solver)
+{
+    const gw_clock_problem *problem = solver->problem;
+    size_t clocks = problem->clock_count;
+    folded scratch = {gw_allocate(clocks, sizeof(share)), 0, gw_allocate(clocks, sizeof(size_t))};
+    solver->tracks = gw_allocate(clocks, sizeof *solver->tracks);
+    add_meetings(solver, &scratch);
+    for (size_t i = 0; i < clocks; i++)
+        solver->visit_count += solver->tracks[i].count;
+    gw_visit *room = solver->visits = gw_allocate(solver->visit_count + 1, sizeof *room);
+    for (size_t i = 0; i < clocks; i++) {
+        int64_t own = problem->clocks[i].to_wall, reference = problem->clocks[0].to_wall;
+        size_t count = solver->tracks[i].count;
+        solver->tracks[i] = (gw_track){.visits = room};
+        solver->tracks[i].wall = own == GW_NULL || reference == GW_NULL ? 0 : own - reference;
+        room += count;
+    }
+    add_meetings(solver, &scratch);
+    for (size_t i = 0; i < clocks; i++)
+        sort_visits(&solver->tracks[i]);
+    free(scratch.shares);
+    free(scratch.slots);
+}
