@@ -32,8 +32,12 @@ static int64_t stamp_of(const relaxation *state, const gw_visit *visit, int side
         error = 0;
     if (side > 0)
         return visit->time + visit->offset + error;
-    if (state->for_bounds && visit->sink)
-        error += 2 * gw_clock_drift_between(0, visit->length);
+    /* The offset at a start is not quite the one at the end. */
+    int64_t drift = visit->sink ? gw_clock_drift_between(0, visit->length) : 0;
+    if (state->for_bounds)
+        error += 2 * drift;
+    else if (error < 0)
+        error -= drift - visit->sink;
     return -(gw_visit_start(visit) + visit->offset) + error;
 }
 

@@ -102,13 +102,17 @@ static void count_outvoted(gw_track *track)
 }
 
 /* So many visits beyond a track's play speak against its estimate, and not against the stamps. */
-static void pardon_if_many(gw_track *track)
+static bool has_too_many(const gw_track *track)
 {
-    if (track->outvoted <= 1 || track->outvoted * 8 <= track->evidence)
-        return;
-    for (size_t i = 0; i < track->count; i++)
-        track->visits[i].outvoted = false;
-    track->outvoted = 0;
+    return track->outvoted > 1 && track->outvoted * 8 > track->evidence;
+}
+
+static void pardon_all(gw_solver *solver)
+{
+    for (size_t i = 0; i < solver->visit_count; i++)
+        solver->visits[i].outvoted = false;
+    GW_EACH (clock, &solver->order)
+        solver->tracks[*clock].outvoted = 0;
 }
 
 bool gw_clock_outvote(gw_solver *solver, int64_t allowance)
@@ -128,10 +132,12 @@ bool gw_clock_outvote(gw_solver *solver, int64_t allowance)
         }
     }
     free(clashes.items);
+    bool doubtful = false;
     GW_EACH (clock, &solver->order) {
         count_outvoted(&solver->tracks[*clock]);
-        if (allowance == GW_NULL)
-            pardon_if_many(&solver->tracks[*clock]);
+        doubtful |= has_too_many(&solver->tracks[*clock]);
     }
+    if (allowance == GW_NULL && doubtful)
+        pardon_all(solver);
     return true;
 }
