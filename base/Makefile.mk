@@ -7,6 +7,7 @@ base_libbase_a_SOURCES = \
 	base/map.c base/map.h \
 	base/memory.c base/memory.h \
 	base/number.h \
+	base/nvml.c base/nvml.h \
 	base/options.c base/options.h \
 	base/process.c base/process.h \
 	base/rank_list.c base/rank_list.h \
@@ -16,5 +17,6 @@ base_libbase_a_SOURCES = \
 	base/table.c base/table.h \
 	base/temporary.c base/temporary.h \
 	base/text.c base/text.h \
+	base/topology.c base/topology.h \
 	base/units.c base/units.h \
 	base/vector.h

@@ -243,9 +243,7 @@ static const char *field_value(const char **pattern, char *room, size_t size)
     *pattern = end + 1;
     snprintf(room, size, "%.*s", (int)(end - field - 2), field + 2);
     const char *value = getenv(room);
-    if (!value)
-        gw_error_set("the variable %s is not set", room);
-    return value;
+    return value ? value : "unset";
 }
 
 gw_status gw_settings_folder(const gw_settings *settings, const char *job_key, char *folder,

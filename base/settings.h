@@ -9,6 +9,9 @@
 /* The launcher saves here what NCCL_PROFILER_PLUGIN named, for the wrapper to chain. */
 #define GW_NCCL_PLUGIN_VARIABLE "GPUWRAP_NCCL_PLUGIN"
 
+/* The launcher's pid, which is then the program's. */
+#define GW_PID_VARIABLE "GPUWRAP_PID"
+
 enum {
     GW_TRACE_CUDA = 1 << 0, /* kernels, copies and memsets */
     GW_TRACE_API = 1 << 1,  /* the CUDA calls that launch or synchronise */
@@ -61,7 +64,8 @@ gw_status gw_settings_read(gw_settings *settings);
 void gw_settings_free(gw_settings *settings);
 
 /* The output folder of this process: `output` with %p, %h, %q{VARIABLE} and %% filled in, or else
- * gpuwrap-JOB_KEY. The launcher has made it absolute. It may not exist yet. */
+ * gpuwrap-JOB_KEY. The launcher has made it absolute. It may not exist yet. A variable that is not
+ * set gives "unset", so that no trace is lost for it. */
 gw_status gw_settings_folder(const gw_settings *settings, const char *job_key, char *folder,
                              size_t size);
 

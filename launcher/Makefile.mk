@@ -1,0 +1,15 @@
+bin_PROGRAMS += gpuwrap
+gpuwrap_SOURCES = \
+	launcher/check.c launcher/check.h \
+	launcher/devices.c launcher/devices.h \
+	launcher/folder.c launcher/folder.h \
+	launcher/force.c launcher/force.h \
+	launcher/hooks.c launcher/hooks.h \
+	launcher/inventory.c launcher/inventory.h \
+	launcher/ledger.c launcher/ledger.h \
+	launcher/main.c \
+	launcher/nearest.c launcher/nearest.h \
+	launcher/program.c launcher/program.h \
+	launcher/system.c launcher/system.h
+gpuwrap_CPPFLAGS = $(AM_CPPFLAGS) -DGW_BINDIR='"$(bindir)"' -DGW_WRAPPERDIR='"$(wrapperdir)"'
+gpuwrap_LDADD = base/libbase.a -ldl
