@@ -47,3 +47,19 @@ char *gw_format(const char *format, ...)
     va_end(arguments);
     return checked(length < 0 ? NULL : text);
 }
+
+void gw_map_set(gw_map *map, uint64_t key, int64_t value)
+{
+    if (!gw_map_put(map, key, value))
+        gw_out_of_memory();
+}
+
+size_t gw_map_number(gw_map *map, uint64_t key)
+{
+    int64_t number = gw_map_get(map, key);
+    if (number == GW_NULL) {
+        number = (int64_t)map->count;
+        gw_map_set(map, key, number);
+    }
+    return (size_t)number;
+}

@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "base/map.h"
 
 #define GW_NEVER_NULL __attribute__((returns_nonnull))
 
@@ -16,5 +17,11 @@ void *gw_allocate(size_t count, size_t size) GW_NEVER_NULL;
 void *gw_reallocate(void *items, size_t count, size_t size) GW_NEVER_NULL;
 char *gw_copy_text(const char *text) GW_NEVER_NULL;
 char *gw_format(const char *format, ...) GW_PRINTF(1, 2) GW_NEVER_NULL;
+
+/* gw_map_put() that cannot fail. */
+void gw_map_set(gw_map *map, uint64_t key, int64_t value);
+
+/* Numbers keys from 0 in the order in which they first come up, as an index to an array. */
+size_t gw_map_number(gw_map *map, uint64_t key);
 
 #endif
