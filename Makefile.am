@@ -9,8 +9,8 @@ noinst_PROGRAMS =
 noinst_LIBRARIES =
 check_PROGRAMS =
 UNIT_TESTS =
-EXTRA_DIST =
-CLEANFILES =
+EXTRA_DIST = .ci .clang-format .clang-tidy bench docs scripts
+CLEANFILES = compile-flags.txt
 DISTCLEANFILES = config.summary
 
 include base/Makefile.mk
@@ -21,3 +21,8 @@ include analysis/Makefile.mk
 include merge/Makefile.mk
 include examples/Makefile.mk
 include tests/Makefile.mk
+
+# For the linters: flags under which every C file of the project compiles.
+any_mpi_cppflags = $(MPI_CPPFLAGS_MPICH) $(MPI_CPPFLAGS_OPENMPI)
+compile-flags.txt: Makefile
+	$(AM_V_GEN)echo $(DEFS) $(AM_CPPFLAGS) $(any_mpi_cppflags) $(NCCL_CPPFLAGS) $(WARNINGS) >$@

@@ -17,6 +17,10 @@ mpiexec_of() {
     mpiexec --version 2>/dev/null | grep -qE "${says[$1]}" && command -v mpiexec
 }
 
+count_gpus() {
+    nvidia-smi -L 2>/dev/null | grep -c '^GPU' || true
+}
+
 have_gpu() {
-    nvidia-smi -L 2>/dev/null | grep -q '^GPU'
+    (($(count_gpus) > 0))
 }

@@ -1,4 +1,32 @@
-check_PROGRAMS += $(UNIT_TESTS)
+if HAVE_CMOCKA
+built_unit_tests = $(UNIT_TESTS)
+endif
+check_PROGRAMS += $(built_unit_tests)
+
+EXTRA_DIST += tests/helpers.bash $(srcdir)/tests/*/*.bats tests/e2e/planted.bash \
+	tests/e2e/run_file.py tests/gpu/ddp.py
+CLEANFILES += tests/unit-tests.txt
+
+# scripts/run-tests finds the bats files by their ending, and the cmocka programs in this list.
+tests/unit-tests.txt: Makefile
+	@$(MKDIR_P) tests
+	$(AM_V_GEN)for program in $(built_unit_tests); do echo $$program; done >$@
+
+SUITE = $(srcdir)/scripts/run-tests
+check-local: $(check_PROGRAMS) tests/unit-tests.txt
+	BUILD=. $(SUITE)
+
+# Builds all that `make check` does, and runs nothing.
+.PHONY: check-programs
+check-programs:
+	@$(MAKE) $(AM_MAKEFLAGS) check SUITE=true
+
+# The installed launcher must find the installed library.
+installcheck-local:
+	'$(DESTDIR)$(bindir)/gpuwrap' grep -q '$(wrapperdir)/libgpuwrap.so' /proc/self/maps
+
+distclean-local:
+	rm -rf test-results
 
 include tests/base/Makefile.mk
 include tests/format/Makefile.mk

@@ -1,0 +1,117 @@
+# Runs tests and keeps the score, for scripts/test and scripts/run-tests.
+# Each check leaves its output in $RESULTS/NAME.log, and a line per test in NAME.score:
+# "passed", "failed" or "skipped", a tab, and the test's name.
+
+JOBS=${JOBS:-$(nproc)}
+TEST_FILE_SECONDS=${TEST_FILE_SECONDS:-600}
+
+start_scoring() {
+    RESULTS=$1
+    rm -rf "$RESULTS"
+    mkdir -p "$RESULTS"
+}
+
+result_file() {
+    echo "$RESULTS/${1//[ \/]/-}.$2"
+}
+
+# show_result NAME START: one line, and the end of the log after a failure.
+show_result() {
+    local word=ok score
+    score=$(result_file "$1" score)
+    grep -q ^passed "$score" || word=skip
+    ! grep -q ^failed "$score" || word=FAIL
+    printf '%-4s  %s (%d s)\n' "$word" "$1" $((SECONDS - $2))
+    [[ $word != FAIL ]] || { grep -v '^ok ' "$(result_file "$1" log)" || true; } |
+        tail -n 60 | sed 's/^/      /'
+}
+
+# check NAME COMMAND...: one test, which passes if the command does. Returns that.
+check() {
+    local name=$1 start=$SECONDS outcome=passed
+    shift
+    "$@" >"$(result_file "$name" log)" 2>&1 </dev/null || outcome=failed
+    printf '%s\t%s\n' "$outcome" "$name" >"$(result_file "$name" score)"
+    show_result "$name" "$start"
+    [[ $outcome == passed ]]
+}
+
+# skip NAME REASON
+skip() {
+    printf 'skipped\t%s: %s\n' "$1" "$2" >"$(result_file "$1" score)"
+    show_result "$1" "$SECONDS"
+}
+
+# Turns the TAP of bats or cmocka into a score. cmocka gives no reason for a skip, so the line that
+# the test printed before it serves. A crash or a time-out shows only in the exit status.
+score_tap() {
+    awk -v file="$1" -v status="$2" '
+        !/^(not )?ok [0-9]/ { said = $0; next }
+        { name = $0; sub(/^(not )?ok [0-9]+ (- )?/, "", name); tests++ }
+        sub(/ # skip ?/, ": ", name) { print "skipped\t" file ": " name; next }
+        sub(/# SKIP /, "", name) { print "skipped\t" file ": " name ": " said; next }
+        /^ok/ { print "passed\t" file ": " name; next }
+        { print "failed\t" file ": " name; failures++ }
+        END {
+            if (!failures && (status || !tests))
+                print "failed\t" file ": exit status " status " after " tests + 0 " tests"
+        }'
+}
+
+# run_test_file LABEL PATH: a bats file of $SOURCE, or a cmocka program of $BUILD.
+run_test_file() {
+    local name=$1$2 start=$SECONDS status=0 log command=("$BUILD/$2")
+    [[ $2 != *.bats ]] || command=(bats --tap --print-output-on-failure "$SOURCE/$2")
+    log=$(result_file "$name" log)
+    (cd "$BUILD" && BUILD=$BUILD SOURCE=$SOURCE CMOCKA_MESSAGE_OUTPUT=TAP \
+        exec timeout -k 10 "$TEST_FILE_SECONDS" "${command[@]}") >"$log" 2>&1 </dev/null ||
+        status=$?
+    score_tap "$name" "$status" <"$log" >"$(result_file "$name" score)"
+    show_result "$name" "$start"
+}
+
+# list_test_files [PREFIX]...: all of them, or those whose path starts with a prefix.
+list_test_files() {
+    local path prefix
+    {
+        [[ ! -e $BUILD/tests/unit-tests.txt ]] || cat "$BUILD/tests/unit-tests.txt"
+        (cd "$SOURCE" && find tests -name '*.bats' | sort)
+    } | while read -r path; do
+        for prefix in "${@:-}"; do
+            if [[ $path == "${prefix#./}"* ]]; then echo "$path" && break; fi
+        done
+    done
+}
+
+# run_test_files LABEL PATH...: $JOBS at a time, but those that judge real timings run alone.
+run_test_files() {
+    local label=$1 path alone=()
+    shift
+    for path; do
+        if [[ $path == *.bats ]] && ! command -v bats >/dev/null; then
+            skip "$label$path" "bats is not installed"
+        elif [[ $path == tests/e2e/* || $path == tests/gpu/* ]]; then
+            alone+=("$path")
+        else
+            while (($(jobs -pr | wc -l) >= JOBS)); do wait -n || true; done
+            run_test_file "$label" "$path" &
+        fi
+    done
+    wait
+    for path in "${alone[@]}"; do run_test_file "$label" "$path"; done
+}
+
+# Lists what was skipped and what failed, then the totals. Fails if a test did, or if there was none.
+finish_scoring() {
+    echo
+    { cat "$RESULTS"/*.score 2>/dev/null || true; } | sort -s -r -k1,1 |
+        awk -F '\t' -v logs="$RESULTS" '
+            { count[$1]++ }
+            $1 != "passed" { print $1 ": " $2 }
+            END {
+                print "Logs are in " logs
+                printf "%d passed, %d failed", count["passed"], count["failed"]
+                print count["skipped"] ? ", " count["skipped"] " skipped" : ""
+                exit count["failed"] || !NR
+            }'
+}

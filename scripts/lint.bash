@@ -1,0 +1,76 @@
+# The linters, for scripts/test. Each function runs in the source tree and fails on a finding.
+
+project_files() {
+    find .ci analysis base bench examples format launcher merge scripts tests wrapper \
+        -type f \( "$@" \) | sort
+}
+
+# scripts_in INTERPRETER FIND'S TEST...: the files that have such a name or such a first line.
+scripts_in() {
+    local interpreter=$1 file
+    shift
+    project_files "$@"
+    for file in $(project_files -perm -u+x ! \( "$@" \)); do
+        if [[ $(head -c 80 "$file" | tr -d '\0' | head -n 1) == '#!'*"$interpreter"* ]]; then echo "$file"; fi
+    done
+}
+
+lint_clang-format() {
+    project_files -name '*.[ch]' -o -name '*.cu' | xargs clang-format --dry-run --Werror
+}
+
+lint_shellcheck() {
+    scripts_in sh -name '*.bash' -o -name '*.bats' -o -name '*.sh' |
+        xargs -n 8 -P "$JOBS" shellcheck -x -f gcc
+}
+
+lint_flake8() {
+    scripts_in python -name '*.py' | xargs -r flake8 --max-line-length 100
+}
+
+lint_mypy() {
+    scripts_in python -name '*.py' | grep -v ^tests/ |
+        xargs -r -n 1 mypy --strict --ignore-missing-imports --cache-dir "$BUILD/mypy"
+}
+
+# Prints the C files that include a header which this machine lacks, such as CUDA's.
+files_lacking_headers() {
+    local file flags
+    read -ra flags <"$BUILD/compile-flags.txt"
+    for file in $(project_files -name '*.c'); do
+        (cd "$BUILD" && cc -M "${flags[@]}" "$SOURCE/$file" >/dev/null 2>&1) || echo "$file"
+    done
+}
+
+# lint_clang-tidy FILE TO LEAVE OUT...
+lint_clang-tidy() {
+    local flags
+    read -ra flags <"$BUILD/compile-flags.txt"
+    project_files -name '*.c' | grep -vxF -f <(printf '%s\n' "$@") |
+        (cd "$BUILD" && xargs -P "$JOBS" -I{} clang-tidy --quiet "$SOURCE/{}" -- "${flags[@]}") 2>&1 |
+        sed '/^[0-9]* warnings\{0,1\} generated/d'
+}
+
+# Includes run one way between the top-level folders. What runs with the program knows nothing of
+# HDF5, and the analysis nothing of CUPTI or trace files.
+lint_includes() {
+    local -A may_include=(
+        [base]='base'
+        [format]='base|format'
+        [launcher]='base|format|launcher'
+        [wrapper]='base|format|wrapper'
+        [analysis]='base|format|analysis'
+        [merge]='base|format|analysis|merge'
+        [examples]='examples'
+    )
+    local folder found
+    found=$(
+        for folder in "${!may_include[@]}"; do
+            grep -rnE '^# *include "[^"]*/' "$folder" | grep -vE "\"(${may_include[$folder]})/"
+        done
+        grep -rnE '^# *include .(hdf5|format/run_)' base launcher wrapper
+        grep -rnE '^# *include .(cupti|format/gwt)' analysis
+    )
+    echo "$found"
+    [[ -z $found ]]
+}

@@ -1,0 +1,79 @@
+# Installing packages and building, for scripts/demo, scripts/test and scripts/test-gpu.
+# The caller sets $SOURCE, and assume_yes=true for --yes.
+
+JOBS=${JOBS:-$(nproc)}
+assume_yes=false
+
+say() {
+    printf '== %s\n' "$*"
+}
+
+# missing_packages GROUP...: those of packages.txt that are not installed.
+missing_packages() {
+    local group package
+    while read -r group package; do
+        [[ " $* " == *" $group "* ]] || continue
+        [[ $(dpkg-query -Wf '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
+            echo "$package"
+    done <"$SOURCE/scripts/packages.txt"
+}
+
+may_install() {
+    local answer=
+    if ((EUID == 0)) || $assume_yes; then return; fi
+    [[ ! -t 0 ]] || read -r -p "Install them with sudo apt-get? [y/N] " answer
+    [[ $answer == [yY]* ]]
+}
+
+# install_packages GROUP...: goes on whatever happens, since modules or conda may provide the same;
+# configure and the tests say what is really missing.
+install_packages() {
+    local missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
+    if ! command -v apt-get >/dev/null; then
+        say "Not Debian or Ubuntu: install the equivalents of scripts/packages.txt yourself."
+        return
+    fi
+    mapfile -t missing < <(missing_packages "$@")
+    ((${#missing[@]} > 0)) || return 0
+    say "Missing packages: ${missing[*]}"
+    if ! may_install; then
+        say "Going on without them (--yes installs without asking)."
+        return
+    fi
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    "${apt[@]}" update </dev/null || true
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >/dev/null ||
+        say "apt-get failed; going on without them."
+}
+
+# configure_in FOLDER [CONFIGURE'S ARGUMENT]...: also passes the words of $CONFIGURE_FLAGS.
+configure_in() {
+    local folder=$1 flags
+    shift
+    read -ra flags <<<"${CONFIGURE_FLAGS:-}"
+    [[ -x $SOURCE/configure ]] || (cd "$SOURCE" && autoreconf -i) || return
+    mkdir -p "$folder"
+    # A relative path keeps a space in the source tree's own path away from make.
+    (cd "$folder" && "$(realpath --relative-to=. "$SOURCE")/configure" -q "${flags[@]}" "$@")
+}
+
+make_in() {
+    make -s --no-print-directory -j"$JOBS" -C "$@"
+}
+
+# build_in FOLDER [TARGET]...: shows configure's summary, and make's output only if it fails.
+build_in() {
+    local folder=$1
+    shift
+    say "Building in $folder"
+    configure_in "$folder" || return
+    cat "$folder/config.summary"
+    make_in "$folder" "$@" >"$folder/make.log" 2>&1 && return
+    tail -n 40 "$folder/make.log" >&2
+    return 1
+}
+
+# The comment at the top of the running script.
+show_usage() {
+    sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+}

@@ -1,0 +1,37 @@
+# Real MPI jobs as several hosts, whose monotonic and wall clocks are 1,000 s apart.
+
+load ../helpers
+load planted
+
+# aligned MPI HOSTS
+aligned() {
+    need_example mpi-job "$1"
+    need_hosts "$1"
+    as_hosts --mpi "$1" -n 4 --hosts "$2" "${GPUWRAP[@]}" -o run "$BUILD/examples/mpi-job.$1" \
+        --steps 12 --work 40 --delay 80 --fault sleep --rank 2
+    report run
+    holds '[.ranks[] | select(.complete) | .rank] == [0, 1, 2, 3]'
+    # A steady straggler bounds its own clock from one side only as tightly as its delay.
+    hosts_are_aligned $((4 / $2)) 100e6
+    holds "all(.ranks[]; (.clock_offset_ns + (.rank * $2 / 4 | floor) * 1e12 | fabs) < 10e6)"
+    straggler_is 2 host
+}
+
+@test "run-as-hosts gives each host a name and two clocks of its own" {
+    need_hosts mpich
+    # shellcheck disable=SC2016  # the ranks expand these
+    as_hosts -n 4 --hosts 2 sh -c \
+        'echo $(hostname) $(readlink /proc/self/ns/time) $(date +%s) $(cat /proc/uptime)' | sort >seen
+    [[ $(cut -d ' ' -f 1 seen | xargs) == "node01 node01 node02 node02" ]]
+    [[ $(cut -d ' ' -f 2 seen | uniq | wc -l) == 2 ]]
+    awk 'NR == 1 { wall = $3; up = $4 }
+         NR == 4 { exit !(($3 - wall - 1000) ^ 2 < 100 && ($4 - up - 1000) ^ 2 < 100) }' seen
+}
+
+@test "MPICH: two hosts are aligned, and the straggler is named" {
+    aligned mpich 2
+}
+
+@test "Open MPI: four hosts are aligned, and the straggler is named" {
+    aligned openmpi 4
+}
