@@ -1,1 +1,7 @@
 EXTRA_DIST += tests/data/planted
+
+if HAVE_OFFLINE
+check_PROGRAMS += tests/import/convert
+tests_import_convert_LDADD = merge/import/libimport.a format/libformat.a base/libbase.a \
+	$(YAJL_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS)
+endif
