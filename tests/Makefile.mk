@@ -37,6 +37,7 @@ include tests/mpi/Makefile.mk
 include tests/merge/Makefile.mk
 include tests/clock/Makefile.mk
 include tests/import/Makefile.mk
+include tests/fuzz/Makefile.mk
 include tests/simulator/Makefile.mk
 include tests/analysis/Makefile.mk
 include tests/report/Makefile.mk

@@ -1,4 +1,5 @@
-EXTRA_DIST += tests/data/planted
+EXTRA_DIST += tests/data/planted tests/import/events.jq tests/import/import.bash \
+	tests/import/sample.json
 
 if HAVE_OFFLINE
 check_PROGRAMS += tests/import/convert

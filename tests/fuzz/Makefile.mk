@@ -1,0 +1,3 @@
+EXTRA_DIST += tests/fuzz/run \
+	tests/fuzz/import.bash tests/fuzz/import.c \
+	tests/fuzz/options.bash tests/fuzz/options.c
