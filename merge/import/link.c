@@ -111,15 +111,13 @@ static gw_linked_operation operation_of_call(const gw_link_call *call)
         .collective = call->collective,
         .posted = call->start,
         .thread = call->thread,
-        .correlation = GW_NULL,
-        .graph_node = GW_NULL,
-        .stream = GW_NULL,
         .issued = call->start,
     };
 }
 
 static void add(linker *links, gw_linked_operation operation, const gw_link_kernel *kernel)
 {
+    operation.correlation = operation.graph_node = operation.stream = GW_NULL;
     if (kernel && kernel->row.start != GW_NULL) {
         operation.correlation = kernel->row.correlation;
         operation.graph_node = kernel->row.graph_node;
