@@ -77,35 +77,34 @@ static gw_status refuse_long_token(const reader *json, int64_t offset)
                    json->path, offset, GW_JSON_MAX_TOKEN >> 20);
 }
 
-static int on_text(reader *json, gw_json_token token, const void *text, size_t length)
+static int on_token(reader *json, gw_json_token token, const void *text, size_t length)
 {
     json->progressed = true;
     if (length > GW_JSON_MAX_TOKEN)
         return refuse_long_token(json, position(json)) == GW_OK;
-    return json->skipped_depth || json->handler(json->context, token, text, length) != GW_JSON_STOP;
+    if (json->skipped_depth)
+        return true;
+    gw_json_answer answer = json->handler(json->context, token, text, length);
+    if (answer == GW_JSON_SKIP)
+        json->skipped_depth = json->depth;
+    return answer != GW_JSON_STOP;
 }
 
 static int on_begin(reader *json, gw_json_token token)
 {
-    json->progressed = true;
     if (++json->depth > GW_JSON_MAX_DEPTH) {
         gw_error_set("%s: at byte offset %" PRId64 ", the nesting is deeper than the limit of %d "
                      "levels. Remove that value, or export the trace again.",
                      json->path, position(json), GW_JSON_MAX_DEPTH);
         return false;
     }
-    if (json->skipped_depth)
-        return true;
-    gw_json_answer answer = json->handler(json->context, token, NULL, 0);
-    if (answer == GW_JSON_SKIP)
-        json->skipped_depth = json->depth;
-    return answer != GW_JSON_STOP;
+    return on_token(json, token, NULL, 0);
 }
 
 static int on_end(void *context)
 {
     reader *json = context;
-    int go_on = on_text(json, GW_JSON_END, NULL, 0);
+    int go_on = on_token(json, GW_JSON_END, NULL, 0);
     if (json->depth == json->skipped_depth)
         json->skipped_depth = 0;
     json->finished = --json->depth == 0;
@@ -126,17 +125,17 @@ static int on_boolean(void *context, int value)
 
 static int on_number(void *context, const char *text, size_t length)
 {
-    return on_text(context, GW_JSON_VALUE, text, length);
+    return on_token(context, GW_JSON_VALUE, text, length);
 }
 
 static int on_string(void *context, const unsigned char *text, size_t length)
 {
-    return on_text(context, GW_JSON_VALUE, text, length);
+    return on_token(context, GW_JSON_VALUE, text, length);
 }
 
 static int on_key(void *context, const unsigned char *text, size_t length)
 {
-    return on_text(context, GW_JSON_KEY, text, length);
+    return on_token(context, GW_JSON_KEY, text, length);
 }
 
 static int on_object(void *context)

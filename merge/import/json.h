@@ -24,7 +24,7 @@ typedef enum {
 
 typedef enum {
     GW_JSON_GO_ON,
-    GW_JSON_SKIP, /* the object or array that just began, its end included */
+    GW_JSON_SKIP, /* the rest of the innermost open object or array, its end included */
     GW_JSON_STOP, /* with gw_error_set() */
 } gw_json_answer;
 

@@ -135,9 +135,10 @@ gw_call_kind gw_kineto_call_kind(const gw_kineto_object *event)
     if (strstr(name, "Synchronize") || strcmp(name, "cudaFree") == 0 ||
         strcmp(name, "cudaFreeHost") == 0)
         return GW_CALL_SYNC;
-    bool launches =
-        strcmp(name, "INVALID") == 0 && event->numbers[GW_KINETO_CALLBACK_ID] == LAUNCH_KERNEL_EX;
-    return launches ? GW_CALL_LAUNCH : GW_CALL_OTHER;
+    /* The number follows the name, so until it is read the call may still be a launch. */
+    int64_t number = gw_known_or(event->numbers[GW_KINETO_CALLBACK_ID], LAUNCH_KERNEL_EX);
+    return strcmp(name, "INVALID") == 0 && number == LAUNCH_KERNEL_EX ? GW_CALL_LAUNCH
+                                                                      : GW_CALL_OTHER;
 }
 
 /* Releases differ in which of the host's events count as annotations, so the name decides. */
@@ -169,6 +170,8 @@ static gw_kineto_role role_of_event(reader *in)
         if (strcmp(category, roles[i].category) != 0)
             continue;
         in->has_kineto_content = true;
+        if (roles[i].role == GW_KINETO_IS_CALL && gw_kineto_call_kind(&in->item) == GW_CALL_OTHER)
+            return GW_KINETO_IS_UNUSED;
         if (roles[i].role != GW_KINETO_IS_UNUSED && roles[i].role != GW_KINETO_IS_RANGE)
             return roles[i].role;
         return role_by_name(gw_kineto_text_of(&in->item, GW_KINETO_NAME), roles[i].role);
@@ -243,7 +246,18 @@ static int64_t parse_identifier(const char *text, size_t length)
     return number != GW_NULL ? number : (int64_t)(gw_hash_bytes(text, length) & INT32_MAX);
 }
 
-static void read_value(reader *in, const char *text, size_t length)
+/* Most events are of no use, and say so with their first keys. */
+static gw_json_answer skip_if_unused(reader *in)
+{
+    if (in->places[in->depth] != IN_EVENT || !is_named(&in->item) ||
+        role_of_event(in) != GW_KINETO_IS_UNUSED)
+        return GW_JSON_GO_ON;
+    in->depth--;
+    in->field = NULL;
+    return GW_JSON_SKIP;
+}
+
+static gw_json_answer read_value(reader *in, const char *text, size_t length)
 {
     gw_kineto_object *object = current_object(in);
     int target = in->field->target;
@@ -256,13 +270,11 @@ static void read_value(reader *in, const char *text, size_t length)
         object->numbers[target] =
             gw_decimal_parse(text, length, in->field->as == AS_INTEGER ? 0 : 3);
     }
+    return in->field->as == AS_TEXT ? skip_if_unused(in) : GW_JSON_GO_ON;
 }
 
 static gw_json_answer enter(reader *in, place inner)
 {
-    /* Most of a trace is the arguments of operators, which nothing needs. */
-    if (inner == IN_ARGUMENTS && is_named(&in->item) && role_of_event(in) == GW_KINETO_IS_UNUSED)
-        return GW_JSON_SKIP;
     in->has_events |= inner == IN_EVENTS && in->depth > 0;
     in->has_kineto_content |= inner == IN_DISTRIBUTED || inner == IN_DEVICES;
     in->places[++in->depth] = inner;
@@ -297,10 +309,7 @@ static gw_kineto_role role_of_item(reader *in, place where)
         return GW_KINETO_IS_UNUSED;
     if (!is_named(&in->item))
         append(&in->item, GW_KINETO_NAME, "(unnamed)", strlen("(unnamed)"));
-    gw_kineto_role role = role_of_event(in);
-    if (role == GW_KINETO_IS_CALL && gw_kineto_call_kind(&in->item) == GW_CALL_OTHER)
-        return GW_KINETO_IS_UNUSED;
-    return role;
+    return role_of_event(in);
 }
 
 static gw_json_answer end(reader *in)
@@ -324,7 +333,7 @@ static gw_json_answer on_token(void *context, gw_json_token token, const char *t
     else if (token != GW_JSON_VALUE)
         return begin(in, token == GW_JSON_ARRAY);
     else if (in->field)
-        read_value(in, text, length);
+        return read_value(in, text, length);
     return GW_JSON_GO_ON;
 }
 

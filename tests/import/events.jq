@@ -14,9 +14,9 @@ def parameters(name; ts; args):
 def launch(ts): event("cuda_runtime"; "cudaLaunchKernel"; ts + 1; 1; {correlation: ts});
 
 def kernel(name; $ts; args):
-    event("kernel"; "ncclDevKernel_" + name; ts + 3; 4; {device: 0, correlation: ts} + args);
+    event("kernel"; "ncclDevKernel_" + name; $ts + 3; 4; {device: 0, correlation: $ts} + args);
 
-def launched(name; $ts; args): launch(ts), kernel(name; ts; args);
+def launched(name; $ts; args): launch($ts), kernel(name; $ts; args);
 
 def allreduce(ts): title("all_reduce"; ts; {}), launched("AllReduce"; ts; {});
 
