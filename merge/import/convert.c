@@ -169,6 +169,8 @@ static void take_item(converter *out, int tag, void *item)
         operation->posted = final_time(out, operation->posted);
         operation->issued = final_time(out, operation->issued);
         operation->correlation = final_correlation(out, operation->correlation);
+        /* Where steps give the keys, counting starts with the first of them. */
+        operation->early |= out->job->by_step && operation->before_steps;
         gw_push(&out->operations, *operation);
     } else {
         write_row(out, (gw_kind)tag, item);

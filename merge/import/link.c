@@ -182,7 +182,7 @@ static void assign_steps(gw_link_input *in, gw_linked_operations *operations)
         while (current + 1 < in->steps.count && steps[current + 1].start <= operation->issued)
             current++;
         operation->step = in->steps.count ? steps[current].number : GW_NULL;
-        operation->early |= in->steps.count && operation->issued < steps[0].start;
+        operation->before_steps = in->steps.count && operation->issued < steps[0].start;
     }
 }
 

@@ -39,7 +39,8 @@ typedef struct {
     int64_t correlation, graph_node, stream; /* null if its kernel is missing */
     int64_t step;   /* the latest to begin before it was issued, or else the first; null if none */
     int64_t repeat; /* earlier kernels of the same call */
-    bool early;     /* issued before the first step, or before the capture began */
+    bool early;     /* issued before the capture began */
+    bool before_steps;
     int64_t issued, position; /* what it is sorted by */
 } gw_linked_operation;
 

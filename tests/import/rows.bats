@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The rows that events become, and the keys by which operations match.
+# shellcheck disable=SC2016  # jq has variables too
 
 load ../helpers
 load import
@@ -136,6 +137,9 @@ load import
     convert 0.json bare.json
     rows_are operations "$keys" '[["assumed",null,0]]'
     notes_say "assumed to match in order"
+    jq '.traceEvents[0].ts = 200' 0.json >late.json
+    convert late.json bare.json
+    rows_are operations "$keys" '[["assumed",null,0]]'
 }
 
 @test "an operation belongs to the step that launched it; those outside count from its edges" {
