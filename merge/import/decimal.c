@@ -68,6 +68,9 @@ int64_t gw_decimal_next(const char **cursor)
     const char *first = *cursor + strcspn(*cursor, digits);
     size_t length = strspn(first, digits);
     *cursor = first + length;
+    /* Tools that rewrite JSON may turn 8 into 8.0. */
+    if (strncmp(*cursor, ".0", 2) == 0 && strspn(*cursor + 2, digits) == 0)
+        *cursor += 2;
     return gw_decimal_parse(first, length, 0);
 }
 

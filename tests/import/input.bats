@@ -14,6 +14,7 @@ repeat() {
     mkdir 'mes tracés'
     { printf '\xef\xbb\xbf' && cat "$SAMPLE"; } >'mes tracés/byte-order mark'
     sed 's/$/\r/' "$SAMPLE" >'mes tracés/crlf.txt'
+    sed 's/\[8, 4, 2\]/[8.0, 4.0, 2.0]/; s/"rank": 0/&.0/' "$SAMPLE" >'mes tracés/points'
     jq -S --tab . "$SAMPLE" >'mes tracés/sorted.json.gz'
     jq -ca 'walk(if type == "object" then to_entries | reverse | from_entries else . end)' \
         "$SAMPLE" >'mes tracés/reversed'
