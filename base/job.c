@@ -12,8 +12,6 @@
 #include "base/process.h"
 #include "base/units.h"
 
-/* Holds "LAUNCHER/KEY/ATTEMPT" of the nearest gpuwrap among the ancestors. */
-#define HANDED_DOWN "GPUWRAP_JOB"
 #define NO_LAUNCHER "none"
 #define UNNAMED_JOB "job"
 
@@ -248,7 +246,7 @@ typedef struct {
 static inheritance read_inheritance(void)
 {
     inheritance inherited = {"", "", ""};
-    const char *text = getenv(HANDED_DOWN);
+    const char *text = getenv(GW_JOB_VARIABLE);
     name part;
     next_word(&text, "/", inherited.launcher);
     if (next_word(&text, "/", part))
@@ -295,7 +293,7 @@ gw_status gw_job_hand_down(const gw_job *job)
 {
     char text[3 * GW_JOB_NAME_SIZE];
     snprintf(text, sizeof text, "%s/%s/%s", job->launcher, job->key, job->attempt);
-    return setenv(HANDED_DOWN, text, 1) == 0 ? GW_OK : gw_fail("out of memory");
+    return setenv(GW_JOB_VARIABLE, text, 1) == 0 ? GW_OK : gw_fail("out of memory");
 }
 
 void gw_job_correct(const gw_settings *settings, gw_job *job, int64_t rank, int64_t size)

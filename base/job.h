@@ -5,6 +5,9 @@
 
 #include "base/settings.h"
 
+/* Holds "LAUNCHER/KEY/ATTEMPT" of the nearest gpuwrap among the ancestors. */
+#define GW_JOB_VARIABLE "GPUWRAP_JOB"
+
 enum {
     GW_JOB_NAME_SIZE = 96
 };

@@ -2,7 +2,12 @@
 wrapperdir = $(libdir)/gpuwrap
 wrapper_PROGRAMS = libgpuwrap.so
 libgpuwrap_so_SOURCES =
-libgpuwrap_so_LDFLAGS = -shared -Wl,-z,nodelete
+AM_CPPFLAGS += -DGW_BINDIR='"$(bindir)"' -DGW_WRAPPERDIR='"$(wrapperdir)"'
+# Bound at once, as lazy binding is not safe in a signal handler or the child of a vfork.
+libgpuwrap_so_LDFLAGS = -shared -Wl,-z,nodelete,-z,now \
+	-Wl,--version-script=$(srcdir)/wrapper/core/exports.map
+EXTRA_libgpuwrap_so_DEPENDENCIES = wrapper/core/exports.map
+EXTRA_DIST += wrapper/core/exports.map
 libgpuwrap_so_LDADD = format/libformat.a base/libbase.a $(ZSTD_LIBS) -ldl
 
 include wrapper/core/Makefile.mk

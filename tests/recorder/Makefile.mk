@@ -1,0 +1,6 @@
+check_PROGRAMS += tests/recorder/libgpuwrap.so tests/recorder/actor
+tests_recorder_libgpuwrap_so_SOURCES = $(wrapper_core) tests/recorder/probe.c tests/recorder/probe.h
+tests_recorder_libgpuwrap_so_LDFLAGS = -shared -Wl,-z,nodelete,-z,now
+tests_recorder_libgpuwrap_so_LDADD = $(libgpuwrap_so_LDADD)
+tests_recorder_actor_LDFLAGS = -rdynamic
+tests_recorder_actor_LDADD = -ldl

@@ -1,1 +1,21 @@
-libgpuwrap_so_SOURCES += wrapper/core/recorder.h
+wrapper_core = \
+	wrapper/core/auto_merge.c wrapper/core/auto_merge.h \
+	wrapper/core/buffers.c wrapper/core/buffers.h \
+	wrapper/core/descriptor.c wrapper/core/descriptor.h \
+	wrapper/core/exits.c \
+	wrapper/core/family.c wrapper/core/family.h \
+	wrapper/core/hang.c wrapper/core/hang.h \
+	wrapper/core/identity.c wrapper/core/identity.h \
+	wrapper/core/life.c wrapper/core/life.h \
+	wrapper/core/next.h \
+	wrapper/core/output.c wrapper/core/output.h \
+	wrapper/core/parts.c wrapper/core/parts.h \
+	wrapper/core/recorder.h \
+	wrapper/core/sampler.c wrapper/core/sampler.h \
+	wrapper/core/signals.c wrapper/core/signals.h \
+	wrapper/core/texts.c wrapper/core/texts.h \
+	wrapper/core/threads.c wrapper/core/threads.h \
+	wrapper/core/trace.c wrapper/core/trace.h \
+	wrapper/core/window.c wrapper/core/window.h \
+	wrapper/core/writer.c wrapper/core/writer.h
+libgpuwrap_so_SOURCES += $(wrapper_core)

@@ -6,7 +6,7 @@
 
 #include <time.h>
 
-#include "base/error.h"
+#include "base/settings.h"
 #include "format/schema.h"
 
 /* Marks a symbol that the library exports. */
@@ -21,8 +21,12 @@ static inline int64_t gw_now(void)
 }
 
 /* Wakes the library at the first use of CUDA, NCCL or MPI; later calls are hot. False if this
- * process is not to be recorded, and the caller then only passes calls through. */
+ * process is not to be recorded, and the caller then only passes calls through. A forked child is
+ * asleep again: it keeps the numbers of texts, but no parts. */
 bool gw_recorder_wake(void);
+
+/* The GPUWRAP_ variables, read once. Does not wake the library. */
+const gw_settings *gw_recorder_settings(void);
 
 /* Whether a window of recording is open. Ordinals are counted either way. Hot. */
 bool gw_recorder_is_on(void);
@@ -31,14 +35,16 @@ bool gw_recorder_is_on(void);
 void gw_recorder_set_rank(int rank, int size);
 
 /* Room for one row, all null, in this thread's buffer; NULL, counted as a loss, if it is full.
- * Fill it and commit it before this thread begins another. Hot. */
+ * Fill it and commit it before this thread records anything else; a row that is not committed is
+ * forgotten. Hot. */
 void *gw_record_begin(gw_kind kind);
 void gw_record_commit(void);
 
 /* The number of a text for a text column; GW_NULL for NULL. Takes a lock, so keep the result. */
 int64_t gw_record_text(const char *text);
 
-/* The calling thread's id, for `thread` columns. Hot. */
+/* The calling thread's id, for `thread` columns. Heartbeats count the CPU time of the threads that
+ * have asked for it. Hot. */
 int64_t gw_record_thread(void);
 
 void gw_record_setting(const char *name, const char *value);
@@ -47,9 +53,14 @@ void gw_record_setting(const char *name, const char *value);
 void gw_record_note(gw_note_kind kind, int64_t count, const char *format, ...) GW_PRINTF(3, 4);
 
 /* Brackets a call that may block, so that heartbeats can tell of it; an inner call replaces an
- * outer one. `waits_for` is NULL or the operations that it waits for. Hot. */
+ * outer one. `waits_for` is NULL or the operations that it waits for; the first 32 are copied.
+ * Hot. */
 void gw_call_enter(int64_t name, int64_t start, const gw_operation_row *waits_for, size_t count);
 void gw_call_leave(void);
+
+/* In place of gw_call_leave() after a poll that found nothing: the call entered last counts as open
+ * for another 200 ms, or until the next of these three. Hot. */
+void gw_call_linger(int64_t now);
 
 /* Things that open and close windows. Call before recording the event itself. Hot while no window
  * changes. */
@@ -61,14 +72,21 @@ void gw_window_on_range(const char *name, bool begin);
 /* A part that holds records of its own. Any member may be NULL. */
 typedef struct {
     /* Hands finished records over: at each heartbeat, and with `last` when the process ends or is
-     * stuck, when unfinished work must not hold them back. Never called from a signal handler. */
+     * stuck, when unfinished work must not hold them back. It runs on a thread of its own, may
+     * block, and is not called again after gw_recorder_end(GW_ENDING_EXIT). */
     void (*flush)(bool last);
+    /* Runs on the thread that switches the window. */
     void (*window_changed)(bool on);
 } gw_recorder_part;
 
+/* After the library has woken. */
 void gw_recorder_add_part(const gw_recorder_part *part);
 
-/* Brings the trace up to date, within two seconds, before a call that will not return. */
+/* Within `flush`: the time of the heartbeat that is being taken. */
+int64_t gw_recorder_heartbeat_time(void);
+
+/* Brings the trace up to date, within two seconds, before a call that will not return. Safe in a
+ * signal handler. */
 void gw_recorder_end(gw_ending_kind how, int code);
 
 #endif

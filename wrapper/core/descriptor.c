@@ -1,0 +1,61 @@
+#include "wrapper/core/descriptor.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+enum {
+    HIGH_NUMBER = 768
+};
+
+/* Not fstat(), which makes NFS write the file back first. */
+static bool identify(int number, gw_descriptor *descriptor)
+{
+    struct statx status;
+    if (statx(number, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_INO, &status) != 0)
+        return false;
+    *descriptor = (gw_descriptor){true, number, makedev(status.stx_dev_major, status.stx_dev_minor),
+                                  status.stx_ino};
+    return true;
+}
+
+static int move_high(int number)
+{
+    struct rlimit limit;
+    int lowest = HIGH_NUMBER;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur / 4 * 3 < HIGH_NUMBER)
+        lowest = (int)(limit.rlim_cur / 4 * 3);
+    int moved = fcntl(number, F_DUPFD_CLOEXEC, lowest);
+    if (moved < 0)
+        return number;
+    close(number);
+    return moved;
+}
+
+bool gw_descriptor_open(gw_descriptor *descriptor, const char *path, int flags)
+{
+    int number = open(path, flags | O_CLOEXEC | O_NOFOLLOW | O_NOCTTY, 0666);
+    if (number < 0)
+        return false;
+    number = move_high(number);
+    if (identify(number, descriptor))
+        return true;
+    close(number);
+    return false;
+}
+
+bool gw_descriptor_is_ours(const gw_descriptor *descriptor)
+{
+    gw_descriptor now;
+    return descriptor->opened && identify(descriptor->number, &now) &&
+           now.device == descriptor->device && now.inode == descriptor->inode;
+}
+
+void gw_descriptor_close(gw_descriptor *descriptor)
+{
+    if (gw_descriptor_is_ours(descriptor))
+        close(descriptor->number);
+    descriptor->opened = false;
+}

@@ -1,0 +1,25 @@
+/* Descriptors inside a program that may close or reuse any number. Ours lie far above the numbers
+ * that open() hands out, and are checked before each use. */
+#ifndef GW_WRAPPER_CORE_DESCRIPTOR_H
+#define GW_WRAPPER_CORE_DESCRIPTOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Start one as {0}. */
+typedef struct {
+    bool opened;
+    int number;
+    uint64_t device, inode;
+} gw_descriptor;
+
+/* As open(), with errno; never follows a final symlink, and closes on exec. */
+bool gw_descriptor_open(gw_descriptor *descriptor, const char *path, int flags);
+
+/* Whether the number still leads to the file that was opened. */
+bool gw_descriptor_is_ours(const gw_descriptor *descriptor);
+
+/* Leaves a number alone that has become the program's. */
+void gw_descriptor_close(gw_descriptor *descriptor);
+
+#endif

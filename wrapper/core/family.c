@@ -1,0 +1,195 @@
+#include "wrapper/core/family.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/map.h"
+#include "base/units.h"
+#include "wrapper/core/auto_merge.h"
+#include "wrapper/core/output.h"
+#include "wrapper/core/recorder.h"
+#include "wrapper/core/threads.h"
+
+#define REGISTER_FOLDER "/dev/shm"
+
+typedef struct {
+    int64_t pid, rank;
+    gw_run run;
+} member;
+
+static struct {
+    int64_t root;   /* 0 if the library was loaded without gpuwrap */
+    int64_t loaded; /* on the wall clock */
+    char register_path[128];
+    member self; /* another pid than ours before joining */
+    bool is_registered;
+} family;
+
+void gw_family_start(void)
+{
+    const char *root = getenv(GW_PID_VARIABLE), *job = getenv(GW_JOB_VARIABLE);
+    family.root = root ? gw_known_or(gw_scan_count(&root), 0) : 0;
+    family.loaded = gw_wall_clock();
+    snprintf(family.register_path, sizeof family.register_path,
+             REGISTER_FOLDER "/gpuwrap-%u-%" PRId64 "-%" PRIx64, (unsigned)geteuid(), family.root,
+             job ? gw_hash_bytes(job, strlen(job)) : 0);
+}
+
+bool gw_family_is_root(void)
+{
+    return family.root == getpid();
+}
+
+static bool has_joined(void)
+{
+    return family.self.pid == getpid();
+}
+
+static bool is_alive(int64_t pid)
+{
+    return kill((pid_t)pid, 0) == 0;
+}
+
+/* Anybody can create files there, so only a plain one of our own will do. */
+static int open_register(int flags)
+{
+    int file = open(family.register_path, flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
+    struct stat status;
+    if (file < 0 || (fstat(file, &status) == 0 && S_ISREG(status.st_mode) &&
+                     status.st_uid == geteuid() && status.st_nlink == 1))
+        return file;
+    close(file);
+    return -1;
+}
+
+static bool read_member(int file, int64_t index, member *found)
+{
+    if (pread(file, found, sizeof *found, index * (off_t)sizeof *found) != sizeof *found)
+        return false;
+    found->run.name[sizeof found->run.name - 1] = '\0';
+    found->run.folder[sizeof found->run.folder - 1] = '\0';
+    return true;
+}
+
+static bool is_same_run(const gw_run *a, const gw_run *b)
+{
+    return strcmp(a->name, b->name) == 0 && strcmp(a->folder, b->folder) == 0;
+}
+
+void gw_family_remember_self(void)
+{
+    if (!family.root || !has_joined() || family.is_registered)
+        return;
+    int file = open_register(O_WRONLY | O_APPEND | O_CREAT);
+    if (file < 0)
+        return;
+    family.is_registered = write(file, &family.self, sizeof family.self) == sizeof family.self;
+    close(file);
+}
+
+static bool is_first_of_its_rank(const gw_identity *identity)
+{
+    char stem[PATH_MAX], roots_trace[PATH_MAX + 8];
+    gw_output_stem(identity, family.root, stem);
+    snprintf(roots_trace, sizeof roots_trace, "%s.gwt", stem);
+    if (!gw_family_is_root() && access(roots_trace, F_OK) == 0)
+        return false;
+    int file = open_register(O_RDONLY);
+    bool is_first = true;
+    member other;
+    for (int64_t i = 0; is_first && read_member(file, i, &other); i++)
+        is_first =
+            other.rank != family.self.rank || strcmp(other.run.name, family.self.run.name) != 0;
+    if (file >= 0)
+        close(file);
+    return is_first;
+}
+
+void gw_family_join(const gw_identity *identity)
+{
+    family.self = (member){identity->pid, identity->job.rank, gw_run_of(identity)};
+    family.is_registered = false;
+    gw_auto_merge_rank_begins(&family.self.run, family.self.rank);
+    if (identity->job.rank == gw_identity_first_rank() && !gw_recorder_settings()->quiet &&
+        is_first_of_its_rank(identity))
+        gw_log("recording into %s", identity->folder);
+    if (!gw_family_is_root())
+        gw_family_remember_self();
+}
+
+static bool has_changed_since_loading(const char *folder)
+{
+    struct stat status;
+    return stat(folder, &status) == 0 &&
+           status.st_mtim.tv_sec * GW_SECOND + status.st_mtim.tv_nsec > family.loaded;
+}
+
+void gw_family_say_why_idle(void)
+{
+    gw_identity identity;
+    if (gw_identity_find(&identity) != GW_OK || access(REGISTER_FOLDER, W_OK) != 0)
+        return;
+    /* A lone root may have started a whole job, on other hosts or under another gpuwrap. */
+    if (identity.job.alone && has_changed_since_loading(identity.folder))
+        return;
+    if (identity.selected)
+        gw_log("rank %" PRId64 ": nothing was recorded: %s and its children %s", identity.job.rank,
+               program_invocation_short_name,
+               gw_recorder_settings()->trace == GW_TRACE_ALL
+                   ? "did not use CUDA, NCCL or a dynamically linked MPI (see gpuwrap --check)"
+                   : "used nothing that --trace names");
+    if (identity.job.size == 1)
+        rmdir(identity.folder);
+}
+
+/* Of several runs, such as torchrun's restarts, only the last is merged. */
+static void end_ranks(int file, const member *last)
+{
+    gw_run run = last->run;
+    member other;
+    gw_auto_merge_rank_ends(&run, last->rank);
+    for (int64_t i = 0; read_member(file, i, &other); i++) {
+        if (is_same_run(&other.run, &run)) {
+            gw_auto_merge_rank_ends(&run, other.rank);
+            run.began = gw_min(run.began, other.run.began);
+        }
+    }
+    gw_auto_merge_claim(&run);
+}
+
+/* The member whose run the family stands for; pid 0 if there is none. */
+static member find_spokesman(int file, bool *others_go_on)
+{
+    member last = {0}, other;
+    for (int64_t i = 0; read_member(file, i, &other); i++) {
+        *others_go_on |= other.pid != getpid() && is_alive(other.pid);
+        last = other;
+    }
+    /* A root that did the work itself does not wait for its helpers. */
+    bool did_the_work = has_joined() && (!family.root || gw_family_is_root()) &&
+                        (!last.pid || family.self.run.rank_count >= last.run.rank_count);
+    *others_go_on &= !did_the_work;
+    return did_the_work ? family.self : last;
+}
+
+bool gw_family_leave(void)
+{
+    if (family.root && !gw_family_is_root() && is_alive(family.root))
+        return true;
+    int file = family.root ? open_register(O_RDONLY) : -1;
+    bool others_go_on = false;
+    member spokesman = find_spokesman(file, &others_go_on);
+    if (spokesman.pid && !others_go_on && (file < 0 || unlink(family.register_path) == 0))
+        end_ranks(file, &spokesman);
+    if (file >= 0)
+        close(file);
+    return spokesman.pid != 0;
+}

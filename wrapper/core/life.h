@@ -1,0 +1,17 @@
+/* The ends of a process's life, for the functions and handlers that see them come. All are safe in
+ * a signal handler and in the child of a vfork, where they do nothing. */
+#ifndef GW_WRAPPER_CORE_LIFE_H
+#define GW_WRAPPER_CORE_LIFE_H
+
+#include "wrapper/core/recorder.h"
+
+/* Whether this very process has woken and not yet closed its trace. */
+bool gw_life_is_recording(void);
+
+/* Takes back gw_recorder_end() when the process lives on after all. */
+void gw_life_resume(void);
+
+/* Closes the trace and runs the automatic merge, if it is this process's to run. */
+void gw_life_exit(int64_t status);
+
+#endif

@@ -1,0 +1,21 @@
+/* The process's texts, behind gw_record_text(), and the notes and settings made of them. */
+#ifndef GW_WRAPPER_CORE_TEXTS_H
+#define GW_WRAPPER_CORE_TEXTS_H
+
+#include "wrapper/core/recorder.h"
+
+/* Points `texts` at up to `most` texts from number `first` on, and returns how many. A text stays
+ * at its address for good. */
+size_t gw_texts_get(int64_t first, char **texts, size_t most);
+
+/* The text with that number, or "?". */
+const char *gw_text_of(int64_t number);
+
+/* Sets the rank that printed notes name. */
+void gw_texts_set_rank(int64_t rank);
+
+/* Held across a fork, so that the child finds the texts whole. */
+void gw_texts_lock(void);
+void gw_texts_unlock(void);
+
+#endif

@@ -1,0 +1,328 @@
+#include "wrapper/core/trace.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/units.h"
+#include "wrapper/core/buffers.h"
+#include "wrapper/core/output.h"
+#include "wrapper/core/texts.h"
+#include "wrapper/core/threads.h"
+#include "wrapper/core/window.h"
+
+enum {
+    BLOCK_ROWS = 4096,
+    TEXTS_AT_ONCE = 1024,
+    PARTS_PER_KEPT_TIME = 4,
+};
+
+/* Bulk rows leave once they are written or lost. The others wait until they can be written, and
+ * then stay, as far as there is room, for the next file. */
+typedef struct {
+    int64_t *values;
+    size_t count, written;
+} gathered_rows;
+
+static struct {
+    gw_identity identity;
+    gw_gwt_encoder *encoder;
+    gw_output output;
+    gathered_rows rows[GW_KIND_COUNT];
+    int64_t texts_written;
+    int64_t rows_in_part, part_began, last_work;
+    bool is_full, has_dropped_parts;
+
+    int64_t lost; /* by the disk */
+    int error;    /* its latest reason */
+    int64_t lost_noted, dropped_noted;
+    int64_t next_note, note_interval, next_open;
+} trace;
+
+static int64_t *row_at(gw_kind kind, size_t index)
+{
+    return trace.rows[kind].values + index * gw_schemas[kind].column_count;
+}
+
+bool gw_trace_start(void)
+{
+    gw_descriptor_close(&trace.output.file);
+    memset(&trace, 0, sizeof trace);
+    trace.last_work = GW_NULL;
+    trace.note_interval = GW_SECOND;
+    trace.encoder = gw_gwt_encoder_new();
+    return trace.encoder != NULL;
+}
+
+void gw_trace_set_identity(const gw_identity *identity)
+{
+    trace.identity = *identity;
+    gw_output_set_identity(&trace.output, identity);
+}
+
+static bool append(gw_status encoded, const gw_bytes *block, bool essential)
+{
+    errno = ENOMEM;
+    if (encoded == GW_OK && gw_output_append(&trace.output, *block, essential))
+        return true;
+    trace.error = errno;
+    return false;
+}
+
+static bool write_texts(void)
+{
+    char *texts[TEXTS_AT_ONCE];
+    for (size_t count; (count = gw_texts_get(trace.texts_written, texts, TEXTS_AT_ONCE));) {
+        gw_bytes block;
+        size_t taken = 0;
+        if (!append(gw_gwt_encode_strings(trace.encoder, trace.texts_written, texts, count, &block,
+                                          &taken),
+                    &block, true))
+            return false;
+        trace.texts_written += (int64_t)taken;
+    }
+    return true;
+}
+
+static void write_descriptions(gw_kind kind)
+{
+    gathered_rows *rows = &trace.rows[kind];
+    gw_bytes block;
+    if (rows->written < rows->count &&
+        append(gw_gwt_encode_rows(trace.encoder, kind, row_at(kind, rows->written),
+                                  rows->count - rows->written, &block),
+               &block, true))
+        rows->written = rows->count;
+}
+
+/* A loss is told once; of the process and the window, only the latest row still holds. */
+static bool is_repeated(gw_kind kind, size_t index)
+{
+    const gathered_rows *rows = &trace.rows[kind];
+    if (index >= rows->written)
+        return true;
+    if (kind == GW_NOTES)
+        return ((const gw_note_row *)row_at(kind, index))->kind != GW_NOTE_LOSS;
+    return (kind != GW_PROCESSES && kind != GW_WINDOWS) || index + 1 == rows->written;
+}
+
+static void repeat_descriptions(gw_kind kind)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < trace.rows[kind].count; i++)
+        if (is_repeated(kind, i))
+            memmove(row_at(kind, kept++), row_at(kind, i),
+                    gw_schemas[kind].column_count * sizeof(int64_t));
+    trace.rows[kind].count = kept;
+    trace.rows[kind].written = 0;
+}
+
+static bool open_part(void)
+{
+    if (gw_now() < trace.next_open)
+        return false;
+    if (!gw_output_open(&trace.output)) {
+        trace.error = errno;
+        trace.next_open = gw_now() + GW_SECOND;
+        return false;
+    }
+    trace.texts_written = trace.rows_in_part = 0;
+    trace.part_began = gw_now();
+    for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
+        if (!gw_kind_is_bulk(kind))
+            repeat_descriptions(kind);
+    return true;
+}
+
+/* Texts and the process go first, so that every prefix of the file makes sense. */
+static bool prepare_file(void)
+{
+    if (!trace.identity.selected || (!trace.output.is_open && !open_part()))
+        return false;
+    bool has_texts = write_texts();
+    write_descriptions(GW_PROCESSES);
+    return has_texts;
+}
+
+static void stop_at_size(int64_t limit)
+{
+    trace.is_full = true;
+    gw_record_note(GW_NOTE_LOSS, GW_NULL,
+                   "recording stopped when the trace reached %s; raise --max-size, or use "
+                   "--keep-last to keep the end instead",
+                   gw_show_size(limit).text);
+    gw_window_close_for_good();
+}
+
+/* Under --max-size a block that does not fit is halved, so that the room gets used. */
+static size_t write_bulk(gw_kind kind, size_t count)
+{
+    int64_t limit = gw_known_or(gw_recorder_settings()->max_size, INT64_MAX);
+    for (; count > 0; count /= 2) {
+        gw_bytes block = {0};
+        gw_status encoded = gw_gwt_encode_rows(trace.encoder, kind, row_at(kind, 0), count, &block);
+        if (gw_trace_size() + (int64_t)block.size <= limit)
+            return append(encoded, &block, false) ? count : 0;
+        if (!trace.is_full)
+            stop_at_size(limit);
+    }
+    return 0;
+}
+
+static void write_rows(gw_kind kind)
+{
+    gathered_rows *rows = &trace.rows[kind];
+    if (rows->written == rows->count)
+        return;
+    if (!gw_kind_is_bulk(kind)) {
+        prepare_file();
+        if (trace.output.is_open)
+            write_descriptions(kind);
+        return;
+    }
+    size_t written = !trace.is_full && prepare_file() ? write_bulk(kind, rows->count) : 0;
+    if (kind != GW_HEARTBEATS && kind != GW_OPEN_CALLS) {
+        trace.rows_in_part += (int64_t)written;
+        if (trace.identity.selected && !trace.is_full)
+            trace.lost += (int64_t)(rows->count - written);
+    }
+    rows->count = 0;
+}
+
+static void track_work(gw_kind kind, const void *row)
+{
+    if (kind == GW_OPERATIONS)
+        trace.last_work = gw_max(trace.last_work, ((const gw_operation_row *)row)->posted);
+    else if (kind == GW_KERNELS || kind == GW_COPIES || kind == GW_CUDA_CALLS ||
+             (kind == GW_MPI_CALLS && ((const gw_mpi_call_row *)row)->calls <= 1))
+        trace.last_work =
+            gw_max(trace.last_work, ((const int64_t *)row)[GW_COLUMN(gw_kernel_row, end)]);
+}
+
+/* Adds the count to an equal note that is still waiting. */
+static bool fold_note(const gw_note_row *note)
+{
+    for (size_t i = trace.rows[GW_NOTES].written; i < trace.rows[GW_NOTES].count; i++) {
+        gw_note_row *waiting = (gw_note_row *)row_at(GW_NOTES, i);
+        if (waiting->text == note->text && waiting->kind == note->kind &&
+            (waiting->count == GW_NULL) == (note->count == GW_NULL)) {
+            waiting->count += gw_known_or(note->count, 0);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool make_room(gw_kind kind)
+{
+    gathered_rows *rows = &trace.rows[kind];
+    if (!rows->values)
+        rows->values = malloc(BLOCK_ROWS * gw_schemas[kind].column_count * sizeof(int64_t));
+    if (rows->count == BLOCK_ROWS)
+        write_rows(kind);
+    /* Of too many descriptions, later files repeat the earliest: those of the lasting things. */
+    if (rows->written == BLOCK_ROWS)
+        rows->count = rows->written = BLOCK_ROWS / 2;
+    return rows->values && rows->count < BLOCK_ROWS;
+}
+
+void gw_trace_add(gw_kind kind, const void *row)
+{
+    gathered_rows *rows = &trace.rows[kind];
+    if (kind == GW_NOTES && fold_note(row))
+        return;
+    if ((!rows->values || rows->count == BLOCK_ROWS) && !make_room(kind)) {
+        trace.lost++;
+        return;
+    }
+    memcpy(row_at(kind, rows->count++), row, gw_schemas[kind].column_count * sizeof(int64_t));
+    track_work(kind, row);
+}
+
+/* Ever more seldom, as the room that is kept for such notes is small. */
+static void note_losses(bool urgent)
+{
+    int64_t dropped = gw_buffers_dropped();
+    if (!trace.identity.selected ||
+        (dropped == trace.dropped_noted && trace.lost == trace.lost_noted) ||
+        (!urgent && gw_now() < trace.next_note))
+        return;
+    if (dropped > trace.dropped_noted)
+        gw_record_note(GW_NOTE_LOSS, dropped - trace.dropped_noted,
+                       "records were dropped because they came faster than they could be written; "
+                       "choose a faster folder with -o, or record less with --trace");
+    if (trace.lost > trace.lost_noted)
+        gw_record_note(
+            GW_NOTE_LOSS, trace.lost - trace.lost_noted,
+            "records were lost because the trace could not be kept in %s: %s; free space "
+            "there, or choose another folder with -o",
+            trace.identity.folder, strerror(trace.error));
+    trace.dropped_noted = dropped;
+    trace.lost_noted = trace.lost;
+    trace.next_note = gw_now() + trace.note_interval;
+    trace.note_interval = gw_min(trace.note_interval * 2, 3600 * GW_SECOND);
+}
+
+/* Age is measured from the last work, so that a hang does not push out what led to it. */
+static void rotate(int64_t kept_time)
+{
+    if (!trace.output.is_open ||
+        trace.last_work < trace.part_began + kept_time / PARTS_PER_KEPT_TIME)
+        return;
+    gw_output_close(&trace.output, gw_now());
+    if (!prepare_file() || !gw_output_drop_older(&trace.output, trace.last_work - kept_time) ||
+        trace.has_dropped_parts)
+        return;
+    trace.has_dropped_parts = true;
+    gw_record_note(GW_NOTE_INFO, GW_NULL,
+                   "only the last %s of the trace were kept, as --keep-last asked",
+                   gw_show_duration(kept_time).text);
+}
+
+void gw_trace_flush(bool urgent)
+{
+    if (gw_output_has_vanished(&trace.output)) {
+        trace.lost += trace.rows_in_part;
+        trace.error = ENOENT;
+    }
+    if (urgent)
+        trace.next_open = 0;
+    for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
+        if (gw_kind_is_bulk(kind))
+            write_rows(kind);
+    if (gw_recorder_settings()->keep_last != GW_NULL && !urgent)
+        rotate(gw_recorder_settings()->keep_last);
+    note_losses(urgent);
+    gw_buffers_drain(gw_trace_add);
+    for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
+        if (kind != GW_PROCESS_ENDINGS && (urgent || !gw_kind_is_bulk(kind)))
+            write_rows(kind);
+    /* Last, as it vouches for the rest. */
+    write_rows(GW_PROCESS_ENDINGS);
+}
+
+void gw_trace_close(void)
+{
+    gw_trace_flush(true);
+    int64_t lost = trace.lost + gw_buffers_dropped();
+    if (trace.identity.selected && !trace.output.is_open)
+        gw_log("rank %" PRId64 ": no trace could be written in %s: %s; %" PRId64
+               " records were lost",
+               trace.identity.job.rank, trace.identity.folder, strerror(trace.error), lost);
+    else if (trace.identity.selected && lost > 0)
+        gw_log("rank %" PRId64 ": %" PRId64 " records were lost in all", trace.identity.job.rank,
+               lost);
+    gw_output_close(&trace.output, gw_now());
+}
+
+int64_t gw_trace_size(void)
+{
+    return gw_output_size(&trace.output);
+}
+
+int64_t gw_trace_last_work(void)
+{
+    return trace.last_work;
+}

@@ -1,0 +1,30 @@
+/* Gathers rows into blocks and writes them, within --max-size and --keep-last, and counts what
+ * cannot be written. Every file stands alone: it repeats the texts and the rows that describe the
+ * process. For the writer's thread. */
+#ifndef GW_WRAPPER_CORE_TRACE_H
+#define GW_WRAPPER_CORE_TRACE_H
+
+#include "wrapper/core/identity.h"
+
+/* Starts afresh; in a forked child the parent's trace is left untouched. False when memory runs
+ * out. */
+bool gw_trace_start(void);
+
+void gw_trace_set_identity(const gw_identity *identity);
+
+/* Takes a copy of the row, and writes a block if that fills one. */
+void gw_trace_add(gw_kind kind, const void *row);
+
+/* Writes all that has been added. `urgent` also notes losses that would otherwise wait for more. */
+void gw_trace_flush(bool urgent);
+
+/* Flushes and closes, and prints how much was lost. */
+void gw_trace_close(void);
+
+/* The bytes on disk. */
+int64_t gw_trace_size(void);
+
+/* When the latest work that was added took place; polling is no work. GW_NULL before any. */
+int64_t gw_trace_last_work(void);
+
+#endif

@@ -1,0 +1,218 @@
+#include "wrapper/core/window.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+
+#include "wrapper/core/parts.h"
+#include "wrapper/core/threads.h"
+
+/* Recursive, as a part that is told of a switch may come upon the next. */
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+static struct {
+    atomic_bool is_on;
+    /* The triggers, which are followed also before the wake. */
+    atomic_bool profiler_started;
+    _Atomic int64_t open_ranges, signals;
+    _Atomic int64_t collectives; /* the most that a job-wide communicator has begun */
+    _Atomic int64_t job_size;
+    _Atomic int64_t next_switch; /* that time alone will bring */
+    gw_bell timer;
+    /* Under the lock. */
+    bool is_awake, is_selected, is_closed_for_good, has_row, has_been_on;
+    int64_t woke, first_on;
+} window;
+
+bool gw_recorder_is_on(void)
+{
+    return atomic_load_explicit(&window.is_on, memory_order_acquire);
+}
+
+static bool is_among_collectives(int64_t begun)
+{
+    gw_ordinals wanted = gw_recorder_settings()->collectives;
+    return begun > wanted.first && begun - 1 <= wanted.last;
+}
+
+static bool is_triggered(const gw_settings *settings)
+{
+    if (!settings->profile_from_start)
+        return window.profiler_started;
+    if (settings->nvtx_range)
+        return window.open_ranges > 0;
+    if (settings->signal != GW_NULL)
+        return window.signals % 2 == 1;
+    return settings->collectives.first == GW_NULL || is_among_collectives(window.collectives);
+}
+
+static int64_t later_by(int64_t time, int64_t duration)
+{
+    return time + gw_min(duration, GW_NEVER - time);
+}
+
+static int64_t opening_time(const gw_settings *settings)
+{
+    return later_by(window.woke, gw_known_or(settings->delay, 0));
+}
+
+static int64_t closing_time(const gw_settings *settings)
+{
+    return window.has_been_on ? later_by(window.first_on, gw_known_or(settings->duration, GW_NEVER))
+                              : GW_NEVER;
+}
+
+static void record_switch(int64_t time, bool on)
+{
+    gw_window_row *row = gw_record_begin(GW_WINDOWS);
+    if (!row)
+        return;
+    row->time = time;
+    row->open = on;
+    gw_record_commit();
+}
+
+static void decide(const gw_settings *settings)
+{
+    int64_t now = window.has_row || window.has_been_on ? gw_now() : window.woke;
+    bool on = window.is_selected && !window.is_closed_for_good && is_triggered(settings) &&
+              now >= opening_time(settings) && now < closing_time(settings);
+    /* A trace is taken to be on until its first row. */
+    if (on != (window.is_on || !window.has_row)) {
+        record_switch(now, on);
+        window.has_row = true;
+    }
+    if (on && !window.has_been_on) {
+        window.has_been_on = true;
+        window.first_on = now;
+    }
+    int64_t next = now < opening_time(settings) ? opening_time(settings) : closing_time(settings);
+    next = next > now ? next : GW_NEVER;
+    if (atomic_exchange(&window.next_switch, next) != next)
+        gw_bell_ring(&window.timer);
+    if (atomic_exchange(&window.is_on, on) != on)
+        gw_parts_tell_window(on);
+}
+
+static void update(void)
+{
+    int saved = errno;
+    pthread_mutex_lock(&lock);
+    if (window.is_awake)
+        decide(gw_recorder_settings());
+    pthread_mutex_unlock(&lock);
+    errno = saved;
+}
+
+/* Not the writer's job: a stalled disk must not move the window. */
+static void *keep_time(void *unused)
+{
+    (void)unused;
+    for (;;) {
+        uint32_t ticket;
+        if (gw_bell_listen(&window.timer, window.next_switch, &ticket))
+            gw_bell_answer(&window.timer, ticket);
+        update();
+    }
+    return NULL;
+}
+
+void gw_window_set_identity(const gw_identity *identity)
+{
+    const gw_settings *settings = gw_recorder_settings();
+    pthread_mutex_lock(&lock);
+    bool is_first = !window.is_awake;
+    window.is_awake = true;
+    window.is_selected = identity->selected;
+    window.woke = identity->started;
+    window.job_size = identity->job.size;
+    decide(settings);
+    pthread_mutex_unlock(&lock);
+    if (is_first &&
+        (settings->delay != GW_NULL || settings->duration != GW_NULL ||
+         settings->signal != GW_NULL) &&
+        !gw_thread_start("gpuwrap-window", keep_time, NULL))
+        gw_record_note(
+            GW_NOTE_WARNING, GW_NULL,
+            "no thread could be started, so --delay, --duration and --signal do not work");
+}
+
+void gw_window_on_collective(gw_library library, int64_t communicator, int64_t members,
+                             int64_t ordinal)
+{
+    (void)library;
+    (void)communicator;
+    /* Of several job-wide communicators the busiest counts, which is the same on every rank. */
+    if (gw_recorder_settings()->collectives.first == GW_NULL || members < window.job_size)
+        return;
+    int64_t begun = window.collectives;
+    do
+        if (ordinal < begun)
+            return;
+    while (!atomic_compare_exchange_weak(&window.collectives, &begun, ordinal + 1));
+    if (is_among_collectives(begun) != is_among_collectives(ordinal + 1))
+        update();
+}
+
+void gw_window_on_profiler_call(bool start)
+{
+    if (!gw_recorder_settings()->profile_from_start &&
+        atomic_exchange(&window.profiler_started, start) != start)
+        update();
+}
+
+void gw_window_on_range(const char *name, bool begin)
+{
+    const char *wanted = gw_recorder_settings()->nvtx_range;
+    if (!wanted || !name || strcmp(name, wanted) != 0)
+        return;
+    if (begin ? window.open_ranges++ == 0 : --window.open_ranges == 0)
+        update();
+}
+
+void gw_window_on_signal(void)
+{
+    window.signals++;
+    gw_bell_ring(&window.timer);
+}
+
+void gw_window_close_for_good(void)
+{
+    pthread_mutex_lock(&lock);
+    window.is_closed_for_good = true;
+    update();
+    pthread_mutex_unlock(&lock);
+}
+
+static const char *reason_for_staying_off(const gw_settings *settings)
+{
+    if (!window.is_selected)
+        return "--ranks leaves it out";
+    if (gw_now() < opening_time(settings))
+        return "the program ended before --delay had passed";
+    if (!settings->profile_from_start)
+        return "the program did not call cudaProfilerStart(), which --profile-from-start off "
+               "waits for";
+    if (settings->nvtx_range)
+        return "the program opened no NVTX range with the name given to --nvtx-range";
+    if (settings->signal != GW_NULL)
+        return "the signal given to --signal never came";
+    return "the job-wide communicator did not get to the collectives given to --collectives";
+}
+
+void gw_window_explain_if_unused(void)
+{
+    if (pthread_mutex_trylock(&lock) != 0)
+        return;
+    if (!window.has_been_on && !window.is_closed_for_good)
+        gw_record_note(GW_NOTE_WARNING, GW_NULL, "nothing was recorded: %s",
+                       reason_for_staying_off(gw_recorder_settings()));
+    pthread_mutex_unlock(&lock);
+}
+
+void gw_window_forget(void)
+{
+    static const pthread_mutex_t unlocked = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    memcpy(&lock, &unlocked, sizeof lock);
+    memset(&window, 0, sizeof window);
+}

@@ -1,0 +1,194 @@
+#include "wrapper/core/writer.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "wrapper/core/buffers.h"
+#include "wrapper/core/family.h"
+#include "wrapper/core/hang.h"
+#include "wrapper/core/parts.h"
+#include "wrapper/core/sampler.h"
+#include "wrapper/core/threads.h"
+#include "wrapper/core/trace.h"
+#include "wrapper/core/window.h"
+
+#define HEARTBEAT_INTERVAL (250 * GW_MILLISECOND)
+/* Threads that record never wake the writer, so it looks in long before they can fill the pool. */
+#define IDLE_PAUSE (10 * GW_MILLISECOND)
+#define BUSY_PAUSE (2 * GW_MILLISECOND)
+#define BUSY_SIZE ((size_t)256 << 10)
+#define PARTS_PATIENCE (50 * GW_MILLISECOND)
+
+static struct {
+    gw_bell bell;
+    pthread_mutex_t identity_lock;
+    gw_identity next_identity;
+    atomic_bool has_next_identity;
+    _Atomic int64_t heartbeat_time;
+    _Atomic int64_t ending_time, ending_kind, ending_code;
+    atomic_bool has_ending, parts_failed, closes;
+
+    /* The thread's own. */
+    gw_identity identity;
+    bool watches_for_hang, has_open_call, has_joined;
+} writer;
+
+int64_t gw_recorder_heartbeat_time(void)
+{
+    return writer.heartbeat_time;
+}
+
+static void take_row(gw_kind kind, const void *row)
+{
+    if (writer.watches_for_hang)
+        gw_hang_see(kind, row);
+    writer.has_open_call |= kind == GW_OPEN_CALLS;
+    gw_trace_add(kind, row);
+}
+
+static void adopt_identity(void)
+{
+    if (!atomic_exchange(&writer.has_next_identity, false))
+        return;
+    pthread_mutex_lock(&writer.identity_lock);
+    const gw_job *now = &writer.identity.job, *next = &writer.next_identity.job;
+    if (now->rank != next->rank || now->size != next->size)
+        writer.has_joined = false;
+    writer.identity = writer.next_identity;
+    pthread_mutex_unlock(&writer.identity_lock);
+    gw_trace_set_identity(&writer.identity);
+}
+
+/* A process that seems alone may be waiting in MPI_Init to learn better. */
+static void join_family(bool is_last_chance)
+{
+    if (writer.has_joined || !writer.identity.selected || gw_trace_size() == 0 ||
+        (writer.identity.job.alone && !is_last_chance &&
+         (writer.has_open_call || gw_now() < writer.identity.started + HEARTBEAT_INTERVAL)))
+        return;
+    writer.has_joined = true;
+    gw_family_join(&writer.identity);
+}
+
+/* Open calls and their heartbeat share one time, also those that a part writes in its flush. */
+static void take_heartbeat(bool flushes_parts, bool last)
+{
+    gw_heartbeat_row heartbeat;
+    gw_row_clear(GW_HEARTBEATS, &heartbeat);
+    heartbeat.time = writer.heartbeat_time = gw_now();
+    heartbeat.wall = gw_wall_clock();
+    gw_sampler_read(&heartbeat);
+    writer.has_open_call = false;
+    gw_buffers_open_calls(heartbeat.time, take_row);
+    if (flushes_parts) {
+        gw_flush flush = gw_parts_begin_flush(last);
+        while (!gw_parts_wait(&flush, gw_now() + BUSY_PAUSE) &&
+               gw_now() < heartbeat.time + PARTS_PATIENCE)
+            gw_buffers_drain(take_row);
+    }
+    gw_buffers_drain(take_row);
+    take_row(GW_HEARTBEATS, &heartbeat);
+}
+
+static void beat(void)
+{
+    take_heartbeat(true, false);
+    if (writer.watches_for_hang && writer.identity.selected &&
+        gw_hang_check(&writer.identity, writer.heartbeat_time))
+        take_heartbeat(true, true);
+    gw_trace_flush(false);
+    join_family(false);
+}
+
+static void take_ending(void)
+{
+    if (atomic_exchange(&writer.parts_failed, false))
+        gw_record_note(GW_NOTE_LOSS, GW_NULL,
+                       "the last GPU records are missing: CUPTI did not hand them over in time");
+    if (writer.ending_kind != GW_NULL && writer.ending_kind != GW_ENDING_REPLACED)
+        gw_window_explain_if_unused();
+    gw_ending_row ending = {GW_NULL, GW_NULL, writer.ending_time, writer.ending_kind,
+                            writer.ending_code};
+    take_row(GW_PROCESS_ENDINGS, &ending);
+}
+
+/* False after the last request. */
+static bool serve_request(void)
+{
+    bool closes = writer.closes, has_ending = atomic_exchange(&writer.has_ending, false);
+    /* Without the parts' open calls, a heartbeat could hide where a killed process was. */
+    if (has_ending && writer.ending_kind == GW_ENDING_EXIT)
+        take_heartbeat(false, false);
+    else
+        gw_buffers_drain(take_row);
+    if (has_ending)
+        take_ending();
+    if (closes)
+        gw_trace_close();
+    else
+        gw_trace_flush(true);
+    join_family(true);
+    if (has_ending && writer.ending_kind == GW_ENDING_REPLACED)
+        gw_family_remember_self();
+    if (closes)
+        gw_family_leave();
+    return !closes;
+}
+
+static void *write_until_closed(void *unused)
+{
+    (void)unused;
+    int64_t next_beat = 0, pause = 0;
+    for (bool is_open = true; is_open;) {
+        uint32_t ticket;
+        bool asked = gw_bell_listen(&writer.bell, gw_min(gw_now() + pause, next_beat), &ticket);
+        adopt_identity();
+        if (asked) {
+            is_open = serve_request();
+            gw_bell_answer(&writer.bell, ticket);
+            /* The process is about to end, and must not do so in the middle of a block. */
+            next_beat = gw_now() + HEARTBEAT_INTERVAL;
+            pause = HEARTBEAT_INTERVAL / 5;
+        } else if (gw_now() >= next_beat) {
+            next_beat = gw_now() + HEARTBEAT_INTERVAL;
+            beat();
+        } else {
+            pause = gw_buffers_drain(take_row) >= BUSY_SIZE ? BUSY_PAUSE : IDLE_PAUSE;
+            gw_sampler_look(gw_now());
+        }
+    }
+    return NULL;
+}
+
+void gw_writer_set_identity(const gw_identity *identity)
+{
+    pthread_mutex_lock(&writer.identity_lock);
+    writer.next_identity = *identity;
+    writer.has_next_identity = true;
+    pthread_mutex_unlock(&writer.identity_lock);
+}
+
+bool gw_writer_start(const gw_identity *identity)
+{
+    memset(&writer, 0, sizeof writer);
+    pthread_mutex_init(&writer.identity_lock, NULL);
+    writer.watches_for_hang = gw_recorder_settings()->hang_timeout != GW_NULL;
+    gw_writer_set_identity(identity);
+    gw_hang_start();
+    return gw_trace_start() && gw_thread_start("gpuwrap", write_until_closed, NULL);
+}
+
+bool gw_writer_sync(const gw_writer_ending *ending, int64_t deadline)
+{
+    if (ending) {
+        writer.ending_time = gw_now();
+        writer.ending_kind = ending->kind;
+        writer.ending_code = ending->code;
+        if (ending->parts_failed)
+            writer.parts_failed = true;
+        writer.has_ending = true;
+        if (ending->closes)
+            writer.closes = true;
+    }
+    return gw_bell_wait(&writer.bell, gw_bell_ring(&writer.bell), deadline);
+}
