@@ -4,3 +4,9 @@ tests_recorder_libgpuwrap_so_LDFLAGS = -shared -Wl,-z,nodelete,-z,now
 tests_recorder_libgpuwrap_so_LDADD = $(libgpuwrap_so_LDADD)
 tests_recorder_actor_LDFLAGS = -rdynamic
 tests_recorder_actor_LDADD = -ldl
+
+check_PROGRAMS += tests/recorder/lockstep
+tests_recorder_lockstep_LDADD = -ldl
+
+EXTRA_DIST += tests/recorder/family.bats tests/recorder/record.bats tests/recorder/survive.bats \
+	tests/recorder/kills.py tests/recorder/race_buffers.c tests/recorder/setup.bash

@@ -63,7 +63,6 @@ static void spread_identity(void)
 {
     life.rank = identity.job.rank;
     gw_texts_set_rank(identity.job.rank);
-    gw_identity_record(&identity);
     gw_window_set_identity(&identity);
 }
 
@@ -77,6 +76,8 @@ static life_state start_recording(void)
     if (!identity.selected && !identity.job.alone)
         return LEFT_OUT;
     gw_record_thread();
+    gw_identity_record(&identity);
+    gw_identity_record_settings();
     if (!gw_writer_start(&identity)) {
         gw_log("rank %" PRId64
                ": nothing is recorded: no thread could be started; raise the limits "
@@ -86,7 +87,6 @@ static life_state start_recording(void)
     }
     life.pid = identity.pid;
     spread_identity();
-    gw_identity_record_settings();
     gw_signals_watch();
     return RECORDING;
 }
@@ -112,6 +112,7 @@ void gw_recorder_set_rank(int rank, int size)
     if (life.state == RECORDING && (rank != identity.job.rank || size != identity.job.size) &&
         gw_identity_correct(&corrected, rank, size) == GW_OK) {
         identity = corrected;
+        gw_identity_record(&identity);
         gw_writer_set_identity(&identity);
         spread_identity();
     }
@@ -150,12 +151,13 @@ __attribute__((constructor)) static void watch_forks(void)
 
 bool gw_life_is_recording(void)
 {
-    return life.pid == getpid() && !life.is_exiting;
+    return life.pid == getpid();
 }
 
 /* False if the disk did not answer in time. */
 static bool end_trace(gw_writer_ending ending)
 {
+    bool is_exit = ending.kind == GW_ENDING_EXIT;
     if (life.has_aborted) {
         ending.kind = GW_ENDING_MPI_ABORT;
         ending.code = life.abort_code;
@@ -165,6 +167,8 @@ static bool end_trace(gw_writer_ending ending)
     gw_writer_sync(NULL, began);
     gw_flush flush = gw_parts_begin_flush(true);
     ending.parts_failed = !gw_parts_wait(&flush, deadline - KEPT_FOR_WRITING);
+    if (is_exit)
+        gw_parts_retire();
     bool is_written = gw_writer_sync(&ending, deadline);
     life.waited += gw_now() - began;
     if (!is_written && !atomic_exchange(&life.has_told_of_stall, true))
@@ -183,12 +187,10 @@ void gw_recorder_end(gw_ending_kind how, int code)
         life.abort_code = code;
         life.has_aborted = true;
     }
-    end_trace((gw_writer_ending){.kind = how,
-                                 .code = how == GW_ENDING_REPLACED ? GW_NULL
-                                         : how == GW_ENDING_EXIT   ? code & 0xff
-                                                                   : code});
-    if (how == GW_ENDING_EXIT)
-        gw_parts_retire();
+    gw_writer_ending ending = {.kind = how, .code = how == GW_ENDING_EXIT ? code & 0xff : code};
+    if (how == GW_ENDING_REPLACED)
+        ending.code = GW_NULL;
+    end_trace(ending);
     errno = saved;
 }
 
@@ -224,10 +226,12 @@ static bool end_idle_root(void)
 
 void gw_life_exit(int64_t status)
 {
-    bool has_trace = life.pid == getpid();
-    if ((!has_trace && !gw_family_is_root()) || atomic_exchange(&life.is_exiting, true))
-        return;
-    gw_writer_ending ending = {.kind = GW_ENDING_EXIT, .code = status, .closes = true};
-    if ((has_trace ? end_trace(ending) : end_idle_root()) && !life.has_aborted)
+    bool is_done = false;
+    if (gw_life_is_recording())
+        is_done =
+            end_trace((gw_writer_ending){.kind = GW_ENDING_EXIT, .code = status, .closes = true});
+    else if (gw_family_is_root() && !atomic_exchange(&life.is_exiting, true))
+        is_done = end_idle_root();
+    if (is_done && !life.has_aborted)
         gw_auto_merge_run();
 }

@@ -5,7 +5,7 @@
 
 #include "wrapper/core/recorder.h"
 
-/* Whether this very process has woken and not yet closed its trace. */
+/* Whether this very process has woken. */
 bool gw_life_is_recording(void);
 
 /* Takes back gw_recorder_end() when the process lives on after all. */

@@ -82,9 +82,6 @@ typedef struct {
 /* After the library has woken. */
 void gw_recorder_add_part(const gw_recorder_part *part);
 
-/* Within `flush`: the time of the heartbeat that is being taken. */
-int64_t gw_recorder_heartbeat_time(void);
-
 /* Brings the trace up to date, within two seconds, before a call that will not return. Safe in a
  * signal handler. */
 void gw_recorder_end(gw_ending_kind how, int code);

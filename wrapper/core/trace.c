@@ -191,14 +191,24 @@ static void write_rows(gw_kind kind)
     rows->count = 0;
 }
 
-static void track_work(gw_kind kind, const void *row)
+static int64_t time_of_work(gw_kind kind, const void *row)
 {
-    if (kind == GW_OPERATIONS)
-        trace.last_work = gw_max(trace.last_work, ((const gw_operation_row *)row)->posted);
-    else if (kind == GW_KERNELS || kind == GW_COPIES || kind == GW_CUDA_CALLS ||
-             (kind == GW_MPI_CALLS && ((const gw_mpi_call_row *)row)->calls <= 1))
-        trace.last_work =
-            gw_max(trace.last_work, ((const int64_t *)row)[GW_COLUMN(gw_kernel_row, end)]);
+    const gw_cuda_call_row *cuda_call = row;
+    const gw_mpi_call_row *mpi_call = row;
+    switch (kind) {
+    case GW_KERNELS:
+        return ((const gw_kernel_row *)row)->end;
+    case GW_COPIES:
+        return ((const gw_copy_row *)row)->end;
+    case GW_CUDA_CALLS:
+        return cuda_call->kind == GW_CALL_OTHER ? GW_NULL : cuda_call->end;
+    case GW_MPI_CALLS:
+        return mpi_call->calls > 1 ? GW_NULL : mpi_call->end;
+    case GW_OPERATIONS:
+        return ((const gw_operation_row *)row)->posted;
+    default:
+        return GW_NULL;
+    }
 }
 
 /* Adds the count to an equal note that is still waiting. */
@@ -238,7 +248,7 @@ void gw_trace_add(gw_kind kind, const void *row)
         return;
     }
     memcpy(row_at(kind, rows->count++), row, gw_schemas[kind].column_count * sizeof(int64_t));
-    track_work(kind, row);
+    trace.last_work = gw_max(trace.last_work, time_of_work(kind, row));
 }
 
 /* Ever more seldom, as the room that is kept for such notes is small. */
@@ -299,8 +309,9 @@ void gw_trace_flush(bool urgent)
     for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
         if (kind != GW_PROCESS_ENDINGS && (urgent || !gw_kind_is_bulk(kind)))
             write_rows(kind);
-    /* Last, as it vouches for the rest. */
-    write_rows(GW_PROCESS_ENDINGS);
+    /* Last, as it vouches for the rest: a trace that cannot tell of its losses has no ending. */
+    if (trace.rows[GW_NOTES].written == trace.rows[GW_NOTES].count)
+        write_rows(GW_PROCESS_ENDINGS);
 }
 
 void gw_trace_close(void)

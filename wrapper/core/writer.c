@@ -24,19 +24,14 @@ static struct {
     pthread_mutex_t identity_lock;
     gw_identity next_identity;
     atomic_bool has_next_identity;
-    _Atomic int64_t heartbeat_time;
     _Atomic int64_t ending_time, ending_kind, ending_code;
     atomic_bool has_ending, parts_failed, closes;
 
     /* The thread's own. */
     gw_identity identity;
+    int64_t heartbeat_time;
     bool watches_for_hang, has_open_call, has_joined;
 } writer;
-
-int64_t gw_recorder_heartbeat_time(void)
-{
-    return writer.heartbeat_time;
-}
 
 static void take_row(gw_kind kind, const void *row)
 {
@@ -70,32 +65,36 @@ static void join_family(bool is_last_chance)
     gw_family_join(&writer.identity);
 }
 
-/* Open calls and their heartbeat share one time, also those that a part writes in its flush. */
-static void take_heartbeat(bool flushes_parts, bool last)
+static void take_heartbeat(void)
 {
+    gw_buffers_drain(take_row);
     gw_heartbeat_row heartbeat;
     gw_row_clear(GW_HEARTBEATS, &heartbeat);
     heartbeat.time = writer.heartbeat_time = gw_now();
     heartbeat.wall = gw_wall_clock();
-    gw_sampler_read(&heartbeat);
     writer.has_open_call = false;
     gw_buffers_open_calls(heartbeat.time, take_row);
-    if (flushes_parts) {
-        gw_flush flush = gw_parts_begin_flush(last);
-        while (!gw_parts_wait(&flush, gw_now() + BUSY_PAUSE) &&
-               gw_now() < heartbeat.time + PARTS_PATIENCE)
-            gw_buffers_drain(take_row);
-    }
-    gw_buffers_drain(take_row);
+    gw_sampler_read(&heartbeat);
     take_row(GW_HEARTBEATS, &heartbeat);
+}
+
+/* What comes after a short wait goes out with the next heartbeat. */
+static void flush_parts(bool last)
+{
+    int64_t deadline = gw_now() + PARTS_PATIENCE;
+    gw_flush flush = gw_parts_begin_flush(last);
+    while (!gw_parts_wait(&flush, gw_now() + BUSY_PAUSE) && gw_now() < deadline)
+        gw_buffers_drain(take_row);
+    gw_buffers_drain(take_row);
 }
 
 static void beat(void)
 {
-    take_heartbeat(true, false);
+    flush_parts(false);
+    take_heartbeat();
     if (writer.watches_for_hang && writer.identity.selected &&
         gw_hang_check(&writer.identity, writer.heartbeat_time))
-        take_heartbeat(true, true);
+        flush_parts(true);
     gw_trace_flush(false);
     join_family(false);
 }
@@ -116,9 +115,8 @@ static void take_ending(void)
 static bool serve_request(void)
 {
     bool closes = writer.closes, has_ending = atomic_exchange(&writer.has_ending, false);
-    /* Without the parts' open calls, a heartbeat could hide where a killed process was. */
-    if (has_ending && writer.ending_kind == GW_ENDING_EXIT)
-        take_heartbeat(false, false);
+    if (gw_now() - writer.heartbeat_time > IDLE_PAUSE)
+        take_heartbeat();
     else
         gw_buffers_drain(take_row);
     if (has_ending)
@@ -157,6 +155,9 @@ static void *write_until_closed(void *unused)
             gw_sampler_look(gw_now());
         }
     }
+    /* A signal or another thread's exit may still ask, and must not wait in vain. */
+    for (uint32_t ticket; gw_bell_listen(&writer.bell, GW_NEVER, &ticket);)
+        gw_bell_answer(&writer.bell, ticket);
     return NULL;
 }
 

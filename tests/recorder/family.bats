@@ -1,0 +1,96 @@
+# Children, fork, exec and daemons, and the merge that a small run does once.
+# shellcheck disable=SC2154,SC2016  # bats sets $stderr; the shells under test expand their own text
+
+load setup
+
+@test "the merge gets neither the program's streams nor its environment, and leaves its status" {
+    record actor "handle=$(kill -l CHLD)" calls=1 exit=3 <<<"the program's input"
+    [[ $status == 3 && -z $output ]]
+    said 1 '^merged --verdict 1 files$'
+    record --no-merge --quiet actor calls=1
+    [[ -z $stderr ]]
+}
+
+merges_once_under() {
+    need_mpi "$1"
+    # The ranks end together, after a helper of each has come and gone.
+    for files in 8 16; do
+        run --separate-stderr launch "$1" -n 4 gpuwrap -o out sh -c 'actor calls=1; actor calls=2; true'
+        said 1 'merged'
+        said 1 "^merged --verdict $files files$"
+        said 1 'recording into'
+    done
+    [[ $(find out -mindepth 1 ! -name '*.gwt') == "" ]]
+    holds 'rows("processes") | map(.rank) | unique == [0, 1, 2, 3]'
+}
+
+@test "a job merges once under MPICH, also among older attempts" {
+    merges_once_under mpich
+}
+
+@test "a job merges once under Open MPI, also among older attempts" {
+    merges_once_under openmpi
+}
+
+@test "the workers of an agent like torchrun merge once, when it ends" {
+    record bash -c 'for r in 0 1 2; do
+        TORCHELASTIC_RUN_ID=none RANK=$r LOCAL_RANK=$r WORLD_SIZE=3 LOCAL_WORLD_SIZE=3 actor calls=1 &
+        done; wait'
+    said 1 '^merged --verdict 3 files$'
+    said 1 'recording into'
+    said 0 'nothing was recorded'
+    holds 'rows("processes") | map(.rank) == [0, 1, 2]'
+}
+
+@test "a rank that ended in an earlier run of the same name does not count as ended" {
+    export N=2 GPUWRAP_RANK_FROM=R,N
+    R=0 record actor calls=1
+    R=0 gpuwrap -o out actor calls=1 work=60000 2>first.err 3>&- &
+    wait_for grep 'recording into' first.err
+    R=1 record actor calls=1
+    kill $!
+    said 0 merged
+}
+
+@test "without gpuwrap-merge, or with a large run, it says what to do" {
+    record sh -c 'truncate -s 64M out/large.gwt; exec actor calls=1'
+    said 1 "too large.*gpuwrap-report $PWD/out"
+    touch -d yesterday out/large.gwt
+    record actor calls=1
+    said 1 merged
+    mkdir bare
+    cp "$BUILD/gpuwrap" "$BUILD/tests/recorder/libgpuwrap.so" bare
+    need_no_installed_merge
+    run --separate-stderr "${SANITIZED[@]}" bare/gpuwrap -o out actor calls=1
+    said 1 "gpuwrap-merge is not installed here.*gpuwrap-report $PWD/out"
+}
+
+need_no_installed_merge() {
+    ! command -v gpuwrap-merge || skip "gpuwrap-merge is installed"
+}
+
+@test "forks during flushes neither hang nor repeat a record" {
+    record actor fork=40
+    [[ $status == 0 && $(count_calls out/*.gwt) == 40040 ]]
+    said 1 '^merged --verdict 41 files$'
+    said 1 'recording into'
+    holds 'all(rows("cuda_calls")[]; .name == "cudaLaunchKernel") and (rows("endings") | length == 41)'
+}
+
+@test "an exec keeps what came before it, and a failed one ends nothing" {
+    record actor calls=2 exec calls=3
+    said 1 '^merged --verdict 2 files$'
+    said 1 'recording into'
+    holds '(numbers | length == 5) and (rows("endings") | map(.kind) | sort == ["exit", "replaced"])'
+    record --force actor calls=1 fail-to-exec sleep=500 signal=9
+    holds 'rows("endings")[-1].kind == null'
+    record --force actor calls=1 exec
+    said 1 merged
+    said 0 'nothing was recorded'
+}
+
+@test "a daemon records on after its parent has gone, and then merges" {
+    record sh -c 'actor calls=1 daemon close-descriptors=1000 work=900 & sleep 0.6'
+    said 1 '^merged --verdict 2 files$'
+    holds '(numbers | length > 10) and (rows("endings") | map(.code) == [0, 0])'
+}
