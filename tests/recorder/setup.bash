@@ -20,7 +20,7 @@ END
 
 setup() {
     PATH=$BATS_FILE_TMPDIR/path:$BUILD/tests/recorder:$PATH
-    ulimit -c 0
+    ulimit -S -c 0
     cd "$BATS_TEST_TMPDIR" || return
 }
 

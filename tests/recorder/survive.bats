@@ -35,7 +35,7 @@ actor_time() {
 @test "a crash is recorded, and still dumps core" {
     need_unsanitized "ASan handles faults itself"
     ends_as crash=8 139 signal 11
-    ulimit -c unlimited || skip "core dumps are not allowed"
+    ulimit -S -c unlimited || skip "core dumps are not allowed"
     [[ $(</proc/sys/kernel/core_pattern) == core* ]] || skip "core dumps go elsewhere"
     record actor calls=1 crash=8
     compgen -G 'core*'
@@ -92,7 +92,7 @@ on_tmpfs() {
     unshare --map-root-user --mount mount -t tmpfs none . || skip "cannot mount a tmpfs"
     mkdir out
     run --separate-stderr unshare --map-root-user --mount \
-        sh -c 'mount -t tmpfs -o size=128k none out && eval "$0"' "$1"
+        sh -c 'mount -t tmpfs -o size=48k none out && eval "$0"' "$1"
 }
 
 @test "on a full disk the program runs on, and the trace still counts its losses" {

@@ -22,6 +22,7 @@
 
 typedef struct {
     int64_t pid, rank;
+    int64_t has_announced;
     gw_run run;
 } member;
 
@@ -106,8 +107,7 @@ static bool is_first_of_its_rank(const gw_identity *identity)
     bool is_first = true;
     member other;
     for (int64_t i = 0; is_first && read_member(file, i, &other); i++)
-        is_first =
-            other.rank != family.self.rank || strcmp(other.run.name, family.self.run.name) != 0;
+        is_first = !other.has_announced || strcmp(other.run.name, family.self.run.name) != 0;
     if (file >= 0)
         close(file);
     return is_first;
@@ -115,11 +115,12 @@ static bool is_first_of_its_rank(const gw_identity *identity)
 
 void gw_family_join(const gw_identity *identity)
 {
-    family.self = (member){identity->pid, identity->job.rank, gw_run_of(identity)};
+    family.self = (member){identity->pid, identity->job.rank, false, gw_run_of(identity)};
     family.is_registered = false;
     gw_auto_merge_rank_begins(&family.self.run, family.self.rank);
-    if (identity->job.rank == gw_identity_first_rank() && !gw_recorder_settings()->quiet &&
-        is_first_of_its_rank(identity))
+    family.self.has_announced =
+        identity->job.rank == gw_identity_first_rank() && is_first_of_its_rank(identity);
+    if (family.self.has_announced && !gw_recorder_settings()->quiet)
         gw_log("recording into %s", identity->folder);
     if (!gw_family_is_root())
         gw_family_remember_self();
