@@ -1,5 +1,6 @@
 noinst_LIBRARIES += base/libbase.a
 base_libbase_a_SOURCES = \
+	base/cupti_places.c base/cupti_places.h \
 	base/error.c base/error.h \
 	base/job.c base/job.h \
 	base/launchers.c base/launchers.h \

@@ -179,7 +179,7 @@ static const setting table[] = {
             .help = "take the rank from this variable; up to three more, after commas, give the "
                     "size, the local rank and the local size"),
     SETTING(cupti, read_text, "cupti", 0, "FILE", "GPUWRAP_CUPTI",
-            .help = "the libcupti.so to use"),
+            .help = "the libcupti.so to use, or its folder"),
     SETTING(nccl_plugin, read_text, "nccl-plugin", 0, "FILE", GW_NCCL_PLUGIN_VARIABLE,
             .help = "an NCCL profiler plugin to run beside ours; by default NCCL_PROFILER_PLUGIN"),
 };

@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/cupti_places.h"
 #include "base/text.h"
 #include "base/topology.h"
 #include "base/units.h"
@@ -143,12 +144,10 @@ static int64_t version_of(void *library, const char *function, const char **file
     return version;
 }
 
-static void *open_cupti(const gw_settings *settings)
+static bool open_library(void *library, const char *path)
 {
-    if (settings->cupti)
-        return dlopen(settings->cupti, RTLD_LAZY);
-    void *library = dlopen("libcupti.so.13", RTLD_LAZY);
-    return library ? library : dlopen("libcupti.so.12", RTLD_LAZY);
+    *(void **)library = dlopen(path, RTLD_LAZY);
+    return *(void **)library != NULL;
 }
 
 static void check_cupti(report *out, const gw_settings *settings)
@@ -156,8 +155,10 @@ static void check_cupti(report *out, const gw_settings *settings)
 #ifndef HAVE_CUDA
     say(out, LACKING, "CUDA", "this gpuwrap records only MPI; build it again with --with-cuda=DIR");
 #endif
+    void *library = NULL;
+    gw_cupti_search(settings->cupti, NULL, open_library, &library);
     const char *file;
-    int64_t version = version_of(open_cupti(settings), "cuptiGetVersion", &file);
+    int64_t version = version_of(library, "cuptiGetVersion", &file);
     if (version != GW_NULL)
         say(out, FINE, "CUPTI", "%s, API version %" PRId64 "; a program's own copy comes first",
             file, version);
