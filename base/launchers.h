@@ -11,16 +11,16 @@ typedef struct {
     const char *name;   /* for people */
     const char *marker; /* set only by this launcher; without one, `rank` is enough */
     const char *rank, *size, *local_rank, *local_size; /* lists: the first that is set counts */
-    const char *node;      /* picks this host's entry from a `local_size` such as "4(x2),3" */
-    const char *starters;  /* list of how the names of the processes that start ranks begin */
-    bool scripted;         /* its starter has no name of its own, but is the nearest ancestor that
-                              lacks `local_rank` */
-    const char *prefix;    /* text that begins the job key */
-    const char *key;       /* list: all that are set make up the rest of the key */
-    const char *port;      /* option of the starter whose value ends with a port, for the key */
+    const char *node;     /* picks this host's entry from a `local_size` such as "4(x2),3" */
+    const char *starters; /* list of how the names of the processes that start ranks begin */
+    const char *prefix;   /* text that begins the job key */
+    const char *key;      /* list: all that are set make up the rest of the key */
+    const char *port;     /* option of the starter whose value ends with a port, for the key */
+    const char *restarts; /* counts the starts that one key has had */
+
+    bool scripted; /* its starter goes by no sure name: it is the ancestor without `local_rank` */
     bool key_repeats;      /* from job to job, so the scheduler's job id is added */
-    const char *restarts;  /* counts the starts that one key has had */
-    bool restarts_by_host; /* hosts may disagree on that count */
+    bool restarts_by_host; /* hosts may disagree on the count of restarts */
 } gw_launcher;
 
 /* In the order in which they are believed when the ancestors do not tell which is innermost. */

@@ -29,12 +29,14 @@ static bool is_taken(const gw_ledger *ledger, size_t seat)
 size_t gw_nearest_device(const gw_inventory *inventory, const gw_job *job)
 {
     size_t devices = inventory->devices.count;
+    if (devices <= 1)
+        return 0;
     cpu_set_t cores = gw_own_cores();
     int64_t *distances = gw_allocate(devices, sizeof *distances);
     for (size_t i = 0; i < devices; i++)
         distances[i] = distance_to(inventory->devices.items[i].gpu, &cores);
 
-    size_t ranks = (size_t)gw_known_or(job->local_size, (int64_t)devices);
+    size_t ranks = job->local_size > 0 ? (size_t)job->local_size : devices;
     size_t rank = (size_t)gw_known_or(job->local_rank, 0) % ranks;
     size_t seats = ranks > devices ? ranks : devices;
     /* Among equally near seats it prefers its own, and then that of the rank opposite. On two

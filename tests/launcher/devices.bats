@@ -104,8 +104,9 @@ setup() {
 @test "nearest follows the binding, in whatever order the ranks start" {
     same "$(ranks_see nearest $LEFT{,,,} $RIGHT{,,,})" "0 1 2 3 4 5 6 7"
     same "$(ranks_see nearest 40-40 3-3)" "4 0"
-    for ORDER in "0 1 2 3 4 5 6 7" "6 3 7 4 0 5 1 2"; do
-        same "$(ranks_see nearest $LEFT $RIGHT $LEFT $RIGHT $LEFT $RIGHT $LEFT $RIGHT)" "0 6 2 4 3 5 1 7"
+    local order by_turns=("$LEFT" "$RIGHT" "$LEFT" "$RIGHT" "$LEFT" "$RIGHT" "$LEFT" "$RIGHT")
+    for order in "0 1 2 3 4 5 6 7" "6 3 7 4 0 5 1 2"; do
+        same "$(ORDER=$order ranks_see nearest "${by_turns[@]}")" "0 6 2 4 3 5 1 7"
     done
     same "$(ls "$TMPDIR"/gpuwrap-user-*)" ""
 }
