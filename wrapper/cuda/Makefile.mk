@@ -1,0 +1,12 @@
+libgpuwrap_so_SOURCES += \
+	wrapper/cuda/activity.c wrapper/cuda/activity.h \
+	wrapper/cuda/calls.c wrapper/cuda/calls.h \
+	wrapper/cuda/devices.c wrapper/cuda/devices.h \
+	wrapper/cuda/gpu_rows.c wrapper/cuda/gpu_rows.h \
+	wrapper/cuda/libcupti.c wrapper/cuda/libcupti.h \
+	wrapper/cuda/loaded.c wrapper/cuda/loaded.h \
+	wrapper/cuda/nvtx.c \
+	wrapper/cuda/other_clients.c \
+	wrapper/cuda/pointer_map.h \
+	wrapper/cuda/session.c wrapper/cuda/session.h \
+	wrapper/cuda/text_cache.c wrapper/cuda/text_cache.h

@@ -1,0 +1,9 @@
+libgpuwrap_so_SOURCES += \
+	wrapper/nccl/abi.c wrapper/nccl/abi.h \
+	wrapper/nccl/batch.c wrapper/nccl/batch.h \
+	wrapper/nccl/chain.c wrapper/nccl/chain.h \
+	wrapper/nccl/communicator.c wrapper/nccl/communicator.h \
+	wrapper/nccl/events.c wrapper/nccl/events.h \
+	wrapper/nccl/graphs.c wrapper/nccl/graphs.h \
+	wrapper/nccl/plugin.c \
+	wrapper/nccl/user_plugin.c wrapper/nccl/user_plugin.h

@@ -1,0 +1,195 @@
+/* CUPTI keeps a whole buffer while one record in it is unfinished. But each flush completes the
+ * records in place, in the order of their launch, up to the first unfinished one, and the buffers
+ * are ours. So those records are read from the buffers that are still lent, which leaves a stuck
+ * kernel's own record alone. */
+#include "wrapper/cuda/activity.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/queue.h>
+
+#include "wrapper/core/recorder.h"
+#include "wrapper/cuda/gpu_rows.h"
+#include "wrapper/cuda/session.h"
+
+enum {
+    /* Small, as each launching thread holds one. Larger ones were no faster. */
+    BUFFER_BYTES = 32 * 1024,
+    /* CUPTI is made to give up on a kernel that holds back this many later ones, 20 MB of them. No
+     * launch queue is that deep, so they run while it goes on, as beside a persistent kernel. */
+    MOST_HELD_BACK = 100000,
+};
+
+typedef struct buffer {
+    TAILQ_ENTRY(buffer) link;
+    CUpti_Activity *taken; /* the last record that has been written */
+    _Alignas(8) uint8_t records[BUFFER_BYTES];
+} buffer;
+
+/* Launching threads take only this lock, so they never wait for rows to be written. */
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static TAILQ_HEAD(, buffer) lent = TAILQ_HEAD_INITIALIZER(lent);
+
+/* Guards `taken`, the life of each buffer, and the tally. Never held while CUPTI flushes. */
+static pthread_mutex_t read_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    int64_t zero, wrong;      /* since the last note */
+    int64_t launched_kernels; /* accounted for: received, or reported lost */
+} tally;
+
+static _Atomic uint64_t period; /* odd while tracing is on */
+static _Atomic int64_t expected_kernels;
+
+static void lend(uint8_t **records, size_t *size, size_t *most_records)
+{
+    buffer *fresh = calloc(1, sizeof *fresh);
+    *records = fresh ? fresh->records : NULL; /* without one, CUPTI drops and counts */
+    *size = fresh ? BUFFER_BYTES : 0;
+    *most_records = 0;
+    if (!fresh)
+        return;
+    pthread_mutex_lock(&list_lock);
+    TAILQ_INSERT_TAIL(&lent, fresh, link);
+    pthread_mutex_unlock(&list_lock);
+}
+
+/* In a buffer that is not `returned`, a record without sound stamps may yet get them. */
+static void take_records(buffer *from, size_t size, bool returned)
+{
+    int64_t now = gw_now();
+    CUpti_Activity *record = from->taken;
+    while (gw_cupti.ActivityGetNextRecord(from->records, size, &record) == CUPTI_SUCCESS) {
+        gw_stamps stamps = gw_gpu_record_stamps(record, now);
+        if (stamps == GW_STAMPS_SOUND)
+            gw_gpu_record_write(record);
+        else if (!returned)
+            return;
+        tally.zero += stamps == GW_STAMPS_ZERO;
+        tally.wrong += stamps == GW_STAMPS_WRONG;
+        tally.launched_kernels += gw_gpu_record_is_launched_kernel(record);
+        from->taken = record;
+    }
+}
+
+static void take_back(CUcontext context, uint32_t stream, uint8_t *records, size_t size,
+                      size_t filled)
+{
+    (void)context, (void)stream, (void)size;
+    if (!records)
+        return;
+    buffer *returned = (buffer *)(records - offsetof(buffer, records));
+    pthread_mutex_lock(&read_lock);
+    take_records(returned, filled, true);
+    pthread_mutex_lock(&list_lock);
+    TAILQ_REMOVE(&lent, returned, link);
+    pthread_mutex_unlock(&list_lock);
+    pthread_mutex_unlock(&read_lock);
+    free(returned);
+}
+
+static buffer *lent_after(buffer *previous)
+{
+    pthread_mutex_lock(&list_lock);
+    buffer *next = previous ? TAILQ_NEXT(previous, link) : TAILQ_FIRST(&lent);
+    pthread_mutex_unlock(&list_lock);
+    return next;
+}
+
+static void note_loss(int64_t *count, const char *text)
+{
+    if (*count > 0)
+        gw_record_note(GW_NOTE_LOSS, *count, "%s", text);
+    *count = 0;
+}
+
+static int64_t count_dropped(void)
+{
+    static atomic_flag said = ATOMIC_FLAG_INIT;
+    size_t dropped = 0;
+    if (gw_cupti.ActivityGetNumDroppedRecords(NULL, 0, &dropped) == CUPTI_SUCCESS)
+        return (int64_t)dropped;
+    if (!atomic_flag_test_and_set(&said))
+        gw_record_note(GW_NOTE_LOSS, GW_NULL, "CUPTI cannot say whether it dropped GPU records");
+    return 0;
+}
+
+/* Returns how many of the kernels launched before the call are not accounted for. */
+static int64_t flush_once(bool forced)
+{
+    int64_t expected = expected_kernels;
+    gw_cupti.ActivityFlushAll(forced ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+    int64_t dropped = count_dropped();
+
+    pthread_mutex_lock(&read_lock);
+    for (buffer *held = lent_after(NULL); held; held = lent_after(held))
+        take_records(held, BUFFER_BYTES, false);
+    tally.launched_kernels += dropped;
+    int64_t missing = gw_max(expected - tally.launched_kernels, 0);
+    if (forced)
+        tally.launched_kernels += missing;
+    note_loss(&dropped, "CUPTI dropped GPU records for lack of memory");
+    note_loss(&tally.wrong, "GPU records were left out because CUPTI gave them impossible times");
+    note_loss(&tally.zero, forced ? "kernels or copies have no record because they had not "
+                                    "finished when the trace had to be brought up to date"
+                                  : "GPU records were left out because CUPTI gave them no times");
+    pthread_mutex_unlock(&read_lock);
+    return missing;
+}
+
+void gw_activity_flush(bool give_up)
+{
+    if (flush_once(false) < MOST_HELD_BACK && !give_up)
+        return;
+    int64_t missing = flush_once(true);
+    note_loss(&missing, "kernels were launched of which CUPTI gave no record; another profiler in "
+                        "the program may have taken them");
+}
+
+static CUptiResult switch_kinds(bool on)
+{
+    /* Not CUPTI_ACTIVITY_KIND_KERNEL, which runs kernels one at a time and can deadlock NCCL. */
+    static const CUpti_ActivityKind kinds[] = {
+        CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+        CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
+    size_t count = gw_cuda_traces(GW_TRACE_CUDA) ? GW_COUNT_OF(kinds) : 1;
+    CUptiResult result = CUPTI_SUCCESS;
+    period += !on;
+    for (size_t i = 0; i < count && result == CUPTI_SUCCESS; i++)
+        result = on ? gw_cupti.ActivityEnable(kinds[i]) : gw_cupti.ActivityDisable(kinds[i]);
+    period += on;
+    return result;
+}
+
+void gw_activity_switch(bool on)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    CUptiResult result = on == (period % 2 == 1) ? CUPTI_SUCCESS : switch_kinds(on);
+    pthread_mutex_unlock(&lock);
+    if (result != CUPTI_SUCCESS && on)
+        gw_record_note(GW_NOTE_LOSS, GW_NULL, "CUPTI did not resume tracing: %s",
+                       gw_cupti_result_name(result));
+}
+
+gw_status gw_activity_start(void)
+{
+    CUptiResult result = gw_cupti.ActivityRegisterCallbacks(lend, take_back);
+    if (result == CUPTI_SUCCESS)
+        result = switch_kinds(true);
+    if (result != CUPTI_SUCCESS)
+        return gw_fail("CUPTI does not trace here (%s); run `gpuwrap --check`",
+                       gw_cupti_result_name(result));
+    return GW_OK;
+}
+
+uint64_t gw_activity_period(void)
+{
+    return period;
+}
+
+void gw_activity_expect_kernel(uint64_t entered_in)
+{
+    if (entered_in % 2 == 1 && entered_in == period)
+        atomic_fetch_add_explicit(&expected_kernels, 1, memory_order_relaxed);
+}

@@ -1,0 +1,26 @@
+/* CUPTI's activity buffers: lends them, gets finished records out of them early, and counts every
+ * record that is lost. */
+#ifndef GW_WRAPPER_CUDA_ACTIVITY_H
+#define GW_WRAPPER_CUDA_ACTIVITY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* Leaves tracing on. */
+gw_status gw_activity_start(void);
+
+/* Switches the tracing of kernels, copies and memsets. Work already launched keeps its record. */
+void gw_activity_switch(bool on);
+
+/* Writes everything that was launched before the oldest unfinished work. With `give_up`, writes all
+ * that has finished, at the price of the records of what has not. */
+void gw_activity_flush(bool give_up);
+
+/* For a launch call to read on entry and, if it launched a kernel, to pass back on exit. That is
+ * how records that never come are noticed. Hot. */
+uint64_t gw_activity_period(void);
+void gw_activity_expect_kernel(uint64_t period);
+
+#endif

@@ -1,0 +1,302 @@
+#include "wrapper/cuda/calls.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "format/operation.h"
+#include "wrapper/core/recorder.h"
+#include "wrapper/cuda/activity.h"
+#include "wrapper/cuda/devices.h"
+#include "wrapper/cuda/session.h"
+
+/* What a function means beyond its row. */
+typedef enum {
+    PLAIN,
+    KERNEL,
+    KERNEL_EX,
+    GRAPH_LAUNCH,
+    HOST_FUNCTION,
+    INSTANTIATE,
+    UPDATE,
+    DESTROY,
+    PROFILER_START,
+    PROFILER_STOP,
+} role;
+
+enum {
+    NO_ROW = -1,
+    MOST_IDS = 2048, /* of a domain; CUDA 13.0 has 807 */
+};
+
+typedef struct {
+    const char *pattern; /* for the name without endings such as _v2 and _ptsz */
+    int kind;            /* a gw_call_kind, or NO_ROW */
+    role role;
+} rule;
+
+/* The first that fits holds. Every runtime call goes through the driver with the same correlation,
+ * so launches, which are many, are only heard there. */
+static const rule rules[] = {
+    {"cuLaunchKernelEx", GW_CALL_LAUNCH, KERNEL_EX},
+    {"cuLaunch?(Cooperative)Kernel", GW_CALL_LAUNCH, KERNEL},
+    {"cuLaunchCooperativeKernelMultiDevice", GW_CALL_LAUNCH, PLAIN},
+    {"cuGraphLaunch", GW_CALL_LAUNCH, GRAPH_LAUNCH},
+    {"cuMemsetD*", GW_CALL_LAUNCH, PLAIN},
+    {"cu?(da)Memcpy*", GW_CALL_COPY, PLAIN},
+    {"cu?(da)@(Ctx|Device|Thread|Stream|Event)Synchronize", GW_CALL_SYNC, PLAIN},
+    {"cuda@(Malloc|Free)*Async", NO_ROW, PLAIN},
+    {"cuda@(Malloc*|Free*|HostAlloc|HostRegister|HostUnregister|DeviceReset)", GW_CALL_SYNC, PLAIN},
+    {"cuMem@(Alloc?(Pitch|Host|Managed)|Free?(Host)|Host@(Alloc|Register|Unregister))",
+     GW_CALL_SYNC, PLAIN},
+    {"cu@(CtxDestroy|DevicePrimaryCtxReset)", GW_CALL_SYNC, PLAIN},
+    {"cuLaunchHostFunc", NO_ROW, HOST_FUNCTION},
+    {"cuGraphInstantiate*", NO_ROW, INSTANTIATE},
+    {"cuGraphExecUpdate", NO_ROW, UPDATE},
+    {"cuGraphExecDestroy", NO_ROW, DESTROY},
+    {"cuProfilerStart", NO_ROW, PROFILER_START},
+    {"cuProfilerStop", NO_ROW, PROFILER_STOP},
+};
+
+typedef struct {
+    const rule *rule;
+    int64_t name;
+} function;
+
+static function driver_functions[MOST_IDS], runtime_functions[MOST_IDS];
+static const gw_launch_observer *_Atomic observer;
+
+/* The outermost call in progress on this thread. */
+static _Thread_local struct {
+    const function *function;
+    uint32_t correlation;
+    int64_t start;
+    uint64_t period;
+    bool on, keep_open_call;
+    CUgraphNode node;
+    CUgraph graph;
+} current;
+
+void gw_calls_observe(const gw_launch_observer *new_observer)
+{
+    observer = new_observer;
+}
+
+void gw_calls_keep_open_call(bool keep)
+{
+    current.keep_open_call = keep;
+}
+
+/* Both the runtime's and the driver's results are enumerations in which 0 is success. */
+static bool succeeded(const CUpti_CallbackData *call)
+{
+    return !call->functionReturnValue || *(const int *)call->functionReturnValue == 0;
+}
+
+/* Every variant of a function begins with the same parameters, so one of each is named. */
+#define PARAMETERS(name, call) ((const name##_params *)(call)->functionParams)
+
+static gw_launch launch_on(CUstream stream, const CUpti_CallbackData *call)
+{
+    int64_t thread = gw_record_thread();
+    int64_t number = (int64_t)(intptr_t)stream;
+    if (stream == CU_STREAM_PER_THREAD)
+        number = -thread;
+    else if (!stream || stream == CU_STREAM_LEGACY)
+        number = call->contextUid;
+    return (gw_launch){.time = current.start,
+                       .thread = thread,
+                       .correlation = call->correlationId,
+                       .stream_handle = stream,
+                       .stream = number,
+                       .node = current.node,
+                       .graph = current.graph,
+                       .recorded = current.on && gw_device_context_is_traced(call->context)};
+}
+
+static void note_nccl_without_plugin(void)
+{
+    static atomic_flag said = ATOMIC_FLAG_INIT;
+    if (gw_cuda_traces(GW_TRACE_NCCL) && !atomic_flag_test_and_set(&said))
+        gw_record_note(GW_NOTE_WARNING, GW_NULL,
+                       "NCCL did not load gpuwrap's profiler plugin, so its kernels count as "
+                       "communication but have no sizes, peers or waits; that needs NCCL 2.24 or "
+                       "later, and NCCL_PROFILER_PLUGIN left as gpuwrap set it");
+}
+
+static void kernel_launched(role what, const CUpti_CallbackData *call)
+{
+    if (!current.node)
+        gw_activity_expect_kernel(current.period);
+    if (!call->symbolName || !gw_kernel_is_nccl(call->symbolName))
+        return;
+    const gw_launch_observer *nccl = observer;
+    if (!nccl) {
+        note_nccl_without_plugin();
+        return;
+    }
+    gw_launch launch =
+        launch_on(what == KERNEL_EX ? PARAMETERS(cuLaunchKernelEx, call)->config->hStream
+                                    : PARAMETERS(cuLaunchCooperativeKernel, call)->hStream,
+                  call);
+    nccl->nccl_kernel_launched(&launch);
+}
+
+static void tell_of_entry(const gw_launch_observer *nccl, role what, const CUpti_CallbackData *call)
+{
+    if (what == GRAPH_LAUNCH)
+        nccl->graph_coming(PARAMETERS(cuGraphLaunch, call)->hGraph);
+    else if (what == HOST_FUNCTION)
+        nccl->host_function_coming(PARAMETERS(cuLaunchHostFunc, call)->fn,
+                                   PARAMETERS(cuLaunchHostFunc, call)->userData);
+    else if (what == INSTANTIATE)
+        nccl->instantiating();
+    else if (what == DESTROY)
+        nccl->executable_gone(PARAMETERS(cuGraphExecDestroy, call)->hGraphExec);
+}
+
+static void tell_of_exit(const gw_launch_observer *nccl, role what, const CUpti_CallbackData *call)
+{
+    if (what == INSTANTIATE) {
+        nccl->instantiated(
+            succeeded(call) ? *PARAMETERS(cuGraphInstantiateWithFlags, call)->phGraphExec : NULL);
+    } else if (what == GRAPH_LAUNCH && succeeded(call)) {
+        gw_launch launch = launch_on(PARAMETERS(cuGraphLaunch, call)->hStream, call);
+        nccl->graph_launched(PARAMETERS(cuGraphLaunch, call)->hGraph, &launch);
+    } else if (what == UPDATE && succeeded(call)) {
+        nccl->executable_updated(PARAMETERS(cuGraphExecUpdate_v2, call)->hGraphExec,
+                                 PARAMETERS(cuGraphExecUpdate_v2, call)->hGraph);
+    }
+}
+
+static void enter(const function *called, const CUpti_CallbackData *call)
+{
+    if (current.function && current.correlation == call->correlationId)
+        return;
+    role what = called->rule->role;
+    const gw_launch_observer *nccl = observer;
+    if (what == PROFILER_START || what == PROFILER_STOP)
+        gw_window_on_profiler_call(what == PROFILER_START);
+    else if (nccl)
+        tell_of_entry(nccl, what, call);
+
+    current.function = called;
+    current.correlation = call->correlationId;
+    current.node = NULL;
+    current.on = gw_recorder_is_on();
+    current.period = gw_activity_period();
+    current.start = gw_now();
+    if (called->rule->kind != NO_ROW && !current.keep_open_call)
+        gw_call_enter(called->name, current.start, NULL, 0);
+}
+
+static void write_row(const function *called, const CUpti_CallbackData *call)
+{
+    int64_t end = gw_now();
+    gw_cuda_call_row *row = gw_record_begin(GW_CUDA_CALLS);
+    if (!row)
+        return;
+    row->start = current.start;
+    row->end = end;
+    row->name = called->name;
+    /* A launch that was captured, or failed, has nothing on the GPU to go with it. */
+    row->kind = current.node || !succeeded(call) ? GW_CALL_OTHER : called->rule->kind;
+    row->thread = gw_record_thread();
+    row->correlation = call->correlationId;
+    gw_record_commit();
+}
+
+static void leave(const function *called, const CUpti_CallbackData *call)
+{
+    if (current.function != called)
+        return;
+    current.function = NULL;
+    if (called->rule->kind != NO_ROW) {
+        if (current.on && gw_cuda_traces(GW_TRACE_API) &&
+            gw_device_context_is_traced(call->context))
+            write_row(called, call);
+        if (!current.keep_open_call)
+            gw_call_leave();
+    }
+    role what = called->rule->role;
+    const gw_launch_observer *nccl = observer;
+    if ((what == KERNEL || what == KERNEL_EX) && succeeded(call))
+        kernel_launched(what, call);
+    else if (nccl)
+        tell_of_exit(nccl, what, call);
+}
+
+static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)
+{
+    if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
+        gw_device_add(resource->context);
+        return;
+    }
+    const CUpti_GraphData *graph = resource->resourceDescriptor;
+    const gw_launch_observer *nccl = observer;
+    if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED) {
+        current.node = graph->node;
+        current.graph = graph->graph;
+    }
+    if (nccl && id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED)
+        nccl->node_cloned(graph->node, graph->graph, graph->originalNode);
+    else if (nccl && id == CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING)
+        nccl->node_gone(graph->node);
+}
+
+void gw_calls_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                       const void *data)
+{
+    (void)unused;
+    int saved_errno = errno;
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+        on_resource(id, data);
+    } else if (id < MOST_IDS) {
+        const CUpti_CallbackData *call = data;
+        const function *called =
+            domain == CUPTI_CB_DOMAIN_DRIVER_API ? &driver_functions[id] : &runtime_functions[id];
+        if (called->rule)
+            (call->callbackSite == CUPTI_API_ENTER ? enter : leave)(called, call);
+    }
+    errno = saved_errno;
+}
+
+static const rule *rule_for(const char *name)
+{
+    for (const rule *each = rules; each < rules + GW_COUNT_OF(rules); each++)
+        if (fnmatch(each->pattern, name, FNM_EXTMATCH) == 0)
+            return each;
+    return NULL;
+}
+
+/* Ids differ between releases of CUDA and names do not, so the loaded CUPTI is asked. */
+static void enable_functions(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
+                             function functions[MOST_IDS])
+{
+    for (CUpti_CallbackId id = 1; id < MOST_IDS; id++) {
+        const char *full_name = NULL;
+        if (gw_cupti.GetCallbackName(domain, id, &full_name) != CUPTI_SUCCESS || !full_name)
+            continue;
+        char name[128];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(full_name, "_"), full_name);
+        const rule *found = rule_for(name);
+        if (!found ||
+            (found->role == PLAIN && (found->kind == NO_ROW || !gw_cuda_traces(GW_TRACE_API))))
+            continue;
+        functions[id] = (function){found, found->kind == NO_ROW ? GW_NULL : gw_record_text(name)};
+        gw_cupti.EnableCallback(1, subscriber, domain, id);
+    }
+}
+
+void gw_calls_start(CUpti_SubscriberHandle subscriber)
+{
+    static const CUpti_CallbackId resources[] = {
+        CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED,
+        CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING};
+    for (size_t i = 0; i < GW_COUNT_OF(resources); i++)
+        gw_cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, resources[i]);
+    enable_functions(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_functions);
+    enable_functions(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_functions);
+}

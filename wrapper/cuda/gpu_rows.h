@@ -1,0 +1,30 @@
+/* Turns CUPTI's records of kernels, copies and memsets into rows. */
+#ifndef GW_WRAPPER_CUDA_GPU_ROWS_H
+#define GW_WRAPPER_CUDA_GPU_ROWS_H
+
+#include <stdbool.h>
+
+#include "wrapper/cuda/libcupti.h"
+
+/* The clock for CUPTI to stamp with: the monotonic one, moved by a constant to agree with the wall
+ * clock at the start. So no step reaches it, converting back is exact, and a CUPTI that falls back
+ * on its own clock, as some releases do, is still right unless there was a step. */
+void gw_gpu_clock_start(void);
+uint64_t gw_gpu_clock(void);
+
+typedef enum {
+    GW_STAMPS_SOUND,
+    GW_STAMPS_ZERO,  /* not finished, or CUPTI had no room for its times */
+    GW_STAMPS_WRONG, /* reversed, or outside the life of the process */
+} gw_stamps;
+
+/* `now` is a recent gw_now(). Kinds of record that make no row are sound. */
+gw_stamps gw_gpu_record_stamps(const CUpti_Activity *record, int64_t now);
+
+/* Whether it tells of a kernel that had a launch call of its own, unlike those of a graph. */
+bool gw_gpu_record_is_launched_kernel(const CUpti_Activity *record);
+
+/* Writes the row of a record with sound stamps, unless the settings leave it out. */
+void gw_gpu_record_write(const CUpti_Activity *record);
+
+#endif

@@ -1,0 +1,43 @@
+/* Finds and opens CUPTI at run time, so that one build serves CUDA 12 and 13. */
+#ifndef GW_WRAPPER_CUDA_LIBCUPTI_H
+#define GW_WRAPPER_CUDA_LIBCUPTI_H
+
+#include <cupti.h>
+
+#include "base/error.h"
+
+/* clang-format off */
+#define GW_CUPTI_FUNCTIONS(X) \
+    X(ActivityDisable) \
+    X(ActivityEnable) \
+    X(ActivityFlushAll) \
+    X(ActivityGetNextRecord) \
+    X(ActivityGetNumDroppedRecords) \
+    X(ActivityRegisterCallbacks) \
+    X(ActivityRegisterTimestampCallback) \
+    X(EnableCallback) \
+    X(GetCallbackName) \
+    X(GetDeviceId) \
+    X(GetGraphNodeId) \
+    X(GetResultString) \
+    X(GetVersion) \
+    X(Subscribe)
+/* clang-format on */
+
+#define GW_CUPTI_MEMBER(name) __typeof__(cupti##name) *name; /* NOLINT(*-macro-parentheses) */
+typedef struct {
+    GW_CUPTI_FUNCTIONS(GW_CUPTI_MEMBER)
+} gw_cupti_functions;
+
+/* gw_cupti.GetVersion is cuptiGetVersion, and so on. */
+extern gw_cupti_functions gw_cupti;
+
+/* Fills in gw_cupti from the first copy for which `attach` succeeds. That is the one `named` (a
+ * file or a folder), or else the one that the program has loaded, or else any in the usual places.
+ */
+gw_status gw_cupti_open(const char *named, CUptiResult (*attach)(void));
+
+/* CUPTI's name for a result. */
+const char *gw_cupti_result_name(CUptiResult result);
+
+#endif

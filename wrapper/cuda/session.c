@@ -1,0 +1,123 @@
+#include "wrapper/cuda/session.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "wrapper/core/recorder.h"
+#include "wrapper/cuda/activity.h"
+#include "wrapper/cuda/calls.h"
+#include "wrapper/cuda/gpu_rows.h"
+#include "wrapper/cuda/libcupti.h"
+
+static gw_settings settings;
+static CUpti_SubscriberHandle subscriber;
+static _Atomic pid_t attached_pid; /* CUPTI does not survive a fork */
+static atomic_bool program_is_client, handed_over;
+
+static void read_settings(void)
+{
+    (void)gw_settings_read(&settings); /* the recorder reports a wrong value */
+}
+
+const gw_settings *gw_cuda_settings(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_settings);
+    return &settings;
+}
+
+bool gw_cuda_is_attached(void)
+{
+    return attached_pid == getpid();
+}
+
+/* NCCL's operations get their times from kernels, so they need the activity records too. */
+static bool owns_activity(void)
+{
+    return gw_cuda_is_attached() && !handed_over && gw_cuda_traces(GW_TRACE_CUDA | GW_TRACE_NCCL);
+}
+
+static void flush(bool last)
+{
+    if (owns_activity())
+        gw_activity_flush(last);
+}
+
+static void window_changed(bool on)
+{
+    if (owns_activity())
+        gw_activity_switch(on);
+}
+
+void gw_cuda_stay_away(void)
+{
+    program_is_client = true;
+}
+
+void gw_cuda_hand_over(void)
+{
+    if (!owns_activity() || atomic_exchange(&handed_over, true))
+        return;
+    gw_activity_switch(false);
+    gw_activity_flush(true);
+    gw_record_note(GW_NOTE_LOSS, GW_NULL,
+                   "the program's own profiler took over CUPTI and gets the GPU records from here "
+                   "on; switch it off to have them all in this trace");
+}
+
+/* CUPTI fixes its clock when it gains a subscriber, and spoils records if it is changed later. */
+static CUptiResult attach(void)
+{
+    CUptiResult result = gw_cupti.ActivityRegisterTimestampCallback(gw_gpu_clock);
+    if (result == CUPTI_ERROR_NOT_INITIALIZED)
+        return result;
+    return gw_cupti.Subscribe(&subscriber, gw_calls_callback, NULL);
+}
+
+/* Handlers run last in, first out, so this one runs while the driver and CUPTI still work. */
+static void at_exit(int status, void *unused)
+{
+    (void)unused;
+    if (gw_cuda_is_attached())
+        gw_recorder_end(GW_ENDING_EXIT, status & 0xff);
+}
+
+static gw_status start(void)
+{
+    if (program_is_client)
+        return gw_fail("the program's own profiler came to CUPTI first and gets the GPU records; "
+                       "switch it off to have them in this trace");
+    gw_gpu_clock_start();
+    if (gw_cupti_open(gw_cuda_settings()->cupti, attach) != GW_OK)
+        return GW_FAILED;
+    gw_calls_start(subscriber);
+    if (gw_cuda_traces(GW_TRACE_CUDA | GW_TRACE_NCCL) && gw_activity_start() != GW_OK)
+        return GW_FAILED;
+
+    static const gw_recorder_part part = {flush, window_changed};
+    attached_pid = getpid();
+    gw_recorder_add_part(&part);
+    window_changed(gw_recorder_is_on());
+    on_exit(at_exit, NULL);
+    return GW_OK;
+}
+
+/* The driver calls this inside cuInit(), so nothing here may call CUDA. */
+GW_EXPORT int InitializeInjection(void);
+int InitializeInjection(void)
+{
+    static atomic_flag called = ATOMIC_FLAG_INIT;
+    int saved_errno = errno;
+    if (!atomic_flag_test_and_set(&called) && gw_recorder_wake()) {
+        bool wanted = gw_cuda_traces(GW_TRACE_CUDA | GW_TRACE_API | GW_TRACE_NCCL) ||
+                      !gw_cuda_settings()->profile_from_start;
+        if (wanted && start() != GW_OK)
+            gw_record_note(GW_NOTE_LOSS, GW_NULL, "GPU work is not recorded: %s",
+                           gw_error_message());
+    }
+    errno = saved_errno;
+    return 1;
+}
