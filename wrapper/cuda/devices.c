@@ -1,20 +1,25 @@
 #include "wrapper/cuda/devices.h"
 
-#include <ctype.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
+#include "base/nvml.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/loaded.h"
-#include "wrapper/cuda/session.h"
 
 enum {
     MOST_DEVICES = 256,
     UUID_TEXT_SIZE = sizeof "GPU-01234567-0123-0123-0123-0123456789ab",
 };
 
-static atomic_bool described[MOST_DEVICES], left_out[MOST_DEVICES];
+static struct {
+    atomic_bool seen, left_out, row_due;
+    char name[128], uuid[UUID_TEXT_SIZE], bus_id[32]; /* empty if unknown */
+} devices[MOST_DEVICES];
+
+static _Atomic int64_t host_gpus = GW_NULL;
 
 /* Calls a function of the driver that the program has loaded; true on success. None of those used
  * here needs or makes a context. */
@@ -25,22 +30,28 @@ static atomic_bool described[MOST_DEVICES], left_out[MOST_DEVICES];
         function &&function(__VA_ARGS__) == CUDA_SUCCESS;                \
     })
 
-static void record_driver_version(void)
+static void describe_driver(void)
 {
     static atomic_flag done = ATOMIC_FLAG_INIT;
-    int version = 0;
-    char text[32];
-    if (atomic_flag_test_and_set(&done) || !DRIVER(cuDriverGetVersion, &version))
+    if (atomic_flag_test_and_set(&done))
         return;
-    snprintf(text, sizeof text, "%d.%d", version / 1000, version % 1000 / 10);
-    gw_record_setting("CUDA driver version", text);
+    int version = 0, visible = 0;
+    char text[32];
+    if (DRIVER(cuDriverGetVersion, &version)) {
+        snprintf(text, sizeof text, "%d.%d", version / 1000, version % 1000 / 10);
+        gw_record_setting("CUDA driver version", text);
+    }
+    const char *before_hiding = getenv(GW_HOST_GPUS_VARIABLE);
+    if (before_hiding)
+        host_gpus = strtol(before_hiding, NULL, 10);
+    else if (DRIVER(cuDeviceGetCount, &visible))
+        host_gpus = visible;
 }
 
-/* As nvidia-smi prints it; empty if unknown. */
+/* As nvidia-smi prints it. */
 static void read_uuid(CUdevice device, char text[UUID_TEXT_SIZE])
 {
     CUuuid uuid;
-    text[0] = '\0';
     if (!DRIVER(cuDeviceGetUuid_v2, &uuid, device))
         return;
     int length = snprintf(text, UUID_TEXT_SIZE, "GPU");
@@ -50,52 +61,71 @@ static void read_uuid(CUdevice device, char text[UUID_TEXT_SIZE])
                            (unsigned char)uuid.bytes[i]);
 }
 
-static void write_row(CUdevice device, const char *uuid)
+void gw_device_add(CUcontext context)
 {
-    char name[256], bus_id[32];
-    gw_device_row known;
-    gw_row_clear(GW_DEVICES, &known);
-    known.device = device;
-    if (*uuid)
-        known.uuid = gw_record_text(uuid);
-    if (DRIVER(cuDeviceGetName, name, sizeof name, device))
-        known.name = gw_record_text(name);
-    if (DRIVER(cuDeviceGetPCIBusId, bus_id, sizeof bus_id, device)) {
-        for (char *at = bus_id; *at; at++)
-            *at = (char)tolower((unsigned char)*at);
-        known.bus_id = gw_record_text(bus_id);
-    }
+    uint32_t number = 0;
+    if (gw_cupti.GetDeviceId(context, &number) != CUPTI_SUCCESS || number >= MOST_DEVICES ||
+        atomic_exchange(&devices[number].seen, true))
+        return;
+    describe_driver();
+    __typeof__(&devices[0]) device = &devices[number];
+    read_uuid((CUdevice)number, device->uuid);
+    (void)DRIVER(cuDeviceGetName, device->name, sizeof device->name, (CUdevice)number);
+    (void)DRIVER(cuDeviceGetPCIBusId, device->bus_id, sizeof device->bus_id, (CUdevice)number);
+    device->left_out = !gw_settings_record_device(gw_recorder_settings(), number, device->uuid);
+    device->row_due = !device->left_out;
+}
+
+static int64_t text_if_known(const char *text)
+{
+    return *text ? gw_record_text(text) : GW_NULL;
+}
+
+static void write_row(int number, const gw_gpu_list *host)
+{
+    const gw_gpu *twin = NULL;
+    for (size_t i = 0; i < host->count && !twin; i++)
+        if (strcasecmp(host->gpus[i].bus_id, devices[number].bus_id) == 0)
+            twin = &host->gpus[i];
+    int64_t name = text_if_known(devices[number].name);
+    int64_t uuid = text_if_known(devices[number].uuid);
+    int64_t bus_id = text_if_known(twin ? twin->bus_id : devices[number].bus_id);
+
     gw_device_row *row = gw_record_begin(GW_DEVICES);
     if (!row)
         return;
-    *row = known;
+    row->device = number;
+    row->name = name;
+    row->uuid = uuid;
+    row->bus_id = bus_id;
+    row->host_index = twin ? twin->index : GW_NULL;
+    row->host_gpus = host_gpus;
+    row->numa_node = twin ? twin->numa_node : GW_NULL;
     gw_record_commit();
 }
 
-void gw_device_add(CUcontext context)
+void gw_devices_flush(void)
 {
-    uint32_t device = 0;
-    if (gw_cupti.GetDeviceId(context, &device) != CUPTI_SUCCESS || device >= MOST_DEVICES ||
-        atomic_exchange(&described[device], true))
-        return;
-    record_driver_version();
-    char uuid[UUID_TEXT_SIZE];
-    read_uuid((CUdevice)device, uuid);
-    if (gw_settings_record_device(gw_cuda_settings(), device, uuid))
-        write_row((CUdevice)device, uuid);
-    else
-        left_out[device] = true;
+    gw_gpu_list host = {0};
+    for (int number = 0; number < MOST_DEVICES; number++) {
+        if (!atomic_exchange(&devices[number].row_due, false))
+            continue;
+        if (!host.gpus)
+            (void)gw_nvml_list(&host);
+        write_row(number, &host);
+    }
+    free(host.gpus);
 }
 
 bool gw_device_is_traced(uint32_t device)
 {
-    return device >= MOST_DEVICES || !left_out[device];
+    return device >= MOST_DEVICES || !devices[device].left_out;
 }
 
 bool gw_device_context_is_traced(CUcontext context)
 {
     uint32_t device = 0;
-    return !gw_cuda_settings()->trace_devices || !context ||
+    return !gw_recorder_settings()->trace_devices || !context ||
            gw_cupti.GetDeviceId(context, &device) != CUPTI_SUCCESS || gw_device_is_traced(device);
 }
 

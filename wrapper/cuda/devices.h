@@ -6,8 +6,11 @@
 
 #include "wrapper/cuda/libcupti.h"
 
-/* Describes the GPU of a new context, the first time that it comes up. */
+/* Takes note of the GPU of a new context. */
 void gw_device_add(CUcontext context);
+
+/* Writes the rows of new GPUs. That needs NVML, which is too slow for the program's threads. */
+void gw_devices_flush(void);
 
 /* Both are hot. `context` may be NULL. */
 bool gw_device_is_traced(uint32_t device);

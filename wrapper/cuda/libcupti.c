@@ -2,20 +2,12 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
-#include "config.h"
+#include "base/cupti_places.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/loaded.h"
 
 gw_cupti_functions gw_cupti;
-
-enum {
-    NEWEST_MAJOR = 13,
-    OLDEST_MAJOR = 12,
-};
 
 typedef struct {
     CUptiResult (*attach)(void);
@@ -70,8 +62,9 @@ static void attach_to(search *state, const char *path)
 }
 
 /* True if the search is over. A copy that has been called stays loaded: it may have threads. */
-static bool try_file(search *state, const char *path)
+static bool try_file(void *data, const char *path)
 {
+    search *state = data;
     void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     if (!library)
         return false;
@@ -85,75 +78,16 @@ static bool try_file(search *state, const char *path)
     return state->attached || state->taken;
 }
 
-/* Tries where toolkits, conda and pip put CUPTI, seen from a root or from libcudart's folder. */
-static bool try_folder(search *state, const char *folder, int major)
-{
-    static const char *const below[] = {
-        ".", "lib64", "lib", "extras/CUPTI/lib64", "../extras/CUPTI/lib64", "../../cuda_cupti/lib"};
-    char path[PATH_MAX];
-    for (size_t i = 0; folder && *folder && i < GW_COUNT_OF(below); i++)
-        if (snprintf(path, sizeof path, "%s/%s/libcupti.so.%d", folder, below[i], major) <
-                PATH_MAX &&
-            try_file(state, path))
-            return true;
-    return false;
-}
-
-static bool try_major(search *state, const char *runtime_folder, int major)
-{
-    char name[32];
-    snprintf(name, sizeof name, "libcupti.so.%d", major);
-    if (try_folder(state, runtime_folder, major) || try_file(state, name))
-        return true;
-    const char *const roots[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), getenv("CONDA_PREFIX"),
-                                 "/usr/local/cuda", GW_CUPTI_DIR};
-    for (size_t i = 0; i < GW_COUNT_OF(roots); i++)
-        if (try_folder(state, roots[i], major))
-            return true;
-    return false;
-}
-
-/* The CUPTI of the program's own CUDA runtime is the surest to suit the driver. */
-static void try_usual_places(search *state)
-{
-    static const char runtime[] = "libcudart.so.";
-    char folder[PATH_MAX];
-    int own = 0;
-    char *slash = gw_loaded_path(runtime, folder) ? strrchr(folder, '/') : NULL;
-    if (slash) {
-        own = (int)strtol(slash + sizeof runtime, NULL, 10);
-        *slash = '\0';
-    }
-    if (own >= OLDEST_MAJOR && try_major(state, folder, own))
-        return;
-    for (int major = NEWEST_MAJOR; major >= OLDEST_MAJOR; major--)
-        if (major != own && try_major(state, NULL, major))
-            return;
-    if (!state->found)
-        gw_error_set("found no libcupti.so.13 or libcupti.so.12; set GPUWRAP_CUPTI to its path");
-}
-
-static void try_named(search *state, const char *named)
-{
-    struct stat status;
-    if (stat(named, &status) == 0 && S_ISDIR(status.st_mode)) {
-        for (int major = NEWEST_MAJOR; major >= OLDEST_MAJOR; major--)
-            if (try_folder(state, named, major))
-                return;
-        if (!state->found)
-            gw_error_set("GPUWRAP_CUPTI names the folder %s, which holds no libcupti", named);
-    } else if (!try_file(state, named) && !state->found) {
-        gw_error_set("GPUWRAP_CUPTI names a file that does not load: %s", dlerror());
-    }
-}
-
 gw_status gw_cupti_open(const char *named, CUptiResult (*attach)(void))
 {
     search state = {.attach = attach};
-    char loaded[PATH_MAX];
+    char path[PATH_MAX];
+    if (named || !gw_loaded_path("libcupti.so", path) || !try_file(&state, path))
+        gw_cupti_search(named, gw_loaded_path("libcudart.so.", path) ? path : NULL, try_file,
+                        &state);
+    if (state.found)
+        return state.attached ? GW_OK : GW_FAILED;
     if (named)
-        try_named(&state, named);
-    else if (!gw_loaded_path("libcupti.so", loaded) || !try_file(&state, loaded))
-        try_usual_places(&state);
-    return state.attached ? GW_OK : GW_FAILED;
+        return gw_fail("no CUPTI loads from %s; correct GPUWRAP_CUPTI or --cupti", named);
+    return gw_fail("found no libcupti.so.13 or libcupti.so.12; set GPUWRAP_CUPTI to its path");
 }

@@ -32,9 +32,8 @@ typedef struct {
 /* gw_cupti.GetVersion is cuptiGetVersion, and so on. */
 extern gw_cupti_functions gw_cupti;
 
-/* Fills in gw_cupti from the first copy for which `attach` succeeds. That is the one `named` (a
- * file or a folder), or else the one that the program has loaded, or else any in the usual places.
- */
+/* Fills in gw_cupti from the first copy for which `attach` succeeds: the one `named`, or else the
+ * one that the program has loaded, or else any in the usual places. */
 gw_status gw_cupti_open(const char *named, CUptiResult (*attach)(void));
 
 /* CUPTI's name for a result. */

@@ -69,7 +69,7 @@ static gw_map started; /* from an id to a range on the heap */
 static void *handle_of(label name)
 {
     uintptr_t number = name.text == GW_NULL ? 0 : (uintptr_t)name.text + 1;
-    return (void *)(number * 2 + name.special); /* NOLINT(performance-no-int-to-ptr) */
+    return (void *)(number * 2 + name.special);
 }
 
 static label label_of(const void *handle)
@@ -107,7 +107,7 @@ static label name_from(int type, const void *message)
 {
     if (type == MESSAGE_REGISTERED)
         return label_of(message);
-    const char *window = gw_cuda_settings()->nvtx_range;
+    const char *window = gw_recorder_settings()->nvtx_range;
     return type == MESSAGE_WIDE ? make_wide_label(message, window)
                                 : make_label(type == MESSAGE_ASCII ? message : NULL, window);
 }
@@ -125,7 +125,7 @@ static range begin(const void *domain, int type, const void *message)
 {
     label name = name_from(type, message);
     if (name.special)
-        gw_window_on_range(gw_cuda_settings()->nvtx_range, true);
+        gw_window_on_range(gw_recorder_settings()->nvtx_range, true);
     return (range){name, domain, gw_now(), gw_record_thread(), gw_recorder_is_on()};
 }
 
@@ -142,7 +142,7 @@ static void finish(const range *open)
         gw_record_commit();
     }
     if (open->name.special)
-        gw_window_on_range(gw_cuda_settings()->nvtx_range, false);
+        gw_window_on_range(gw_recorder_settings()->nvtx_range, false);
 }
 
 /* Each domain nests apart. Returns the range's depth in its own, or less than 0 for an error. */
@@ -301,7 +301,7 @@ GW_EXPORT int InitializeInjectionNvtx2(const void *(*get_table)(uint32_t id));
 int InitializeInjectionNvtx2(const void *(*get_table)(uint32_t id))
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!gw_cuda_traces(GW_TRACE_NVTX) && !gw_cuda_settings()->nvtx_range)
+    if (!gw_cuda_traces(GW_TRACE_NVTX) && !gw_recorder_settings()->nvtx_range)
         return 0;
     pthread_once(&once, prepare);
     const callbacks_table *table = get_table(CALLBACKS_TABLE);

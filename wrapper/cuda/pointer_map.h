@@ -7,7 +7,6 @@
 /* NULL if the key is not there. */
 static inline void *gw_map_get_pointer(const gw_map *map, uint64_t key)
 {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     return (void *)(intptr_t)gw_known_or(gw_map_get(map, key), 0);
 }
 

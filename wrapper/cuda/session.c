@@ -1,7 +1,6 @@
 #include "wrapper/cuda/session.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -9,25 +8,13 @@
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/activity.h"
 #include "wrapper/cuda/calls.h"
+#include "wrapper/cuda/devices.h"
 #include "wrapper/cuda/gpu_rows.h"
 #include "wrapper/cuda/libcupti.h"
 
-static gw_settings settings;
 static CUpti_SubscriberHandle subscriber;
 static _Atomic pid_t attached_pid; /* CUPTI does not survive a fork */
 static atomic_bool program_is_client, handed_over;
-
-static void read_settings(void)
-{
-    (void)gw_settings_read(&settings); /* the recorder reports a wrong value */
-}
-
-const gw_settings *gw_cuda_settings(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_settings);
-    return &settings;
-}
 
 bool gw_cuda_is_attached(void)
 {
@@ -44,6 +31,8 @@ static void flush(bool last)
 {
     if (owns_activity())
         gw_activity_flush(last);
+    if (gw_cuda_is_attached())
+        gw_devices_flush();
 }
 
 static void window_changed(bool on)
@@ -82,7 +71,7 @@ static void at_exit(int status, void *unused)
 {
     (void)unused;
     if (gw_cuda_is_attached())
-        gw_recorder_end(GW_ENDING_EXIT, status & 0xff);
+        gw_recorder_end(GW_ENDING_EXIT, status);
 }
 
 static gw_status start(void)
@@ -91,7 +80,7 @@ static gw_status start(void)
         return gw_fail("the program's own profiler came to CUPTI first and gets the GPU records; "
                        "switch it off to have them in this trace");
     gw_gpu_clock_start();
-    if (gw_cupti_open(gw_cuda_settings()->cupti, attach) != GW_OK)
+    if (gw_cupti_open(gw_recorder_settings()->cupti, attach) != GW_OK)
         return GW_FAILED;
     gw_calls_start(subscriber);
     if (gw_cuda_traces(GW_TRACE_CUDA | GW_TRACE_NCCL) && gw_activity_start() != GW_OK)
@@ -113,7 +102,7 @@ int InitializeInjection(void)
     int saved_errno = errno;
     if (!atomic_flag_test_and_set(&called) && gw_recorder_wake()) {
         bool wanted = gw_cuda_traces(GW_TRACE_CUDA | GW_TRACE_API | GW_TRACE_NCCL) ||
-                      !gw_cuda_settings()->profile_from_start;
+                      !gw_recorder_settings()->profile_from_start;
         if (wanted && start() != GW_OK)
             gw_record_note(GW_NOTE_LOSS, GW_NULL, "GPU work is not recorded: %s",
                            gw_error_message());

@@ -3,15 +3,12 @@
 #ifndef GW_WRAPPER_CUDA_SESSION_H
 #define GW_WRAPPER_CUDA_SESSION_H
 
-#include "base/settings.h"
-
-/* Read once. Does not wake the library. */
-const gw_settings *gw_cuda_settings(void);
+#include "wrapper/core/recorder.h"
 
 /* Whether `--trace` has any of these GW_TRACE_ bits. */
 static inline bool gw_cuda_traces(unsigned parts)
 {
-    return (gw_cuda_settings()->trace & parts) != 0;
+    return (gw_recorder_settings()->trace & parts) != 0;
 }
 
 /* Whether gpuwrap is CUPTI's subscriber. */

@@ -84,7 +84,7 @@ void *gw_nccl_handle(unsigned type, uint64_t number)
 {
     uint64_t bits = (uint64_t)MARK << MARK_SHIFT | (uint64_t)__builtin_ctz(type) << TYPE_SHIFT |
                     (number & NUMBER_MASK);
-    return (void *)(uintptr_t)bits; /* NOLINT(performance-no-int-to-ptr) */
+    return (void *)(uintptr_t)bits;
 }
 
 unsigned gw_nccl_handle_type(const void *handle)

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "format/operation.h"
 #include "wrapper/core/recorder.h"
@@ -39,7 +38,6 @@ static _Thread_local struct {
 } here;
 
 static atomic_bool tells_of_calls;
-static _Atomic pid_t recording_pid;
 static int64_t group_end_name;
 
 static int64_t kind_named(const char *function)
@@ -390,8 +388,6 @@ void gw_nccl_event_stopped(const void *handle)
 
 static void flush(bool last)
 {
-    if (recording_pid != getpid())
-        return;
     gw_nccl_lock();
     gw_batches_flush(last);
     gw_nccl_unlock();
@@ -406,8 +402,10 @@ int gw_nccl_events_start(int version)
                                                 gw_graphs_instantiating, gw_graphs_instantiated,
                                                 gw_graphs_updated,       gw_graphs_executable_gone,
                                                 gw_graphs_coming,        gw_graphs_launched};
+    static bool started;
     gw_nccl_lock();
-    bool first = atomic_exchange(&recording_pid, getpid()) == 0;
+    bool first = !started;
+    started = true;
     if (first)
         group_end_name = gw_record_text("ncclGroupEnd");
     tells_of_calls = gw_nccl_tells_of_calls(version);

@@ -100,7 +100,6 @@ static int finalize(void *context)
     return 0;
 }
 
-/* NOLINTBEGIN(readability-non-const-parameter): NCCL fixes these signatures */
 #define INIT_V2(version)                                               \
     static int init_v##version(void **context, int *mask)              \
     {                                                                  \
@@ -118,7 +117,6 @@ INIT_V2(3)
 INIT_V4(4, int *mask, const char *name, uint64_t hash)
 INIT_V4(5, uint64_t hash, int *mask, const char *name)
 INIT_V4(6, uint64_t hash, int *mask, const char *name)
-/* NOLINTEND(readability-non-const-parameter) */
 
 #define PLUGIN(version, signature)                                         \
     static int start_v##version(void *context, void **handle, void *event) \

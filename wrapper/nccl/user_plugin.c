@@ -2,44 +2,12 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/log.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/loaded.h"
-#include "wrapper/cuda/session.h"
-
-static bool read_setting(const char *folder, const char *file, char name[PATH_MAX])
-{
-    static const char key[] = "NCCL_PROFILER_PLUGIN=";
-    char line[PATH_MAX];
-    snprintf(line, sizeof line, "%s%s", folder ? folder : "", file);
-    FILE *settings = fopen(line, "re");
-    if (!settings)
-        return false;
-    bool found = false;
-    while (!found && fgets(line, sizeof line, settings))
-        found = strncmp(line, key, sizeof key - 1) == 0;
-    fclose(settings);
-    const char *value = line + sizeof key - 1;
-    if (found)
-        snprintf(name, PATH_MAX, "%.*s", (int)strcspn(value, "\r\n"), value);
-    return found;
-}
-
-/* The variable as it was before gpuwrap, or else NCCL's files of settings. */
-static bool find_name(char name[PATH_MAX])
-{
-    const char *saved = gw_cuda_settings()->nccl_plugin;
-    const char *own_file = getenv("NCCL_CONF_FILE");
-    if (saved)
-        return snprintf(name, PATH_MAX, "%s", saved) > 0;
-    return (own_file && *own_file ? read_setting(NULL, own_file, name)
-                                  : read_setting(getenv("HOME"), "/.nccl.conf", name)) ||
-           read_setting(NULL, "/etc/nccl.conf", name);
-}
 
 static const gw_nccl_plugin *table_in(void *library, int *version)
 {
@@ -75,13 +43,19 @@ static const gw_nccl_plugin *open_named(const char *name, int *version)
     return table;
 }
 
+/* NCCL looks for a default name, and then inside its network plugin. */
+static const gw_nccl_plugin *open_unnamed(int *version)
+{
+    char file[PATH_MAX];
+    const gw_nccl_plugin *table = table_in_file("libnccl-profiler.so", version);
+    return table || !gw_loaded_path("libnccl-net", file) ? table : table_in_file(file, version);
+}
+
 const gw_nccl_plugin *gw_user_plugin_open(int *version)
 {
-    char name[PATH_MAX];
-    if (!find_name(name) || !*name) {
-        const gw_nccl_plugin *table = table_in_file("libnccl-profiler.so", version);
-        return table || !gw_loaded_path("libnccl-net", name) ? table : table_in_file(name, version);
-    }
+    const char *name = gw_recorder_settings()->nccl_plugin;
+    if (!name)
+        return open_unnamed(version);
     if (strcasecmp(name, "none") == 0)
         return NULL;
     const gw_nccl_plugin *table = open_named(name, version);
