@@ -65,7 +65,7 @@ static bool read_event(const CUpti_Activity *record, gpu_event *event)
 gw_stamps gw_gpu_record_stamps(const CUpti_Activity *record, int64_t now)
 {
     gpu_event event;
-    if (!read_event(record, &event))
+    if (!read_event(record, &event) || !gw_device_is_traced(event.device))
         return GW_STAMPS_SOUND;
     if (event.start == 0 || event.end == 0)
         return GW_STAMPS_ZERO;

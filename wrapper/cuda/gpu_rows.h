@@ -18,7 +18,7 @@ typedef enum {
     GW_STAMPS_WRONG, /* reversed, or outside the life of the process */
 } gw_stamps;
 
-/* `now` is a recent gw_now(). Kinds of record that make no row are sound. */
+/* `now` is a recent gw_now(). Records of other kinds, or of GPUs that are left out, are sound. */
 gw_stamps gw_gpu_record_stamps(const CUpti_Activity *record, int64_t now);
 
 /* Whether it tells of a kernel that had a launch call of its own, unlike those of a graph. */

@@ -1,0 +1,125 @@
+#!/usr/bin/env bats
+# Recording of NCCL, on the stand-ins. STAND_IN_NCCL=24, 26, 27, 28 and 30 speak interfaces 2 to 6.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2034  # jq's variables; OPTIONS is for job.bash
+
+load ../helpers
+load job
+load checks
+
+setup() {
+    use_stand_ins
+}
+
+@test "collectives, fused groups and messages match, by every interface" {
+    local interface=2
+    for release in 24 26 27 28 30; do
+        STAND_IN_NCCL=$release check_collectives
+        holds "setting(\"NCCL version\") == \"2.$release.1\"
+            and setting(\"NCCL profiler interface\") == \"$((interface++))\""
+    done
+}
+
+@test "non-blocking communicators launch on other threads, and match all the same" {
+    STAND_IN_NCCL=27 check_nonblocking
+    check_nonblocking
+}
+
+@test "splits with one hash get identities of their own" {
+    STAND_IN_NCCL=24 check_splits
+    check_splits
+}
+
+@test "each replay of a graph gives its operations, on both paths" {
+    for setup in 28:0 28:1 27:0 27:1 24:1; do
+        STAND_IN_NCCL=${setup%:*} STAND_IN_NETWORK=${setup#*:} check_graph_replays
+    done
+    check_graph_without_network
+}
+
+@test "replays match where only one rank's plans need the network" {
+    INSIDE=(bash -c 'STAND_IN_NETWORK=$RANK exec "$@"' -)
+    STAND_IN_NCCL=27 check_graph_replays
+    check_graph_replays
+}
+
+@test "a graph of which old NCCL tells nothing is owned up to" {
+    STAND_IN_NCCL=26 sound_job 1 'connect allreduce 1 capture allreduce 2 repeat 2 replay sync'
+    said 1 'without telling what they carry'
+    holds '(operations | length == 1) and (nccl_kernels | length == 3)'
+}
+
+@test "collectives that get only an API event are tied to their kernels" {
+    for connect in connect connect-nonblocking; do
+        STAND_IN_BARE=7 sound_job 2 "$connect allreduce 1 broadcast 7 1 allreduce 7
+            group [ allreduce 7 allreduce 2 ] sync capture allreduce 7 repeat 2 replay sync"
+        holds 'matched(2) and (operations | length == 14)'
+        holds 'carried | all((.bytes == 28) == (.kernel.name | contains("Symk")))'
+    done
+}
+
+@test "a collective on the copy engines has a row and no kernel" {
+    STAND_IN_NCCL=30 STAND_IN_BARE=7 STAND_IN_COPY_ENGINE=1 sound_job 1 'connect allgather 7 allreduce 1 sync'
+    holds 'carried | sort_by(.ordinal) | map([.kind, .kernel != null]) == [["AllGather", false], ["AllReduce", true]]'
+}
+
+@test "several GPUs in one process are members of one communicator" {
+    for setup in 24:0 28:0 28:7; do
+        STAND_IN_NCCL=${setup%:*} STAND_IN_BARE=${setup#*:} sound_job 1 'connect-devices 3 repeat 2 group [
+            device 0 comm 0 allreduce 7 device 1 comm 1 allreduce 7 device 2 comm 2 allreduce 7 ]
+            device 0 sync device 1 sync device 2 sync'
+        holds 'matched(3) and (carried | length == 6 and all(.member == .kernel.device))'
+    done
+}
+
+@test "with NCCL too old for a plugin, its kernels are recorded and a message says what is missing" {
+    STAND_IN_NCCL=22 sound_job 1 'connect repeat 2 allreduce 1 sync'
+    said 1 'needs NCCL 2.24 or later'
+    holds 'operations == [] and (nccl_kernels | length == 2)'
+}
+
+@test "without CUPTI, operations are still counted" {
+    for release in 27 28; do
+        STAND_IN_NCCL=$release STAND_IN_FAULT=taken job 1 'connect repeat 2 allreduce 1 group [ send 1 0 recv 1 0 ] sync'
+        holds 'operations | map([.kind, .ordinal, .correlation]) | sort
+            == [["AllReduce", 0, null], ["AllReduce", 1, null], ["Recv", 0, null], ["Send", 0, null]]'
+    done
+}
+
+@test "the user's plugin runs too, in the interface that it has" {
+    check_chained_plugin 5
+    check_chained_plugin 4
+    check_chained_plugin 2
+    STAND_IN_NCCL=30 check_chained_plugin 5
+    STAND_IN_NCCL=26 check_chained_plugin 2
+}
+
+@test "the user's plugin keeps its parents over replays, and is found by NCCL's default name" {
+    mkdir "$WORK/lib"
+    cp "$BUILD/tests/cuda/plugin-v5.so" "$WORK/lib/libnccl-profiler.so"
+    INSIDE=(env "LD_LIBRARY_PATH=$STAND_IN:$WORK/lib")
+    STAND_IN_NETWORK=1 sound_job 1 'connect capture allreduce 10 repeat 3 replay sync destroy'
+    grep -q 'saw 3 collectives of 30 elements, 0 sends, 0 errors' "$WORK/stdout"
+}
+
+@test "a plugin that cannot be run is named" {
+    NCCL_PROFILER_PLUGIN=$WORK/missing.so sound_job 1 'connect allreduce 1 sync'
+    said 1 'missing.so is not run'
+    holds 'matched(1)'
+}
+
+@test "a window in collectives covers the same ones on every rank, kernels included" {
+    OPTIONS=(--collectives 3-5)
+    sound_job 2 'connect repeat 9 allreduce 1 sync'
+    holds 'matched(2) and each_rank(operations | map(.ordinal) == [3, 4, 5])'
+    sound_job 2 'connect capture allreduce 1 repeat 9 replay sync'
+    holds 'matched(2) and each_rank(operations | map(.round) == [3, 4, 5])'
+}
+
+@test "after SIGKILL in a hang, queued operations have rows and finished ones have kernels" {
+    check_skipped_collective
+}
+
+@test "a replay that is stuck before its plan comes has its collectives" {
+    STAND_IN_NETWORK=1 killed_job KILL 1 1 'connect capture allreduce 2 kernel 9000000 replay MARK sync'
+    holds 'carried | map([.bytes, .round, .kernel]) == [[8, 0, null]]'
+}

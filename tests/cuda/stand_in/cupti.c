@@ -1,0 +1,240 @@
+/* A stand-in for CUPTI. As in the real one, work reserves room in a buffer when it is launched; a
+ * flush fills records in, in that order, up to the first unfinished one; and only buffers that are
+ * complete come back, unless the flush is forced.
+ *
+ * STAND_IN_FAULT spoils every fifth record (zero, reversed, dropped, withheld) or a whole function
+ * (drops-unknown, too-new, taken). */
+#include <pthread.h>
+#include <stdatomic.h>
+#include <time.h>
+
+#include "base/number.h"
+#include "tests/cuda/stand_in/gpu.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+/* A function's id is its place here. Ids of both domains share the list. */
+static const char *const names[] = {"INVALID",
+                                    "cuLaunchKernel",
+                                    "cuLaunchKernelEx",
+                                    "cuLaunchHostFunc",
+                                    "cuMemcpyHtoDAsync_v2",
+                                    "cuMemsetD8Async",
+                                    "cuStreamSynchronize",
+                                    "cuGraphInstantiateWithFlags",
+                                    "cuGraphExecUpdate_v2",
+                                    "cuGraphLaunch",
+                                    "cuProfilerStart",
+                                    "cuProfilerStop",
+                                    "cudaLaunchKernel_v7000",
+                                    "cudaMemcpyAsync_v3020",
+                                    "cudaStreamSynchronize_v3020"};
+
+/* Larger than CUDA 12's records, as later releases' are. */
+typedef union {
+    CUpti_Activity any;
+    CUpti_ActivityKernel9 kernel;
+    CUpti_ActivityMemcpy5 copy;
+    CUpti_ActivityMemset4 set;
+    char room[216];
+} record;
+
+typedef struct buffer {
+    record *records;
+    const work *works[256];
+    size_t capacity, reserved, filled;
+    struct buffer *next;
+} buffer;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static buffer *oldest, *newest;
+static size_t dropped;
+static CUpti_BuffersCallbackRequestFunc request;
+static CUpti_BuffersCallbackCompleteFunc complete;
+static CUpti_TimestampCallbackFunc clock_function;
+static CUpti_CallbackFunc subscribed;
+static atomic_bool kinds[CUPTI_ACTIVITY_KIND_COUNT], callbacks[CUPTI_CB_DOMAIN_SIZE][64];
+
+static bool fault_is(const char *name)
+{
+    return variable_is("STAND_IN_FAULT", name);
+}
+
+static bool spoils(const work *done, const char *fault)
+{
+    return done->correlation % 5 == 0 && fault_is(fault);
+}
+
+static void on_call(CUpti_CallbackDomain domain, CUpti_CallbackData *call)
+{
+    for (CUpti_CallbackId id = 0; id < GW_COUNT_OF(names); id++)
+        if (callbacks[domain][id] && strcmp(names[id], call->functionName) == 0)
+            subscribed(NULL, domain, id, call);
+}
+
+static void on_resource(CUpti_CallbackId id, CUpti_ResourceData *resource)
+{
+    if (callbacks[CUPTI_CB_DOMAIN_RESOURCE][id])
+        subscribed(NULL, CUPTI_CB_DOMAIN_RESOURCE, id, resource);
+}
+
+static void add_buffer(void)
+{
+    uint8_t *bytes;
+    size_t size, most;
+    request(&bytes, &size, &most);
+    buffer *added = keep(sizeof *added);
+    added->records = (record *)bytes;
+    added->capacity = (size_t)gw_min((int64_t)(size / sizeof(record)), GW_COUNT_OF(added->works));
+    *(oldest ? &newest->next : &oldest) = added;
+    newest = added;
+}
+
+static void on_work(const work *queued)
+{
+    if (!kinds[queued->kind] || spoils(queued, "withheld"))
+        return;
+    pthread_mutex_lock(&lock);
+    if (spoils(queued, "dropped")) {
+        dropped++;
+    } else {
+        if (!oldest || newest->reserved == newest->capacity)
+            add_buffer();
+        newest->works[newest->reserved++] = queued;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+/* What turns the GPU's times into the clock that CUPTI stamps with, as of now. */
+static int64_t clock_offset(void)
+{
+    for (;;) {
+        struct timespec wall;
+        int64_t before = gpu_now();
+        clock_gettime(CLOCK_REALTIME, &wall);
+        int64_t stamp = clock_function ? (int64_t)clock_function()
+                                       : wall.tv_sec * INT64_C(1000000000) + wall.tv_nsec;
+        int64_t after = gpu_now();
+        if (after - before < 200000)
+            return stamp - before;
+    }
+}
+
+#define COMMON_FIELDS                                                         \
+    .kind = done->kind, .start = start, .end = end, .deviceId = done->device, \
+    .streamId = done->stream, .correlationId = done->correlation, .graphNodeId = done->node
+
+static void fill(record *out, const work *done, int64_t offset)
+{
+    bool timed = done->end != 0 && !spoils(done, "zero");
+    uint64_t start = timed ? (uint64_t)(done->start + offset) : 0;
+    uint64_t end = timed ? (uint64_t)(done->end + offset) : 0;
+    if (spoils(done, "reversed"))
+        end = start - 1;
+    if (done->kernel)
+        out->kernel = (CUpti_ActivityKernel9){COMMON_FIELDS,
+                                              .name = done->kernel->name,
+                                              .gridX = (int32_t)done->blocks,
+                                              .gridY = 1,
+                                              .gridZ = 1,
+                                              .blockX = (int32_t)done->threads,
+                                              .blockY = 1,
+                                              .blockZ = 1,
+                                              .registersPerThread = 16};
+    else if (done->kind == CUPTI_ACTIVITY_KIND_MEMSET)
+        out->set = (CUpti_ActivityMemset4){COMMON_FIELDS, .bytes = done->bytes,
+                                           .memoryKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE};
+    else
+        out->copy = (CUpti_ActivityMemcpy5){COMMON_FIELDS, .bytes = done->bytes,
+                                            .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD,
+                                            .srcKind = CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE,
+                                            .dstKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE};
+}
+
+CUptiResult cuptiActivityFlushAll(uint32_t flag)
+{
+    int64_t offset = clock_offset();
+    pthread_mutex_lock(&lock);
+    while (oldest) {
+        buffer *head = oldest;
+        for (; head->filled < head->reserved && (flag || head->works[head->filled]->end);
+             head->filled++)
+            fill(&head->records[head->filled], head->works[head->filled], offset);
+        if (head->filled < head->reserved)
+            break;
+        oldest = head->next;
+        complete(NULL, 0, (uint8_t *)head->records, head->capacity * sizeof(record),
+                 head->filled * sizeof(record));
+        free(head);
+    }
+    pthread_mutex_unlock(&lock);
+    return CUPTI_SUCCESS;
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): `buffer` is a type here */
+CUptiResult cuptiActivityGetNextRecord(uint8_t *bytes, size_t size, CUpti_Activity **previous)
+{
+    record *next = *previous ? (record *)*previous + 1 : (record *)bytes;
+    if ((uint8_t *)(next + 1) > bytes + size)
+        return CUPTI_ERROR_MAX_LIMIT_REACHED;
+    if (next->any.kind == CUPTI_ACTIVITY_KIND_INVALID)
+        return CUPTI_ERROR_INVALID_KIND;
+    *previous = &next->any;
+    return CUPTI_SUCCESS;
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): `dropped` is taken */
+CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t streamId, size_t *count)
+{
+    pthread_mutex_lock(&lock);
+    *count = dropped;
+    dropped = 0;
+    pthread_mutex_unlock(&lock);
+    return fault_is("drops-unknown") ? CUPTI_ERROR_UNKNOWN : CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
+                           void *userdata)
+{
+    if (fault_is("too-new"))
+        return CUPTI_ERROR_NOT_INITIALIZED;
+    if (subscribed || fault_is("taken"))
+        return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+    subscribed = callback;
+    gpu_attached_tool = (gpu_tool){on_call, on_resource, on_work};
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, const char **name)
+{
+    if (cbid >= GW_COUNT_OF(names) ||
+        (domain == CUPTI_CB_DOMAIN_RUNTIME_API) != (strncmp(names[cbid], "cuda", 4) == 0))
+        return CUPTI_ERROR_INVALID_PARAMETER;
+    *name = names[cbid];
+    return CUPTI_SUCCESS;
+}
+
+#define ALWAYS(function, parameters, statement) \
+    CUptiResult function parameters             \
+    {                                           \
+        statement;                              \
+        return CUPTI_SUCCESS;                   \
+    }
+/* clang-format off */
+ALWAYS(cuptiActivityEnable, (CUpti_ActivityKind kind), kinds[kind] = true)
+ALWAYS(cuptiActivityDisable, (CUpti_ActivityKind kind), kinds[kind] = false)
+ALWAYS(cuptiActivityRegisterCallbacks, (CUpti_BuffersCallbackRequestFunc funcBufferRequested, CUpti_BuffersCallbackCompleteFunc funcBufferCompleted), request = funcBufferRequested; complete = funcBufferCompleted)
+ALWAYS(cuptiActivityRegisterTimestampCallback, (CUpti_TimestampCallbackFunc funcTimestamp), clock_function = funcTimestamp)
+ALWAYS(cuptiEnableCallback, (uint32_t enable, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain, CUpti_CallbackId cbid), callbacks[domain][cbid] = enable)
+ALWAYS(cuptiGetDeviceId, (CUcontext context, uint32_t *deviceId), *deviceId = (uint32_t)context->device)
+ALWAYS(cuptiGetGraphNodeId, (CUgraphNode node, uint64_t *nodeId), *nodeId = node->content.node)
+ALWAYS(cuptiGetResultString, (CUptiResult result, const char **str), *str = "CUPTI_ERROR_OF_THE_STAND_IN")
+ALWAYS(cuptiGetVersion, (uint32_t *version), *version = 130001)
+/* clang-format on */
+
+/* For a test to ask whether kernels are being traced. */
+bool stand_in_traces_kernels(void);
+bool stand_in_traces_kernels(void)
+{
+    return kinds[CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL];
+}

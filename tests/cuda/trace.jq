@@ -1,0 +1,42 @@
+# Questions about the rows of a job's traces, which come as one array; each row has its `rank`.
+def rows($table): map(select(.table == $table));
+def kernels: rows("kernels");
+def calls: rows("cuda_calls");
+def operations: rows("operations");
+def nccl_kernels: kernels | map(select(.name | test("nccl(Symk)?(Dev)?Kernel")));
+def losses: rows("notes") | map(select(.kind == "loss"));
+def setting($name): rows("settings") | map(select(.name == $name).value) | first;
+def each_rank(test): group_by(.rank) | all(test);
+
+def launch_key: [.rank, .correlation, .graph_node] | tojson;
+
+# The operations, each with its `kernel` or null.
+def carried:
+    (nccl_kernels | INDEX(launch_key)) as $kernels
+    | operations | map(. + {kernel: $kernels[launch_key]});
+
+# What the two ends of a message, or all members of a collective, must agree on.
+def match_key:
+    [.communicator, .ordinal, .round]
+    + if .kind == "Send" then [.member, .peer] elif .kind == "Recv" then [.peer, .member] else [] end;
+
+# Every operation has its kernel and every NCCL kernel an operation; $members agree on each
+# collective and two on each message; and nobody leaves an all-reduce before all have entered.
+def matched($members):
+    carried as $all
+    | ($all | length > 0 and all(.kernel))
+      and ($all | map(launch_key) | unique) == (nccl_kernels | map(launch_key) | sort)
+      and ($all | group_by(match_key) | all(
+          (map(.bytes) | unique | length == 1)
+          and if .[0].kind | IN("Send", "Recv") then (map(.kind) | sort) == ["Recv", "Send"]
+              else (map(.member) | sort) == [range($members)] and (map(.kind) | unique | length == 1)
+              end
+          and (.[0].kind != "AllReduce"
+               or (map(.kernel.start) | max) < (map(.kernel.end) | min) + 100000)));
+
+# Each kernel and copy has exactly one call, and did not start much before it.
+def launched:
+    (calls | group_by(.rank, .correlation) | INDEX(.[0] | [.rank, .correlation] | tojson)) as $calls
+    | kernels + rows("copies")
+    | all($calls[[.rank, .correlation] | tojson] as $own
+          | ($own | length == 1) and .start > $own[0].start - 100000);

@@ -1,0 +1,106 @@
+"""Small jobs that know nothing of gpuwrap: frameworks.py JOB [profiled].
+
+With `profiled`, the job runs under the PyTorch profiler and prints how many kernels that saw.
+"""
+
+import json
+import os
+import sys
+import tempfile
+
+RANK = int(os.environ["RANK"])
+
+
+def join_ranks():
+    import torch.distributed as dist
+
+    store = f"file://{os.environ['JOB_FOLDER']}/store"
+    dist.init_process_group("nccl", store, rank=RANK, world_size=int(os.environ["WORLD_SIZE"]))
+
+
+def train(wrap):
+    """Five steps of a layer with 60,200 parameters."""
+    import torch
+
+    join_ranks()
+    model = wrap(torch.nn.Linear(300, 200).cuda())
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+    for _ in range(5):
+        with torch.cuda.nvtx.range("step"):
+            optimizer.zero_grad()
+            model(torch.ones(32, 300, device="cuda")).sum().backward()
+            optimizer.step()
+    torch.cuda.synchronize()
+
+
+def ddp():
+    from torch.nn.parallel import DistributedDataParallel
+
+    train(DistributedDataParallel)
+
+
+def fsdp():
+    from torch.distributed.fsdp import FullyShardedDataParallel
+
+    train(FullyShardedDataParallel)
+
+
+def graph():
+    """One eager step, and seven replays of a captured one."""
+    import torch
+
+    join_ranks()
+    values = torch.ones(1000, device="cuda")
+
+    def step():
+        values.mul_(0.5)
+        torch.distributed.all_reduce(values)
+
+    step()
+    torch.cuda.synchronize()
+    captured = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(captured, capture_error_mode="thread_local"):
+        step()
+    for _ in range(7):
+        captured.replay()
+    assert values.sum().item() == 1000
+
+
+def jax():
+    import jax
+
+    wave = jax.jit(lambda values: jax.numpy.sin(values) + 1)
+    values = jax.numpy.ones(1000)
+    for _ in range(17):
+        values = wave(values)
+    values.block_until_ready()
+
+
+def cupy():
+    import cupy
+
+    planted = cupy.RawKernel('extern "C" __global__ void planted(int *n) { ++*n; }', "planted")
+    count = cupy.zeros(1, cupy.int32)
+    for _ in range(13):
+        planted((1,), (1,), (count,))
+    assert count.item() == 13
+
+
+def profiled(job):
+    from torch import profiler
+
+    with profiler.profile(activities=profiler.supported_activities()) as session:
+        job()
+    with tempfile.NamedTemporaryFile(suffix=".json") as file:
+        session.export_chrome_trace(file.name)
+        with open(file.name) as trace:
+            events = json.load(trace)["traceEvents"]
+    kernels = sum(event.get("cat") == "kernel" for event in events)
+    print(json.dumps({"rank": RANK, "kernels": kernels}), flush=True)
+
+
+chosen = {job.__name__: job for job in (ddp, fsdp, graph, jax, cupy)}[sys.argv[1]]
+if sys.argv[2:] == ["profiled"]:
+    profiled(chosen)
+else:
+    chosen()
