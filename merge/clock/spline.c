@@ -9,9 +9,6 @@ enum {
     KNOT_SPACING = 250000000, /* a clock is straight for this long */
 };
 
-/* Each unknown counts as this many degrees of freedom; at 1, cross-validation tends to overfit. */
-static const double unknown_cost = 1.4;
-
 /* Mean squared residuals, in ns^2: one too small to improve on, and one that may be a bend. */
 static const double exact_fit = 100, loose_fit = 9e6;
 
@@ -28,6 +25,13 @@ typedef struct {
     double weights[CUBIC];
     size_t first;
 } basis;
+
+/* The degrees of freedom that each unknown counts as. At 1, cross-validation would follow the
+ * error that the neighbour passed on; where points allow it, the fit is much stiffer. */
+static double unknown_cost(size_t points)
+{
+    return points > 100 ? 4 : points > 35 ? (double)points / 25 : 1.4;
+}
 
 /* Pieces hold equally many points, and end on both sides of a long gap. The outer breaks repeat. */
 static numbers choose_breaks(const gw_points *points, size_t pieces, size_t order)
@@ -94,7 +98,7 @@ static double fit(const gw_points *points, size_t pieces, size_t order, double *
     const gw_point *all = points->items;
     numbers breaks = choose_breaks(points, pieces, order);
     size_t count = points->count, unknowns = breaks.count - order, first = 0;
-    double freedom = 1 - unknown_cost * (double)unknowns / (double)count, squares = 0;
+    double freedom = 1 - unknown_cost(count) * (double)unknowns / (double)count, squares = 0;
     if (freedom <= 0) {
         free(breaks.items);
         return -1;
@@ -153,8 +157,8 @@ static double *best_fit(const gw_points *points)
         worse = 0;
     }
     free(trial);
-    if (best_score < loose_fit || (best_pieces + LINEAR) * 3 < count ||
-        span < 4 * (int64_t)KNOT_SPACING)
+    bool cramped = 3 * unknown_cost(count) * (double)best_pieces + 5 >= (double)count;
+    if (best_score < loose_fit || !cramped || span < 4 * (int64_t)KNOT_SPACING)
         return best;
     free(best);
     return NULL;
