@@ -21,7 +21,14 @@ static int64_t allowance_of(const gw_track *track, const gw_visit *visit, int64_
         return allowance < 0 ? 0 : allowance + gw_visit_stamp_error(visit);
     if (track->play == GW_UNBOUNDED)
         return GW_UNBOUNDED;
-    return track->play + (gw_visit_coincides(visit) ? 0 : gw_clock_drift_between(0, track->gap));
+    /* Where meetings are rare, the estimate may miss a bend between two of them. */
+    double spacing = 4 * (double)(track->visits[track->count - 1].time - track->visits[0].time) /
+                     (double)track->count;
+    double bend = GW_CLOCK_WANDER * spacing * spacing / 2;
+    if (bend > 1e9)
+        return GW_UNBOUNDED;
+    return track->play + (int64_t)bend +
+           (gw_visit_coincides(visit) ? 0 : gw_clock_drift_between(0, track->gap));
 }
 
 /* Widens each meeting's extremes; with `clashes`, lists the stamps that cross them instead. */
