@@ -6,6 +6,7 @@ enum {
     BLOCK_TIME = 50000000,
     REACH = 4,          /* neighbours on each side that judge a point */
     MOST_SAMPLED = 256, /* readings that locate a cluster */
+    JITTER = 20000,     /* clusters this close are a network's noise, and best averaged */
     RESOLUTION = 500,   /* differences below this many nanoseconds mean nothing */
 };
 
@@ -62,7 +63,8 @@ typedef struct {
 } cluster;
 
 /* A rank that arrives last leaves some kinds of collective early, which splits the readings in two
- * and would pull a median aside. The densest two fifths lie where the ends do coincide. */
+ * and would pull a median aside. The densest two fifths lie where the ends do coincide. A separate,
+ * higher cluster must be twice as dense to win. */
 static cluster densest_cluster(const gw_point *points, size_t count)
 {
     int64_t values[MOST_SAMPLED] = {0};
@@ -75,14 +77,16 @@ static cluster densest_cluster(const gw_point *points, size_t count)
     sort_few(values, sampled);
     size_t reach = sampled < 8 ? sampled / 2 : sampled * 2 / 5, best = 0;
     for (size_t i = 1; i + reach < sampled; i++)
-        if (values[i + reach] - values[i] < values[best + reach] - values[best])
+        if (values[i + reach] - values[i] <
+            (values[best + reach] - values[best]) / (i > best + reach / 2 ? 2 : 1))
             best = i;
     cluster found = {{points[0].time, values[best + reach / 2]},
                      values[best + reach] - values[best]};
+    int64_t radius = 2 * (found.width + RESOLUTION) + gw_min(2 * found.width, JITTER);
     for (int round = 0; round < 2; round++) {
         double time = 0, value = 0, members = 0;
         for (const gw_point *point = points; point < points + count; point++) {
-            if (llabs(point->value - found.centre.value) / 2 > found.width + RESOLUTION)
+            if (llabs(point->value - found.centre.value) > radius)
                 continue;
             time += (double)(point->time - found.centre.time);
             value += (double)(point->value - found.centre.value);
@@ -182,7 +186,7 @@ static gw_curve centre_on(gw_points knots, const gw_points *readings, double *mi
 static bool markedly_better(double drifting, double constant, size_t readings)
 {
     double gain = 1 - (drifting + RESOLUTION) / (constant + RESOLUTION);
-    return gain > 0 && gain * gain * (double)readings > 5;
+    return gain > 0 && gain * gain * (double)readings > 3.5;
 }
 
 gw_curve gw_curve_fit(const gw_points *readings, bool must_drift)

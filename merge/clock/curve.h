@@ -33,9 +33,16 @@ typedef struct {
     int64_t scatter; /* of the readings around it, close to their standard deviation */
 } gw_curve;
 
-/* Follows the densest cluster of one or more readings. The curve is a constant unless `must_drift`
- * is set or a drift explains them markedly better. */
+/* Follows the densest cluster of one or more readings, or the lower of two. The curve is a constant
+ * unless `must_drift` is set or a drift explains them markedly better. */
 gw_curve gw_curve_fit(const gw_points *readings, bool must_drift);
+
+/* Changes the sign of every value. */
+static inline void gw_points_mirror(gw_points *points)
+{
+    GW_EACH (point, points)
+        point->value = -point->value;
+}
 
 /* The value at a time; the outer segments continue. `cursor` starts at 0 and serves one ascending
  * run of times. */

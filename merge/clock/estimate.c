@@ -3,9 +3,9 @@
 
 enum {
     ENOUGH_TO_JUDGE = 8, /* coinciding ends, for a scatter that means something */
-    ENOUGH_MESSAGES = 64,
+    ENOUGH_MESSAGES = 16,
     CRISP = 2000, /* scatter of limits whose receives must have been waiting */
-    LEAST_TRANSFER = 10000,
+    SHORT_TRANSFER = 300000,
     NARROW = 200000, /* limits this close together are worth following through a gap */
 };
 
@@ -25,6 +25,7 @@ typedef struct {
     lengths transfers;
     limits lower, upper;
     int64_t flight;
+    int64_t times_late; /* how much more often it arrived after the others than before */
 } readings;
 
 static void add_limit(limits *side, const gw_visit *visit, int64_t value, int64_t receive_length)
@@ -45,7 +46,8 @@ static readings take_readings(const gw_track *track, const gw_sighting *sighting
         if (gw_visit_coincides(visit) && seen.coinciding_end != GW_NULL) {
             gw_push(&taken.ends,
                     (gw_point){visit->time, seen.coinciding_end - visit->time - visit->lag});
-            gw_push(&taken.transfers, gw_min(visit->length, seen.receive_length));
+            taken.times_late += gw_compare(seen.transfer, visit->length);
+            gw_push(&taken.transfers, gw_min(visit->length, seen.transfer));
         } else {
             own.source = false;
         }
@@ -73,7 +75,7 @@ static void keep_short_transfers(readings *taken)
 {
     gw_point *ends = taken->ends.items;
     size_t count = taken->ends.count, kept = 0, next = 0;
-    int64_t longest = 4 * percentile(&taken->transfers, 25) + LEAST_TRANSFER, previous = GW_NULL;
+    int64_t longest = 4 * percentile(&taken->transfers, 25) + SHORT_TRANSFER, previous = GW_NULL;
     for (size_t i = 0; i < count; i++) {
         while (next < count && (next < i || taken->transfers.items[next] > longest))
             next++;
@@ -170,7 +172,15 @@ static void fill_gaps(readings *taken)
 
 static void follow_ends(gw_track *track, const readings *taken, bool must_drift)
 {
-    gw_curve curve = gw_curve_fit(&taken->ends, must_drift);
+    /* The later rank may leave early, but never late: of two clusters, one is the likelier. */
+    gw_points ends = taken->ends;
+    if (taken->times_late < 0)
+        gw_points_mirror(&ends);
+    gw_curve curve = gw_curve_fit(&ends, must_drift);
+    if (taken->times_late < 0) {
+        gw_points_mirror(&ends);
+        gw_points_mirror(&curve.knots);
+    }
     size_t cursor = 0;
     for (gw_visit *visit = track->visits; visit < track->visits + track->count; visit++)
         visit->offset = gw_curve_at(&curve.knots, visit->time, &cursor);

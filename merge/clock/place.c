@@ -58,6 +58,21 @@ static void announce(placement *state, size_t index, bool start, bool end, bool 
     }
 }
 
+/* The median of the first three ends, so that no one host's habits or bad stamps decide. */
+static void add_end(gw_sighting *seen, const gw_visit *visit)
+{
+    int64_t end = visit->time + visit->lag + visit->offset;
+    seen->transfer = seen->ends ? gw_min(seen->transfer, visit->length) : visit->length;
+    if (seen->ends == 0)
+        seen->coinciding_end = end;
+    else if (seen->ends == 1)
+        seen->second_end = end;
+    else if (seen->ends == 2)
+        seen->coinciding_end = gw_max(gw_min(seen->coinciding_end, seen->second_end),
+                                      gw_min(gw_max(seen->coinciding_end, seen->second_end), end));
+    seen->ends++;
+}
+
 static void sight(placement *state, const gw_visit *visit)
 {
     gw_sighting *seen = &state->sightings[visit->meeting];
@@ -70,8 +85,8 @@ static void sight(placement *state, const gw_visit *visit)
         seen->earliest_end = visit->time + visit->offset;
         seen->receive_length = visit->length;
     }
-    if (coinciding)
-        seen->coinciding_end = visit->time + visit->lag + visit->offset;
+    if (gw_visit_coincides(visit))
+        add_end(seen, visit);
     if (start || end || coinciding)
         announce(state, visit->meeting, start, end, coinciding);
 }
@@ -117,7 +132,8 @@ static void place_all(gw_solver *solver, bool estimate, int64_t flight)
         .candidates = gw_allocate(problem->clock_count, sizeof(candidate)),
     };
     for (size_t i = 0; i < problem->meeting_count; i++)
-        state.sightings[i] = (gw_sighting){GW_NULL, GW_NULL, GW_NULL, 0};
+        state.sightings[i] = (gw_sighting){
+            .latest_start = GW_NULL, .earliest_end = GW_NULL, .coinciding_end = GW_NULL};
     for (size_t i = 0; i < problem->clock_count; i++)
         state.candidates[i].placed = solver->tracks[i].failed;
     solver->order.count = 0;

@@ -65,7 +65,8 @@ void gw_clock_gather(gw_solver *solver);
 /* What the clocks placed so far say of a meeting, in aligned time; GW_NULL where nothing. */
 typedef struct {
     int64_t latest_start, earliest_end;
-    int64_t coinciding_end;
+    int64_t coinciding_end, second_end, ends;
+    int64_t transfer;       /* the shortest of the visits whose ends coincide */
     int64_t receive_length; /* of the sink that ended first */
 } gw_sighting;
 
