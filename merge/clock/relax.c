@@ -28,7 +28,7 @@ typedef struct {
 static int64_t stamp_of(const relaxation *state, const gw_visit *visit, int side)
 {
     int64_t error = state->rules.lenient ? gw_visit_stamp_error(visit) : -ROUNDING;
-    if (!state->rules.lenient && gw_visit_coincides(visit) && visit->length < 2 * ROUNDING)
+    if (!state->rules.lenient && gw_visit_coincides(visit) && visit->length / 2 < ROUNDING)
         error = 0;
     if (side > 0)
         return visit->time + visit->offset + error;

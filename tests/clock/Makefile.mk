@@ -9,3 +9,5 @@ UNIT_TESTS += tests/clock/test_fit tests/clock/test_jobs
 tests_clock_test_fit_LDADD = $(clock_test_libs) $(CMOCKA_LIBS)
 tests_clock_test_jobs_SOURCES = tests/clock/test_jobs.c $(clock_test_job)
 tests_clock_test_jobs_LDADD = $(clock_test_libs) $(CMOCKA_LIBS)
+
+EXTRA_DIST += tests/clock/shift_traces.py

@@ -236,7 +236,8 @@ static void score_order(const job *made, const gw_clock_model *models, job_score
     for (size_t m = 0; m < made->meetings.count; m++) {
         const gw_clock_meeting *meeting = &made->meetings.items[m];
         int64_t latest = 0, earliest = INT64_MAX;
-        for (size_t i = meeting->first; i < meeting->first + meeting->count; i++) {
+        for (size_t i = meeting->first; made->spoilt.items && i < meeting->first + meeting->count;
+             i++) {
             const gw_clock_party *party = &made->parties.items[i];
             score->spoilt += made->spoilt.items[i];
             if (party->source && !made->spoilt.items[i])
