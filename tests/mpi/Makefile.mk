@@ -1,0 +1,8 @@
+UNIT_TESTS += tests/mpi/test_tag_counts
+tests_mpi_test_tag_counts_SOURCES = tests/mpi/test_tag_counts.c wrapper/mpi/tag_counts.c
+tests_mpi_test_tag_counts_LDADD = base/libbase.a $(CMOCKA_LIBS)
+
+# The tests build these programs themselves, once for each MPI.
+EXTRA_DIST += tests/mpi/mpis.bash tests/mpi/programs tests/mpi/summarise.py
+
+EXTRA_DIST += bench/mpi-ping-pong bench/mpi_ping_pong.c

@@ -1,0 +1,22 @@
+libgpuwrap_so_SOURCES += \
+	wrapper/mpi/abi.c wrapper/mpi/abi.h \
+	wrapper/mpi/call.c wrapper/mpi/call.h \
+	wrapper/mpi/collectives.c \
+	wrapper/mpi/communicators.c wrapper/mpi/communicators.h \
+	wrapper/mpi/completion.c \
+	wrapper/mpi/datatypes.c wrapper/mpi/datatypes.h \
+	wrapper/mpi/exports.c wrapper/mpi/exports.h \
+	wrapper/mpi/functions.h \
+	wrapper/mpi/hiding.c \
+	wrapper/mpi/identity.c wrapper/mpi/identity.h \
+	wrapper/mpi/intercept.c \
+	wrapper/mpi/lock.h \
+	wrapper/mpi/matching.c wrapper/mpi/matching.h \
+	wrapper/mpi/messages.c \
+	wrapper/mpi/operations.c wrapper/mpi/operations.h \
+	wrapper/mpi/perform.c \
+	wrapper/mpi/polling.c wrapper/mpi/polling.h \
+	wrapper/mpi/requests.c wrapper/mpi/requests.h \
+	wrapper/mpi/setup.c \
+	wrapper/mpi/symbols.c wrapper/mpi/symbols.h \
+	wrapper/mpi/tag_counts.c wrapper/mpi/tag_counts.h

@@ -1,0 +1,73 @@
+# Runs a test under each MPI: the system's MPICH and Open MPI, and those under the prefixes in
+# MORE_MPI_PREFIXES, a list with colons. One that has mpicc_abi is also run with the standard ABI.
+
+PROGRAMS=$SOURCE/tests/mpi/programs
+
+# Prints a line for each MPI: its mpiexec, its C compiler and its Fortran compiler.
+list_mpis() {
+    local family mpiexec prefix prefixes
+    for family in mpich openmpi; do
+        mpiexec=$(mpiexec_of "$family") || continue
+        echo "$mpiexec ${mpiexec/%mpiexec*/mpicc}${mpiexec##*mpiexec} ${mpiexec/%mpiexec*/mpifort}${mpiexec##*mpiexec}"
+    done
+    IFS=: read -ra prefixes <<<"${MORE_MPI_PREFIXES:-}"
+    for prefix in "${prefixes[@]}"; do
+        echo "$prefix/bin/mpiexec $prefix/bin/mpicc $prefix/bin/mpifort"
+        if [[ -x $prefix/bin/mpicc_abi ]]; then
+            echo "$prefix/bin/mpiexec $prefix/bin/mpicc_abi"
+        fi
+    done
+}
+
+# each_mpi COMMAND...: runs it in a new folder for each MPI, with $MPIEXEC, $MPICC and $MPIFORT.
+each_mpi() {
+    local mpis mpi
+    need_built tests/format/gwt-dump
+    need_program jq
+    need_python json
+    mapfile -t mpis < <(list_mpis)
+    ((${#mpis[@]})) || skip "no MPI is installed"
+    for mpi in "${mpis[@]}"; do
+        read -r MPIEXEC MPICC MPIFORT <<<"$mpi"
+        echo "with $MPICC"
+        cd "$(mktemp -d "$BATS_TEST_TMPDIR/XXXX")" || return
+        "$@"
+    done
+}
+
+# Builds programs/NAME.c as ./NAME.
+compile() {
+    PATH=$PATH:${MPICC%/*} "$MPICC" -pthread -o "$1" "$PROGRAMS/$1.c"
+}
+
+mpi_run() {
+    env "${ONE_MACHINE_MPI[@]}" timeout -k 5 60 "$MPIEXEC" "$@" 3>&- </dev/null
+}
+
+summarise() {
+    "$PYTHON" "$SOURCE/tests/mpi/summarise.py" "$BUILD/tests/format/gwt-dump" traces >summary.json
+}
+
+# record RANKS [OPTION]... COMMAND...: leaves traces/ and summary.json.
+record() {
+    local ranks=$1
+    shift
+    rm -rf traces
+    mpi_run -n "$ranks" "${GPUWRAP[@]}" --no-merge -o traces "$@"
+    summarise
+    shows '.ranks | length' "$ranks"
+}
+
+# shows FILTER JSON: what jq's filter must make of the summary.
+shows() {
+    local found
+    found=$(jq -c "$1" summary.json)
+    [[ $found == "$(jq -c . <<<"$2")" ]] && return
+    echo "$1 gives ${found:0:3000}, not $2" >&2
+    return 1
+}
+
+record_exactly() {
+    record "$@"
+    shows .faults '[]'
+}

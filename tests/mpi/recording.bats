@@ -1,0 +1,130 @@
+#!/usr/bin/env bats
+# What the traces of C programs hold.
+
+load ../helpers
+load mpis
+
+exactly() {
+    compile "$1"
+    record_exactly "$2" "./$1"
+}
+
+collectives() {
+    exactly collectives 3
+    shows '[.operations[] | select(.kind == "AllReduce") | .datatype] | unique' '["MPI_DOUBLE"]'
+    shows '[.operations[] | select(.kind == "Gather") | .peer] | unique' '[1]'
+    shows '[.settings[] | select(.name == "MPI version") | .value | test("MPI.*[0-9]")]' \
+        '[true, true, true]'
+}
+
+@test "every collective is recorded in every form, with its size" {
+    each_mpi collectives
+}
+
+messages() {
+    exactly messages 3
+    shows '[.operations[] | select(.end == null) | [.rank, .kind, .tag]]' '[[2, "Send", 50]]'
+    shows '[.operations[].basis] | unique' '["counted"]'
+}
+
+@test "each receive gets the key of the send that it took" {
+    each_mpi messages
+}
+
+communicators() {
+    exactly communicators 4
+    shows '[.members[] | select(.name | startswith("MPI_") | not)] |
+        [group_by(.name), group_by(.identity), group_by([.name, .identity])] | map(length)' \
+        '[25, 25, 25]'
+    shows '[.members[] | select(.name == "most 0") | [.rank, .member]]' '[[0, 2], [2, 1], [3, 0]]'
+}
+
+@test "members agree on each communicator's identity, and no two share one" {
+    each_mpi communicators
+}
+
+sessions() {
+    compile sessions
+    [[ $(mpi_run -n 1 ./sessions) == old ]] || record_exactly 2 ./sessions
+}
+
+@test "a program that uses sessions alone is recorded" {
+    each_mpi sessions
+}
+
+threads() {
+    exactly threads 2
+    shows '[.mpi_calls[] | select(.rank == 0) | .thread] | unique | length' 4
+}
+
+@test "threads that call MPI at once keep exact counts and keys" {
+    each_mpi threads
+}
+
+waiting() {
+    exactly waiting 2
+    shows '[.mpi_calls[] | select(.name == "MPI_Improbe")] | length' 20
+    shows '[.mpi_calls[] | select(.name == "MPI_Test") | .calls] | add > 10 * length' true
+    # shellcheck disable=SC2016  # jq's variable
+    shows '. as $all | .operations[] | select(.kind == "Recv" and .tag == 1) | .end as $finish |
+        $all.mpi_calls[] | select(.rank == 0 and .end == $finish) | .name' '"MPI_Probe"'
+}
+
+@test "polling is folded, work between polls is not, and a probe keeps its wait" {
+    each_mpi waiting
+}
+
+errors() {
+    compile errors
+    mpi_run -n 2 ./errors >plain
+    record 2 ./errors >wrapped
+    diff plain wrapped
+    shows '[.faults[] | select(test("calls missing"))]' '[]'
+    shows '[.operations[] | select(.kind == "Recv") | .ordinal]' '[0, 1, 2, 3]'
+    shows '[.operations[] | select(.kind == "Send") | .rank] | unique' '[1]'
+    shows '[.operations[] | select(.kind == "Barrier") | .ordinal]' '[1, 1]'
+}
+
+@test "errors and statuses reach the program unchanged, and refused calls are not counted" {
+    each_mpi errors
+}
+
+stuck() {
+    compile stuck
+    run -42 mpi_run -n 3 "${GPUWRAP[@]}" --no-merge -o traces ./stuck
+    summarise
+    shows '[.endings[] | select(.rank == 2)] | last | [.kind, .code]' '["mpi_abort", 42]'
+    shows '[.open_calls[] | select(.name != "MPI_Init_thread" and .name != "MPI_Barrier" and .kind)
+        | [.rank, .name, .kind, .peer, .tag, .ordinal]] | unique' \
+        '[[0, "MPI_Test", "Recv", 2, 5, 0], [1, "MPI_Waitall", "Barrier", null, null, 2],
+          [1, "MPI_Waitall", "Recv", 2, 7, 0]]'
+    shows '[.operations[] | select(.end == null) | [.rank, .kind]] | sort' \
+        '[[0, "Recv"], [1, "Barrier"], [1, "Recv"], [1, "Send"], [2, "Barrier"]]'
+}
+
+@test "an aborted job shows what each rank had posted and was waiting for" {
+    each_mpi stuck
+}
+
+window() {
+    compile straggler
+    record 2 --collectives 4-6 ./straggler
+    shows '[.operations[] | select(.rank == 1) | .ordinal]' '[4, 5, 6]'
+}
+
+@test "ordinals count while the window is closed" {
+    each_mpi window
+}
+
+separate_jobs() {
+    compile straggler
+    local inner=("$MPIEXEC" -n 2 ./straggler)
+    env "${ONE_MACHINE_MPI[@]}" timeout 60 "${GPUWRAP[@]}" --no-merge -o traces \
+        sh -c '"$@" && "$@" && ./straggler && ./straggler' sh "${inner[@]}" 3>&- </dev/null
+    summarise
+    shows '.members | group_by(.identity) | map(length) | sort' '[1, 1, 2, 2]'
+}
+
+@test "MPI jobs that one run starts do not share a communicator" {
+    each_mpi separate_jobs
+}

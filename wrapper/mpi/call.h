@@ -1,0 +1,126 @@
+/* One intercepted call, as its handler sees it. */
+#ifndef GW_WRAPPER_MPI_CALL_H
+#define GW_WRAPPER_MPI_CALL_H
+
+#include "wrapper/mpi/datatypes.h"
+#include "wrapper/mpi/exports.h"
+#include "wrapper/mpi/polling.h"
+#include "wrapper/mpi/requests.h"
+
+enum {
+    GW_MPI_MOST_AWAITED = 32 /* operations that an open call names */
+};
+
+typedef enum {
+    GW_FORM_BLOCKING,
+    GW_FORM_IMMEDIATE,
+    GW_FORM_PERSISTENT,
+    GW_FORM_POLL,
+} gw_mpi_form;
+
+#define GW_MPI_ROLE_ID(role) GW_ROLE_##role,
+typedef enum {
+    GW_MPI_ROLES(GW_MPI_ROLE_ID) GW_ROLE_COUNT
+} gw_mpi_role;
+
+typedef struct gw_mpi_call gw_mpi_call;
+
+/* Calls gw_mpi_forward() once, and returns its result. */
+typedef int gw_mpi_handler(gw_mpi_call *call);
+
+#define GW_MPI_HANDLERS(X)                                                                    \
+    X(collective)                                                                             \
+    X(message) X(probe) X(matched_receive) X(start) X(cancel) X(request_free) X(wait) X(init) \
+        X(session_init) X(duplicate) X(derive) X(assemble) X(set_name) X(comm_free)           \
+            X(session_finalize) X(finalize) X(abort) X(timed)
+#define GW_MPI_DECLARE_HANDLER(name) gw_mpi_handler gw_mpi_handle_##name;
+GW_MPI_HANDLERS(GW_MPI_DECLARE_HANDLER)
+
+typedef struct {
+    gw_mpi_handler *handler;
+    gw_operation_kind kind;
+    gw_mpi_form form;
+    const char *name;
+    int64_t text;                     /* the name's number */
+    uint8_t positions[GW_ROLE_COUNT]; /* from 1; 0 if it has no such parameter */
+} gw_mpi_function;
+
+typedef struct {
+    gw_mpi_plan message;
+    gw_mpi_interval interval;
+} gw_mpi_probed;
+
+typedef struct {
+    int64_t id;
+    bool inside; /* an intercepted call */
+    gw_mpi_comm_cache comm;
+    gw_mpi_type_cache types;
+    gw_mpi_loop loop;
+    gw_mpi_probed probed; /* the last message that a probe found, until it is received */
+    void *scratch;
+    size_t scratch_size;
+    gw_operation_row awaited[GW_MPI_MOST_AWAITED]; /* null but for the key columns */
+} gw_mpi_thread;
+
+typedef int gw_mpi_entry(gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word,
+                         gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word,
+                         gw_mpi_word, gw_mpi_word);
+
+struct gw_mpi_call {
+    const gw_mpi_function *function;
+    gw_mpi_entry *next;
+    gw_mpi_word *arguments;
+    bool large;
+    gw_mpi_thread *thread;
+    size_t awaited_count;
+    gw_mpi_interval interval; /* complete once the call is recorded */
+};
+
+static inline int gw_mpi_invoke(gw_mpi_entry *entry, const gw_mpi_word *a)
+{
+    return entry(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
+}
+
+/* A call's arguments, by their names in functions.h. A pointer that it does not have is NULL. */
+#define GW_HAS(call, role) ((call)->function->positions[GW_ROLE_##role] != 0)
+#define GW_WORD(call, role) ((call)->arguments[(call)->function->positions[GW_ROLE_##role] - 1])
+#define GW_INT(call, role) ((int)GW_WORD(call, role))
+#define GW_HANDLE(call, role) gw_mpi_handle(GW_WORD(call, role))
+#define GW_POINTER(call, role) (GW_HAS(call, role) ? (void *)GW_WORD(call, role) : NULL)
+#define GW_COUNT(call, role) ((call)->large ? (int64_t)GW_WORD(call, role) : GW_INT(call, role))
+
+/* This thread's state; NULL when memory runs out. */
+gw_mpi_thread *gw_mpi_this_thread(void);
+
+/* The call's `comm`; NULL if we do not know it, and its operations then go unrecorded. */
+gw_mpi_comm *gw_mpi_call_comm(gw_mpi_call *call);
+
+/* The call's `status`. If the program ignores it, MPI is given `own` instead. */
+void *gw_mpi_call_status(gw_mpi_call *call, gw_mpi_status *own);
+
+/* Whether to name what the call waits for. A polling loop is only asked now and then. */
+bool gw_mpi_call_may_wait(const gw_mpi_call *call);
+void gw_mpi_call_await(gw_mpi_call *call, const gw_mpi_plan *plan);
+
+/* Makes the real call, and records it. A poll is recorded only by gw_mpi_call_polled(), which ends
+ * the polling loop if something was `found`. */
+int gw_mpi_forward(gw_mpi_call *call);
+void gw_mpi_call_polled(gw_mpi_call *call, bool found);
+
+/* Posts the operations, makes the real call, and then completes them or ties them to the request,
+ * as the function's form demands. There are at most two. */
+int gw_mpi_perform(gw_mpi_call *call, const gw_mpi_plan *plans, size_t count);
+
+/* Posts one operation for the call. Under gw_mpi_lock. */
+gw_mpi_operation *gw_mpi_call_post(gw_mpi_call *call, const gw_mpi_plan *plan);
+
+/* Ties operations to the handle in `variable`. Under gw_mpi_lock. */
+void gw_mpi_call_attach(gw_mpi_call *call, const void *variable, gw_mpi_operations operations);
+
+/* A plan for a collective of the call's kind. */
+gw_mpi_plan gw_mpi_call_plan(const gw_mpi_call *call, gw_mpi_comm *comm);
+
+/* Registers the predefined communicators, if MPI was initialised without our seeing it. */
+void gw_mpi_adopt_world(void);
+
+#endif

@@ -1,0 +1,89 @@
+#include "wrapper/mpi/communicators.h"
+
+#include <stdlib.h>
+
+gw_lock gw_mpi_lock;
+
+static gw_map by_handle;
+static _Atomic uint64_t version = 1; /* of `by_handle` */
+
+static gw_mpi_comm *look_up(gw_mpi_word handle)
+{
+    return (gw_mpi_comm *)gw_known_or(gw_map_get(&by_handle, handle), 0);
+}
+
+gw_mpi_comm *gw_mpi_comm_find(gw_mpi_comm_cache *cache, gw_mpi_word handle)
+{
+    if (cache->handle != handle || cache->version != version) {
+        gw_lock_take(&gw_mpi_lock);
+        *cache = (gw_mpi_comm_cache){handle, look_up(handle), version};
+        gw_lock_release(&gw_mpi_lock);
+    }
+    return cache->comm;
+}
+
+void gw_mpi_comm_record(gw_mpi_comm *comm, const char *name)
+{
+    comm->recorded = true;
+    int64_t text = gw_record_text(name);
+    gw_member_row *row = gw_record_begin(GW_MEMBERS);
+    if (!row)
+        return;
+    row->time = gw_now();
+    row->identity = comm->place.identity;
+    row->library = GW_LIBRARY_MPI;
+    row->name = text;
+    row->size = comm->place.size;
+    row->member = comm->place.member;
+    gw_record_commit();
+}
+
+gw_mpi_comm *gw_mpi_comm_add(gw_mpi_word handle, const gw_mpi_place *place, const char *name)
+{
+    gw_mpi_comm_remove(handle);
+    gw_mpi_comm *comm = malloc(sizeof *comm);
+    if (!comm) {
+        gw_mpi_out_of_memory();
+        return NULL;
+    }
+    *comm = (gw_mpi_comm){.place = *place, .references = 1};
+    TAILQ_INIT(&comm->unnumbered);
+
+    gw_lock_take(&gw_mpi_lock);
+    bool added = gw_map_put(&by_handle, handle, (int64_t)comm);
+    version++;
+    gw_lock_release(&gw_mpi_lock);
+    if (!added) {
+        free(comm);
+        gw_mpi_out_of_memory();
+        return NULL;
+    }
+    if (name)
+        gw_mpi_comm_record(comm, name);
+    return comm;
+}
+
+void gw_mpi_comm_remove(gw_mpi_word handle)
+{
+    gw_lock_take(&gw_mpi_lock);
+    gw_mpi_comm *comm = look_up(handle);
+    if (comm) {
+        gw_map_remove(&by_handle, handle);
+        version++;
+        gw_mpi_comm_release(comm);
+    }
+    gw_lock_release(&gw_mpi_lock);
+}
+
+void gw_mpi_comm_release(gw_mpi_comm *comm)
+{
+    if (--comm->references > 0)
+        return;
+    gw_tag_counts_free(&comm->messages);
+    free(comm);
+}
+
+void gw_mpi_out_of_memory(void)
+{
+    gw_record_note(GW_NOTE_LOSS, GW_NULL, "memory ran out, so some MPI operations are missing");
+}

@@ -1,0 +1,158 @@
+/* Leads each wrapper to MPI's own function, through its handler if the call is to be recorded. */
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/settings.h"
+#include "wrapper/mpi/call.h"
+#include "wrapper/mpi/symbols.h"
+
+enum {
+    ERROR_OTHER = 16,         /* MPI_ERR_OTHER, or MPI_ERR_INTERN in MPICH */
+    LONGEST_VERSION = 1 << 13 /* MPI_MAX_LIBRARY_VERSION_STRING, in any ABI */
+};
+
+#define FUNCTION(function, counts, which, operation, how, ...) \
+    {.handler = gw_mpi_handle_##which,                         \
+     .kind = GW_OP_##operation,                                \
+     .form = GW_FORM_##how,                                    \
+     .name = "MPI_" #function},
+static gw_mpi_function functions[] = {GW_MPI_FUNCTIONS(FUNCTION)};
+
+#define PARAMETERS(name, counts, handler, kind, form, ...) #__VA_ARGS__,
+static const char *const parameter_lists[] = {GW_MPI_FUNCTIONS(PARAMETERS)};
+
+#define ROLE_NAME(role) #role,
+static const char *const role_names[] = {GW_MPI_ROLES(ROLE_NAME)};
+
+/* Not null once everything that the export needs is set up. */
+static gw_mpi_entry *_Atomic next_entries[GW_MPI_EXPORT_COUNT];
+
+static bool recording;
+static gw_definition library; /* MPI's own code */
+static pid_t recording_process;
+
+static void describe(gw_mpi_function *function, const char *parameters)
+{
+    for (uint8_t position = 1; *parameters; position++) {
+        size_t length = strcspn(parameters, ", ");
+        for (size_t role = 0; role < GW_ROLE_COUNT; role++)
+            if (strncmp(role_names[role], parameters, length) == 0 && !role_names[role][length])
+                function->positions[role] = position;
+        parameters += length + strspn(parameters + length, ", ");
+    }
+    function->text = gw_record_text(function->name);
+}
+
+static void flush(bool last)
+{
+    if (getpid() != recording_process)
+        return;
+    gw_mpi_loops_flush(last);
+    if (gw_lock_try(&gw_mpi_lock)) {
+        gw_mpi_operations_flush(last);
+        gw_lock_release(&gw_mpi_lock);
+    }
+}
+
+static void record_version(void)
+{
+    static char text[LONGEST_VERSION + 1];
+    int length = 0;
+    gw_pmpi.Get_library_version(text, &length);
+    text[strcspn(text, ",\n")] = '\0';
+    for (char *tab = text; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    gw_record_setting("MPI version", text);
+    gw_record_setting("MPI ABI", gw_mpi_abi.name);
+}
+
+static bool is_wanted(void)
+{
+    gw_settings settings;
+    gw_settings_read(&settings);
+    bool wanted = settings.trace & GW_TRACE_MPI;
+    gw_settings_free(&settings);
+    return wanted;
+}
+
+static void begin_recording(void)
+{
+    static const gw_recorder_part part = {.flush = flush};
+    if (!is_wanted() || !gw_recorder_wake())
+        return;
+    if (!gw_mpi_recognise()) {
+        gw_record_note(GW_NOTE_WARNING, GW_NULL,
+                       "this MPI is not recognised, so its calls are passed through unrecorded; "
+                       "MPICH and its relatives, Open MPI and the MPI 5 standard ABI are");
+        return;
+    }
+    library = gw_next_definition("PMPI_Init");
+    recording_process = getpid();
+    recording = true;
+    record_version();
+    gw_recorder_add_part(&part);
+    gw_mpi_adopt_world();
+}
+
+static gw_mpi_entry *set_up(gw_mpi_export_id id)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    static bool begun, described[GW_MPI_FUNCTION_COUNT];
+    gw_mpi_entry *next = gw_next_definition(gw_mpi_exports[id].symbol).address;
+    if (!next)
+        return NULL;
+    pthread_mutex_lock(&mutex);
+    if (!begun)
+        begin_recording();
+    begun = true;
+    gw_mpi_function_id function = gw_mpi_exports[id].function;
+    if (recording && !described[function])
+        describe(&functions[function], parameter_lists[function]);
+    described[function] = true;
+    pthread_mutex_unlock(&mutex);
+    return next_entries[id] = next;
+}
+
+/* Calls within calls come from MPI itself, another tool or a callback, and are not recorded. */
+static int pass_on_nested(const gw_mpi_function *function, gw_mpi_entry *next,
+                          const gw_mpi_word *arguments)
+{
+    if (function->handler == gw_mpi_handle_abort)
+        gw_recorder_end(GW_ENDING_MPI_ABORT, (int)arguments[1]);
+    if (function->handler == gw_mpi_handle_comm_free && arguments[0])
+        gw_mpi_comm_remove(gw_mpi_handle_at((const void *)arguments[0], 0));
+    return gw_mpi_invoke(next, arguments);
+}
+
+int gw_mpi_intercept(gw_mpi_export_id id, gw_mpi_word arguments[GW_MPI_MAX_ARGUMENTS],
+                     uintptr_t caller)
+{
+    const gw_mpi_export *export = &gw_mpi_exports[id];
+    gw_mpi_entry *next = next_entries[id];
+    if (!next && !(next = set_up(id))) {
+        gw_log("%s was called, but no MPI that is loaded has it", export->symbol);
+        return ERROR_OTHER;
+    }
+    gw_mpi_thread *thread = recording ? gw_mpi_this_thread() : NULL;
+    if (!thread)
+        return gw_mpi_invoke(next, arguments);
+    const gw_mpi_function *function = &functions[export->function];
+    if (thread->inside || (library.begin <= caller && caller < library.end))
+        return pass_on_nested(function, next, arguments);
+
+    gw_mpi_call call = {.function = function,
+                        .next = next,
+                        .arguments = arguments,
+                        .large = export->large,
+                        .thread = thread,
+                        .interval = {.start = gw_now(), .thread = thread->id}};
+    thread->inside = true;
+    if (thread->loop.engaged)
+        gw_mpi_loop_resume(&thread->loop, function->form == GW_FORM_POLL, call.interval.start);
+    int result = function->handler(&call);
+    thread->inside = false;
+    return result;
+}

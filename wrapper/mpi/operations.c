@@ -1,0 +1,182 @@
+#include "wrapper/mpi/operations.h"
+
+#include <stdlib.h>
+
+#include "format/operation.h"
+#include "wrapper/mpi/matching.h"
+
+enum {
+    ANNOUNCE_AFTER_NS = 1000000000,
+    PROBE_MARGIN_NS = 10000, /* by which a probe must outlast the receive, to carry it */
+};
+
+typedef TAILQ_HEAD(, gw_mpi_operation) operation_list;
+static operation_list lasting = TAILQ_HEAD_INITIALIZER(lasting);
+static operation_list spare = TAILQ_HEAD_INITIALIZER(spare);
+
+void gw_mpi_plan_describe(const gw_mpi_plan *plan, gw_operation_row *row)
+{
+    row->library = GW_LIBRARY_MPI;
+    row->kind = plan->kind;
+    row->communicator = plan->comm->place.identity;
+    row->member = plan->comm->place.member;
+    row->peer = plan->peer;
+    row->tag = plan->tag;
+    row->ordinal = plan->ordinal;
+    row->round = plan->round;
+    row->bytes = plan->bytes;
+    row->datatype = plan->datatype;
+}
+
+static void record(const gw_mpi_operation *operation, bool with_end)
+{
+    gw_operation_row *row = operation->carrier.recorded ? gw_record_begin(GW_OPERATIONS) : NULL;
+    if (!row)
+        return;
+    const gw_mpi_plan *plan = &operation->plan;
+    gw_mpi_plan_describe(plan, row);
+    row->posted = row->start = operation->posted;
+    if (with_end && operation->carrier.end != GW_NULL) {
+        row->interval_start = operation->carrier.start;
+        row->end = operation->carrier.end;
+    }
+    row->thread = operation->carrier.thread;
+    bool doubtful = plan->kind == GW_OP_RECV && plan->comm->doubtful;
+    row->basis = doubtful ? GW_MATCH_ASSUMED : GW_MATCH_COUNTED;
+    gw_record_commit();
+}
+
+static void release(gw_mpi_operation *operation)
+{
+    if (operation->lasting)
+        TAILQ_REMOVE(&lasting, operation, in_lasting);
+    gw_mpi_comm_release(operation->plan.comm);
+    TAILQ_INSERT_HEAD(&spare, operation, in_lasting);
+}
+
+static void retire_if_done(gw_mpi_operation *operation)
+{
+    if (!operation->finished || operation->queued)
+        return;
+    bool nothing_new = operation->announced && operation->carrier.end == GW_NULL;
+    if (!operation->written && !nothing_new)
+        record(operation, true);
+    release(operation);
+}
+
+static void make_lasting(gw_mpi_operation *operation)
+{
+    if (!operation->lasting)
+        TAILQ_INSERT_TAIL(&lasting, operation, in_lasting);
+    operation->lasting = true;
+}
+
+gw_mpi_operation *gw_mpi_operation_post(const gw_mpi_plan *plan, int64_t start)
+{
+    gw_mpi_operation *operation = TAILQ_FIRST(&spare);
+    if (operation)
+        TAILQ_REMOVE(&spare, operation, in_lasting);
+    else if (!(operation = malloc(sizeof *operation))) {
+        gw_mpi_out_of_memory();
+        return NULL;
+    }
+    operation->plan = *plan;
+    operation->posted = start;
+    operation->probe = (gw_mpi_interval){0};
+    operation->carrier = (gw_mpi_interval){.end = GW_NULL};
+    operation->queued = operation->spoiled = operation->finished = false;
+    operation->lasting = operation->announced = operation->written = false;
+    plan->comm->references++;
+    if (gw_operation_is_message(plan->kind))
+        gw_mpi_matching_post(operation, retire_if_done);
+    else if (plan->ordinal == GW_NULL)
+        operation->plan.ordinal = plan->comm->collectives++;
+    return operation;
+}
+
+void gw_mpi_operation_keep(gw_mpi_operation *operation, const gw_mpi_interval *posting)
+{
+    operation->carrier.thread = posting->thread;
+    operation->carrier.recorded = posting->recorded;
+    make_lasting(operation);
+}
+
+void gw_mpi_operation_resolve(gw_mpi_operation *operation, const void *status)
+{
+    const gw_mpi_place *place = &operation->plan.comm->place;
+    const gw_mpi_envelope *envelope = gw_mpi_envelope_of(status);
+    int64_t peer = (int64_t)place->first_peer + envelope->source;
+    if (operation->plan.kind != GW_OP_RECV || envelope->source < 0 ||
+        envelope->source >= place->peers || envelope->tag < 0 ||
+        !gw_mpi_plan_accepts(&operation->plan, peer, envelope->tag))
+        return;
+    operation->plan.bytes = gw_mpi_received_bytes(status);
+    gw_mpi_matching_resolve(operation, peer, envelope->tag, retire_if_done);
+}
+
+/* The waiting for a message may have been done in a probe, which then stands for the receive. */
+static void choose_carrier(gw_mpi_operation *operation, const gw_mpi_interval *completing)
+{
+    const gw_mpi_interval *probe = &operation->probe;
+    bool by_probe = probe->recorded && probe->end - probe->start >
+                                           completing->end - completing->start + PROBE_MARGIN_NS;
+    operation->carrier = by_probe ? *probe : *completing;
+    /* A polling loop can begin before the operation that ends it is posted. */
+    operation->posted = gw_min(operation->posted, operation->carrier.start);
+}
+
+void gw_mpi_operation_finish(gw_mpi_operation *operation, const gw_mpi_interval *carrier)
+{
+    if (carrier)
+        choose_carrier(operation, carrier);
+    if (operation->queued && !gw_mpi_plan_is_specific(&operation->plan)) {
+        operation->plan.comm->doubtful = true;
+        gw_mpi_matching_remove(operation, retire_if_done);
+    }
+    operation->finished = true;
+    if (operation->queued)
+        make_lasting(operation);
+    retire_if_done(operation);
+}
+
+/* Messages like it that were posted later move up. */
+static void return_ordinal(const gw_mpi_plan *gone)
+{
+    gw_mpi_matching_count(gone, -1);
+    gw_mpi_operation *other;
+    TAILQ_FOREACH(other, &lasting, in_lasting)
+    {
+        gw_mpi_plan *plan = &other->plan;
+        if (plan->comm == gone->comm && plan->kind == gone->kind && plan->peer == gone->peer &&
+            plan->tag == gone->tag && plan->ordinal > gone->ordinal)
+            plan->ordinal--;
+    }
+}
+
+void gw_mpi_operation_withdraw(gw_mpi_operation *operation)
+{
+    const gw_mpi_plan *plan = &operation->plan;
+    if (operation->queued)
+        gw_mpi_matching_remove(operation, retire_if_done);
+    else if (gw_operation_is_message(plan->kind))
+        return_ordinal(plan);
+    else if (plan->round == GW_NULL && plan->ordinal == plan->comm->collectives - 1)
+        plan->comm->collectives--;
+    release(operation);
+}
+
+void gw_mpi_operations_flush(bool last)
+{
+    int64_t now = gw_now();
+    gw_mpi_operation *operation;
+    TAILQ_FOREACH(operation, &lasting, in_lasting)
+    {
+        if (last && operation->finished && !operation->written) {
+            record(operation, true);
+            operation->written = operation->announced = true;
+        } else if (!operation->announced && (last || now - operation->posted > ANNOUNCE_AFTER_NS)) {
+            record(operation, false);
+            operation->announced = true;
+        }
+    }
+}

@@ -1,0 +1,140 @@
+#include "wrapper/mpi/polling.h"
+
+#include <sys/resource.h>
+
+enum {
+    TINY_GAP_NS = 5000,
+    INTERRUPT_NS = 100000,
+    INTERRUPT_SHARE = 16, /* an interrupt takes at most one part in so many of a loop */
+    SAMPLE_EVERY_NS = 100000,
+    LEFT_AFTER_NS = 200000000,
+};
+
+static gw_lock loops_lock;
+static LIST_HEAD(, gw_mpi_loop) loops;
+
+void gw_mpi_record_call(int64_t name, const gw_mpi_interval *interval, int64_t calls)
+{
+    gw_mpi_call_row *row = interval->recorded ? gw_record_begin(GW_MPI_CALLS) : NULL;
+    if (!row)
+        return;
+    row->start = interval->start;
+    row->end = interval->end;
+    row->name = name;
+    row->thread = interval->thread;
+    row->calls = calls;
+    gw_record_commit();
+}
+
+/* Under the loop's lock. */
+static void record_so_far(gw_mpi_loop *loop)
+{
+    if (loop->calls > 0)
+        gw_mpi_record_call(loop->name, &loop->interval, loop->calls);
+    loop->calls = 0;
+}
+
+static void end_loop(gw_mpi_loop *loop)
+{
+    gw_lock_take(&loop->lock);
+    record_so_far(loop);
+    gw_lock_release(&loop->lock);
+    loop->engaged = loop->refresh = false;
+}
+
+void gw_mpi_loop_register(gw_mpi_loop *loop)
+{
+    gw_lock_take(&loops_lock);
+    LIST_INSERT_HEAD(&loops, loop, in_process);
+    gw_lock_release(&loops_lock);
+}
+
+void gw_mpi_loop_unregister(gw_mpi_loop *loop)
+{
+    end_loop(loop);
+    gw_lock_take(&loops_lock);
+    LIST_REMOVE(loop, in_process);
+    gw_lock_release(&loops_lock);
+}
+
+static gw_mpi_usage sample_usage(void)
+{
+    struct rusage usage = {0};
+    struct timespec cpu = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
+    return (gw_mpi_usage){gw_now(), cpu.tv_sec * INT64_C(1000000000) + cpu.tv_nsec, usage.ru_nvcsw,
+                          usage.ru_nivcsw};
+}
+
+/* Whether the thread lost its core in the gap, and neither slept nor worked in it. */
+static bool was_preempted(const gw_mpi_loop *loop)
+{
+    if (loop->usage.time == 0)
+        return false;
+    gw_mpi_usage now = sample_usage();
+    int64_t polling = loop->resumed - loop->usage.time;
+    return now.preemptions > loop->usage.preemptions && now.sleeps == loop->usage.sleeps &&
+           now.cpu - loop->usage.cpu < polling + INTERRUPT_NS;
+}
+
+void gw_mpi_loop_resume(gw_mpi_loop *loop, bool poll, int64_t now)
+{
+    int64_t gap = now - loop->resumed;
+    if (poll && gap <= TINY_GAP_NS)
+        return;
+    bool interrupted = gap <= INTERRUPT_NS && gap * INTERRUPT_SHARE <= now - loop->last_gap;
+    if (poll && (interrupted || was_preempted(loop)))
+        loop->last_gap = now;
+    else
+        end_loop(loop);
+}
+
+void gw_mpi_loop_add(gw_mpi_loop *loop, int64_t name, gw_mpi_interval *interval, bool found)
+{
+    gw_lock_take(&loop->lock);
+    if (!loop->engaged) {
+        loop->name = name;
+        loop->since = loop->last_gap = interval->start;
+        loop->usage.time = 0;
+    }
+    if (loop->calls++ == 0)
+        loop->interval = *interval;
+    loop->interval.end = interval->end;
+    loop->interval.recorded |= interval->recorded;
+    if (found) {
+        *interval = loop->interval;
+        record_so_far(loop);
+    }
+    gw_lock_release(&loop->lock);
+
+    /* One poll is no loop: the program may well be computing now. */
+    if (loop->engaged && !found)
+        gw_call_linger(interval->end);
+    else
+        gw_call_leave();
+    loop->engaged = !found;
+    loop->resumed = interval->end;
+    loop->refresh =
+        !found && interval->end - gw_max(loop->usage.time, loop->since) >= SAMPLE_EVERY_NS;
+    if (loop->refresh) {
+        loop->usage = sample_usage();
+        loop->resumed = loop->usage.time;
+    }
+}
+
+void gw_mpi_loops_flush(bool last)
+{
+    if (!gw_lock_try(&loops_lock))
+        return;
+    gw_mpi_loop *loop;
+    LIST_FOREACH(loop, &loops, in_process)
+    {
+        if (!gw_lock_try(&loop->lock))
+            continue;
+        if (last || gw_now() - loop->interval.end > LEFT_AFTER_NS)
+            record_so_far(loop);
+        gw_lock_release(&loop->lock);
+    }
+    gw_lock_release(&loops_lock);
+}

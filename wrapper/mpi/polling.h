@@ -1,0 +1,44 @@
+/* Writes rows of /mpi_calls, folding each polling loop into one.
+ *
+ * Polls belong to one loop while the gaps between them are tiny, or are not the program's doing.
+ * The row has the first poll's name. The loop shows as an open call for as long as it goes on. */
+#ifndef GW_WRAPPER_MPI_POLLING_H
+#define GW_WRAPPER_MPI_POLLING_H
+
+#include "wrapper/mpi/operations.h"
+
+typedef struct {
+    int64_t time, cpu;
+    long sleeps, preemptions;
+} gw_mpi_usage;
+
+/* One thread's loop. Start it as {0}. */
+typedef struct gw_mpi_loop {
+    /* For its thread alone. */
+    bool engaged; /* the last call was a poll that found nothing */
+    bool refresh; /* the next poll is to say what it waits for */
+    int64_t since, last_gap, resumed;
+    gw_mpi_usage usage; /* as last sampled; its time is 0 before that */
+
+    /* Also for whoever flushes. */
+    gw_lock lock;
+    int64_t name, calls; /* not yet recorded */
+    gw_mpi_interval interval;
+    LIST_ENTRY(gw_mpi_loop) in_process;
+} gw_mpi_loop;
+
+void gw_mpi_record_call(int64_t name, const gw_mpi_interval *interval, int64_t calls);
+
+void gw_mpi_loop_register(gw_mpi_loop *loop);
+void gw_mpi_loop_unregister(gw_mpi_loop *loop);
+
+/* At the start of any call while the loop is engaged: ends it, unless this poll continues it. */
+void gw_mpi_loop_resume(gw_mpi_loop *loop, bool poll, int64_t now);
+
+/* Adds a poll. If it found something, the loop is recorded and `interval` becomes its row's. */
+void gw_mpi_loop_add(gw_mpi_loop *loop, int64_t name, gw_mpi_interval *interval, bool found);
+
+/* Records the loops that their threads have left; with `last`, also the others so far. */
+void gw_mpi_loops_flush(bool last);
+
+#endif

@@ -1,0 +1,74 @@
+#include "wrapper/mpi/tag_counts.h"
+
+#include <stdatomic.h>
+
+enum {
+    GENERATION = 3 << 16,     /* counts that fill a map of 4 MiB */
+    CROWDED = 2 * GENERATION, /* counts in the process, beyond which generations are small */
+    SMALL_GENERATION = 3 << 10,
+};
+
+static atomic_size_t counts_in_process;
+
+static void release(gw_map *generation)
+{
+    counts_in_process -= generation->count;
+    gw_map_free(generation);
+}
+
+static bool is_forgotten(const gw_tag_counts *counts, uint32_t channel, int32_t tag)
+{
+    int64_t range = gw_map_get(&counts->forgotten, channel);
+    return range != GW_NULL && range >> 32 <= tag && tag <= (int32_t)range;
+}
+
+static void forget(gw_tag_counts *counts, uint32_t channel, int32_t tag)
+{
+    int64_t range = gw_map_get(&counts->forgotten, channel);
+    int64_t low = range == GW_NULL ? tag : gw_min(range >> 32, tag);
+    int64_t high = range == GW_NULL ? tag : gw_max((int32_t)range, tag);
+    counts->failed |= !gw_map_put(&counts->forgotten, channel, low << 32 | high);
+}
+
+static void age(gw_tag_counts *counts)
+{
+    for (size_t i = 0; i < counts->older.capacity; i++) {
+        const gw_map_slot *slot = &counts->older.slots[i];
+        if (slot->value != GW_NULL && gw_map_get(&counts->recent, slot->key) == GW_NULL)
+            forget(counts, slot->key >> 32, (int32_t)slot->key);
+    }
+    release(&counts->older);
+    counts->older = counts->recent;
+    counts->recent = (gw_map){0};
+}
+
+int64_t gw_tag_counts_add(gw_tag_counts *counts, uint32_t channel, int32_t tag, int step)
+{
+    if (counts->failed || tag < 0)
+        return GW_NULL;
+    uint64_t key = (uint64_t)channel << 32 | (uint32_t)tag;
+    int64_t count = gw_map_get(&counts->recent, key);
+    bool is_new = count == GW_NULL;
+    if (is_new)
+        count = gw_map_get(&counts->older, key);
+    if (count == GW_NULL && is_forgotten(counts, channel, tag))
+        return GW_NULL;
+    count = gw_known_or(count, 0);
+    if (step == 0)
+        return count;
+
+    if (!gw_map_put(&counts->recent, key, count + step))
+        counts->failed = true;
+    else if (is_new)
+        counts_in_process++;
+    if (counts->recent.count >= (counts_in_process > CROWDED ? SMALL_GENERATION : GENERATION))
+        age(counts);
+    return count;
+}
+
+void gw_tag_counts_free(gw_tag_counts *counts)
+{
+    release(&counts->recent);
+    release(&counts->older);
+    gw_map_free(&counts->forgotten);
+}

@@ -1,0 +1,23 @@
+/* Counts one communicator's messages by channel (a peer and a direction) and tag, in bounded
+ * memory. Not locked.
+ *
+ * When there are too many counts, those longest unused are forgotten, and only the range of their
+ * tags is kept for each channel. So tags that keep rising, and tags in steady use, stay exact for
+ * ever. A tag that comes up inside a forgotten range cannot be counted. */
+#ifndef GW_WRAPPER_MPI_TAG_COUNTS_H
+#define GW_WRAPPER_MPI_TAG_COUNTS_H
+
+#include "base/map.h"
+
+/* Start one as {0}. */
+typedef struct {
+    gw_map recent, older, forgotten;
+    bool failed; /* memory ran out, so nothing more is known */
+} gw_tag_counts;
+
+/* The number of earlier messages, or GW_NULL if it is not known. Then adds `step` to it. */
+int64_t gw_tag_counts_add(gw_tag_counts *counts, uint32_t channel, int32_t tag, int step);
+
+void gw_tag_counts_free(gw_tag_counts *counts);
+
+#endif
