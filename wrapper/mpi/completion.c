@@ -56,20 +56,35 @@ static void end_operations(gw_mpi_request *request, const gw_mpi_interval *carri
     request->cancelling = false;
 }
 
+static gw_mpi_request *persistent_at(const batch *requests, size_t index)
+{
+    gw_lock_take(&gw_mpi_lock);
+    gw_mpi_request *request = request_at(requests, index);
+    gw_lock_release(&gw_mpi_lock);
+    return request && request->plan.comm ? request : NULL;
+}
+
+static void start(gw_mpi_call *call, gw_mpi_request *request)
+{
+    gw_mpi_plan *plan = &request->plan;
+    gw_lock_take(&gw_mpi_lock);
+    end_operations(request, NULL, NULL);
+    if ((request->active.each[0] = gw_mpi_call_post(call, plan)))
+        gw_mpi_operation_keep(request->active.each[0], &call->interval);
+    gw_lock_release(&gw_mpi_lock);
+    if (plan->round != GW_NULL)
+        gw_window_on_collective(GW_LIBRARY_MPI, plan->comm->place.identity, plan->comm->place.size,
+                                plan->ordinal + plan->round++);
+}
+
 int gw_mpi_handle_start(gw_mpi_call *call)
 {
     batch requests = batch_of(call);
     int result = gw_mpi_forward(call);
     for (size_t i = 0; result == GW_MPI_SUCCESS && i < requests.count; i++) {
-        gw_lock_take(&gw_mpi_lock);
-        gw_mpi_request *request = request_at(&requests, i);
-        if (request && request->plan.comm) {
-            end_operations(request, NULL, NULL);
-            if ((request->active.each[0] = gw_mpi_call_post(call, &request->plan)))
-                gw_mpi_operation_keep(request->active.each[0], &call->interval);
-            request->plan.round += request->plan.round != GW_NULL;
-        }
-        gw_lock_release(&gw_mpi_lock);
+        gw_mpi_request *request = persistent_at(&requests, i);
+        if (request)
+            start(call, request);
     }
     return result;
 }

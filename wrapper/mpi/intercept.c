@@ -1,11 +1,8 @@
 /* Leads each wrapper to MPI's own function, through its handler if the call is to be recorded. */
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/log.h"
-#include "base/settings.h"
 #include "wrapper/mpi/call.h"
 #include "wrapper/mpi/symbols.h"
 
@@ -32,7 +29,6 @@ static gw_mpi_entry *_Atomic next_entries[GW_MPI_EXPORT_COUNT];
 
 static bool recording;
 static gw_definition library; /* MPI's own code */
-static pid_t recording_process;
 
 static void describe(gw_mpi_function *function, const char *parameters)
 {
@@ -48,8 +44,6 @@ static void describe(gw_mpi_function *function, const char *parameters)
 
 static void flush(bool last)
 {
-    if (getpid() != recording_process)
-        return;
     gw_mpi_loops_flush(last);
     if (gw_lock_try(&gw_mpi_lock)) {
         gw_mpi_operations_flush(last);
@@ -69,19 +63,10 @@ static void record_version(void)
     gw_record_setting("MPI ABI", gw_mpi_abi.name);
 }
 
-static bool is_wanted(void)
-{
-    gw_settings settings;
-    gw_settings_read(&settings);
-    bool wanted = settings.trace & GW_TRACE_MPI;
-    gw_settings_free(&settings);
-    return wanted;
-}
-
 static void begin_recording(void)
 {
     static const gw_recorder_part part = {.flush = flush};
-    if (!is_wanted() || !gw_recorder_wake())
+    if (!(gw_recorder_settings()->trace & GW_TRACE_MPI) || !gw_recorder_wake())
         return;
     if (!gw_mpi_recognise()) {
         gw_record_note(GW_NOTE_WARNING, GW_NULL,
@@ -90,7 +75,6 @@ static void begin_recording(void)
         return;
     }
     library = gw_next_definition("PMPI_Init");
-    recording_process = getpid();
     recording = true;
     record_version();
     gw_recorder_add_part(&part);
