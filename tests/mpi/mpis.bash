@@ -37,7 +37,7 @@ each_mpi() {
 
 # Builds programs/NAME.c as ./NAME.
 compile() {
-    PATH=$PATH:${MPICC%/*} "$MPICC" -pthread -o "$1" "$PROGRAMS/$1.c"
+    PATH=$PATH:${MPICC%/*} "$MPICC" -w -pthread -o "$1" "$PROGRAMS/$1.c"
 }
 
 mpi_run() {

@@ -99,7 +99,13 @@ static void freed_while_in_use(void)
     MPI_Request request;
     CALL(Comm_dup, WORLD, &comm);
     use(comm, "short-lived", 0);
-    CALL(Ibarrier, comm, &request);
+    int data = 0;
+    if (rank % 2) {
+        CALL(Irecv, &data, 1, MPI_INT, MPI_ANY_SOURCE, 0, comm, &request);
+    } else {
+        fputs("message\n", truth);
+        CALL(Isend, &data, 1, MPI_INT, rank + 1, 0, comm, &request);
+    }
     CALL(Comm_free, &comm);
     CALL(Wait, &request, MPI_STATUS_IGNORE);
 }
