@@ -38,6 +38,7 @@ typedef struct {
     X(Finalized, int *flag) \
     X(Get_library_version, char *text, int *length) \
     X(Error_class, int code, int *class) \
+    X(Comm_size, gw_mpi_word comm, int *size) \
     X(Comm_test_inter, gw_mpi_word comm, int *flag) \
     X(Comm_group, gw_mpi_word comm, gw_mpi_word *group) \
     X(Comm_remote_group, gw_mpi_word comm, gw_mpi_word *group) \

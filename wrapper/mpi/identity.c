@@ -113,6 +113,8 @@ static bool locate(gw_mpi_word comm, bool whole, gw_mpi_place *place, uint64_t *
     if (!world || gw_pmpi.Comm_group(comm, &group) != GW_MPI_SUCCESS ||
         !summarise(group, whole, &own))
         return false;
+    /* MPICH 5.0 gives a topology that leaves ranks out the whole group of its parent. */
+    gw_pmpi.Comm_size(comm, &own.size);
     int inter = 0;
     gw_pmpi.Comm_test_inter(comm, &inter);
     if (inter && (gw_pmpi.Comm_remote_group(comm, &group) != GW_MPI_SUCCESS ||

@@ -56,7 +56,7 @@ static void truncated(void)
     CALL(Irecv, data, 1, MPI_INT, 1, 0, WORLD, &request);
     show("truncated", CALL(Wait, &request, MPI_STATUS_IGNORE));
     CALL(Irecv, data, 1, MPI_INT, 1, 0, WORLD, &request);
-    show("truncated", CALL(Waitall, 1, &request, MPI_STATUSES_IGNORE));
+    show("truncated", CALL(Waitall, 1, &request, &status));
     show_status("whole", CALL(Recv, data, 8, MPI_INT, 1, MPI_ANY_TAG, WORLD, &status), &status);
 }
 
