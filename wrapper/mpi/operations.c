@@ -120,6 +120,8 @@ static void choose_carrier(gw_mpi_operation *operation, const gw_mpi_interval *c
     const gw_mpi_interval *probe = &operation->probe;
     bool by_probe = probe->recorded && probe->end - probe->start >
                                            completing->end - completing->start + PROBE_MARGIN_NS;
+    /* `posted` ties the row to the one that announced it, and then must not move. */
+    by_probe &= !operation->announced || probe->start >= operation->posted;
     operation->carrier = by_probe ? *probe : *completing;
     /* A polling loop can begin before the operation that ends it is posted. */
     operation->posted = gw_min(operation->posted, operation->carrier.start);
