@@ -36,6 +36,17 @@ load setup
     run ! grep -E '^_*(gw_|ZSTD)' exported
 }
 
+@test "the exit is safe after another preloaded library has shut down" {
+    need_program faketime
+    need_unsanitized "libfaketime and ASan deadlock"
+    FAKETIME_DONT_FAKE_MONOTONIC=1 run --separate-stderr faketime -m -f +1h gpuwrap -o out actor calls=1
+    [[ $status == 0 ]]
+    said 1 merged
+    FAKETIME_DONT_FAKE_MONOTONIC=1 run --separate-stderr faketime -m -f +1h gpuwrap -o idle true
+    [[ $status == 0 ]]
+    said 1 'nothing was recorded'
+}
+
 @test "thousands of short threads and a burst of rows lose nothing" {
     record actor threads=3000 calls=200000
     [[ $(count_calls out/*.gwt) == 230000 ]]

@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "wrapper/core/descriptor.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/core/threads.h"
 
@@ -130,12 +131,12 @@ static int64_t size_of(const gw_run *run)
         return 0;
     int64_t size = 0, older = 0;
     for (const struct dirent *entry; (entry = readdir(listing));) {
-        struct stat status;
+        struct statx status;
         if (fnmatch("*.gwt", entry->d_name, 0) != 0 ||
-            fstatat(dirfd(listing), entry->d_name, &status, 0) != 0)
+            !gw_file_status(dirfd(listing), entry->d_name, 0, &status))
             continue;
-        bool is_new = status.st_mtime + CLOCK_SLACK_SECONDS >= run->began / GW_SECOND;
-        *(is_new ? &size : &older) += status.st_size;
+        bool is_new = status.stx_mtime.tv_sec + CLOCK_SLACK_SECONDS >= run->began / GW_SECOND;
+        *(is_new ? &size : &older) += (int64_t)status.stx_size;
     }
     closedir(listing);
     /* None is new if the file server's clock is behind. */

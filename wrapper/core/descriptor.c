@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -10,11 +10,17 @@ enum {
     HIGH_NUMBER = 768
 };
 
-/* Not fstat(), which makes NFS write the file back first. */
+bool gw_file_status(int folder, const char *path, int flags, struct statx *status)
+{
+    *status = (struct statx){0};
+    return syscall(SYS_statx, folder, path, flags, STATX_BASIC_STATS, status) == 0;
+}
+
+/* From the cache, or NFS would write the file back first. */
 static bool identify(int number, gw_descriptor *descriptor)
 {
     struct statx status;
-    if (statx(number, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_INO, &status) != 0)
+    if (!gw_file_status(number, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, &status))
         return false;
     *descriptor = (gw_descriptor){true, number, makedev(status.stx_dev_major, status.stx_dev_minor),
                                   status.stx_ino};

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/stat.h>
 
 /* Start one as {0}. */
 typedef struct {
@@ -21,5 +22,9 @@ bool gw_descriptor_is_ours(const gw_descriptor *descriptor);
 
 /* Leaves a number alone that has become the program's. */
 void gw_descriptor_close(gw_descriptor *descriptor);
+
+/* statx(), with errno, straight from the kernel: we still run when other preloaded libraries that
+ * wrap the stat functions have shut down. */
+bool gw_file_status(int folder, const char *path, int flags, struct statx *status);
 
 #endif

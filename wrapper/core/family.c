@@ -63,9 +63,9 @@ static bool is_alive(int64_t pid)
 static int open_register(int flags)
 {
     int file = open(family.register_path, flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
-    struct stat status;
-    if (file < 0 || (fstat(file, &status) == 0 && S_ISREG(status.st_mode) &&
-                     status.st_uid == geteuid() && status.st_nlink == 1))
+    struct statx status;
+    if (file < 0 || (gw_file_status(file, "", AT_EMPTY_PATH, &status) && S_ISREG(status.stx_mode) &&
+                     status.stx_uid == geteuid() && status.stx_nlink == 1))
         return file;
     close(file);
     return -1;
@@ -128,9 +128,9 @@ void gw_family_join(const gw_identity *identity)
 
 static bool has_changed_since_loading(const char *folder)
 {
-    struct stat status;
-    return stat(folder, &status) == 0 &&
-           status.st_mtim.tv_sec * GW_SECOND + status.st_mtim.tv_nsec > family.loaded;
+    struct statx status;
+    return gw_file_status(AT_FDCWD, folder, 0, &status) &&
+           status.stx_mtime.tv_sec * GW_SECOND + status.stx_mtime.tv_nsec > family.loaded;
 }
 
 void gw_family_say_why_idle(void)

@@ -196,9 +196,9 @@ bool gw_output_has_vanished(gw_output *output)
 {
     if (!output->is_open)
         return false;
-    struct stat status;
-    bool known = regain(output) && fstat(output->file.number, &status) == 0;
-    if (known ? status.st_nlink > 0 : errno != ENOENT && errno != ESTALE)
+    struct statx status;
+    bool known = regain(output) && gw_file_status(output->file.number, "", AT_EMPTY_PATH, &status);
+    if (known ? status.stx_nlink > 0 : errno != ENOENT && errno != ESTALE)
         return false;
     gw_descriptor_close(&output->file);
     output->is_open = false;
