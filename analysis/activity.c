@@ -1,0 +1,129 @@
+#include "analysis/activity.h"
+
+#define SPAN(type) (GW_WITH(type, start) | GW_WITH(type, end) | GW_WITH(type, name))
+#define ON_GPU(type) \
+    (SPAN(type) | GW_WITH(type, launch) | GW_WITH(type, stream) | GW_WITH(type, process))
+
+static const gw_kind sources[GW_ACTIVITY_SOURCES] = {GW_KERNELS, GW_COPIES, GW_MPI_CALLS};
+
+static int64_t stream_of(int64_t process, int64_t stream)
+{
+    return (int64_t)((uint64_t)process << 32 ^ (uint64_t)stream);
+}
+
+static gw_activity describe(gw_kind kind, const void *row)
+{
+    if (kind == GW_KERNELS) {
+        const gw_kernel_row *kernel = row;
+        return (gw_activity){
+            .doing = kernel->kind == GW_KERNEL_NCCL ? GW_DOING_NCCL : GW_DOING_COMPUTE,
+            .start = kernel->start,
+            .end = kernel->end,
+            .name = kernel->name,
+            .issued = gw_known_or(kernel->launch, kernel->start),
+            .stream = stream_of(kernel->process, kernel->stream),
+            .amount = gw_known_or(kernel->grid_x, 0) * gw_known_or(kernel->grid_y, 1) *
+                      gw_known_or(kernel->grid_z, 1),
+        };
+    }
+    if (kind == GW_COPIES) {
+        const gw_copy_row *copy = row;
+        return (gw_activity){
+            .doing = GW_DOING_COPY,
+            .start = copy->start,
+            .end = copy->end,
+            .name = copy->name,
+            .issued = gw_known_or(copy->launch, copy->start),
+            .stream = stream_of(copy->process, copy->stream),
+            .amount = gw_known_or(copy->bytes, 0),
+        };
+    }
+    const gw_mpi_call_row *call = row;
+    return (gw_activity){
+        .doing = GW_DOING_MPI,
+        .start = call->start,
+        .end = call->end,
+        .name = call->name,
+        .issued = call->start,
+        .amount = gw_known_or(call->calls, 1),
+    };
+}
+
+static void advance(gw_activities *stream, size_t source)
+{
+    gw_activity *head = &stream->heads[source];
+    const void *row;
+    while ((row = gw_cursor_next(stream->cursors[source]))) {
+        int64_t number = head->row + 1;
+        *head = describe(sources[source], row);
+        head->row = number;
+        if (gw_input_includes(stream->input, head->start, head->end))
+            break;
+    }
+    stream->filled[source] = row != NULL;
+}
+
+void gw_activities_open(gw_activities *stream, const gw_input *input, size_t rank, bool grids)
+{
+    uint64_t grid = GW_WITH(gw_kernel_row, grid_x) | GW_WITH(gw_kernel_row, grid_y) |
+                    GW_WITH(gw_kernel_row, grid_z);
+    const uint64_t columns[GW_ACTIVITY_SOURCES] = {
+        ON_GPU(gw_kernel_row) | GW_WITH(gw_kernel_row, kind) | (grids ? grid : 0),
+        ON_GPU(gw_copy_row) | GW_WITH(gw_copy_row, bytes),
+        SPAN(gw_mpi_call_row) | GW_WITH(gw_mpi_call_row, calls),
+    };
+    stream->input = input;
+    for (size_t i = 0; i < GW_ACTIVITY_SOURCES; i++) {
+        gw_row_range rows = gw_run_rank_rows(input->run, sources[i], input->ranks.items[rank].rank);
+        stream->cursors[i] = gw_cursor_open(input->run, sources[i], rows, columns[i]);
+        stream->heads[i].row = rows.first - 1;
+        advance(stream, i);
+    }
+}
+
+bool gw_activities_next(gw_activities *stream, gw_activity *activity)
+{
+    int first = GW_NONE;
+    for (int i = 0; i < GW_ACTIVITY_SOURCES; i++)
+        if (stream->filled[i] &&
+            (first == GW_NONE || stream->heads[i].start < stream->heads[first].start))
+            first = i;
+    if (first == GW_NONE)
+        return false;
+    *activity = stream->heads[first];
+    advance(stream, (size_t)first);
+    return true;
+}
+
+gw_status gw_activities_close(gw_activities *stream)
+{
+    gw_status status = GW_OK;
+    for (size_t i = 0; i < GW_ACTIVITY_SOURCES; i++)
+        if (gw_cursor_close(stream->cursors[i]) != GW_OK)
+            status = GW_FAILED;
+    return status;
+}
+
+void gw_tallies_add(gw_tallies *tallies, const gw_activity *activity, int64_t time)
+{
+    size_t at = gw_map_number(&tallies->index, (uint64_t)activity->name);
+    if (at == tallies->all.count)
+        gw_push(&tallies->all, {.name = activity->name, .doing = activity->doing});
+    gw_tally *tally = &tallies->all.items[at];
+    tally->count++;
+    tally->time += time;
+    tally->amount += activity->amount;
+}
+
+gw_tally gw_tallies_get(const gw_tallies *tallies, int64_t name)
+{
+    int64_t at = gw_map_get(&tallies->index, (uint64_t)name);
+    return at == GW_NULL ? (gw_tally){.name = name} : tallies->all.items[at];
+}
+
+void gw_tallies_free(gw_tallies *tallies)
+{
+    free(tallies->all.items);
+    gw_map_free(&tallies->index);
+    *tallies = (gw_tallies){0};
+}

@@ -1,0 +1,48 @@
+/* Ranks are peers if they run the same program and mostly the same kernels. Pipeline stages with
+ * kernels of their own, and the programs of an MPMD job, are then compared only among themselves.
+ */
+#include "analysis/graph/graph.h"
+
+/* Finding a rank's role costs a comparison with each, so further ranks join the last. */
+enum {
+    MOST_ROLES = 256
+};
+
+/* The share of `lane`'s compute in kernels that `other` runs too; NaN if it has none. */
+static double shared_share(const gw_lane *lane, const gw_lane *other)
+{
+    int64_t shared = 0, all = 0;
+    GW_EACH (kernel, &lane->kernels.all) {
+        if (kernel->doing != GW_DOING_COMPUTE)
+            continue;
+        all += kernel->time;
+        if (gw_tallies_get(&other->kernels, kernel->name).count)
+            shared += kernel->time;
+    }
+    return gw_ratio(shared, all);
+}
+
+/* One side is enough: a rank that does its peers' work and more besides is a straggler among them.
+ */
+static bool are_peers(const gw_lane *a, const gw_lane *b)
+{
+    if (a->program != b->program)
+        return false;
+    double in_a = shared_share(a, b), in_b = shared_share(b, a);
+    return (isnan(in_a) && isnan(in_b)) || in_a >= 0.75 || in_b >= 0.75;
+}
+
+void gw_graph_find_roles(gw_graph *graph)
+{
+    const gw_lane *founders[MOST_ROLES];
+    int32_t count = 0;
+    for (size_t rank = 0; rank < graph->rank_count; rank++) {
+        gw_lane *lane = &graph->lanes[rank];
+        lane->role = 0;
+        while (lane->role < count && lane->role < MOST_ROLES - 1 &&
+               !are_peers(lane, founders[lane->role]))
+            lane->role++;
+        if (lane->role == count)
+            founders[count++] = lane;
+    }
+}

@@ -1,0 +1,18 @@
+/* Adds up one rank's activities, which come in order of start, into its gw_totals. */
+#ifndef GW_ANALYSIS_GRAPH_TOTALS_H
+#define GW_ANALYSIS_GRAPH_TOTALS_H
+
+#include "analysis/graph/graph.h"
+
+typedef struct {
+    gw_totals *totals;
+    gw_cover gpu, compute, nccl, any_kernel, mpi, gpu_or_mpi;
+    int64_t mpi_in_gap;  /* time in MPI since the GPU fell idle */
+    bool follows_on_gpu; /* the GPU event before was selected, so that a gap after it counts */
+    bool follows_in_mpi;
+} gw_adding;
+
+gw_adding gw_totals_begin(gw_totals *totals);
+void gw_totals_add(gw_adding *adding, const gw_activity *activity, bool selected);
+
+#endif

@@ -1,0 +1,91 @@
+#include "analysis/report/json.h"
+
+#include <inttypes.h>
+
+#include "base/rank_list.h"
+#include "base/text.h"
+
+/* '<' is escaped too, so that the output can stand inside an HTML script element. */
+static void print_string(FILE *out, const char *text)
+{
+    fputc('"', out);
+    while (*text) {
+        size_t length = gw_text_character_length(text);
+        unsigned char byte = (unsigned char)*text;
+        if (length == 0)
+            fputs("\\ufffd", out);
+        else if (byte == '"' || byte == '\\')
+            fprintf(out, "\\%c", byte);
+        else if (byte < 0x20 || byte == 0x7f || byte == '<')
+            fprintf(out, "\\u%04x", byte);
+        else
+            fwrite(text, 1, length, out);
+        text += length ? length : 1;
+    }
+    fputc('"', out);
+}
+
+static void print_ranks(FILE *out, const char *list)
+{
+    const char *separator = "";
+    fputc('[', out);
+    for (int64_t first, last; list && gw_rank_list_next(&list, &first, &last);)
+        for (; first <= last; first++, separator = ", ")
+            fprintf(out, "%s%" PRId64, separator, first);
+    fputc(']', out);
+}
+
+static void print_cell(FILE *out, gw_cell cell, gw_cell_type type)
+{
+    if (type == GW_CELL_RANKS)
+        print_ranks(out, cell.text);
+    else if (!gw_cell_is_known(cell, type))
+        fputs("null", out);
+    else if (type == GW_CELL_TEXT)
+        print_string(out, cell.text);
+    else if (type == GW_CELL_REAL)
+        fprintf(out, "%.6g", cell.real);
+    else if (type == GW_CELL_BOOLEAN)
+        fputs(cell.integer ? "true" : "false", out);
+    else
+        fprintf(out, "%" PRId64, cell.integer);
+}
+
+static void print_row(FILE *out, const gw_table *table, size_t row)
+{
+    for (size_t i = 0; i < table->layout->column_count; i++) {
+        const gw_table_column *column = &table->layout->columns[i];
+        fprintf(out, "%s\"%s\": ", i ? ", " : "{", column->name);
+        print_cell(out, gw_table_row(table, row)[i], column->type);
+    }
+    fputc('}', out);
+}
+
+static void print_table(FILE *out, const gw_table *table, gw_result_shape shape)
+{
+    if (shape == GW_SHAPE_OBJECT) {
+        print_row(out, table, 0);
+        return;
+    }
+    fputc('[', out);
+    for (size_t row = 0; row < table->row_count; row++) {
+        fputs(row ? ",\n    " : "\n    ", out);
+        if (shape == GW_SHAPE_STRINGS)
+            print_cell(out, *gw_table_row(table, row), GW_CELL_TEXT);
+        else
+            print_row(out, table, row);
+    }
+    fputs(table->row_count ? "\n  ]" : "]", out);
+}
+
+void gw_json_print(FILE *out, const gw_results *results)
+{
+    const gw_job_result *job = gw_result_row(results, GW_R_JOB, 0);
+    fprintf(out, "{\n  \"schema\": %d,\n  \"imbalance\": ", GW_JSON_SCHEMA);
+    print_cell(out, (gw_cell){.real = job->imbalance}, GW_CELL_REAL);
+    for (gw_result_id id = 0; id < GW_RESULT_COUNT; id++) {
+        fprintf(out, ",\n  \"%s\": ", gw_result_layouts[id].name);
+        print_table(out, &results->tables[id], gw_result_shapes[id]);
+    }
+    fputs("\n}\n", out);
+}

@@ -1,0 +1,215 @@
+/* Every table of results, described once. /analysis in the run file, the JSON and its schema, CSV
+ * and the text report all follow from these lists. Released names are never changed or removed.
+ *
+ * A column is X(name, type, unit, help), with base/table.h's types and units. "Steady" leaves out
+ * start-up and what follows the last step. */
+#ifndef GW_ANALYSIS_RESULT_COLUMNS_H
+#define GW_ANALYSIS_RESULT_COLUMNS_H
+
+/* clang-format off */
+#define GW_VERDICT_RESULT(X) \
+    X(kind, TEXT, "", "unknown, hang, straggler, rotating, transfer or balanced") \
+    X(ranks, RANKS, "", "the culprits, worst first") \
+    X(cause, TEXT, "", "kernel, copy or host, for the worst culprit") \
+    X(speedup, REAL, "ratio", "with all culprits fixed; for `transfer`, with free communication") \
+    X(hosts, TEXT, "", "hosts all of whose ranks are culprits, separated by commas") \
+    X(pattern, TEXT, "", "steady, occasional or rotating") \
+    X(text, TEXT, "", "the verdict in plain words, a sentence to a line")
+
+#define GW_JOB_RESULT(X) \
+    X(size, INTEGER, "", "ranks in the job") \
+    X(recorded, INTEGER, "", "ranks that left a trace") \
+    X(hosts, INTEGER, "", "hosts that they ran on") \
+    X(program, TEXT, "", "what the lowest rank ran") \
+    X(start, INTEGER, "stamp", "when the first rank began recording; --from and --to count from here") \
+    X(duration_ns, INTEGER, "ns", "from then to the last record") \
+    X(startup_ns, INTEGER, "ns", "from then to the end of start-up") \
+    X(steady_ns, INTEGER, "ns", "time of the steady steps, to which speedups refer") \
+    X(steps, INTEGER, "", "steady steps") \
+    X(step_source, TEXT, "", "how steps were found: ranges, pattern, collectives or none") \
+    X(step_name, TEXT, "", "the ranges' name") \
+    X(imbalance, REAL, "fraction", "max / mean - 1 of compute, or of time outside MPI without a GPU") \
+    X(balance_speedup, REAL, "ratio", "with every rank's excess cut") \
+    X(communication_speedup, REAL, "ratio", "with transfers that take no time")
+
+#define GW_WAITING_RESULT(X) \
+    X(total_ns, INTEGER, "ns", "all ranks' wait: the sum of the other four") \
+    X(startup_ns, INTEGER, "ns", "outside the steady steps") \
+    X(blame_ns, INTEGER, "ns", "removed by cutting ranks' excess") \
+    X(structural_ns, INTEGER, "ns", "left when every rank's excess is cut") \
+    X(unresolved_ns, INTEGER, "ns", "within the clocks' bounds")
+
+#define GW_EFFICIENCY_RESULT(X) \
+    X(parallel, REAL, "fraction", "mean useful time / steady time: the product of the next three") \
+    X(load_balance, REAL, "fraction", "mean / max useful time") \
+    X(orchestration, REAL, "fraction", "max useful time / max time outside communication") \
+    X(communication, REAL, "fraction", "max time outside communication / steady time: the product of the next two") \
+    X(serialisation, REAL, "fraction", "the part lost even with free communication") \
+    X(transfer, REAL, "fraction", "the part lost to moving data")
+
+#define GW_RANK_RESULT(X) \
+    X(rank, INTEGER, "", "rank in the job") \
+    X(host, TEXT, "", "host name") \
+    X(complete, BOOLEAN, "", "its trace was closed and nothing was lost") \
+    X(kernels, INTEGER, "", "kernels, NCCL's included") \
+    X(kernel_ns, INTEGER, "ns", "sum of their times") \
+    X(nccl_kernels, INTEGER, "", "NCCL kernels") \
+    X(nccl_ns, INTEGER, "ns", "sum of their times") \
+    X(nccl_operations, INTEGER, "", "NCCL collectives, sends and receives") \
+    X(mpi_calls, INTEGER, "", "MPI calls") \
+    X(mpi_ns, INTEGER, "ns", "time in MPI") \
+    X(span_ns, INTEGER, "ns", "from its first GPU event's start to its last one's end") \
+    X(idle_ns, INTEGER, "ns", "span less the union of its GPU events") \
+    X(compute_ns, INTEGER, "ns", "union of its kernels other than NCCL's") \
+    X(overlap_ns, INTEGER, "ns", "time in which both kinds of kernel run") \
+    X(exposed_ns, INTEGER, "ns", "NCCL time with no compute beside it") \
+    X(copy_ns, INTEGER, "ns", "copies and memsets with no kernel beside them") \
+    X(idle_mpi_ns, INTEGER, "ns", "idle with the host in MPI") \
+    X(idle_host_ns, INTEGER, "ns", "otherwise idle because the host had not launched the next work") \
+    X(idle_queued_ns, INTEGER, "ns", "otherwise idle with work already launched") \
+    X(outside_mpi_ns, INTEGER, "ns", "time between its MPI calls") \
+    X(wait_ns, INTEGER, "ns", "time spent waiting for other ranks, start-up included") \
+    X(blame_ns, INTEGER, "ns", "other ranks' steady wait that it causes") \
+    X(excess_ns, INTEGER, "ns", "steady time beyond the median of the same work on its peers") \
+    X(role, INTEGER, "", "equal for ranks that are compared with each other") \
+    X(clock_offset_ns, INTEGER, "ns", "added to its stamps at mid-run") \
+    X(clock_bound_ns, INTEGER, "ns", "the wider side of that offset's error bar") \
+    X(cores, TEXT, "", "cores that it may run on") \
+    X(gpus, TEXT, "", "the GPUs that it used, by number on the host") \
+    X(gpu_uuids, TEXT, "", "their UUIDs")
+
+#define GW_CULPRIT_RESULT(X) \
+    X(rank, INTEGER, "", "rank in the job") \
+    X(speedup, REAL, "ratio", "with this rank alone fixed") \
+    X(late_steps, INTEGER, "", "steady steps in which it is late") \
+    X(cause, TEXT, "", "kernel, copy or host") \
+    X(reason, TEXT, "", "slower, larger_grid, more_launches, more_bytes, only_here; for the host computing, starved, io or asleep") \
+    X(name, TEXT, "", "the kernel or copy, or the range or call that was open on the host") \
+    X(time_ns, INTEGER, "ns", "its time in a late step") \
+    X(peer_time_ns, INTEGER, "ns", "the peers' median in those steps") \
+    X(factor, REAL, "ratio", "its grid, launches or bytes over the peers', where that is the reason")
+
+#define GW_FINDING_RESULT(X) \
+    X(kind, TEXT, "", "what was found") \
+    X(gain_ns, INTEGER, "ns", "steady time to gain") \
+    X(speedup, REAL, "ratio", "the same as a ratio") \
+    X(evidence, TEXT, "", "what shows it") \
+    X(advice, TEXT, "", "a thing to try") \
+    X(rank, INTEGER, "", "the rank of its worst instance") \
+    X(at, INTEGER, "stamp", "when that began")
+
+#define GW_KERNEL_RESULT(X) \
+    X(name, TEXT, "", "kernel name") \
+    X(nccl, BOOLEAN, "", "it is one of NCCL's, whose time includes waiting") \
+    X(launches, INTEGER, "", "over all ranks") \
+    X(ranks, INTEGER, "", "ranks in the roles that run it") \
+    X(total_ns, INTEGER, "ns", "over all ranks") \
+    X(max_ns, INTEGER, "ns", "the largest total of a rank") \
+    X(mean_ns, INTEGER, "ns", "the mean total of a rank") \
+    X(max_rank, INTEGER, "", "the rank with the largest total") \
+    X(imbalance, REAL, "fraction", "max / mean - 1") \
+    X(excess_ns, INTEGER, "ns", "max - mean, by which the table is sorted; null for NCCL's")
+
+#define GW_OPERATION_RESULT(X) \
+    X(library, TEXT, "", "nccl or mpi") \
+    X(communicator, INTEGER, "", "its `id` in communicators") \
+    X(kind, TEXT, "", "what it does") \
+    X(bytes, INTEGER, "bytes", "size, as nccl-tests counts it") \
+    X(rounded, BOOLEAN, "", "sizes vary so much that they are rounded up to a power of two") \
+    X(count, INTEGER, "", "operations, each counted once for all its ranks") \
+    X(fused, INTEGER, "", "those that shared a kernel or call with others") \
+    X(startup_ns, INTEGER, "ns", "all ranks' time in them outside the steady steps") \
+    X(wait_ns, INTEGER, "ns", "all ranks' steady wait in them") \
+    X(transfer_ns, INTEGER, "ns", "the rest of their steady time") \
+    X(median_transfer_ns, INTEGER, "ns", "of one") \
+    X(algbw, REAL, "GB/s", "median of size / transfer") \
+    X(busbw, REAL, "GB/s", "median bus bandwidth") \
+    X(busbw_p5, REAL, "GB/s", "one in twenty is slower") \
+    X(busbw_p95, REAL, "GB/s", "one in twenty is faster") \
+    X(raw_busbw, REAL, "GB/s", "median with the wait left in") \
+    X(exposed, REAL, "fraction", "share of their time with no compute beside it") \
+    X(algorithm, TEXT, "", "NCCL's, for the last of them") \
+    X(protocol, TEXT, "", "NCCL's, for the last of them")
+
+#define GW_COMMUNICATOR_RESULT(X) \
+    X(id, INTEGER, "", "row in /communicators") \
+    X(library, TEXT, "", "nccl or mpi") \
+    X(name, TEXT, "", "its name") \
+    X(size, INTEGER, "", "members") \
+    X(ranks, RANKS, "", "those that left a trace") \
+    X(hosts, INTEGER, "", "hosts that they ran on") \
+    X(operations, INTEGER, "", "collectives and messages") \
+    X(latency_ns, INTEGER, "ns", "in the fit transfer = latency + bus bytes / bandwidth") \
+    X(bandwidth, REAL, "GB/s", "in that fit, which needs sizes a factor of 4 apart")
+
+#define GW_PAIR_RESULT(X) \
+    X(sender, INTEGER, "", "rank") \
+    X(receiver, INTEGER, "", "rank") \
+    X(library, TEXT, "", "nccl or mpi") \
+    X(messages, INTEGER, "", "matched messages") \
+    X(bytes, INTEGER, "bytes", "their total size") \
+    X(bandwidth, REAL, "GB/s", "over those whose transfer was seen") \
+    X(slowdown, REAL, "ratio", "their transfer over the median for like messages between like hosts")
+
+#define GW_WAITS_FOR_RESULT(X) \
+    X(rank, INTEGER, "", "the rank that waits") \
+    X(blocker, INTEGER, "", "the last to arrive, which need not be the cause") \
+    X(wait_ns, INTEGER, "ns", "steady wait")
+
+#define GW_STEP_RESULT(X) \
+    X(step, INTEGER, "", "from 0") \
+    X(steady, BOOLEAN, "", "it counts towards the verdict") \
+    X(start, INTEGER, "stamp", "the end of the step before") \
+    X(duration_ns, INTEGER, "ns", "until the last rank ends it") \
+    X(balanced_ns, INTEGER, "ns", "the same with every rank's excess cut") \
+    X(wait_ns, INTEGER, "ns", "all ranks' wait") \
+    X(culprit, INTEGER, "", "the rank with the most excess, if balance gains 5% here")
+
+#define GW_CRITICAL_PATH_RESULT(X) \
+    X(rank, INTEGER, "", "the rank that the path runs on") \
+    X(kind, TEXT, "", "kernel, copy, host or transfer") \
+    X(name, TEXT, "", "the kernel, copy or operation; null for a rank's lesser ones together") \
+    X(time_ns, INTEGER, "ns", "on the path") \
+    X(share, REAL, "fraction", "of the path")
+
+#define GW_CLOCK_RESULT(X) \
+    X(name, TEXT, "", "host or file") \
+    X(ranks, RANKS, "", "the ranks that use it") \
+    X(source, TEXT, "", "reference, operations, unshifted, wall or failed") \
+    X(offset_ns, INTEGER, "ns", "added to its stamps at mid-run") \
+    X(below_ns, INTEGER, "ns", "the true offset is at most this much smaller") \
+    X(above_ns, INTEGER, "ns", "the true offset is at most this much larger") \
+    X(evidence, INTEGER, "", "matched operations that it shares with other clocks") \
+    X(outvoted, INTEGER, "", "those that contradict the fit")
+
+#define GW_SETTING_RESULT(X) \
+    X(name, TEXT, "", "variable or library") \
+    X(value, TEXT, "", "its value; null where it is not set") \
+    X(ranks, RANKS, "", "the ranks that have this value") \
+    X(differs, BOOLEAN, "", "other ranks have another")
+
+#define GW_WARNING_RESULT(X) \
+    X(text, TEXT, "", "a sentence")
+
+/* X(constant, row type, name, shape, columns, help) */
+#define GW_RESULT_TABLES(X) \
+    X(GW_R_VERDICT, verdict, "verdict", OBJECT, GW_VERDICT_RESULT, "Who holds the job back") \
+    X(GW_R_WARNINGS, warning, "warnings", STRINGS, GW_WARNING_RESULT, "What is missing or doubtful") \
+    X(GW_R_JOB, job, "job", OBJECT, GW_JOB_RESULT, "The run as a whole") \
+    X(GW_R_WAITING, waiting, "waiting", OBJECT, GW_WAITING_RESULT, "Where the waiting comes from") \
+    X(GW_R_EFFICIENCY, efficiency, "efficiency", OBJECT, GW_EFFICIENCY_RESULT, "POP's efficiency tree, over the steady steps") \
+    X(GW_R_RANKS, rank, "ranks", LIST, GW_RANK_RESULT, "Each rank that left a trace, in order") \
+    X(GW_R_CULPRITS, culprit, "culprits", LIST, GW_CULPRIT_RESULT, "Why the worst ranks are late") \
+    X(GW_R_FINDINGS, finding, "findings", LIST, GW_FINDING_RESULT, "Things to fix, by time to gain") \
+    X(GW_R_KERNELS, kernel, "kernels", LIST, GW_KERNEL_RESULT, "Kernels by imbalance across ranks") \
+    X(GW_R_OPERATIONS, operation, "operations", LIST, GW_OPERATION_RESULT, "Communication by communicator, kind and size") \
+    X(GW_R_COMMUNICATORS, communicator, "communicators", LIST, GW_COMMUNICATOR_RESULT, "The communicators in use") \
+    X(GW_R_PAIRS, pair, "pairs", LIST, GW_PAIR_RESULT, "The send/receive matrix") \
+    X(GW_R_WAITS_FOR, waits_for, "waits_for", LIST, GW_WAITS_FOR_RESULT, "Who waits for whom") \
+    X(GW_R_STEPS, step, "steps", LIST, GW_STEP_RESULT, "Time and culprit of each step") \
+    X(GW_R_CRITICAL_PATH, critical_path, "critical_path", LIST, GW_CRITICAL_PATH_RESULT, "What the steady time consists of") \
+    X(GW_R_CLOCKS, clock, "clocks", LIST, GW_CLOCK_RESULT, "How each clock was aligned") \
+    X(GW_R_SETTINGS, setting, "settings", LIST, GW_SETTING_RESULT, "Settings and versions in force")
+/* clang-format on */
+
+#endif

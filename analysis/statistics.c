@@ -1,0 +1,79 @@
+#include "analysis/statistics.h"
+
+static int compare_numbers(const void *a, const void *b)
+{
+    return gw_compare(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+void gw_sort_numbers(int64_t *values, size_t count)
+{
+    gw_sort(values, count, sizeof *values, compare_numbers);
+}
+
+int64_t gw_quantile(const int64_t *sorted, size_t count, double fraction)
+{
+    if (count == 0)
+        return GW_NULL;
+    double place = fraction * (double)(count - 1);
+    size_t below = (size_t)place;
+    if (below + 1 >= count)
+        return sorted[count - 1];
+    return sorted[below] + gw_scale(sorted[below + 1] - sorted[below], place - (double)below);
+}
+
+int64_t gw_median(int64_t *values, size_t count)
+{
+    gw_sort_numbers(values, count);
+    return gw_quantile(values, count, 0.5);
+}
+
+int64_t gw_median_of_others(const int64_t *sorted, size_t count, int64_t own)
+{
+    size_t low = (count - 2) / 2, high = (count - 1) / 2;
+    int64_t a = sorted[low + (sorted[low] >= own)], b = sorted[high + (sorted[high] >= own)];
+    return a + (b - a) / 2;
+}
+
+size_t gw_count_below(const int64_t *sorted, size_t count, int64_t value)
+{
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (sorted[middle] < value)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+void gw_stretches_add(gw_stretches *stretches, int64_t start, int64_t end)
+{
+    gw_stretch *last = stretches->count ? &stretches->items[stretches->count - 1] : NULL;
+    if (last && start <= last->end)
+        last->end = gw_max(last->end, end);
+    else if (end > start)
+        gw_push(stretches, {start, end});
+}
+
+size_t gw_stretches_find(const gw_stretches *stretches, int64_t time)
+{
+    size_t low = 0, high = stretches->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (stretches->items[middle].end <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+int64_t gw_stretches_overlap(const gw_stretches *stretches, int64_t start, int64_t end)
+{
+    int64_t covered = 0;
+    for (size_t i = gw_stretches_find(stretches, start);
+         i < stretches->count && stretches->items[i].start < end; i++)
+        covered += gw_min(end, stretches->items[i].end) - gw_max(start, stretches->items[i].start);
+    return covered;
+}

@@ -1,0 +1,82 @@
+#include "analysis/tables/traffic.h"
+
+#include "format/operation.h"
+
+const gw_part *gw_traffic_partner(const gw_traffic *traffic, const gw_part *part)
+{
+    const gw_graph *graph = &traffic->study->graph;
+    if (part->match == GW_NONE || !gw_operation_is_message(part->kind) ||
+        graph->match_first[part->match + 1] - graph->match_first[part->match] != 2)
+        return NULL;
+    const int32_t *both = graph->match_parts + graph->match_first[part->match];
+    return &graph->parts[both[&graph->parts[both[0]] == part]];
+}
+
+double gw_traffic_share(const gw_traffic *traffic, const gw_part *part)
+{
+    const gw_interval *interval = gw_traffic_interval(traffic, part);
+    return interval->bytes > 0 ? gw_ratio(gw_known_or(part->bytes, 0), interval->bytes)
+                               : 1.0 / interval->part_count;
+}
+
+int64_t gw_traffic_transfer(const gw_traffic *traffic, const gw_part *part)
+{
+    const gw_graph *graph = &traffic->study->graph;
+    const gw_interval *interval = &graph->intervals[part->interval];
+    if (!interval->complete || part->match == GW_NONE || part->left_early)
+        return GW_NULL;
+    /* A message that was sent before its receive began lay in a buffer for an unknown time. */
+    const gw_part *partner = gw_traffic_partner(traffic, part);
+    if (partner && partner->left_early)
+        return GW_NULL;
+    /* A non-blocking operation moves from the last arrival on, and may be done before its wait. */
+    if (part->arrival < interval->start) {
+        int64_t last =
+            graph->parts[graph->match_parts[graph->match_first[part->match + 1] - 1]].arrival;
+        bool seen = (interval->end - interval->start) * 2 >= interval->end - last;
+        return seen ? gw_max(1, interval->end - last) : GW_NULL;
+    }
+    /* Messages in one kernel move side by side, and collectives in turn. */
+    int64_t transfer = gw_interval_transfer(interval);
+    return partner ? transfer : gw_max(1, gw_scale(transfer, gw_traffic_share(traffic, part)));
+}
+
+double gw_traffic_bus_factor(const gw_traffic *traffic, const gw_traffic_class *class)
+{
+    return gw_operation_bus_factor(class->kind,
+                                   gw_study_members(traffic->study, class->communicator));
+}
+
+const gw_interval *gw_traffic_worst(const gw_traffic *traffic, const gw_traffic_class *class)
+{
+    const gw_interval *worst = NULL;
+    GW_EACH (part, &class->parts) {
+        const gw_interval *interval = gw_traffic_interval(traffic, *part);
+        if (interval->steady &&
+            (!worst || gw_interval_transfer(interval) > gw_interval_transfer(worst)))
+            worst = interval;
+    }
+    return worst;
+}
+
+float *gw_savings_new(const gw_traffic *traffic)
+{
+    return gw_allocate(traffic->study->graph.capacity, sizeof(float));
+}
+
+void gw_savings_note(const gw_traffic *traffic, float *savings, const gw_part *part, double factor)
+{
+    double share = gw_operation_is_message(part->kind) ? 1 : gw_traffic_share(traffic, part);
+    double saved = (1 - factor) * share;
+    if (!(saved > 0))
+        return;
+    float *slot = &savings[part->interval];
+    *slot = (float)fmin(1, share == 1 ? fmax(*slot, saved) : *slot + saved);
+}
+
+int64_t gw_savings_replay(const gw_traffic *traffic, float *savings)
+{
+    int64_t time = gw_replay(&traffic->study->graph, &(gw_scenario){.saved = savings}, NULL).time;
+    free(savings);
+    return time;
+}
