@@ -31,8 +31,8 @@ static inline GW_NEVER_NULL void *gw_vector_grow(void *items, size_t count, size
     } while (0)
 
 /* Loops with `item` pointing at each item in turn. */
-#define GW_EACH(item, vector)                                      \
-    for (__typeof__ (&(vector)->items[0])(item) = (vector)->items; \
+#define GW_EACH(item, vector)                                     \
+    for (__typeof__((vector)->items + 0)(item) = (vector)->items; \
          (item) && (item) < (vector)->items + (vector)->count; (item)++)
 
 /* qsort() that accepts an empty, unallocated array. */
