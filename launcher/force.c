@@ -26,6 +26,7 @@ typedef struct {
     off_t size;
 } old_file;
 
+/* Traces are named rankRANK.HOST.PID.gwt. */
 static int64_t rank_in_name(const char *name)
 {
     if (strncmp(name, "rank", 4) != 0)
@@ -37,7 +38,7 @@ static int64_t rank_in_name(const char *name)
 static bool is_for_this_rank_to_delete(const char *name, const gw_job *job)
 {
     if (fnmatch("*.gwt", name, 0) != 0)
-        return job->rank == 0 && (strcmp(name, "run.h5") == 0 || fnmatch("*.claim", name, 0) == 0);
+        return job->rank == 0 && strcmp(name, "run.h5") == 0;
     int64_t rank = rank_in_name(name);
     bool in_job = rank != GW_NULL && rank < gw_known_or(job->size, INT64_MAX);
     return in_job ? rank == job->rank : job->rank == 0;

@@ -72,3 +72,24 @@ setup() {
     has "$output" "rank0.live.gwt, which is still being written"
     same "$(ls out)" rank0.live.gwt
 }
+
+@test "runs add their traces to a folder, until one with --force and fewer ranks replaces them" {
+    need_mpi mpich
+    need_program mpicc.mpich
+    mpicc.mpich -x c -o job - <<<'#include <mpi.h>
+        int main(void) { MPI_Init(0, 0); return MPI_Finalize(); }'
+    local record=("${GPUWRAP[@]}" --no-merge -o out) traces
+    launch mpich -n 3 "${record[@]}" ./job
+    launch mpich -n 3 "${record[@]}" ./job
+    traces=(out/*.gwt)
+    same ${#traces[@]} 6
+    # Rank 1 is recording by the time that rank 0 starts to delete.
+    launch mpich -n 2 sh -c '[ $PMI_RANK = 1 ] || sleep 1.5; exec "$@"' sh "${record[@]}" --force ./job
+    same "$(basename -a out/*.gwt | cut -d. -f1 | xargs)" "rank0 rank1"
+}
+
+@test "a program that uses nothing to record is told so, and leaves no folder" {
+    run -0 gpuwrap true
+    has "$output" "nothing was recorded"
+    same "$(ls)" ""
+}
