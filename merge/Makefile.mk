@@ -1,2 +1,33 @@
 include merge/clock/Makefile.mk
 include merge/import/Makefile.mk
+
+if HAVE_OFFLINE
+noinst_LIBRARIES += merge/libmerge.a
+bin_PROGRAMS += gpuwrap-merge
+endif
+merge_libmerge_a_SOURCES = \
+	merge/attempts.c merge/attempts.h \
+	merge/choose.c merge/choose.h \
+	merge/evidence.c merge/evidence.h \
+	merge/gaps.h \
+	merge/gather.c merge/gather.h \
+	merge/inputs.c merge/inputs.h \
+	merge/launches.c merge/launches.h \
+	merge/match.c merge/match.h \
+	merge/merge.c merge/merge.h \
+	merge/notes.c merge/notes.h \
+	merge/operations.c merge/operations.h \
+	merge/output.c merge/output.h \
+	merge/progress.c merge/progress.h \
+	merge/reader.c merge/reader.h \
+	merge/roster.c merge/roster.h \
+	merge/state.c merge/state.h \
+	merge/stream.c merge/stream.h \
+	merge/trace.c merge/trace.h \
+	merge/warnings.c merge/warnings.h \
+	merge/write.c merge/write.h merge/write_intervals.c merge/write_operations.c merge/writing.h
+MERGE_ARCHIVES = merge/libmerge.a merge/clock/libclock.a merge/import/libimport.a $(RUN_ARCHIVES)
+MERGE_LIBS = $(RUN_LIBS) $(ZSTD_LIBS) $(YAJL_LIBS) $(DEMANGLE_LIBS)
+
+gpuwrap_merge_SOURCES = merge/main.c
+gpuwrap_merge_LDADD = analysis/libanalysis.a $(MERGE_ARCHIVES) $(MERGE_LIBS)

@@ -1,0 +1,34 @@
+/* Turns matched operations into what the clock fit takes. Pure: no files. */
+#ifndef GW_MERGE_EVIDENCE_H
+#define GW_MERGE_EVIDENCE_H
+
+#include "merge/clock/fit.h"
+#include "merge/match.h"
+
+typedef struct {
+    uint32_t parties;
+    int32_t clock; /* that of its first party */
+    bool spans_clocks, ends_apart, is_mpi;
+} gw_evidence_group;
+
+/* Start one as {0}. */
+typedef struct {
+    GW_VEC(gw_evidence_group) groups; /* as the matcher numbers them */
+    GW_VEC(gw_clock_party) parties;
+    GW_VEC(uint32_t) places; /* each party's group */
+    GW_VEC(gw_clock_meeting) meetings;
+} gw_evidence;
+
+/* Adds a part of the matcher's `group`, with stamps of `clock`. */
+void gw_evidence_add(gw_evidence *evidence, const gw_operation_row *part, int64_t group,
+                     int32_t clock);
+
+/* Says that the group's ends need not coincide, as when a kernel carries it along with others. */
+void gw_evidence_part_ends(gw_evidence *evidence, int64_t group);
+
+/* Leaves in `meetings` and `parties` the groups that agree and that span clocks. */
+void gw_evidence_finish(gw_evidence *evidence, const gw_matcher *matcher);
+
+void gw_evidence_free(gw_evidence *evidence);
+
+#endif

@@ -1,0 +1,11 @@
+/* The first pass over the records. */
+#ifndef GW_MERGE_GATHER_H
+#define GW_MERGE_GATHER_H
+
+#include "merge/state.h"
+
+/* Numbers the run's texts and communicators, matches its operations and collects the evidence for
+ * its clocks. The numbering does not depend on how many cores there are. */
+void gw_gather(gw_merge *merge);
+
+#endif

@@ -1,0 +1,114 @@
+/* gpuwrap-merge's command line. */
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "analysis/analysis.h"
+#include "base/log.h"
+#include "base/options.h"
+#include "base/units.h"
+#include "merge/merge.h"
+#include "merge/progress.h"
+
+enum {
+    OUTPUT,
+    ATTEMPT,
+    VERDICT,
+    QUIET,
+};
+
+static const gw_option options[] = {
+    [OUTPUT] = {.name = "output",
+                .letter = 'o',
+                .value = "FILE",
+                .help = "where to write; by default run.h5 beside the first trace"},
+    [ATTEMPT] = {.name = "attempt",
+                 .value = "N",
+                 .help = "which start of the job to merge, from 1; by default the newest"},
+    [VERDICT] = {.name = "verdict", .help = "print the verdict, on stderr"},
+    [QUIET] = {.name = "quiet",
+               .letter = 'q',
+               .help = "print no progress and no warnings; the file keeps the warnings"},
+};
+
+static const gw_command command = {
+    .name = "gpuwrap-merge",
+    .usage = "[OPTION]... DIR|FILE...",
+    .about = "Merge a job's traces, gpuwrap's own or PyTorch profiler JSON, into one HDF5 file\n"
+             "with aligned clocks and the analysis inside. The traces are never changed.\n",
+    .footer = "Exit status: 0, also with warnings; 1 on failure; 2 on wrong usage.\n",
+    .options = options,
+    .option_count = GW_COUNT_OF(options),
+};
+
+static char *default_output(const char *operand)
+{
+    struct stat about;
+    if (stat(operand, &about) == 0 && S_ISDIR(about.st_mode))
+        return gw_format("%s%srun.h5", operand, operand[strlen(operand) - 1] == '/' ? "" : "/");
+    const char *slash = strrchr(operand, '/');
+    return gw_format("%.*srun.h5", slash ? (int)(slash + 1 - operand) : 0, operand);
+}
+
+static gw_status merge_and_analyse(const gw_merge_request *request, bool show_verdict)
+{
+    gw_run *run;
+    if (gw_merge_traces(request, &run) != GW_OK)
+        return GW_FAILED;
+    gw_progress_step("analysing", 0);
+    char *verdict = NULL;
+    gw_status status = gw_analysis_store(run, &verdict);
+    if (status == GW_OK)
+        status = gw_run_commit(run);
+    else
+        gw_run_close(run);
+    gw_progress_clear();
+    if (status == GW_OK && !request->quiet)
+        gw_log("wrote %s", request->output);
+    if (status == GW_OK && show_verdict && verdict) {
+        for (size_t length = strlen(verdict); length && verdict[length - 1] == '\n';)
+            verdict[--length] = '\0';
+        gw_log("%s", verdict);
+    }
+    free(verdict);
+    return status;
+}
+
+static gw_status run_command(const gw_arguments *arguments)
+{
+    gw_merge_request request = {.operands = arguments->operands,
+                                .operand_count = arguments->operand_count,
+                                .quiet = gw_options_is_on(arguments, QUIET)};
+    if (!request.operand_count)
+        return gw_fail_usage("name a folder of traces, or the traces; see gpuwrap-merge --help");
+    const char *attempt = gw_options_value(arguments, ATTEMPT);
+    if (attempt && gw_parse_count(attempt, 1, INT32_MAX, &request.attempt) != GW_OK)
+        return gw_fail_usage("--attempt: %s", gw_error_message());
+    const char *given = gw_options_value(arguments, OUTPUT);
+    if (given && !*given)
+        return gw_fail_usage("-o needs a file name");
+
+    char *output = given ? gw_copy_text(given) : default_output(request.operands[0]);
+    request.output = output;
+    if (!request.quiet)
+        gw_progress_enable();
+    gw_status status = merge_and_analyse(&request, gw_options_is_on(arguments, VERDICT));
+    free(output);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes is then an error like a full disk */
+    gw_arguments arguments;
+    gw_status status = gw_options_parse(&command, argc, argv, &arguments);
+    if (status == GW_OK) {
+        if (!arguments.answered)
+            status = run_command(&arguments);
+        gw_options_free(&arguments);
+    }
+    if (status != GW_OK)
+        gw_log("%s", gw_error_message());
+    return (int)status;
+}

@@ -1,0 +1,37 @@
+/* One rank's finished rows on their way into the run file. */
+#ifndef GW_MERGE_OUTPUT_H
+#define GW_MERGE_OUTPUT_H
+
+#include "merge/state.h"
+
+/* What the ranks share. */
+typedef struct {
+    gw_merge *merge;
+    gw_run *run;
+    gw_status status;
+    int64_t first_kernel, first_call; /* the rows at which the rank whose turn it is begins */
+} gw_destination;
+
+typedef struct {
+    int64_t *rows;
+    size_t held, capacity;
+    int64_t count; /* all so far */
+} gw_output_table;
+
+typedef struct {
+    gw_destination *destination;
+    gw_merge_rank *rank;
+    bool has_turn; /* so that it need not hold all its rows */
+    gw_output_table tables[GW_KIND_COUNT];
+} gw_output;
+
+gw_output *gw_output_new(gw_destination *destination, gw_merge_rank *rank, bool has_turn);
+
+/* Appends a copy of `row`, which may be changed until the next one of its kind is added. An
+ * operation's `interval` counts from the rank's own first row. */
+void *gw_output_add(gw_output *output, gw_kind kind, const void *row);
+
+/* Writes what is left, when the rank's turn has come, and frees it. Notes go to the merge's. */
+gw_status gw_output_finish(gw_output *output);
+
+#endif

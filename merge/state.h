@@ -1,0 +1,86 @@
+/* What the passes of a merge share. It grows with ranks, names and operations, never with kernels;
+ * everything else is read from one rank's files when that rank's turn comes. */
+#ifndef GW_MERGE_STATE_H
+#define GW_MERGE_STATE_H
+
+#include "merge/evidence.h"
+#include "merge/notes.h"
+#include "merge/trace.h"
+
+typedef struct {
+    gw_trace *traces;
+    size_t trace_count;
+    int32_t clock;
+    /* Found while its rank is written. */
+    int64_t last_seen;
+    bool closed, lost_records;
+    bool interrupted; /* it ended, but not by exiting */
+} gw_merge_process;
+
+/* Records of a rank that lack their counterpart: all, and those away from the edges. */
+typedef struct {
+    int64_t all, inner;
+} gw_unpaired;
+
+typedef struct {
+    int64_t rank;
+    gw_trace *traces;
+    size_t trace_count;
+    size_t busiest; /* process */
+    int64_t rows[GW_KIND_COUNT];
+    /* Found while it is written. */
+    gw_unpaired unmatched, without_kernel, without_operation;
+    int64_t nccl_kernels, nccl_operations;
+} gw_merge_rank;
+
+typedef struct {
+    gw_communicator_row row;
+    int64_t recorded; /* members */
+} gw_merge_communicator;
+
+typedef struct {
+    gw_strings strings;
+    gw_notes notes;
+    gw_traces traces;
+
+    /* From gw_roster_make(). */
+    GW_VEC(gw_merge_process) processes;
+    GW_VEC(gw_merge_rank) ranks;
+    GW_VEC(gw_clock_input) clocks;
+    GW_VEC(const gw_trace *) clock_owners; /* the first trace on each */
+
+    /* From gw_gather(). */
+    GW_VEC(gw_merge_communicator) communicators;
+    gw_map communicator_numbers; /* by identity */
+    gw_matcher matcher;
+    gw_evidence evidence;
+
+    gw_clock_model *models;
+} gw_merge;
+
+/* The number of a text in the run's strings; GW_NULL for NULL. */
+int64_t gw_merge_text(gw_merge *merge, const char *text);
+
+/* A communicator's row, or GW_NULL. */
+static inline int64_t gw_merge_communicator_of(const gw_merge *merge, int64_t identity)
+{
+    return gw_map_get(&merge->communicator_numbers, (uint64_t)identity);
+}
+
+/* A pass over the ranks, in two steps for each. */
+typedef struct {
+    /* Bytes that the rank holds between its steps, unless it is alone. */
+    int64_t (*weigh)(const gw_merge_rank *rank);
+    /* Runs beside other ranks', and may change only its own rank. One that is `alone` has no such
+     * company and its turn has come, so it may deliver as it goes. Returns what `deliver` gets. */
+    void *(*prepare)(void *context, gw_merge_rank *rank, bool alone);
+    /* Runs rank by rank, and frees what was prepared, also after a failure. */
+    gw_status (*deliver)(void *context, void *prepared);
+} gw_merge_pass;
+
+/* Prepares as many ranks at once, on all cores, as fit a budget of memory. */
+gw_status gw_merge_each_rank(gw_merge *merge, const gw_merge_pass *pass, void *context);
+
+void gw_merge_free(gw_merge *merge);
+
+#endif

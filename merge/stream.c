@@ -1,0 +1,203 @@
+#include "merge/stream.h"
+
+#include "merge/progress.h"
+
+typedef struct {
+    int64_t time;
+    size_t row;
+} sort_key;
+
+struct gw_stream_block {
+    const gw_block *block;
+    int64_t time; /* of its next row, or before it is loaded of its first */
+    int64_t *rows;
+    sort_key *order;
+    size_t next;
+};
+
+static int64_t aligned(const gw_trace *trace, int64_t stamp)
+{
+    if (!gw_stamp_is_sound(stamp))
+        return GW_NULL;
+    return trace->model ? gw_clock_align(trace->model, stamp) : stamp;
+}
+
+static const gw_trace_text *text_of(const gw_trace *trace, int64_t number)
+{
+    static const gw_trace_text lost = {.number = -1};
+    return (uint64_t)number < trace->texts.count ? &trace->texts.items[number] : &lost;
+}
+
+/* The positions of the columns that a trace stores with one type. */
+typedef struct {
+    uint8_t at[GW_MAX_COLUMNS];
+    size_t count;
+} columns;
+
+static columns columns_with(gw_kind kind, gw_type type)
+{
+    columns found = {0};
+    for (size_t i = 0; i < gw_schemas[kind].column_count; i++)
+        if (gw_schemas[kind].columns[i].type == type &&
+            gw_schemas[kind].columns[i].coding != GW_CODING_MERGED)
+            found.at[found.count++] = (uint8_t)i;
+    return found;
+}
+
+void gw_stream_translate(const gw_trace *trace, gw_kind kind, int64_t *rows, size_t count)
+{
+    columns times = columns_with(kind, GW_TYPE_TIME), texts = columns_with(kind, GW_TYPE_TEXT);
+    size_t width = gw_schemas[kind].column_count;
+    for (int64_t *row = rows; row < rows + count * width; row += width) {
+        row[GW_COLUMN(gw_kernel_row, rank)] = trace->process.rank;
+        if (kind != GW_PROCESSES)
+            row[GW_COLUMN(gw_kernel_row, process)] = (int64_t)trace->owner;
+        if (kind == GW_KERNELS)
+            row[GW_COLUMN(gw_kernel_row, kind)] =
+                text_of(trace, row[GW_COLUMN(gw_kernel_row, name)])->names_nccl ? GW_KERNEL_NCCL
+                                                                                : GW_KERNEL_COMPUTE;
+        for (size_t i = 0; i < times.count; i++)
+            row[times.at[i]] = aligned(trace, row[times.at[i]]);
+        for (size_t i = 0; i < texts.count; i++) {
+            int32_t number = text_of(trace, row[texts.at[i]])->number;
+            row[texts.at[i]] = number < 0 ? GW_NULL : number;
+        }
+    }
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    const sort_key *a = left, *b = right;
+    return a->time != b->time ? gw_compare(a->time, b->time)
+                              : gw_compare((int64_t)a->row, (int64_t)b->row);
+}
+
+/* Rows are mostly in order, or a few places off, so insertion is tried first. */
+static void sort_keys(sort_key *keys, size_t count)
+{
+    size_t moves_left = 8 * count;
+    for (size_t i = 1; i < count; i++) {
+        sort_key key = keys[i];
+        size_t place = i;
+        for (; place > 0 && keys[place - 1].time > key.time && moves_left; place--, moves_left--)
+            keys[place] = keys[place - 1];
+        keys[place] = key;
+        if (!moves_left) {
+            gw_sort(keys, count, sizeof *keys, compare_keys);
+            return;
+        }
+    }
+}
+
+/* A row without a time takes its place at the beginning of its block. */
+static void order_rows(gw_kind kind, gw_stream_block *loaded)
+{
+    size_t count = loaded->block->header.rows, width = gw_schemas[kind].column_count;
+    int column = gw_schema_time_column(kind);
+    loaded->order = gw_reallocate(NULL, count, sizeof *loaded->order);
+    for (size_t i = 0; i < count; i++) {
+        int64_t time = column < 0 ? GW_NULL : loaded->rows[i * width + (size_t)column];
+        loaded->order[i] = (sort_key){gw_max(time, loaded->time), i};
+    }
+    sort_keys(loaded->order, count);
+    loaded->time = loaded->order[0].time;
+}
+
+static bool comes_first(const gw_stream_block *a, const gw_stream_block *b)
+{
+    return a->time != b->time ? a->time < b->time : a->block < b->block;
+}
+
+static void unload(gw_stream_block *loaded)
+{
+    free(loaded->rows);
+    free(loaded->order);
+}
+
+static void load(gw_stream *stream, gw_stream_block *next)
+{
+    const gw_block *block = next->block;
+    size_t count = block->header.rows;
+    gw_progress_add((int64_t)count);
+    next->rows =
+        gw_reallocate(NULL, count, gw_schemas[stream->kind].column_count * sizeof(int64_t));
+    if (!gw_reader_rows(stream->reader, block, next->rows)) {
+        unload(next);
+        return;
+    }
+    gw_stream_translate(block->trace, stream->kind, next->rows, count);
+    order_rows(stream->kind, next);
+
+    gw_push(&stream->heap, next);
+    gw_stream_block **heap = stream->heap.items;
+    size_t place = stream->heap.count - 1;
+    for (; place > 0 && comes_first(next, heap[(place - 1) / 2]); place = (place - 1) / 2)
+        heap[place] = heap[(place - 1) / 2];
+    heap[place] = next;
+}
+
+static void sink_top(gw_stream_block **heap, size_t count)
+{
+    gw_stream_block *top = heap[0];
+    size_t place = 0;
+    for (size_t child; (child = 2 * place + 1) < count; place = child) {
+        child += child + 1 < count && comes_first(heap[child + 1], heap[child]);
+        if (!comes_first(heap[child], top))
+            break;
+        heap[place] = heap[child];
+    }
+    heap[place] = top;
+}
+
+static void find_row(gw_stream *stream)
+{
+    while (stream->loaded < stream->block_count &&
+           (!stream->heap.count ||
+            comes_first(&stream->blocks[stream->loaded], stream->heap.items[0])))
+        load(stream, &stream->blocks[stream->loaded++]);
+
+    const gw_stream_block *top = stream->heap.count ? stream->heap.items[0] : NULL;
+    size_t width = gw_schemas[stream->kind].column_count;
+    stream->row = top ? top->rows + top->order[top->next].row * width : NULL;
+    stream->time = top ? top->time : INT64_MAX;
+}
+
+static int compare_blocks(const void *left, const void *right)
+{
+    return comes_first(right, left) - comes_first(left, right);
+}
+
+void gw_stream_open(gw_stream *stream, gw_reader *reader, gw_kind kind)
+{
+    const gw_blocks *blocks = &reader->blocks[kind];
+    *stream = (gw_stream){.reader = reader, .kind = kind, .block_count = blocks->count};
+    stream->blocks = gw_allocate(blocks->count, sizeof *stream->blocks);
+    for (size_t i = 0; i < blocks->count; i++) {
+        stream->blocks[i].block = &blocks->items[i];
+        stream->blocks[i].time = aligned(blocks->items[i].trace, blocks->items[i].header.first);
+    }
+    gw_sort(stream->blocks, blocks->count, sizeof *stream->blocks, compare_blocks);
+    find_row(stream);
+}
+
+void gw_stream_next(gw_stream *stream)
+{
+    gw_stream_block **heap = stream->heap.items, *top = heap[0];
+    if (++top->next < top->block->header.rows) {
+        top->time = top->order[top->next].time;
+    } else {
+        unload(top);
+        heap[0] = heap[--stream->heap.count];
+    }
+    if (stream->heap.count > 1)
+        sink_top(heap, stream->heap.count);
+    find_row(stream);
+}
+
+void gw_stream_close(gw_stream *stream)
+{
+    GW_EACH (loaded, &stream->heap)
+        unload(*loaded);
+    free(stream->heap.items);
+    free(stream->blocks);
+}

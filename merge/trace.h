@@ -1,0 +1,56 @@
+/* A .gwt file, and what the merge has learnt about it so far. */
+#ifndef GW_MERGE_TRACE_H
+#define GW_MERGE_TRACE_H
+
+#include "base/vector.h"
+#include "merge/clock/fit.h"
+
+/* What becomes of one of the file's strings. */
+typedef struct {
+    int32_t number; /* in the run's strings; negative if the file has lost it */
+    bool names_kernel, names_nccl;
+} gw_trace_text;
+
+typedef struct {
+    char *path;     /* what is read */
+    char *name;     /* what the user knows it as, which differs for an import */
+    size_t operand; /* the operand that led to it */
+    int64_t size;   /* bytes to read; a job that still runs may add more */
+
+    /* From the survey. */
+    gw_process_row process; /* its last such record, with the file's own text numbers */
+    char *host, *clock_name, *job, *attempt, *program; /* NULL if not known */
+    int64_t rows[GW_KIND_COUNT];
+    int64_t first, last;  /* range of its blocks' times, or GW_NULL */
+    uint64_t fingerprint; /* equal for copies of a file; 0 if it holds no events */
+    bool communicates;    /* it is a member of a communicator that has others */
+
+    /* From any pass: the offset of the first fault of each kind, or GW_NULL. */
+    int64_t damaged_at, cut_at;
+    int read_error; /* an errno */
+
+    /* From the later passes. */
+    size_t owner; /* its process */
+    GW_VEC(gw_trace_text) texts;
+    const gw_clock_model *model;
+} gw_trace;
+
+typedef GW_VEC(gw_trace) gw_traces;
+
+enum {
+    GW_MAX_RANKS = 1 << 24
+};
+
+/* Copies both names. */
+gw_trace gw_trace_make(const char *path, const char *name, size_t operand);
+
+/* Reads the headers of its blocks and its process record. A trace that has lost that record takes
+ * its rank from its file name; the rank stays null if there is none. */
+void gw_trace_survey(gw_trace *trace);
+
+/* Its kernels, copies, MPI calls and operations. */
+int64_t gw_trace_events(const gw_trace *trace);
+
+void gw_trace_free(gw_trace *trace);
+
+#endif

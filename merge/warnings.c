@@ -1,0 +1,170 @@
+#include "merge/warnings.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "merge/roster.h"
+
+/* Ranks as text, cut short where it would grow long. */
+typedef struct {
+    char text[256];
+    int64_t count;
+    int64_t first, last; /* the run that is not in the text yet, if `count` is above 0 */
+} rank_runs;
+
+static void end_run(rank_runs *runs)
+{
+    const size_t longest_run = 32;
+    size_t length = strlen(runs->text);
+    char *end = runs->text + length;
+    if (length + longest_run >= sizeof runs->text)
+        snprintf(end, sizeof runs->text - length, "%s", end[-1] == '.' ? "" : ",...");
+    else if (runs->first == runs->last)
+        snprintf(end, longest_run, "%s%" PRId64, length ? "," : "", runs->first);
+    else
+        snprintf(end, longest_run, "%s%" PRId64 "-%" PRId64, length ? "," : "", runs->first,
+                 runs->last);
+}
+
+static void add_ranks(rank_runs *runs, int64_t first, int64_t last)
+{
+    if (first > last)
+        return;
+    if (runs->count && first != runs->last + 1)
+        end_run(runs);
+    if (!runs->count || first != runs->last + 1)
+        runs->first = first;
+    runs->last = last;
+    runs->count += last - first + 1;
+}
+
+static void warn_of_missing_ranks(gw_merge *merge)
+{
+    rank_runs missing = {0};
+    int64_t size = 0, next = 0;
+    GW_EACH (rank, &merge->ranks) {
+        size = gw_max(size, merge->processes.items[rank->busiest].traces->process.size);
+        add_ranks(&missing, next, rank->rank - 1);
+        next = rank->rank + 1;
+    }
+    add_ranks(&missing, next, size - 1);
+    if (!missing.count)
+        return;
+    end_run(&missing);
+    gw_notes_add(&merge->notes, GW_NOTE_WARNING, GW_NULL,
+                 "%s %s of %" PRId64 " %s missing: no trace was found, so waits for %s go unseen",
+                 missing.count > 1 ? "ranks" : "rank", missing.text, gw_max(size, next),
+                 missing.count > 1 ? "are" : "is", missing.count > 1 ? "them" : "it");
+}
+
+static void warn_of_trace(gw_notes *notes, const gw_trace *trace)
+{
+    int64_t rank = trace->process.rank;
+    if (trace->read_error)
+        gw_notes_add(notes, GW_NOTE_LOSS, rank, "not all of %s could be read: %s", trace->name,
+                     strerror(trace->read_error));
+    if (trace->damaged_at != GW_NULL)
+        gw_notes_add(notes, GW_NOTE_LOSS, rank,
+                     "%s is damaged at byte %" PRId64 "; its sound blocks were kept", trace->name,
+                     trace->damaged_at);
+    if (trace->cut_at != GW_NULL)
+        gw_notes_add(notes, GW_NOTE_LOSS, rank,
+                     "%s is cut short at byte %" PRId64 "; its whole blocks were kept", trace->name,
+                     trace->cut_at);
+}
+
+static void warn_of_processes(gw_merge *merge)
+{
+    GW_EACH (trace, &merge->traces)
+        warn_of_trace(&merge->notes, trace);
+    GW_EACH (process, &merge->processes)
+        if (!process->closed)
+            gw_notes_add(&merge->notes, GW_NOTE_WARNING, process->traces->process.rank,
+                         "a trace has no closing record: its process was killed or is still "
+                         "running, or the file is cut short");
+}
+
+/* Whether the rank's recording may have started or stopped while the job went on. */
+static bool has_edges(const gw_merge *merge, const gw_merge_rank *rank)
+{
+    for (size_t i = 0; i < rank->trace_count; i++)
+        if (rank->traces[i].process.origin == GW_ORIGIN_PYTORCH ||
+            merge->processes.items[rank->traces[i].owner].interrupted)
+            return true;
+    return rank->rows[GW_WINDOWS] || !gw_rank_is_complete(merge, rank);
+}
+
+typedef struct {
+    rank_runs ranks;
+    int64_t count;
+} tally;
+
+static void add_to(tally *sum, const gw_merge_rank *rank, int64_t count)
+{
+    sum->count += count;
+    if (count)
+        add_ranks(&sum->ranks, rank->rank, rank->rank);
+}
+
+static void warn_of_tally(gw_notes *notes, tally *sum, const char *what)
+{
+    if (!sum->count)
+        return;
+    end_run(&sum->ranks);
+    gw_notes_add(notes, GW_NOTE_WARNING, GW_NULL, "%s: %" PRId64 " on rank%s %s", what, sum->count,
+                 sum->ranks.count > 1 ? "s" : "", sum->ranks.text);
+}
+
+static int64_t unexcused(gw_unpaired unpaired, bool edges)
+{
+    return edges ? unpaired.inner : unpaired.all;
+}
+
+static void warn_of_unpaired(gw_merge *merge)
+{
+    bool any_edges = false;
+    GW_EACH (rank, &merge->ranks)
+        any_edges |= has_edges(merge, rank);
+
+    tally unmatched = {0}, without_kernel = {0}, without_operation = {0}, undescribed = {0};
+    GW_EACH (rank, &merge->ranks) {
+        bool edges = has_edges(merge, rank);
+        add_to(&unmatched, rank, unexcused(rank->unmatched, any_edges));
+        add_to(&without_kernel, rank, unexcused(rank->without_kernel, edges));
+        if (rank->nccl_operations)
+            add_to(&without_operation, rank, unexcused(rank->without_operation, edges));
+        else
+            add_to(&undescribed, rank, rank->nccl_kernels);
+    }
+    gw_notes *notes = &merge->notes;
+    warn_of_tally(notes, &unmatched, "unmatched operations, whose wait is not known");
+    warn_of_tally(notes, &without_kernel, "NCCL operations whose kernel was not recorded");
+    warn_of_tally(notes, &without_operation, "NCCL kernels whose operation was not recorded");
+    warn_of_tally(notes, &undescribed,
+                  "NCCL reported no operations (that needs NCCL 2.24 or later), so its kernels "
+                  "count as communication without sizes or waits");
+}
+
+static void warn_of_clocks(gw_merge *merge, gw_clock_source source, const char *before)
+{
+    GW_VEC(char *) names = {0};
+    for (size_t i = 0; i < merge->clocks.count; i++)
+        if (merge->models[i].summary.source == source)
+            gw_push(&names, gw_roster_clock_name(merge, i));
+    gw_notes_add_list(&merge->notes, GW_NOTE_WARNING, before, names.items, names.count);
+    free(names.items);
+}
+
+void gw_warnings_add(gw_merge *merge)
+{
+    warn_of_missing_ranks(merge);
+    warn_of_processes(merge);
+    warn_of_unpaired(merge);
+    warn_of_clocks(merge, GW_CLOCK_FAILED,
+                   "too many matched operations contradict each other, so these clocks could not "
+                   "be aligned:");
+    warn_of_clocks(merge, GW_CLOCK_WALL,
+                   "no operations link these clocks to the lowest rank's, so they are aligned only "
+                   "by the wall clock:");
+}

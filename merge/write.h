@@ -1,0 +1,11 @@
+/* The second pass over the records. */
+#ifndef GW_MERGE_WRITE_H
+#define GW_MERGE_WRITE_H
+
+#include "merge/state.h"
+
+/* Appends each rank's records: aligned, in order of time, and with their MERGED columns filled.
+ * Their notes go to the merge's. */
+gw_status gw_write_ranks(gw_merge *merge, gw_run *run);
+
+#endif

@@ -1,0 +1,103 @@
+/* Writes a rank's operations, and counts what lacks its counterpart. */
+#include "format/operation.h"
+#include "merge/gaps.h"
+#include "merge/writing.h"
+
+/* How often recording had been switched on by then. */
+static int64_t window_at(const gw_writing *own, int64_t time)
+{
+    size_t low = 0, high = own->openings.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (own->openings.items[middle] <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (int64_t)low;
+}
+
+/* Partners stop at different moments, so each communicator and peer has edges of its own. */
+typedef struct {
+    GW_VEC(gw_gaps) gaps;
+    gw_map numbers;
+} channels;
+
+static gw_gaps *channel_of(channels *all, const gw_operation_row *row)
+{
+    uint64_t key = gw_hash_mix((uint64_t)row->communicator,
+                               (uint64_t)(gw_operation_is_message(row->kind) ? row->peer : -1));
+    int64_t number = gw_map_get(&all->numbers, key);
+    if (number == GW_NULL) {
+        number = (int64_t)all->gaps.count;
+        gw_push(&all->gaps, (gw_gaps){0});
+        if (!gw_map_put(&all->numbers, key, number))
+            gw_out_of_memory();
+    }
+    return &all->gaps.items[number];
+}
+
+static void add_gaps(gw_unpaired *sum, const gw_gaps *gaps)
+{
+    sum->all += gaps->all;
+    sum->inner += gaps->inner;
+}
+
+static void count_gaps(gw_writing *own, const gw_operation_row *row, channels *unmatched,
+                       gw_gaps *untied)
+{
+    own->rank->nccl_operations += row->library == GW_LIBRARY_NCCL;
+    if (row->communicator == GW_NULL)
+        return;
+    const gw_merge_communicator *communicator = &own->merge->communicators.items[row->communicator];
+    if (communicator->row.size == 1)
+        return;
+    int64_t window = window_at(own, row->posted);
+    if (row->library == GW_LIBRARY_NCCL)
+        gw_gaps_add(untied, window, row->interval != GW_NULL);
+    /* Where members left no trace, that is the warning. */
+    if (communicator->recorded >= communicator->row.size)
+        gw_gaps_add(channel_of(unmatched, row), window, row->match != GW_NULL);
+}
+
+static void write_operations(gw_writing *own)
+{
+    channels unmatched = {0};
+    gw_gaps untied = {0};
+    gw_operations operations;
+    gw_operations_open(&operations, &own->reader, &own->kernels, &own->calls);
+    gw_carrier *carrier;
+    for (gw_operation_row *row; (row = gw_operations_next(&operations, &carrier));) {
+        gw_operation_row *out = gw_output_add(own->output, GW_OPERATIONS, row);
+        out->communicator = gw_merge_communicator_of(own->merge, row->communicator);
+        out->match = gw_matcher_find(&own->merge->matcher, out);
+        out->interval = carrier ? carrier->number : GW_NULL;
+        if (out->end != GW_NULL)
+            out->end = gw_max(out->end, gw_max(out->start, out->interval_start));
+        if (carrier)
+            carrier->used = true;
+        gw_writing_see(own, out->process, gw_max(out->posted, out->end));
+        count_gaps(own, out, &unmatched, &untied);
+    }
+    gw_operations_close(&operations);
+    add_gaps(&own->rank->without_kernel, &untied);
+    GW_EACH (gaps, &unmatched.gaps)
+        add_gaps(&own->rank->unmatched, gaps);
+    free(unmatched.gaps.items);
+    gw_map_free(&unmatched.numbers);
+}
+
+static void count_lone_kernels(gw_writing *own)
+{
+    gw_gaps lone = {0};
+    GW_EACH (kernel, &own->kernels)
+        gw_gaps_add(&lone, window_at(own, kernel->start), kernel->used);
+    add_gaps(&own->rank->without_operation, &lone);
+    own->rank->nccl_kernels = (int64_t)own->kernels.count;
+}
+
+void gw_write_operations(gw_writing *own)
+{
+    write_operations(own);
+    count_lone_kernels(own);
+}
