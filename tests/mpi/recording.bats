@@ -31,6 +31,20 @@ messages() {
     each_mpi messages
 }
 
+crowded() {
+    compile crowded
+    mpi_run -n 1 "${GPUWRAP[@]}" --no-merge -o traces ./crowded 2>messages
+    grep -q 'could not be numbered' messages
+    "$BUILD/tests/format/gwt-dump" traces/*.gwt | grep '"kind":"Recv"' |
+        jq -s 'map(select(.end))' >summary.json
+    shows '[.[] | select(.ordinal == null) | .bytes] | sort' '[0, 1, 2, 3]'
+    shows '[.[] | select(.ordinal and .ordinal % 1000 == .bytes)] | length' 16384
+}
+
+@test "receives that are held up for too long get no ordinal, and the rest stay right" {
+    each_mpi crowded
+}
+
 communicators() {
     exactly communicators 4
     shows '[.members[] | select(.name | startswith("MPI_") | not)] |

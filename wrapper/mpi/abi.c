@@ -119,9 +119,9 @@ bool gw_mpi_was_cancelled(const void *status)
     return flag;
 }
 
-bool gw_mpi_error_is(int code, int class)
+bool gw_mpi_was_truncated(int result)
 {
     int found = GW_MPI_SUCCESS;
-    gw_pmpi.Error_class(code, &found);
-    return found == class;
+    gw_pmpi.Error_class(result, &found);
+    return found == gw_mpi_abi.error_truncate;
 }

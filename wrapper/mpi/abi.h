@@ -14,6 +14,7 @@ typedef uintptr_t gw_mpi_word;
 enum {
     GW_MPI_SUCCESS = 0,
     GW_MPI_UNDEFINED = -32766,
+    GW_MPI_SERIAL_LEVELS = 3, /* no thread level below this is MPI_THREAD_MULTIPLE */
 };
 
 /* Room for a status of any ABI. */
@@ -35,6 +36,7 @@ typedef struct {
 /* clang-format off */
 #define GW_MPI_QUERIES(X) \
     X(Initialized, int *flag) \
+    X(Query_thread, int *level) \
     X(Finalized, int *flag) \
     X(Get_library_version, char *text, int *length) \
     X(Error_class, int code, int *class) \
@@ -93,13 +95,8 @@ static inline const gw_mpi_envelope *gw_mpi_envelope_of(const void *status)
 
 int64_t gw_mpi_received_bytes(const void *status);
 bool gw_mpi_was_cancelled(const void *status);
-bool gw_mpi_error_is(int code, int class);
 
-/* Whether a call with that result moved its data. A receive that is truncated has used up its
- * message. */
-static inline bool gw_mpi_took_place(int result)
-{
-    return result == GW_MPI_SUCCESS || gw_mpi_error_is(result, gw_mpi_abi.error_truncate);
-}
+/* Such a receive has failed, but has used up its message. */
+bool gw_mpi_was_truncated(int result);
 
 #endif

@@ -28,11 +28,13 @@ typedef struct gw_mpi_call gw_mpi_call;
 /* Calls gw_mpi_forward() once, and returns its result. */
 typedef int gw_mpi_handler(gw_mpi_call *call);
 
-#define GW_MPI_HANDLERS(X)                                                                    \
-    X(collective)                                                                             \
-    X(message) X(probe) X(matched_receive) X(start) X(cancel) X(request_free) X(wait) X(init) \
-        X(session_init) X(duplicate) X(derive) X(assemble) X(set_name) X(comm_free)           \
-            X(session_finalize) X(finalize) X(abort) X(timed)
+#define GW_MPI_HANDLERS(X)                                                                \
+    X(collective)                                                                         \
+    X(message)                                                                            \
+    X(probe)                                                                              \
+    X(matched_receive) X(start) X(cancel) X(request_free) X(wait) X(init) X(session_init) \
+        X(duplicate) X(derive) X(assemble) X(set_name) X(comm_free) X(session_finalize)   \
+            X(finalize) X(abort) X(timed)
 #define GW_MPI_DECLARE_HANDLER(name) gw_mpi_handler gw_mpi_handle_##name;
 GW_MPI_HANDLERS(GW_MPI_DECLARE_HANDLER)
 
@@ -88,6 +90,9 @@ static inline int gw_mpi_invoke(gw_mpi_entry *entry, const gw_mpi_word *a)
 #define GW_HANDLE(call, role) gw_mpi_handle(GW_WORD(call, role))
 #define GW_POINTER(call, role) (GW_HAS(call, role) ? (void *)GW_WORD(call, role) : NULL)
 #define GW_COUNT(call, role) ((call)->large ? (int64_t)GW_WORD(call, role) : GW_INT(call, role))
+
+/* Set while MPI allows only one call at a time. */
+extern atomic_bool gw_mpi_is_serial;
 
 /* This thread's state; NULL when memory runs out. */
 gw_mpi_thread *gw_mpi_this_thread(void);

@@ -3,6 +3,8 @@
 #include "wrapper/mpi/call.h"
 #include "wrapper/mpi/matching.h"
 
+atomic_bool gw_mpi_is_serial;
+
 gw_mpi_plan gw_mpi_call_plan(const gw_mpi_call *call, gw_mpi_comm *comm)
 {
     return (gw_mpi_plan){comm,   call->function->kind, GW_NULL, GW_NULL, GW_NULL, GW_NULL, GW_NULL,
@@ -61,23 +63,29 @@ static int make_persistent(gw_mpi_call *call, const gw_mpi_plan *plan)
     return result;
 }
 
-static void conclude(gw_mpi_call *call, gw_mpi_operations posted, int result, const void *status)
+static void conclude(gw_mpi_call *call, const gw_mpi_operations *posted, bool took_place,
+                     const void *status)
 {
     bool blocking = call->function->form == GW_FORM_BLOCKING;
-    bool took_place = blocking ? gw_mpi_took_place(result) : result == GW_MPI_SUCCESS;
-    gw_lock_take(&gw_mpi_lock);
     if (took_place && !blocking)
-        gw_mpi_call_attach(call, GW_POINTER(call, request), posted);
-    for (size_t i = 0; i < GW_COUNT_OF(posted.each) && posted.each[i]; i++) {
+        gw_mpi_call_attach(call, GW_POINTER(call, request), *posted);
+    for (size_t i = 0; i < GW_COUNT_OF(posted->each) && posted->each[i]; i++) {
         if (!took_place) {
-            gw_mpi_operation_withdraw(posted.each[i]);
+            gw_mpi_operation_withdraw(posted->each[i]);
         } else if (blocking) {
             if (status)
-                gw_mpi_operation_resolve(posted.each[i], status);
-            gw_mpi_operation_finish(posted.each[i], &call->interval);
+                gw_mpi_operation_resolve(posted->each[i], status);
+            gw_mpi_operation_finish(posted->each[i], &call->interval);
         }
     }
-    gw_lock_release(&gw_mpi_lock);
+}
+
+/* With one call at a time, only the flushing thread needs keeping out. It reads just the operations
+ * that outlive their calls, which a blocking call does not touch unless receives are queued. */
+static bool needs_lock(const gw_mpi_call *call, const gw_mpi_comm *comm)
+{
+    return !gw_mpi_is_serial || call->function->form != GW_FORM_BLOCKING ||
+           !TAILQ_EMPTY(&comm->unnumbered);
 }
 
 int gw_mpi_perform(gw_mpi_call *call, const gw_mpi_plan *plans, size_t count)
@@ -87,19 +95,29 @@ int gw_mpi_perform(gw_mpi_call *call, const gw_mpi_plan *plans, size_t count)
     if (call->function->form == GW_FORM_PERSISTENT)
         return make_persistent(call, plans);
 
+    gw_mpi_comm *comm = plans->comm;
     gw_mpi_operations posted = {0};
-    gw_lock_take(&gw_mpi_lock);
-    int64_t ordinal = plans->comm->collectives;
+    bool locking = needs_lock(call, comm);
+    if (locking)
+        gw_lock_take(&gw_mpi_lock);
+    int64_t ordinal = comm->collectives;
     for (size_t i = 0, used = 0; i < count; i++)
         used += (posted.each[used] = gw_mpi_call_post(call, &plans[i])) != NULL;
-    gw_lock_release(&gw_mpi_lock);
+    if (locking)
+        gw_lock_release(&gw_mpi_lock);
     if (!gw_operation_is_message(plans->kind))
-        gw_window_on_collective(GW_LIBRARY_MPI, plans->comm->place.identity,
-                                plans->comm->place.size, ordinal);
+        gw_window_on_collective(GW_LIBRARY_MPI, comm->place.identity, comm->place.size, ordinal);
 
     gw_mpi_status own;
     const void *status = gw_mpi_call_status(call, &own);
     int result = gw_mpi_forward(call);
-    conclude(call, posted, result, status);
+    bool took_place = result == GW_MPI_SUCCESS ||
+                      (call->function->form == GW_FORM_BLOCKING && gw_mpi_was_truncated(result));
+    locking |= result != GW_MPI_SUCCESS;
+    if (locking)
+        gw_lock_take(&gw_mpi_lock);
+    conclude(call, &posted, took_place, status);
+    if (locking)
+        gw_lock_release(&gw_mpi_lock);
     return result;
 }

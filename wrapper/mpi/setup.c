@@ -4,6 +4,7 @@
 #include "wrapper/mpi/call.h"
 #include "wrapper/mpi/identity.h"
 
+static atomic_bool has_sessions;
 static _Atomic gw_mpi_word world_session; /* the session that the job's group came from, or 0 */
 
 /* A job of one says nothing of the run: under torchrun, each worker that imports mpi4py is one. */
@@ -20,6 +21,9 @@ static gw_mpi_comm *add_predefined(void)
     gw_mpi_word group = 0;
     if (gw_pmpi.Comm_group(gw_mpi_abi.world, &group) != GW_MPI_SUCCESS)
         return NULL;
+    int level = GW_MPI_SERIAL_LEVELS;
+    gw_pmpi.Query_thread(&level);
+    gw_mpi_is_serial = level < GW_MPI_SERIAL_LEVELS && !has_sessions;
     world_session = 0;
     gw_mpi_place world = join_job(group);
     gw_mpi_place self = {.identity = gw_mpi_identity_of_self(&world), .size = 1, .peers = 1};
@@ -73,6 +77,8 @@ int gw_mpi_handle_finalize(gw_mpi_call *call)
 
 int gw_mpi_handle_session_init(gw_mpi_call *call)
 {
+    has_sessions = true;
+    gw_mpi_is_serial = false; /* each session has a thread level of its own */
     int result = gw_mpi_forward(call);
     if (result != GW_MPI_SUCCESS || gw_mpi_identity_has_begun() || !gw_pmpi.Group_from_session_pset)
         return result;

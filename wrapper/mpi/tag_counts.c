@@ -42,27 +42,42 @@ static void age(gw_tag_counts *counts)
     counts->recent = (gw_map){0};
 }
 
+static void store(gw_tag_counts *counts, uint64_t key, int64_t count)
+{
+    size_t before = counts->recent.count;
+    counts->failed |= !gw_map_put(&counts->recent, key, count);
+    if (counts->recent.count == before)
+        return;
+    if (counts->recent.count >= (++counts_in_process > CROWDED ? SMALL_GENERATION : GENERATION))
+        age(counts);
+}
+
+static int64_t load(const gw_tag_counts *counts, uint64_t key)
+{
+    int64_t count = gw_map_get(&counts->recent, key);
+    if (count == GW_NULL)
+        count = gw_map_get(&counts->older, key);
+    if (count == GW_NULL && !is_forgotten(counts, key >> 32, (int32_t)key))
+        count = 0;
+    return count;
+}
+
 int64_t gw_tag_counts_add(gw_tag_counts *counts, uint32_t channel, int32_t tag, int step)
 {
     if (counts->failed || tag < 0)
         return GW_NULL;
     uint64_t key = (uint64_t)channel << 32 | (uint32_t)tag;
-    int64_t count = gw_map_get(&counts->recent, key);
-    bool is_new = count == GW_NULL;
-    if (is_new)
-        count = gw_map_get(&counts->older, key);
-    if (count == GW_NULL && is_forgotten(counts, channel, tag))
-        return GW_NULL;
-    count = gw_known_or(count, 0);
-    if (step == 0)
-        return count;
-
-    if (!gw_map_put(&counts->recent, key, count + step))
-        counts->failed = true;
-    else if (is_new)
-        counts_in_process++;
-    if (counts->recent.count >= (counts_in_process > CROWDED ? SMALL_GENERATION : GENERATION))
-        age(counts);
+    gw_map_slot *latest =
+        &counts->latest[(channel + 2U * (uint32_t)tag) % GW_COUNT_OF(counts->latest)];
+    if (latest->key != key || latest->value == 0) {
+        if (latest->value != 0)
+            store(counts, latest->key, latest->value);
+        *latest = (gw_map_slot){key, load(counts, key)};
+    }
+    int64_t count = latest->value;
+    latest->value = count == GW_NULL ? 0 : count + step;
+    if (count > 0 && latest->value == 0)
+        store(counts, key, 0);
     return count;
 }
 

@@ -11,6 +11,7 @@
 
 /* Start one as {0}. */
 typedef struct {
+    gw_map_slot latest[8]; /* newer than the maps; unused where the value is 0 */
     gw_map recent, older, forgotten;
     bool failed; /* memory ran out, so nothing more is known */
 } gw_tag_counts;
