@@ -28,6 +28,7 @@ each_mpi() {
     mapfile -t mpis < <(list_mpis)
     ((${#mpis[@]})) || skip "no MPI is installed"
     for mpi in "${mpis[@]}"; do
+        # shellcheck disable=SC2034  # MPIFORT is for the tests
         read -r MPIEXEC MPICC MPIFORT <<<"$mpi"
         echo "with $MPICC"
         cd "$(mktemp -d "$BATS_TEST_TMPDIR/XXXX")" || return

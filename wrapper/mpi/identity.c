@@ -65,10 +65,10 @@ bool gw_mpi_identity_has_begun(void)
     return world;
 }
 
-int64_t gw_mpi_identity_of_self(const gw_mpi_place *place)
+int64_t gw_mpi_identity_of_self(const gw_mpi_place *in_job)
 {
     return identity_from(
-        gw_hash_mix(mix_text(world_hash, "MPI_COMM_SELF"), (uint64_t)place->member));
+        gw_hash_mix(mix_text(world_hash, "MPI_COMM_SELF"), (uint64_t)in_job->member));
 }
 
 int64_t gw_mpi_identity_of_copy(const gw_mpi_place *parent, int64_t ordinal)

@@ -10,7 +10,7 @@ gw_mpi_place gw_mpi_identity_begin(gw_mpi_word world_group);
 void gw_mpi_identity_end(void);
 bool gw_mpi_identity_has_begun(void);
 
-int64_t gw_mpi_identity_of_self(const gw_mpi_place *world);
+int64_t gw_mpi_identity_of_self(const gw_mpi_place *in_job);
 
 /* For a copy of `parent`, made by its collective with that ordinal. */
 int64_t gw_mpi_identity_of_copy(const gw_mpi_place *parent, int64_t ordinal);

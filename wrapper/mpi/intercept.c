@@ -97,7 +97,8 @@ static gw_mpi_entry *set_up(gw_mpi_export_id id)
         describe(&functions[function], parameter_lists[function]);
     described[function] = true;
     pthread_mutex_unlock(&mutex);
-    return next_entries[id] = next;
+    next_entries[id] = next;
+    return next;
 }
 
 /* Calls within calls come from MPI itself, another tool or a callback, and are not recorded. */

@@ -82,7 +82,7 @@ int gw_mpi_handle_session_init(gw_mpi_call *call)
     int result = gw_mpi_forward(call);
     if (result != GW_MPI_SUCCESS || gw_mpi_identity_has_begun() || !gw_pmpi.Group_from_session_pset)
         return result;
-    gw_mpi_word session = gw_mpi_handle_at(GW_POINTER(call, session), 0), group = 0;
+    gw_mpi_word session = gw_mpi_handle_at((const void *)GW_WORD(call, session), 0), group = 0;
     if (gw_pmpi.Group_from_session_pset(session, "mpi://WORLD", &group) == GW_MPI_SUCCESS) {
         world_session = session;
         join_job(group);
@@ -114,7 +114,7 @@ static bool take_new_comm(const gw_mpi_call *call, int result, gw_mpi_word *hand
 {
     if (result != GW_MPI_SUCCESS)
         return false;
-    *handle = gw_mpi_handle_at(GW_POINTER(call, new_comm), 0);
+    *handle = gw_mpi_handle_at((const void *)GW_WORD(call, new_comm), 0);
     gw_mpi_comm_remove(*handle);
     return *handle != gw_mpi_abi.null_comm;
 }

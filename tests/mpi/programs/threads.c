@@ -5,7 +5,7 @@
 
 enum {
     THREADS = 3,
-    ROUNDS = 4,
+    ROUNDS = 2,
     BATCH = 100
 };
 
