@@ -82,8 +82,8 @@ need_no_installed_merge() {
     said 1 '^merged --verdict 2 files$'
     said 1 'recording into'
     holds '(numbers | length == 5) and (rows("endings") | map(.kind) | sort == ["exit", "replaced"])'
-    record --force actor calls=1 fail-to-exec sleep=500 signal=9
-    holds 'rows("endings")[-1].kind == null'
+    record --force sh -c 'actor calls=1 fail-to-exec sleep=500 signal=9; true'
+    holds 'rows("endings") | map(.kind) == ["replaced", null]'
     record --force actor calls=1 exec
     said 1 merged
     said 0 'nothing was recorded'

@@ -17,6 +17,7 @@
 #define IDLE_PAUSE (10 * GW_MILLISECOND)
 #define BUSY_PAUSE (2 * GW_MILLISECOND)
 #define BUSY_SIZE ((size_t)256 << 10)
+#define LONG_INIT (5 * GW_SECOND)
 #define PARTS_PATIENCE (50 * GW_MILLISECOND)
 
 static struct {
@@ -55,11 +56,17 @@ static void adopt_identity(void)
 }
 
 /* A process that seems alone may be waiting in MPI_Init to learn better. */
+static bool may_yet_change_rank(void)
+{
+    int64_t age = gw_now() - writer.identity.started;
+    return writer.identity.job.alone &&
+           age < (writer.has_open_call ? LONG_INIT : HEARTBEAT_INTERVAL);
+}
+
 static void join_family(bool is_last_chance)
 {
     if (writer.has_joined || !writer.identity.selected || gw_trace_size() == 0 ||
-        (writer.identity.job.alone && !is_last_chance &&
-         (writer.has_open_call || gw_now() < writer.identity.started + HEARTBEAT_INTERVAL)))
+        (!is_last_chance && may_yet_change_rank()))
         return;
     writer.has_joined = true;
     gw_family_join(&writer.identity);
