@@ -58,7 +58,7 @@ static int64_t identity_of(const gw_group *group)
     return (int64_t)(hash >> 2);
 }
 
-static gw_group describe(gw_groups *groups, gw_collective known)
+static gw_group describe(const gw_groups *groups, gw_collective known)
 {
     /* The lists in pg_config are never truncated. */
     GW_EACH (configured, &groups->configured) {

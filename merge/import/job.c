@@ -76,7 +76,7 @@ static int64_t last_number(const char *name)
 }
 
 /* A bare number, as in "trace_3.json", is a rank only if the files count 0, 1, 2 and so on. */
-static bool names_count_ranks(gw_import_job *job)
+static bool names_count_ranks(const gw_import_job *job)
 {
     bool *seen = gw_allocate(job->windows.count, sizeof *seen);
     size_t count = 0;

@@ -130,7 +130,7 @@ static void write_operation(writer *out, const gw_linked_operation *operation)
 
 gw_import_doubts gw_import_write_operations(gw_gwt_file *file, const gw_import_job *job,
                                             const gw_import_window *window, gw_groups *groups,
-                                            gw_linked_operations *operations)
+                                            const gw_linked_operations *operations)
 {
     writer out = {
         .file = file, .job = job, .window = window, .groups = groups, .ungrouped_stream = GW_NULL};

@@ -46,7 +46,7 @@ trace() {
         {distributedInfo: {rank: $1, world_size: $2}, traceEvents: [$3]}"
 }
 
-# report PATH...: leaves the report in report.json.
+# report PATH: leaves the report in report.json.
 report() {
     "$BUILD/gpuwrap-report" --format json "$@" >report.json
 }
