@@ -6,6 +6,7 @@ analysis_libanalysis_a_CFLAGS = $(AM_CFLAGS) -fwrapv
 analysis_libanalysis_a_SOURCES = \
 	analysis/activity.c analysis/activity.h \
 	analysis/analysis.c analysis/analysis.h \
+	analysis/changes.c analysis/changes.h \
 	analysis/graph/blame.c \
 	analysis/graph/critical_path.c analysis/graph/critical_path.h \
 	analysis/graph/excess.c \

@@ -8,9 +8,10 @@
 typedef struct {
     int64_t from, to;  /* nanoseconds since the run's start, or GW_NULL */
     const char *range; /* only work issued inside ranges of this name, or NULL */
+    const char *ranks; /* only these in the kernel and operation tables, or NULL */
 } gw_selection;
 
-#define GW_WHOLE_RUN ((gw_selection){GW_NULL, GW_NULL, NULL})
+#define GW_WHOLE_RUN ((gw_selection){GW_NULL, GW_NULL, NULL, NULL})
 
 /* Fills freshly initialised results. */
 gw_status gw_analyse(gw_run *run, const gw_selection *selection, gw_results *results);

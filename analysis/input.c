@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "base/rank_list.h"
 #include "base/units.h"
 
 /* Stamps beyond this are nonsense, and differences within it cannot overflow. */
@@ -77,6 +78,7 @@ gw_status gw_input_load(gw_input *input, gw_run *run, const gw_selection *select
                         .from = -LATEST_STAMP,
                         .to = LATEST_STAMP,
                         .range = selection->range,
+                        .shown_ranks = selection->ranks,
                         .aligned = true};
     if (load_tables(input) != GW_OK)
         return GW_FAILED;
@@ -136,6 +138,12 @@ gw_cursor *gw_input_cursor(const gw_input *input, gw_kind kind, size_t rank, uin
 bool gw_input_selects(const gw_input *input, size_t rank, int64_t issued)
 {
     return !input->in_range || gw_stretches_overlap(&input->in_range[rank], issued, issued + 1) > 0;
+}
+
+bool gw_input_shows(const gw_input *input, size_t rank)
+{
+    return !input->shown_ranks ||
+           gw_rank_list_has(input->shown_ranks, gw_input_number(input, rank));
 }
 
 gw_status gw_input_each_rank(const gw_input *input, gw_status (*work)(void *context, size_t rank),

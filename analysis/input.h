@@ -20,7 +20,7 @@ typedef struct {
     GW_VEC(gw_clock_row) clocks;
     int64_t start, end; /* of the whole run */
     int64_t from, to;   /* events that start outside [from, to) are not read */
-    const char *range;
+    const char *range, *shown_ranks;
     gw_stretches *in_range; /* for each rank, when a range of that name is open */
     bool aligned;           /* no clock has failed */
 } gw_input;
@@ -42,6 +42,9 @@ static inline bool gw_input_includes(const gw_input *input, int64_t start, int64
 
 /* Whether work that the host issued at this time counts towards the figures. */
 bool gw_input_selects(const gw_input *input, size_t rank, int64_t issued);
+
+/* Whether a rank counts towards the kernel and operation tables. */
+bool gw_input_shows(const gw_input *input, size_t rank);
 
 #define GW_RANGE_SPAN \
     (GW_WITH(gw_range_row, start) | GW_WITH(gw_range_row, end) | GW_WITH(gw_range_row, name))

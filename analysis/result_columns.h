@@ -19,6 +19,7 @@
 #define GW_JOB_RESULT(X) \
     X(size, INTEGER, "", "ranks in the job") \
     X(recorded, INTEGER, "", "ranks that left a trace") \
+    X(incomplete, INTEGER, "", "ranks whose trace is missing or incomplete") \
     X(hosts, INTEGER, "", "hosts that they ran on") \
     X(program, TEXT, "", "what the lowest rank ran") \
     X(start, INTEGER, "stamp", "when the first rank began recording; --from and --to count from here") \
@@ -26,6 +27,7 @@
     X(startup_ns, INTEGER, "ns", "from then to the end of start-up") \
     X(steady_ns, INTEGER, "ns", "time of the steady steps, to which speedups refer") \
     X(steps, INTEGER, "", "steady steps") \
+    X(step_ns, INTEGER, "ns", "their mean time") \
     X(step_source, TEXT, "", "how steps were found: ranges, pattern, collectives or none") \
     X(step_name, TEXT, "", "the ranges' name") \
     X(imbalance, REAL, "fraction", "max / mean - 1 of compute, or of time outside MPI without a GPU") \
@@ -37,7 +39,8 @@
     X(startup_ns, INTEGER, "ns", "outside the steady steps") \
     X(blame_ns, INTEGER, "ns", "removed by cutting ranks' excess") \
     X(structural_ns, INTEGER, "ns", "left when every rank's excess is cut") \
-    X(unresolved_ns, INTEGER, "ns", "within the clocks' bounds")
+    X(unresolved_ns, INTEGER, "ns", "within the clocks' bounds") \
+    X(steady_share, REAL, "fraction", "the mean rank's share of the steady time that is wait")
 
 #define GW_EFFICIENCY_RESULT(X) \
     X(parallel, REAL, "fraction", "mean useful time / steady time: the product of the next three") \
@@ -188,6 +191,14 @@
     X(ranks, RANKS, "", "the ranks that have this value") \
     X(differs, BOOLEAN, "", "other ranks have another")
 
+#define GW_CHANGE_RESULT(X) \
+    X(kind, TEXT, "", "step, kernel, wait, transfer, or a rank's excess") \
+    X(name, TEXT, "", "the kernel, operation or rank") \
+    X(before_ns, INTEGER, "ns", "in the baseline: for a kernel on its slowest rank, for an operation on the mean rank") \
+    X(after_ns, INTEGER, "ns", "in this run") \
+    X(change_ns, INTEGER, "ns", "after - before") \
+    X(change, REAL, "fraction", "after / before - 1")
+
 #define GW_WARNING_RESULT(X) \
     X(text, TEXT, "", "a sentence")
 
@@ -209,7 +220,8 @@
     X(GW_R_STEPS, step, "steps", LIST, GW_STEP_RESULT, "Time and culprit of each step") \
     X(GW_R_CRITICAL_PATH, critical_path, "critical_path", LIST, GW_CRITICAL_PATH_RESULT, "What the steady time consists of") \
     X(GW_R_CLOCKS, clock, "clocks", LIST, GW_CLOCK_RESULT, "How each clock was aligned") \
-    X(GW_R_SETTINGS, setting, "settings", LIST, GW_SETTING_RESULT, "Settings and versions in force")
+    X(GW_R_SETTINGS, setting, "settings", LIST, GW_SETTING_RESULT, "Settings and versions in force") \
+    X(GW_R_CHANGES, change, "changes", LIST, GW_CHANGE_RESULT, "What changed since the baseline, in a step, largest first")
 /* clang-format on */
 
 #endif

@@ -12,6 +12,9 @@ const gw_table_layout gw_result_layouts[GW_RESULT_COUNT] = {GW_RESULT_TABLES(LAY
 #define SHAPE(constant, type, name, shape, COLUMNS, help) GW_SHAPE_##shape,
 const gw_result_shape gw_result_shapes[GW_RESULT_COUNT] = {GW_RESULT_TABLES(SHAPE)};
 
+const char *const gw_verdict_names[] = {"unknown",  "hang",     "straggler",
+                                        "rotating", "transfer", "balanced"};
+
 static void give_object_its_row(gw_results *results, gw_result_id id)
 {
     if (gw_result_shapes[id] == GW_SHAPE_OBJECT && gw_result_count(results, id) == 0)

@@ -23,6 +23,17 @@ typedef enum {
     } gw_##type##_result;
 GW_RESULT_TABLES(GW_RESULT_STRUCT)
 
+typedef enum {
+    GW_VERDICT_UNKNOWN,
+    GW_VERDICT_HANG,
+    GW_VERDICT_STRAGGLER,
+    GW_VERDICT_ROTATING,
+    GW_VERDICT_TRANSFER,
+    GW_VERDICT_BALANCED,
+} gw_verdict;
+
+extern const char *const gw_verdict_names[GW_VERDICT_BALANCED + 1];
+
 /* How a table appears in JSON. An object has exactly one row. */
 typedef enum {
     GW_SHAPE_LIST,

@@ -63,6 +63,32 @@ void gw_table_sort_down(gw_table *table, size_t column)
     free(keys);
 }
 
+void gw_table_filter(gw_table *table,
+                     bool (*keep)(const gw_table *, size_t row, const void *context),
+                     const void *context)
+{
+    size_t kept = 0;
+    for (size_t row = 0; row < table->row_count; row++) {
+        if (!keep(table, row, context))
+            continue;
+        gw_cell *from = gw_table_row(table, row), *to = gw_table_row(table, kept++);
+        for (size_t i = 0; i < table->layout->column_count; i++) {
+            gw_cell dropped = to[i];
+            to[i] = from[i];
+            from[i] = dropped;
+        }
+    }
+    gw_table_truncate(table, kept);
+}
+
+size_t gw_table_find_column(const gw_table_layout *layout, const char *name)
+{
+    size_t column = 0;
+    while (column < layout->column_count && strcmp(layout->columns[column].name, name) != 0)
+        column++;
+    return column;
+}
+
 void gw_table_truncate(gw_table *table, size_t row_count)
 {
     while (table->row_count > row_count) {

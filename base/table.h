@@ -58,6 +58,14 @@ static inline bool gw_cell_holds_text(gw_cell_type type)
 /* Sorts rows by a numeric column, largest first and unknowns last; ties keep their order. */
 void gw_table_sort_down(gw_table *table, size_t column);
 
+/* Drops the rows for which `keep` is false. */
+void gw_table_filter(gw_table *table,
+                     bool (*keep)(const gw_table *, size_t row, const void *context),
+                     const void *context);
+
+/* The position of a column, or the number of columns if there is none of that name. */
+size_t gw_table_find_column(const gw_table_layout *layout, const char *name);
+
 /* Drops the rows from `row_count` on. */
 void gw_table_truncate(gw_table *table, size_t row_count);
 

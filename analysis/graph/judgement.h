@@ -8,15 +8,6 @@
 #define GW_BALANCE_MATTERS 1.05
 #define GW_TRANSFER_MATTERS 1.25
 
-typedef enum {
-    GW_VERDICT_UNKNOWN,
-    GW_VERDICT_HANG,
-    GW_VERDICT_STRAGGLER,
-    GW_VERDICT_ROTATING,
-    GW_VERDICT_TRANSFER,
-    GW_VERDICT_BALANCED,
-} gw_verdict;
-
 /* What one rank's excess costs. Where two ranks are late together, neither's fix helps alone, so
  * `gain` and `wait` are means of fixing it first and fixing it last. */
 typedef struct {

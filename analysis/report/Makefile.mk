@@ -2,6 +2,14 @@ if HAVE_OFFLINE
 bin_PROGRAMS += gpuwrap-report
 endif
 gpuwrap_report_SOURCES = \
+	analysis/report/conditions.c analysis/report/conditions.h \
+	analysis/report/csv.c \
 	analysis/report/json.c analysis/report/json.h \
-	analysis/report/main.c
+	analysis/report/json_schema.c \
+	analysis/report/main.c \
+	analysis/report/output.c analysis/report/output.h \
+	analysis/report/report.h \
+	analysis/report/source.c analysis/report/source.h \
+	analysis/report/text.c \
+	analysis/report/text_table.c analysis/report/text_table.h
 gpuwrap_report_LDADD = analysis/libanalysis.a $(RUN_ARCHIVES) $(RUN_LIBS)

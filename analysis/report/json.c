@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
+#include "analysis/report/report.h"
 #include "base/rank_list.h"
 #include "base/text.h"
 
-/* '<' is escaped too, so that the output can stand inside an HTML script element. */
-static void print_string(FILE *out, const char *text)
+void gw_json_print_string(FILE *out, const char *text)
 {
     fputc('"', out);
     while (*text) {
@@ -42,7 +42,7 @@ static void print_cell(FILE *out, gw_cell cell, gw_cell_type type)
     else if (!gw_cell_is_known(cell, type))
         fputs("null", out);
     else if (type == GW_CELL_TEXT)
-        print_string(out, cell.text);
+        gw_json_print_string(out, cell.text);
     else if (type == GW_CELL_REAL)
         fprintf(out, "%.6g", cell.real);
     else if (type == GW_CELL_BOOLEAN)
@@ -88,4 +88,10 @@ void gw_json_print(FILE *out, const gw_results *results)
         print_table(out, &results->tables[id], gw_result_shapes[id]);
     }
     fputs("\n}\n", out);
+}
+
+gw_status gw_render_json(FILE *out, const gw_report *report)
+{
+    gw_json_print(out, report->results);
+    return GW_OK;
 }

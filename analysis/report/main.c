@@ -1,85 +1,257 @@
 /* gpuwrap-report: its command line. */
-#include <spawn.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "analysis/analysis.h"
+#include "analysis/changes.h"
 #include "analysis/phrase.h"
+#include "analysis/report/conditions.h"
 #include "analysis/report/json.h"
+#include "analysis/report/output.h"
+#include "analysis/report/source.h"
 #include "base/log.h"
 #include "base/options.h"
-#include "base/temporary.h"
+#include "base/rank_list.h"
+#include "base/units.h"
 
 enum {
-    FORMAT
+    CONDITION_HOLDS = 3
+};
+
+enum {
+    FORMAT,
+    OUTPUT,
+    SECTION,
+    TOP,
+    SCHEMA,
+    RANKS,
+    FROM,
+    TO,
+    RANGE,
+    ATTEMPT,
+    BASELINE,
+    FAIL_IF
 };
 
 static const gw_option options[] = {
-    [FORMAT] = {.name = "format", .value = "F", .help = "text or json"},
+    [FORMAT] = {.name = "format", .value = "F", .help = "text (the default), json or csv"},
+    [OUTPUT] = {.name = "output",
+                .letter = 'o',
+                .value = "FILE",
+                .help = "write there, not to stdout"},
+    [SECTION] = {.name = "section",
+                 .value = "NAME,...",
+                 .help =
+                     "the tables to show as text, or the one as CSV: all, verdict, warnings, job, "
+                     "waiting, efficiency, ranks, culprits, findings, kernels, operations, "
+                     "communicators, pairs, waits-for, steps, critical-path, clocks, settings, "
+                     "changes"},
+    [TOP] = {.name = "top", .value = "N", .help = "show N rows of each table, in text and CSV"},
+    [SCHEMA] = {.name = "schema", .help = "print the JSON Schema of --format json"},
+    [RANKS] = {.heading = "A part of the run",
+               .name = "ranks",
+               .value = "LIST",
+               .help = "only these ranks' rows, kernels and operations, as in 0-3,7"},
+    [FROM] = {.name = "from",
+              .value = "TIME",
+              .help = "only from this long after the start, as in 1.5s"},
+    [TO] = {.name = "to", .value = "TIME", .help = "only until then"},
+    [RANGE] = {.name = "range",
+               .value = "NAME",
+               .help = "only work issued in NVTX or profiler ranges of this name"},
+    [ATTEMPT] = {.name = "attempt",
+                 .value = "N",
+                 .help = "which start of the job in a folder, from 1"},
+    [BASELINE] = {.heading = "Comparing",
+                  .name = "baseline",
+                  .value = "RUN",
+                  .help = "also show what changed since that run file or folder"},
+    [FAIL_IF] = {.name = "fail-if",
+                 .value = "CONDITION",
+                 .help =
+                     "exit with 3 if it holds, as in 'imbalance>10%' or 'verdict=straggler'; may "
+                     "be repeated. The figures are " GW_CONDITION_FIGURES},
 };
 
 static const gw_command command = {
     .name = "gpuwrap-report",
-    .usage = "[OPTION]... run.h5|DIR",
-    .about = "Says which rank makes the others wait, why, and what fixing it would gain.\n",
+    .usage = "[OPTION]... run.h5|DIR|FILE...",
+    .about = "Says which rank makes the others wait, why, and what fixing it would gain.\n"
+             "Traces, gpuwrap's or the PyTorch profiler's, are merged first, into $TMPDIR.\n",
+    .footer =
+        "Exit status: 0, also with warnings; 1 on failure; 2 on wrong usage; 3 if a condition "
+        "holds.\n",
     .options = options,
     .option_count = GW_COUNT_OF(options),
 };
 
-static gw_status merge(const char *traces, const char *output)
+static const struct {
+    const char *name;
+    gw_renderer *render;
+} formats[] = {{"text", gw_render_text}, {"json", gw_render_json}, {"csv", gw_render_csv}};
+
+typedef struct {
+    const gw_arguments *arguments;
+    gw_report report;
+    gw_renderer *render;
+    GW_VEC(gw_condition) conditions;
+} request;
+
+static const char *value_of(const request *r, size_t option)
 {
-    char *self = realpath("/proc/self/exe", NULL);
-    if (!self)
-        return gw_fail("cannot find gpuwrap-merge; run it yourself, and report on its run.h5");
-    char *program = gw_format("%.*s/gpuwrap-merge", (int)(strrchr(self, '/') - self), self);
-    const char *argv[] = {program, "--quiet", "-o", output, "--", traces, NULL};
-    pid_t child;
-    int status = 1;
-    if (posix_spawn(&child, program, NULL, NULL, (char **)argv, environ) == 0)
-        waitpid(child, &status, 0);
-    free(program);
-    free(self);
-    return status == 0 ? GW_OK : gw_fail("%s: the traces could not be merged", traces);
+    return gw_options_value(r->arguments, option);
 }
 
-static gw_status report(const char *path, const char *format)
+static gw_status name_option(gw_status status, size_t option)
 {
-    size_t length = strlen(path);
-    bool merged = length > 3 && strcmp(path + length - 3, ".h5") == 0;
-    const char *temporary = merged ? NULL : gw_temporary_beside("/tmp/run.h5");
-    gw_run *run = NULL;
-    gw_results results;
-    gw_results_init(&results);
-    gw_status status = merged ? GW_OK : merge(path, temporary);
+    return status == GW_OK ? GW_OK
+                           : gw_fail_usage("--%s: %s", options[option].name, gw_error_message());
+}
+
+static gw_status parse_format(request *r)
+{
+    const char *name = value_of(r, FORMAT);
+    for (size_t i = 0; i < GW_COUNT_OF(formats) && !r->render; i++)
+        if (!name || strcmp(name, formats[i].name) == 0)
+            r->render = formats[i].render;
+    return r->render ? GW_OK
+                     : gw_fail_usage("--format: '%s' is not one of %s", name, options[FORMAT].help);
+}
+
+static gw_status add_section(request *r, char *name)
+{
+    for (char *dash = name; (dash = strchr(dash, '-'));)
+        *dash = '_';
+    size_t before = r->report.sections.count;
+    for (gw_result_id id = 0; id < GW_RESULT_COUNT; id++)
+        if (strcmp(name, gw_result_layouts[id].name) == 0 ||
+            (id == GW_R_OPERATIONS && strcmp(name, "nccl") == 0) ||
+            (strcmp(name, "all") == 0 && (id != GW_R_CHANGES || value_of(r, BASELINE))))
+            gw_push(&r->report.sections, id);
+    return r->report.sections.count > before
+               ? GW_OK
+               : gw_fail_usage("--section: '%s' is not among %s", name,
+                               strchr(options[SECTION].help, ':') + 2);
+}
+
+static gw_status parse_lists(request *r)
+{
+    gw_status status = GW_OK;
+    const char *text;
+    for (size_t n = 0; status == GW_OK && (text = gw_options_nth(r->arguments, SECTION, n)); n++) {
+        char *names = gw_copy_text(text), *rest = names;
+        for (char *name; status == GW_OK && (name = strsep(&rest, ","));)
+            status = add_section(r, name);
+        free(names);
+    }
+    for (size_t n = 0; status == GW_OK && (text = gw_options_nth(r->arguments, FAIL_IF, n)); n++) {
+        gw_condition condition;
+        status = gw_condition_parse(text, value_of(r, BASELINE) != NULL, &condition);
+        gw_push(&r->conditions, condition);
+    }
+    return status;
+}
+
+static gw_status parse_selection(const request *r, gw_selection *selection)
+{
+    *selection = (gw_selection){GW_NULL, GW_NULL, value_of(r, RANGE), value_of(r, RANKS)};
+    gw_status status = GW_OK;
+    if (selection->ranks)
+        status = name_option(gw_rank_list_check(selection->ranks), RANKS);
+    if (status == GW_OK && value_of(r, FROM))
+        status = name_option(gw_parse_duration(value_of(r, FROM), &selection->from), FROM);
+    if (status == GW_OK && value_of(r, TO))
+        status = name_option(gw_parse_duration(value_of(r, TO), &selection->to), TO);
+    if (status == GW_OK && selection->to != GW_NULL && selection->to <= gw_max(0, selection->from))
+        return gw_fail_usage("--to must lie after --from and after the start");
+    return status;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat x, y;
+    return a && b && stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev &&
+           x.st_ino == y.st_ino;
+}
+
+static gw_status parse_output(request *r)
+{
+    const char *output = value_of(r, OUTPUT), *plain = getenv("NO_COLOR"),
+               *terminal = getenv("TERM");
+    r->report.output = output && strcmp(output, "-") != 0 ? output : NULL;
+    r->report.colour = !r->report.output && isatty(STDOUT_FILENO) && !(plain && *plain) &&
+                       !(terminal && strcmp(terminal, "dumb") == 0);
+    bool is_input = is_same_file(output, value_of(r, BASELINE));
+    for (size_t i = 0; i < r->arguments->operand_count; i++)
+        is_input |= is_same_file(output, r->arguments->operands[i]);
+    if (is_input)
+        return gw_fail_usage("-o %s would overwrite the input; choose another name", output);
+    return value_of(r, TOP)
+               ? name_option(gw_parse_count(value_of(r, TOP), 1, INT64_MAX, &r->report.top), TOP)
+               : GW_OK;
+}
+
+static gw_status compare(const request *r, gw_results *results)
+{
+    char *path = (char *)value_of(r, BASELINE);
+    gw_source baseline;
+    gw_status status = gw_source_open(&baseline, &path, 1, NULL, &r->report.selection);
     if (status == GW_OK)
-        status = gw_run_open(merged ? path : temporary, &run);
+        gw_find_changes(&baseline.results, results);
+    gw_source_close(&baseline);
+    return status;
+}
+
+static gw_status report(request *r, bool *fails)
+{
+    gw_source source;
+    gw_status status = gw_source_open(&source, r->arguments->operands, r->arguments->operand_count,
+                                      value_of(r, ATTEMPT), &r->report.selection);
+    if (status == GW_OK && value_of(r, BASELINE))
+        status = compare(r, &source.results);
+    r->report.run = source.run;
+    r->report.results = &source.results;
     if (status == GW_OK)
-        status = gw_results_load(&results, run);
-    const gw_verdict_result *verdict = gw_result_row(&results, GW_R_VERDICT, 0);
-    if (status == GW_OK && format && strcmp(format, "json") == 0)
-        gw_json_print(stdout, &results);
-    else if (status == GW_OK && verdict->text)
-        gw_print_wrapped(stdout, verdict->text, "", "  ", GW_PAGE_WIDTH);
-    gw_results_free(&results);
-    gw_run_close(run);
-    gw_temporary_release(temporary);
+        status = gw_report_write(&r->report, r->render);
+    for (size_t i = 0; i < r->conditions.count && status == GW_OK; i++) {
+        bool holds = false;
+        status = gw_condition_check(&r->conditions.items[i], &source.results, &holds);
+        *fails |= holds;
+    }
+    r->report.results = NULL;
+    gw_source_close(&source);
+    return status;
+}
+
+static gw_status obey(const gw_arguments *arguments, bool *fails)
+{
+    if (gw_options_is_on(arguments, SCHEMA)) {
+        gw_json_print_schema(stdout);
+        return GW_OK;
+    }
+    if (arguments->operand_count == 0)
+        return gw_fail_usage(
+            "name a run.h5 or a folder of traces; gpuwrap-report --help says more");
+    request r = {.arguments = arguments, .report.top = GW_NULL};
+    bool parsed = parse_format(&r) == GW_OK && parse_lists(&r) == GW_OK &&
+                  parse_selection(&r, &r.report.selection) == GW_OK && parse_output(&r) == GW_OK;
+    gw_status status = parsed ? report(&r, fails) : GW_USAGE;
+    free(r.report.sections.items);
+    free(r.conditions.items);
     return status;
 }
 
 int main(int argc, char **argv)
 {
     gw_arguments arguments;
+    bool fails = false;
     gw_status status = gw_options_parse(&command, argc, argv, &arguments);
     if (status == GW_OK) {
         if (!arguments.answered)
-            status = arguments.operand_count == 1
-                         ? report(arguments.operands[0], gw_options_value(&arguments, FORMAT))
-                         : gw_fail_usage("name one run file or folder of traces");
+            status = obey(&arguments, &fails);
         gw_options_free(&arguments);
     }
-    if (status != GW_OK)
+    if (status != GW_OK && *gw_error_message())
         gw_log("%s", gw_error_message());
-    return status;
+    return fails ? CONDITION_HOLDS : (int)status;
 }

@@ -27,6 +27,7 @@ static void describe_steps(const gw_study *study, gw_job_result *job)
     job->step_source = gw_copy_text(sources[study->graph.step_source]);
     job->step_name = gw_result_text(study->graph.step_name);
     job->steady_ns = j->observed.time;
+    job->step_ns = job->steady_ns / gw_max(1, job->steps);
     job->balance_speedup = gw_speedup(j, j->balanced.time);
     job->communication_speedup = gw_speedup(j, j->free_transfers.time);
     GW_EACH (step, &study->graph.steps)
@@ -44,6 +45,9 @@ static void describe_job(const gw_study *study, gw_job_result *job)
     }
     GW_EACH (process, &input->processes)
         job->size = gw_max(job->size, process->size);
+    job->incomplete = job->size;
+    GW_EACH (rank, &input->ranks)
+        job->incomplete -= rank->complete == 1;
     job->recorded = (int64_t)ranks.count;
     job->hosts = gw_study_count_hosts(study, ranks.items, ranks.count);
     free(ranks.items);
@@ -53,13 +57,16 @@ static void describe_job(const gw_study *study, gw_job_result *job)
     job->imbalance = imbalance_of(study);
 }
 
-static void describe_waiting(const gw_judgement *j, gw_waiting_result *waiting)
+static void describe_waiting(const gw_study *study, gw_waiting_result *waiting)
 {
+    const gw_judgement *j = &study->judgement;
     *waiting = (gw_waiting_result){.total_ns = j->total_wait,
                                    .startup_ns = j->startup_wait,
                                    .blame_ns = j->blame,
                                    .structural_ns = j->structural,
-                                   .unresolved_ns = j->unresolved};
+                                   .unresolved_ns = j->unresolved,
+                                   .steady_share = gw_ratio(j->observed.wait, j->observed.time) /
+                                                   (double)study->graph.rank_count};
 }
 
 /* Useful time is compute, or without a GPU all of a rank's own work. */
@@ -122,7 +129,7 @@ gw_status gw_tabulate_job(gw_study *study)
     gw_job_result *job = gw_result_row(study->results, GW_R_JOB, 0);
     describe_job(study, job);
     if (study->input.aligned)
-        describe_waiting(&study->judgement, gw_result_row(study->results, GW_R_WAITING, 0));
+        describe_waiting(study, gw_result_row(study->results, GW_R_WAITING, 0));
     if (gw_study_is_judged(study)) {
         describe_steps(study, job);
         describe_efficiency(study, gw_result_row(study->results, GW_R_EFFICIENCY, 0));

@@ -33,10 +33,11 @@ gw_status gw_tabulate_kernels(gw_study *study)
     size_t count = study->graph.rank_count;
     int64_t *role_sizes = gw_allocate(count, sizeof *role_sizes);
     for (size_t rank = 0; rank < count; rank++)
-        role_sizes[study->graph.lanes[rank].role]++;
+        role_sizes[study->graph.lanes[rank].role] += gw_input_shows(&study->input, rank);
     gw_map rows = {0}, roles_seen = {0};
     for (size_t rank = 0; rank < count; rank++)
-        add_rank(study, rank, role_sizes, &rows, &roles_seen);
+        if (gw_input_shows(&study->input, rank))
+            add_rank(study, rank, role_sizes, &rows, &roles_seen);
     gw_map_free(&rows);
     gw_map_free(&roles_seen);
     free(role_sizes);

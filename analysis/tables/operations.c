@@ -10,6 +10,7 @@ enum {
 typedef struct {
     gw_traffic *traffic;
     gw_map sizes_seen, size_counts, classes;
+    bool *counted; /* for each match */
 } sorting;
 
 static uint64_t kind_key(const gw_part *part)
@@ -33,11 +34,14 @@ static int64_t round_up(int64_t size)
                : size;
 }
 
-/* A collective counts once, at its first arrival; a message counts as a send and as a receive. */
-static bool stands_for_match(const gw_graph *graph, const gw_part *part)
+/* A collective counts once for all its ranks; a message counts as a send and as a receive. */
+static bool counts(sorting *s, const gw_part *part)
 {
-    return part->match == GW_NONE || gw_operation_is_message(part->kind) ||
-           &graph->parts[graph->match_parts[graph->match_first[part->match]]] == part;
+    if (part->match == GW_NONE || gw_operation_is_message(part->kind))
+        return true;
+    bool first = !s->counted[part->match];
+    s->counted[part->match] = true;
+    return first;
 }
 
 static void classify(sorting *s, const gw_part *part)
@@ -55,7 +59,7 @@ static void classify(sorting *s, const gw_part *part)
     gw_traffic_class *class = &traffic->classes.items[at];
     gw_push(&class->parts, part);
     class->matched |= interval->matched;
-    if (stands_for_match(&traffic->study->graph, part)) {
+    if (counts(s, part)) {
         class->count++;
         class->fused += interval->part_count > 1;
     }
@@ -73,7 +77,8 @@ static void each_selected_part(sorting *s, void (*visit)(sorting *, const gw_par
 {
     const gw_graph *graph = &s->traffic->study->graph;
     for (size_t rank = 0; rank < graph->rank_count; rank++)
-        GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
+        if (gw_input_shows(&s->traffic->study->input, rank))
+            GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
     if (interval->selected && gw_interval_is_traffic(graph, interval))
         GW_EACH_PART(part, graph, interval)
     visit(s, part);
@@ -163,12 +168,13 @@ static int compare_time(const void *left, const void *right)
 gw_status gw_tabulate_traffic(gw_study *study)
 {
     gw_traffic traffic = {.study = study};
-    sorting s = {.traffic = &traffic};
+    sorting s = {&traffic, .counted = gw_allocate(study->graph.match_count, sizeof(bool))};
     each_selected_part(&s, count_size);
     each_selected_part(&s, classify);
     gw_map_free(&s.sizes_seen);
     gw_map_free(&s.size_counts);
     gw_map_free(&s.classes);
+    free(s.counted);
 
     gw_sort(traffic.classes.items, traffic.classes.count, sizeof(gw_traffic_class), compare_time);
     GW_EACH (class, &traffic.classes)

@@ -97,13 +97,9 @@ static void add_balance_findings(gw_study *study, const gw_verdict_result *verdi
 
 gw_status gw_tabulate_verdict(gw_study *study)
 {
-    static const char *const kinds[] = {
-        [GW_VERDICT_UNKNOWN] = "unknown",     [GW_VERDICT_HANG] = "hang",
-        [GW_VERDICT_STRAGGLER] = "straggler", [GW_VERDICT_ROTATING] = "rotating",
-        [GW_VERDICT_TRANSFER] = "transfer",   [GW_VERDICT_BALANCED] = "balanced"};
     const gw_judgement *j = &study->judgement;
     gw_verdict_result *verdict = gw_result_row(study->results, GW_R_VERDICT, 0);
-    verdict->kind = gw_copy_text(kinds[j->verdict]);
+    verdict->kind = gw_copy_text(gw_verdict_names[j->verdict]);
     verdict->ranks = fold_culprits(study, j->culprit_count);
 
     size_t on_slow_hosts = 0;

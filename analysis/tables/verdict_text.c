@@ -190,9 +190,7 @@ static void say_clocks(const speech *s)
 
 static void say_losses(const speech *s)
 {
-    int64_t incomplete = 0, missing = s->job->size - s->job->recorded;
-    GW_EACH (rank, &s->study->input.ranks)
-        incomplete += rank->complete != 1;
+    int64_t missing = s->job->size - s->job->recorded, incomplete = s->job->incomplete - missing;
     if (missing)
         fprintf(s->out, "%" PRId64 " of %" PRId64 " ranks left no trace.%s", missing, s->job->size,
                 incomplete ? " " : "");

@@ -1,0 +1,168 @@
+#include "analysis/report/conditions.h"
+
+#include <string.h>
+
+#include "analysis/statistics.h"
+#include "base/log.h"
+#include "base/units.h"
+
+typedef enum {
+    VERDICT,
+    IMBALANCE,
+    SPEEDUP,
+    WAIT,
+    EFFICIENCY,
+    STEP,
+    SLOWDOWN,
+    WARNINGS,
+    INCOMPLETE
+} figure;
+typedef enum {
+    WORD,
+    SHARE,
+    RATIO,
+    TIME,
+    COUNT
+} measure;
+
+static const struct {
+    const char *name;
+    measure measure;
+} figures[] = {
+    [VERDICT] = {"verdict", WORD},        [IMBALANCE] = {"imbalance", SHARE},
+    [SPEEDUP] = {"speedup", RATIO},       [WAIT] = {"wait", SHARE},
+    [EFFICIENCY] = {"efficiency", SHARE}, [STEP] = {"step", TIME},
+    [SLOWDOWN] = {"slowdown", SHARE},     [WARNINGS] = {"warnings", COUNT},
+    [INCOMPLETE] = {"incomplete", COUNT},
+};
+
+static gw_status parse_verdict(const char *text, gw_condition *condition)
+{
+    condition->word = text;
+    if (condition->if_less != condition->if_greater)
+        return gw_fail_usage("a verdict is compared with = or !=");
+    for (size_t i = 0; i < GW_COUNT_OF(gw_verdict_names); i++)
+        if (strcmp(text, gw_verdict_names[i]) == 0)
+            return GW_OK;
+    return gw_fail_usage(
+        "the verdicts are unknown, hang, straggler, rotating, transfer and balanced");
+}
+
+/* "1.1" or "1.1x"; "10%" is the same gain. */
+static gw_status parse_ratio(const char *text, double *value)
+{
+    char *end;
+    *value = strtod(text, &end);
+    if (strcmp(end, "%") == 0)
+        *value = 1 + *value / 100;
+    bool sound = end > text && isfinite(*value) && (!*end || (strchr("x%", *end) && !end[1]));
+    return sound ? GW_OK : gw_fail_usage("'%s' is not a speedup such as 1.1x or 10%%", text);
+}
+
+static gw_status parse_value(const char *text, gw_condition *condition)
+{
+    measure kind = figures[condition->figure].measure;
+    if (kind == WORD)
+        return parse_verdict(text, condition);
+    if (kind == SHARE)
+        return gw_parse_percentage(text, &condition->value);
+    if (kind == RATIO)
+        return parse_ratio(text, &condition->value);
+    int64_t whole = 0;
+    gw_status status =
+        kind == TIME ? gw_parse_duration(text, &whole) : gw_parse_count(text, 0, INT32_MAX, &whole);
+    condition->value = (double)whole;
+    return status;
+}
+
+static gw_status parse(const char *text, bool has_baseline, gw_condition *condition)
+{
+    static const char *const relations[] = {"<=", ">=", "==", "!=", "<", ">", "="};
+    text += strspn(text, " ");
+    size_t length = strcspn(text, " <>=!");
+    while (condition->figure < GW_COUNT_OF(figures) &&
+           (strlen(figures[condition->figure].name) != length ||
+            strncmp(figures[condition->figure].name, text, length) != 0))
+        condition->figure++;
+    if (condition->figure == GW_COUNT_OF(figures))
+        return gw_fail_usage("the figures are " GW_CONDITION_FIGURES);
+    if (condition->figure == SLOWDOWN && !has_baseline)
+        return gw_fail_usage("a slowdown needs --baseline");
+
+    text += length + strspn(text + length, " ");
+    for (size_t i = 0; i < GW_COUNT_OF(relations); i++) {
+        const char *relation = relations[i];
+        if (strncmp(text, relation, strlen(relation)) != 0)
+            continue;
+        condition->if_less = strchr("<!", *relation);
+        condition->if_greater = strchr(">!", *relation);
+        condition->if_equal = *relation != '!' && strchr(relation, '=');
+        text += strlen(relation);
+        return parse_value(text + strspn(text, " "), condition);
+    }
+    return gw_fail_usage(
+        "write a figure, one of < <= > >= = !=, and a value; quote it for the shell");
+}
+
+gw_status gw_condition_parse(const char *text, bool has_baseline, gw_condition *condition)
+{
+    *condition = (gw_condition){.text = text};
+    return parse(text, has_baseline, condition) == GW_OK
+               ? GW_OK
+               : gw_fail_usage("--fail-if '%s': %s", text, gw_error_message());
+}
+
+static double slowdown_of(const gw_results *results)
+{
+    for (size_t i = 0; i < gw_result_count(results, GW_R_CHANGES); i++) {
+        const gw_change_result *change = gw_result_row(results, GW_R_CHANGES, i);
+        if (strcmp(change->kind, "step") == 0)
+            return change->change;
+    }
+    return NAN;
+}
+
+static double value_of(figure which, const gw_results *results)
+{
+    const gw_job_result *job = gw_result_row(results, GW_R_JOB, 0);
+    const gw_waiting_result *waiting = gw_result_row(results, GW_R_WAITING, 0);
+    const gw_efficiency_result *efficiency = gw_result_row(results, GW_R_EFFICIENCY, 0);
+    const gw_verdict_result *verdict = gw_result_row(results, GW_R_VERDICT, 0);
+    const double values[] = {
+        [IMBALANCE] = job->imbalance,
+        [SPEEDUP] = verdict->speedup,
+        [WAIT] = waiting->steady_share,
+        [EFFICIENCY] = efficiency->parallel,
+        [STEP] = gw_ratio(job->step_ns, 1),
+        [SLOWDOWN] = slowdown_of(results),
+        [WARNINGS] = (double)gw_result_count(results, GW_R_WARNINGS),
+        [INCOMPLETE] = gw_ratio(job->incomplete, 1),
+    };
+    return values[which];
+}
+
+static gw_shown show(double value, measure kind)
+{
+    gw_shown shown;
+    if (kind == SHARE)
+        return gw_show_percentage(value);
+    if (kind == TIME)
+        return gw_show_duration(llround(value));
+    snprintf(shown.text, sizeof shown.text, kind == RATIO ? "%.3fx" : "%.0f", value);
+    return shown;
+}
+
+gw_status gw_condition_check(const gw_condition *c, const gw_results *results, bool *holds)
+{
+    const char *kind = ((gw_verdict_result *)gw_result_row(results, GW_R_VERDICT, 0))->kind;
+    double value = value_of((figure)c->figure, results);
+    if (c->word ? !kind : !isfinite(value))
+        return gw_fail("--fail-if '%s': this run's %s is not known; the verdict says why", c->text,
+                       figures[c->figure].name);
+    int order = c->word ? strcmp(kind, c->word) : (value > c->value) - (value < c->value);
+    *holds = order < 0 ? c->if_less : order > 0 ? c->if_greater : c->if_equal;
+    if (*holds)
+        gw_log("--fail-if '%s' holds: it is %s", c->text,
+               c->word ? kind : show(value, figures[c->figure].measure).text);
+    return GW_OK;
+}

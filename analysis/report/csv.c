@@ -1,0 +1,50 @@
+/* One table as RFC 4180 CSV, in base units. An unknown is an empty field. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "analysis/report/report.h"
+
+static void print_text(FILE *out, const char *text)
+{
+    fputc('"', out);
+    /* A spreadsheet would run these as formulas; after an apostrophe they stay text. */
+    if (*text && strchr("=+-@\t\r", *text))
+        fputc('\'', out);
+    for (; *text; text++) {
+        if (*text == '"')
+            fputc('"', out);
+        bool control = (unsigned char)*text < 0x20 && !strchr("\t\n\r", *text);
+        fputc(control ? '?' : *text, out);
+    }
+    fputc('"', out);
+}
+
+static void print_cell(FILE *out, gw_cell cell, gw_cell_type type)
+{
+    if (!gw_cell_is_known(cell, type))
+        return;
+    if (gw_cell_holds_text(type))
+        print_text(out, cell.text);
+    else if (type == GW_CELL_REAL)
+        fprintf(out, "%.6g", cell.real);
+    else
+        fprintf(out, "%" PRId64, cell.integer);
+}
+
+gw_status gw_render_csv(FILE *out, const gw_report *report)
+{
+    if (report->sections.count > 1)
+        return gw_fail_usage("a CSV file holds one table; give --section one name");
+    const gw_table *table =
+        &report->results->tables[report->sections.count ? report->sections.items[0] : GW_R_RANKS];
+    const gw_table_layout *layout = table->layout;
+    for (size_t i = 0; i < layout->column_count; i++)
+        fprintf(out, "%s%c", layout->columns[i].name, i + 1 < layout->column_count ? ',' : '\n');
+    for (size_t row = 0; row < gw_report_rows(report, table); row++) {
+        for (size_t i = 0; i < layout->column_count; i++) {
+            print_cell(out, gw_table_row(table, row)[i], layout->columns[i].type);
+            fputc(i + 1 < layout->column_count ? ',' : '\n', out);
+        }
+    }
+    return GW_OK;
+}

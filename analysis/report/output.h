@@ -1,0 +1,9 @@
+/* Writes a report to stdout, or to a file that appears whole or not at all. */
+#ifndef GW_ANALYSIS_REPORT_OUTPUT_H
+#define GW_ANALYSIS_REPORT_OUTPUT_H
+
+#include "analysis/report/report.h"
+
+gw_status gw_report_write(const gw_report *report, gw_renderer *render);
+
+#endif

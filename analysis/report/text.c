@@ -1,0 +1,221 @@
+/* The report for a terminal: by default the verdict and the tops of the main tables, on two
+ * screens. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "analysis/phrase.h"
+#include "analysis/report/text_table.h"
+#include "analysis/statistics.h"
+#include "base/units.h"
+
+/* Rows of a table that --section names. */
+enum {
+    SECTION_ROWS = 40
+};
+
+typedef struct {
+    const char *columns; /* as gw_print_table() takes them; NULL for all */
+    const char *more;    /* a second table, shown only when the section is named */
+    size_t default_rows; /* 0 keeps it out of the default report */
+} view;
+
+static const view views[GW_RESULT_COUNT] = {
+    [GW_R_WARNINGS] = {.default_rows = 5},
+    [GW_R_FINDINGS] = {.default_rows = 3},
+    [GW_R_CHANGES] = {"kind,name,before_ns=before,after_ns=after,change_ns=change,change=by", NULL,
+                      10},
+    [GW_R_RANKS] =
+        {"rank,?host,?gpus=GPU,?kernels,?mpi_calls=MPI calls,?compute_ns=compute,"
+         "?exposed_ns=NCCL only,?idle_ns=idle,?mpi_ns=in MPI,wait_ns=wait,blame_ns=blame",
+         "rank,?cores,?role,complete,?overlap_ns=overlap,?copy_ns=copies,"
+         "?idle_host_ns=idle: host,?idle_mpi_ns=idle: MPI,?idle_queued_ns=idle: queued,"
+         "?outside_mpi_ns=outside MPI,?excess_ns=excess",
+         8},
+    [GW_R_CULPRITS] = {"rank,speedup,late_steps=late steps,cause,reason,?name,time_ns=time,"
+                       "peer_time_ns=on peers,?factor"},
+    [GW_R_KERNELS] = {"name=kernel,launches,max_ns=max,mean_ns=mean,max_rank=on rank,imbalance",
+                      NULL, 5},
+    [GW_R_OPERATIONS] = {"library=lib,communicator=comm,kind,bytes=size,count,wait_ns=wait,"
+                         "transfer_ns=transfer,busbw=busbw GB/s,raw_busbw=raw,exposed",
+                         "communicator=comm,kind,bytes=size,median_transfer_ns=median,"
+                         "algbw=algbw GB/s,busbw_p5=busbw p5,busbw_p95=p95,?fused,?algorithm=algo,"
+                         "?protocol=proto,?startup_ns=start-up",
+                         5},
+    [GW_R_COMMUNICATORS] = {"id=comm,library=lib,?name,size,ranks,?hosts,operations,"
+                            "?latency_ns=latency,?bandwidth=GB/s",
+                            NULL, 3},
+    [GW_R_PAIRS] = {"sender,receiver,library=lib,messages,bytes,bandwidth=GB/s,slowdown"},
+    [GW_R_WAITS_FOR] = {"rank,blocker=waits for,wait_ns=wait"},
+    [GW_R_STEPS] =
+        {"step,steady,start,duration_ns=time,balanced_ns=if balanced,wait_ns=wait,culprit"},
+    [GW_R_CRITICAL_PATH] = {"rank,kind,name,time_ns=time,share"},
+    [GW_R_CLOCKS] =
+        {"name,ranks,source,offset_ns=offset,below_ns=below,above_ns=above,evidence,outvoted"},
+    [GW_R_SETTINGS] = {"name,value,ranks,?differs"},
+};
+
+static const gw_result_id default_sections[] = {
+    GW_R_VERDICT, GW_R_WARNINGS, GW_R_CHANGES,    GW_R_FINDINGS,
+    GW_R_RANKS,   GW_R_KERNELS,  GW_R_OPERATIONS, GW_R_COMMUNICATORS,
+};
+
+static void print_heading(FILE *out, const gw_report *report, const char *text)
+{
+    fprintf(out, report->colour ? "\033[1m%s\033[0m\n" : "%s\n", text);
+}
+
+static void print_verdict(FILE *out, const gw_report *report)
+{
+    const gw_verdict_result *verdict = gw_result_row(report->results, GW_R_VERDICT, 0);
+    char *headline = gw_copy_text(verdict->text ? verdict->text : "No verdict."), *rest = headline;
+    strsep(&rest, "\n");
+    const char *colour = verdict->ranks ? "\033[1;31m" : "\033[1m";
+    fputs(report->colour ? colour : "", out);
+    gw_print_wrapped(out, headline, "", "  ", GW_PAGE_WIDTH);
+    fputs(report->colour ? "\033[0m" : "", out);
+    gw_print_wrapped(out, rest ? rest : "", "  ", "  ", GW_PAGE_WIDTH);
+    free(headline);
+}
+
+static void print_summary(FILE *out, const gw_report *report)
+{
+    const gw_job_result *job = gw_result_row(report->results, GW_R_JOB, 0);
+    const gw_efficiency_result *e = gw_result_row(report->results, GW_R_EFFICIENCY, 0);
+    const gw_waiting_result *w = gw_result_row(report->results, GW_R_WAITING, 0);
+    if (job->steps == GW_NULL)
+        return;
+    fprintf(out, "\nTime        %" PRId64 " %s of %s after %s of start-up; imbalance %s\n",
+            job->steps, job->steps == 1 ? "step" : "steps", gw_show_duration(job->step_ns).text,
+            gw_show_duration(job->startup_ns).text, gw_show_percentage(job->imbalance).text);
+    fprintf(out, "Efficiency  %s = load balance %s x communication %s x orchestration %s\n",
+            gw_show_percentage(e->parallel).text, gw_show_percentage(e->load_balance).text,
+            gw_show_percentage(e->communication).text, gw_show_percentage(e->orchestration).text);
+    fprintf(out, "Waiting     %s blamed, %s structural, %s unresolved, %s outside the steps\n",
+            gw_show_duration(w->blame_ns).text, gw_show_duration(w->structural_ns).text,
+            gw_show_duration(w->unresolved_ns).text, gw_show_duration(w->startup_ns).text);
+}
+
+static void print_object(FILE *out, const gw_report *report, const gw_table *table)
+{
+    for (size_t i = 0; i < table->layout->column_count; i++) {
+        const gw_table_column *column = &table->layout->columns[i];
+        char *value = gw_show_cell(report, gw_table_row(table, 0)[i], column, 16);
+        size_t length = strlen(column->name) - (strcmp(column->unit, "ns") == 0 ? 3 : 0);
+        char *first = gw_format("  %-22.*s%12s  ", (int)length, column->name, value);
+        gw_print_wrapped(out, column->help, first, "                                      ",
+                         GW_PAGE_WIDTH);
+        free(first);
+        free(value);
+    }
+}
+
+static void print_finding(FILE *out, const gw_finding_result *finding)
+{
+    char *gain =
+        isnan(finding->speedup) ? gw_format("%9s", "") : gw_format("%6.2fx  ", finding->speedup);
+    char *text = gw_format("%s\nTry: %s", finding->evidence ? finding->evidence : "",
+                           finding->advice ? finding->advice : "");
+    gw_print_wrapped(out, text, gain, "         ", GW_PAGE_WIDTH);
+    free(text);
+    free(gain);
+}
+
+static int compare_blame(const void *left, const void *right, void *results)
+{
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    const gw_rank_result *x = gw_result_row(results, GW_R_RANKS, a);
+    const gw_rank_result *y = gw_result_row(results, GW_R_RANKS, b);
+    int order = gw_compare(y->blame_ns, x->blame_ns);
+    return order ? order : gw_compare(x->rank, y->rank);
+}
+
+/* The rows worth showing, in order. Where not all ranks fit, those with the most blame come first.
+ */
+static size_t choose_rows(const gw_report *report, gw_result_id id, size_t limit, size_t *rows)
+{
+    size_t count = 0;
+    for (size_t row = 0; row < gw_result_count(report->results, id); row++) {
+        const void *cells = gw_result_row(report->results, id, row);
+        bool unused =
+            id == GW_R_COMMUNICATORS && ((const gw_communicator_result *)cells)->operations == 0;
+        if (!unused)
+            rows[count++] = row;
+    }
+    if (id == GW_R_RANKS && count > limit)
+        qsort_r(rows, count, sizeof *rows, compare_blame, (void *)report->results);
+    return count;
+}
+
+static void print_rest(FILE *out, const gw_report *report, gw_result_id id, const size_t *rows,
+                       size_t count)
+{
+    fprintf(out, "  and %zu more", count);
+    if (id == GW_R_RANKS) {
+        gw_numbers ranks = {0};
+        for (size_t i = 0; i < count; i++)
+            gw_push(&ranks, ((gw_rank_result *)gw_result_row(report->results, id, rows[i]))->rank);
+        gw_sort_numbers(ranks.items, ranks.count);
+        char *list = gw_fold_ranks(ranks.items, ranks.count), *shown = gw_short_ranks(list, 24);
+        fprintf(out, " with less blame: %s", shown);
+        free(shown);
+        free(list);
+        free(ranks.items);
+    }
+    fprintf(out, " (--section %s --top N)\n", gw_result_layouts[id].name);
+}
+
+static void print_list(FILE *out, const gw_report *report, gw_result_id id, const size_t *rows,
+                       size_t count)
+{
+    const gw_table *table = &report->results->tables[id];
+    for (size_t i = 0; i < count && id == GW_R_FINDINGS; i++)
+        print_finding(out, gw_result_row(report->results, id, rows[i]));
+    for (size_t i = 0; i < count && id == GW_R_WARNINGS; i++)
+        if (gw_table_row(table, rows[i])->text)
+            gw_print_wrapped(out, gw_table_row(table, rows[i])->text, "  - ", "    ",
+                             GW_PAGE_WIDTH);
+    if (views[id].columns)
+        gw_print_table(out, report, table, views[id].columns, rows, count);
+    if (views[id].more && report->sections.count) {
+        fputc('\n', out);
+        gw_print_table(out, report, table, views[id].more, rows, count);
+    }
+}
+
+static void print_section(FILE *out, const gw_report *report, gw_result_id id, bool first)
+{
+    const gw_table *table = &report->results->tables[id];
+    bool named = report->sections.count > 0;
+    size_t limit =
+        (size_t)gw_known_or(report->top, named ? SECTION_ROWS : (int64_t)views[id].default_rows);
+    size_t *rows = gw_allocate(table->row_count, sizeof *rows);
+    size_t count = choose_rows(report, id, limit, rows);
+    if (count > 0 || named) {
+        fputs(first ? "" : "\n", out);
+        if (id != GW_R_VERDICT)
+            print_heading(out, report, table->layout->help);
+    }
+    if (id == GW_R_VERDICT)
+        print_verdict(out, report);
+    else if (gw_result_shapes[id] == GW_SHAPE_OBJECT)
+        print_object(out, report, table);
+    else if (count > 0)
+        print_list(out, report, id, rows, count < limit ? count : limit);
+    else if (named)
+        fputs("  none\n", out);
+    if (gw_result_shapes[id] != GW_SHAPE_OBJECT && count > limit)
+        print_rest(out, report, id, rows + limit, count - limit);
+    free(rows);
+}
+
+gw_status gw_render_text(FILE *out, const gw_report *report)
+{
+    GW_EACH (id, &report->sections)
+        print_section(out, report, *id, id == report->sections.items);
+    for (size_t i = 0; report->sections.count == 0 && i < GW_COUNT_OF(default_sections); i++) {
+        print_section(out, report, default_sections[i], i == 0);
+        if (default_sections[i] == GW_R_WARNINGS)
+            print_summary(out, report);
+    }
+    return GW_OK;
+}
