@@ -1,5 +1,6 @@
 #include "analysis/report/conditions.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "analysis/statistics.h"
