@@ -140,7 +140,7 @@ static void free_corridor(corridor *walls)
 static int64_t longest_gap(const gw_track *track, const gw_points *ends)
 {
     int64_t previous = track->visits[0].time, longest = 0;
-    for (const gw_point *end = ends->items; end < ends->items + ends->count; end++) {
+    GW_EACH (end, ends) {
         longest = gw_max(longest, end->time - previous);
         previous = end->time;
     }
@@ -231,7 +231,7 @@ static size_t count_broken(const gw_track *track, const gw_points *all, int side
     const gw_visit *visit = track->visits;
     size_t broken = 0;
     *tightest = GW_NULL;
-    for (const gw_point *limit = all->items; limit < all->items + all->count; limit++) {
+    GW_EACH (limit, all) {
         while (visit->time < limit->time)
             visit++;
         broken += side * (limit->value - visit->offset) > 0;
