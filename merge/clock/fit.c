@@ -38,9 +38,14 @@ static void reconcile(gw_solver *solver)
         mended = gw_clock_outvote(solver, allowances[i]) && mend(solver);
 }
 
+static int64_t contradictions(const gw_track *track)
+{
+    return gw_min(track->outvoted + track->mismatched, track->evidence);
+}
+
 static double disagreement(const gw_track *track)
 {
-    return track->evidence ? (double)track->outvoted / (double)track->evidence : 0;
+    return track->evidence ? (double)contradictions(track) / (double)track->evidence : 0;
 }
 
 /* Fails the clocks that disagree most, as their neighbours may only be suffering from them; in the
@@ -54,30 +59,27 @@ static bool fail_worst(gw_solver *solver, bool last_round)
             worst = disagreement(&solver->tracks[*clock]);
     GW_EACH (clock, &solver->order) {
         gw_track *track = &solver->tracks[*clock];
-        if (*clock != 0 && track->outvoted * 100 > track->evidence * (100 - LEAST_AGREEMENT) &&
+        if (*clock != 0 &&
+            contradictions(track) * 100 > track->evidence * (100 - LEAST_AGREEMENT) &&
             (last_round || disagreement(track) >= 0.75 * worst))
             any = track->failed = true;
     }
     return any;
 }
 
-/* Returns whether the clocks were left unshifted. */
-static bool solve(gw_solver *solver)
+/* Aligns the clocks that have not failed. Returns whether they were left unshifted. */
+static bool align(gw_solver *solver)
 {
     if (all_imported(solver->problem)) {
         gw_clock_place(solver, false);
         if (!gw_clock_contradicted(solver, true))
             return true;
     }
-    for (int round = 1; round <= MOST_ROUNDS; round++) {
-        gw_clock_place(solver, true);
-        gw_clock_refine(solver);
-        GW_EACH (clock, &solver->order)
-            gw_clock_straighten(&solver->tracks[*clock]);
-        reconcile(solver);
-        if (!fail_worst(solver, round == MOST_ROUNDS))
-            break;
-    }
+    gw_clock_place(solver, true);
+    gw_clock_refine(solver);
+    GW_EACH (clock, &solver->order)
+        gw_clock_straighten(&solver->tracks[*clock]);
+    reconcile(solver);
     return false;
 }
 
@@ -106,7 +108,9 @@ gw_clock_model *gw_clock_fit(const gw_clock_problem *problem)
     gw_clock_model *models = gw_allocate(problem->clock_count, sizeof *models);
     gw_solver solver = {.problem = problem};
     gw_clock_gather(&solver);
-    bool unshifted = solve(&solver);
+    bool unshifted = align(&solver);
+    for (int round = 1; fail_worst(&solver, round == MOST_ROUNDS) && round < MOST_ROUNDS; round++)
+        unshifted = align(&solver);
     int64_t *below = gw_clock_bound(&solver, -1), *above = gw_clock_bound(&solver, 1);
     for (size_t i = 0; i < problem->clock_count; i++) {
         const gw_track *track = &solver.tracks[i];
@@ -115,7 +119,7 @@ gw_clock_model *gw_clock_fit(const gw_clock_problem *problem)
         model->summary = (gw_clock_row){.name = GW_NULL,
                                         .source = source_of(track, i, unshifted),
                                         .evidence = track->evidence,
-                                        .outvoted = gw_min(track->outvoted, track->evidence)};
+                                        .outvoted = contradictions(track)};
         if (track->failed || (size_t)track->root == i)
             make_constant(model, problem->clocks[i].first, track->wall, i == 0 ? 0 : GW_NULL);
         else if (track->root != 0)

@@ -13,11 +13,13 @@ typedef struct {
     bool sink;
 } gw_clock_party;
 
-/* A matched operation. */
+/* A matched operation. Where ends coincide but no party is a source or a sink (NCCL's uneven
+ * all-to-all), the order is only presumed: it stands in for scarce evidence, and never bounds. */
 typedef struct {
     size_t first, count; /* in `parties` */
     bool ends_together;  /* a blocking collective of all with all, whose ends nearly coincide */
     gw_library library;
+    bool mismatched; /* its parts differ in kind or size: it counts as outvoted, and nothing else */
 } gw_clock_meeting;
 
 typedef struct {

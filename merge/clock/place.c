@@ -38,22 +38,19 @@ static int level_of(const candidate *links)
 /* Tells a meeting's other clocks of the first start, end or coinciding end placed in it. */
 static void announce(placement *state, size_t index, bool start, bool end, bool coinciding)
 {
-    const gw_clock_problem *problem = state->solver->problem;
-    const gw_clock_meeting *meeting = &problem->meetings[index];
+    const gw_clock_meeting *meeting = &state->solver->problem->meetings[index];
     for (size_t i = 0; i < meeting->count; i++) {
-        const gw_clock_party *party = &problem->parties[meeting->first + i];
-        candidate *links = &state->candidates[party->clock];
+        gw_clock_party party = gw_clock_party_of(state->solver, meeting, i);
+        candidate *links = &state->candidates[party.clock];
         if (links->placed)
             continue;
-        bool source = party->source && party->start != GW_NULL;
-        bool sink = party->sink && party->end != GW_NULL;
-        links->coinciding += coinciding && source && sink;
-        links->lower += start && sink;
-        links->upper += end && source;
+        links->coinciding += coinciding && party.source && party.sink;
+        links->lower += start && party.sink;
+        links->upper += end && party.source;
         int level = level_of(links);
         if (level > links->level) {
             links->level = level;
-            gw_push(&state->queues[level].clocks, party->clock);
+            gw_push(&state->queues[level].clocks, party.clock);
         }
     }
 }

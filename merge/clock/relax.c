@@ -41,9 +41,10 @@ static int64_t stamp_of(const relaxation *state, const gw_visit *visit, int side
     return -(gw_visit_start(visit) + visit->offset) + error;
 }
 
-static bool has_stamp(const gw_visit *visit, int side)
+static bool has_stamp(const relaxation *state, const gw_visit *visit, int side)
 {
-    return !visit->outvoted && (side > 0 ? visit->sink : visit->source);
+    return !visit->outvoted && !(visit->presumed && state->for_bounds) &&
+           (side > 0 ? visit->sink : visit->source);
 }
 
 static void take_from_meetings(relaxation *state, const gw_track *track, int64_t *room, bool root)
@@ -51,7 +52,7 @@ static void take_from_meetings(relaxation *state, const gw_track *track, int64_t
     for (size_t i = 0; i < track->count; i++) {
         const gw_visit *visit = &track->visits[i];
         int64_t limit = state->meetings[visit->meeting];
-        if (limit == GW_UNBOUNDED || !has_stamp(visit, -state->side))
+        if (limit == GW_UNBOUNDED || !has_stamp(state, visit, -state->side))
             continue;
         limit += stamp_of(state, visit, -state->side);
         if (root)
@@ -76,7 +77,7 @@ static void give_to_meetings(relaxation *state, const gw_track *track, const int
 {
     for (size_t i = 0; i < track->count; i++) {
         const gw_visit *visit = &track->visits[i];
-        if (room[i] == GW_UNBOUNDED || !has_stamp(visit, state->side))
+        if (room[i] == GW_UNBOUNDED || !has_stamp(state, visit, state->side))
             continue;
         int64_t *limit = &state->meetings[visit->meeting];
         int64_t own = stamp_of(state, visit, state->side) + room[i];

@@ -17,7 +17,7 @@ typedef struct {
     uint32_t meeting;
     int32_t lag; /* from the earliest of its ends to their mean */
     bool source, sink;
-    bool nccl;
+    bool nccl, presumed;
     bool outvoted;
 } gw_visit;
 
@@ -42,6 +42,7 @@ typedef struct {
     gw_visit *visits;
     size_t count;
     int64_t evidence; /* meetings */
+    int64_t mismatched;
     int64_t outvoted; /* visits, when they were last counted */
     int64_t wall;     /* the offset that the wall clocks give */
     int64_t play;     /* how far its estimate may be off at a coinciding end, or GW_UNBOUNDED */
@@ -56,10 +57,16 @@ typedef struct {
     gw_track *tracks; /* one for each clock */
     gw_visit *visits; /* those of all tracks */
     size_t visit_count;
+    bool presumes;         /* sure evidence is scarce */
     GW_VEC(int32_t) order; /* the clocks that have not failed, as they were placed */
 } gw_solver;
 
-/* visits.c: fills a solver that has only its problem. */
+/* visits.c: a party as the fit takes it: with no role that lacks its stamp, and with a presumed
+ * order if the solver presumes. */
+gw_clock_party gw_clock_party_of(const gw_solver *solver, const gw_clock_meeting *meeting,
+                                 size_t index);
+
+/* Fills a solver that has only its problem. */
 void gw_clock_gather(gw_solver *solver);
 
 /* What the clocks placed so far say of a meeting, in aligned time; GW_NULL where nothing. */

@@ -1,6 +1,10 @@
 /* Folds the parties of each meeting by clock, and lists each clock's visits in order of time. */
 #include "merge/clock/solver.h"
 
+enum {
+    ENOUGH_SURE_MEETINGS = 32
+};
+
 /* The parties of one clock in one meeting. */
 typedef struct {
     int32_t clock;
@@ -16,11 +20,27 @@ typedef struct {
     size_t *slots; /* by clock: where its share is, if that share names it */
 } folded;
 
+static bool is_presumed(const gw_clock_problem *problem, const gw_clock_meeting *meeting)
+{
+    return meeting->ends_together && meeting->count > 0 &&
+           !problem->parties[meeting->first].source && !problem->parties[meeting->first].sink;
+}
+
+gw_clock_party gw_clock_party_of(const gw_solver *solver, const gw_clock_meeting *meeting,
+                                 size_t index)
+{
+    gw_clock_party party = solver->problem->parties[meeting->first + index];
+    bool presumed = solver->presumes && is_presumed(solver->problem, meeting);
+    party.source = (party.source || presumed) && party.start != GW_NULL;
+    party.sink = (party.sink || presumed) && party.end != GW_NULL;
+    return party;
+}
+
 static void add_party(share *own, const gw_clock_party *party)
 {
     if (party->source)
         own->start = gw_max(own->start, party->start);
-    if (!party->sink || party->end == GW_NULL)
+    if (!party->sink)
         return;
     if (own->end == GW_NULL || party->end < own->end) {
         if (own->end != GW_NULL)
@@ -33,26 +53,24 @@ static void add_party(share *own, const gw_clock_party *party)
 }
 
 /* False if the meeting says nothing about clocks. */
-static bool fold(folded *out, const gw_clock_problem *problem, const gw_clock_meeting *meeting)
+static bool fold(folded *out, const gw_solver *solver, const gw_clock_meeting *meeting)
 {
     bool starts = false, ends = false;
     out->count = 0;
     for (size_t i = 0; i < meeting->count; i++) {
-        const gw_clock_party *party = &problem->parties[meeting->first + i];
-        bool source = party->source && party->start != GW_NULL;
-        bool sink = party->sink && party->end != GW_NULL;
-        if (!source && !sink)
+        gw_clock_party party = gw_clock_party_of(solver, meeting, i);
+        if (!party.source && !party.sink && !meeting->mismatched)
             continue;
-        size_t *slot = &out->slots[party->clock];
-        if (*slot >= out->count || out->shares[*slot].clock != party->clock) {
+        size_t *slot = &out->slots[party.clock];
+        if (*slot >= out->count || out->shares[*slot].clock != party.clock) {
             *slot = out->count++;
-            out->shares[*slot] = (share){.clock = party->clock, .start = GW_NULL, .end = GW_NULL};
+            out->shares[*slot] = (share){.clock = party.clock, .start = GW_NULL, .end = GW_NULL};
         }
-        add_party(&out->shares[*slot], party);
-        starts |= source;
-        ends |= sink;
+        add_party(&out->shares[*slot], &party);
+        starts |= party.source;
+        ends |= party.sink;
     }
-    return out->count > 1 && starts && ends;
+    return out->count > 1 && (meeting->mismatched || (starts && ends));
 }
 
 static void add_visit(gw_track *track, gw_visit visit)
@@ -62,10 +80,14 @@ static void add_visit(gw_track *track, gw_visit visit)
     track->count++;
 }
 
-static void add_share(gw_track *track, const share *own, bool ends_together, gw_visit visit)
+static void add_share(gw_track *track, const share *own, const gw_clock_meeting *meeting,
+                      gw_visit visit)
 {
     track->evidence++;
-    bool whole = ends_together && own->start != GW_NULL && own->end != GW_NULL;
+    track->mismatched += meeting->mismatched;
+    if (meeting->mismatched)
+        return;
+    bool whole = meeting->ends_together && own->start != GW_NULL && own->end != GW_NULL;
     if (!whole && own->start != GW_NULL) {
         gw_visit start = visit;
         start.time = own->start;
@@ -88,11 +110,13 @@ static void add_meetings(gw_solver *solver, folded *scratch)
     const gw_clock_problem *problem = solver->problem;
     for (size_t i = 0; i < problem->meeting_count && i <= UINT32_MAX; i++) {
         const gw_clock_meeting *meeting = &problem->meetings[i];
-        if (!fold(scratch, problem, meeting))
+        if (!fold(scratch, solver, meeting))
             continue;
-        gw_visit visit = {.meeting = (uint32_t)i, .nccl = meeting->library == GW_LIBRARY_NCCL};
+        gw_visit visit = {.meeting = (uint32_t)i,
+                          .nccl = meeting->library == GW_LIBRARY_NCCL,
+                          .presumed = is_presumed(problem, meeting)};
         for (const share *own = scratch->shares; own < scratch->shares + scratch->count; own++)
-            add_share(&solver->tracks[own->clock], own, meeting->ends_together, visit);
+            add_share(&solver->tracks[own->clock], own, meeting, visit);
     }
 }
 
@@ -112,11 +136,20 @@ static void sort_visits(gw_track *track)
     }
 }
 
+static bool lacks_sure_ends(const gw_clock_problem *problem)
+{
+    size_t sure = 0;
+    for (size_t i = 0; i < problem->meeting_count; i++)
+        sure += problem->meetings[i].ends_together && !is_presumed(problem, &problem->meetings[i]);
+    return sure < ENOUGH_SURE_MEETINGS;
+}
+
 void gw_clock_gather(gw_solver *solver)
 {
     const gw_clock_problem *problem = solver->problem;
     size_t clocks = problem->clock_count;
     folded scratch = {gw_allocate(clocks, sizeof(share)), 0, gw_allocate(clocks, sizeof(size_t))};
+    solver->presumes = lacks_sure_ends(problem);
     solver->tracks = gw_allocate(clocks, sizeof *solver->tracks);
     add_meetings(solver, &scratch);
     for (size_t i = 0; i < clocks; i++)

@@ -41,7 +41,8 @@ static void add_party(job *made, int host, int64_t start, int64_t end, bool sour
 
 static void open_meeting(job *made, bool ends_together, gw_library library)
 {
-    gw_push(&made->meetings, (gw_clock_meeting){made->parties.count, 0, ends_together, library});
+    gw_push(&made->meetings,
+            (gw_clock_meeting){made->parties.count, 0, ends_together, library, false});
 }
 
 static int64_t arrival(job *made, int host, int64_t due)

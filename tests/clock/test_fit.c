@@ -34,7 +34,7 @@ static int clear(void **state)
 static void meet(bool ends_together)
 {
     gw_push(&scene.meetings,
-            (gw_clock_meeting){scene.parties.count, 0, ends_together, GW_LIBRARY_NCCL});
+            (gw_clock_meeting){scene.parties.count, 0, ends_together, GW_LIBRARY_NCCL, false});
 }
 
 static void join(int32_t clock, int64_t start, int64_t end, bool source, bool sink)
@@ -218,6 +218,34 @@ static void more_than_a_fifth_fails_that_clock_alone(void **state)
     expect(1, GW_CLOCK_FAILED, 0, 0);
 }
 
+static void mismatched_operations_count_against_a_clock(void **state)
+{
+    (void)state;
+    for (int64_t i = 0; i < 10; i++) {
+        pair(0, 1, (i + 1) * MS, 0);
+        scene.meetings.items[2 * i].mismatched = i < 3;
+        pair(0, 2, (i + 1) * MS + 500 * US, 0);
+        scene.meetings.items[2 * i + 1].mismatched = i < 2;
+    }
+    fit(3, 11 * MS, true);
+    expect(1, GW_CLOCK_FAILED, 0, 0);
+    expect(2, GW_CLOCK_UNSHIFTED, 0, 0);
+    assert_int_equal(scene.models[2].summary.outvoted, 2);
+}
+
+static void a_presumed_order_gives_an_estimate_but_no_bound(void **state)
+{
+    (void)state;
+    scene.ahead[1] = SECOND;
+    meet(true);
+    join(0, 0, MS, false, false);
+    join(1, 0, MS, false, false);
+    fit(2, 2 * MS, true);
+    expect(1, GW_CLOCK_OPERATIONS, -SECOND, 0);
+    assert_true(scene.models[1].summary.below == GW_NULL &&
+                scene.models[1].summary.above == GW_NULL);
+}
+
 static void missing_stamps_are_no_evidence(void **state)
 {
     (void)state;
@@ -242,6 +270,8 @@ int main(void)
         cmocka_unit_test_teardown(a_group_apart_takes_the_wall_clock_and_is_aligned_within, clear),
         cmocka_unit_test_teardown(a_fifth_of_wrong_matches_is_outvoted, clear),
         cmocka_unit_test_teardown(more_than_a_fifth_fails_that_clock_alone, clear),
+        cmocka_unit_test_teardown(mismatched_operations_count_against_a_clock, clear),
+        cmocka_unit_test_teardown(a_presumed_order_gives_an_estimate_but_no_bound, clear),
         cmocka_unit_test_teardown(missing_stamps_are_no_evidence, clear),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

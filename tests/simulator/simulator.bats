@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # The simulator is the truth for other tests, so its own figures are worked out by hand here.
 
 load ../helpers
