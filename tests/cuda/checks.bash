@@ -43,6 +43,14 @@ check_nonblocking() {
     CONNECT=connect-nonblocking check_collectives
 }
 
+# NCCL makes it of messages, one to itself among them, which share their series with plain ones.
+check_all_to_all() {
+    sound_job 3 'connect alltoall 6 group [ send 5 next recv 5 previous ] allreduce 1 sync'
+    holds 'matched(3)'
+    holds 'each_rank(operations | map([.kind, .bytes, .ordinal]) | sort == [["AllReduce", 4, 0]]
+        + (["Recv", "Send"] | map([., 20, 1], [., 24, 0], [., 24, 0], [., 24, 0])))'
+}
+
 check_splits() {
     sound_job 2 'connect split 1 allreduce 1 split -1 allreduce 2 split 1 allreduce 3
         comm 0 allreduce 4 sync'
@@ -59,7 +67,7 @@ check_graph_replays() {
         repeat 3 replay allreduce 300 repeat 2 replay allreduce 400 sync'
     holds 'matched(2) and launched'
     holds 'each_rank(operations | map(select(.round != null)) | group_by(.bytes, .kind)
-        | map([.[0].bytes, map(.round), (map(.ordinal) | unique | length)])
+        | map([.[0].bytes, (map(.round) | sort), (map(.ordinal) | unique | length)])
           == ([28, 28, 400, 800] | map([., [range(5)], 1])))'
     holds 'each_rank(operations | map(select(.round == null)) | length == 6)'
     holds 'each_rank(kernels | map(select(.name == "spin")) | length == 5)'
@@ -73,8 +81,8 @@ check_graph_without_network() {
         capture group [ send 9 0 recv 9 0 ] repeat 4 replay
         update group [ send 3 0 recv 3 0 ] repeat 2 replay sync'
     holds 'matched(1)'
-    holds 'operations | map(select(.kind == "Send") | [.bytes, .round])
-        == [[36, null], [36, 0], [36, 1], [36, 2], [36, 3], [12, 0], [12, 1]]'
+    holds 'operations | map(select(.kind == "Send") | [.bytes, .round]) | sort
+        == [[12, 0], [12, 1], [36, null], [36, 0], [36, 1], [36, 2], [36, 3]]'
 }
 
 check_profiler_window() {
@@ -162,4 +170,11 @@ check_skipped_collective() {
     holds 'carried | group_by(.rank) | map(map([.ordinal, .kernel != null]))
         == [[[0, true], [1, true], [2, true], [3, false], [4, false]],
             [[0, true], [1, true], [2, true]]]'
+}
+
+# NCCL connects its ranks in the first collective, on the host and before any launch.
+check_stuck_before_launch() {
+    killed_job KILL 1 2 'connect on 1 sleep 30000 MARK allreduce 8'
+    holds 'operations == [] and (rows("open_calls") | map(select(.rank == 0)) | last
+        | [.name, .kind, .ordinal, .bytes] == ["ncclGroupEnd", "AllReduce", 0, 32])'
 }

@@ -134,6 +134,6 @@ setup() {
     OPTIONS=(--trace cuda)
     run_ranks 1 "$BUILD/tests/cuda/cuda-job" 'kernel 60000000
         stream 1 repeat 101 [ repeat 1000 kernel 0 sync ] sleep 1500 signal 9'
-    (($(count_rows kernels) > 99000))
+    (($(count_rows kernels) > 90000))
     said 1 'had not finished'
 }

@@ -91,6 +91,20 @@ JOB_STEP(broadcast, finish(ncclBroadcast(FROM, TO, COUNT, ncclFloat32, PEER, ON)
 JOB_STEP(send_to, finish(ncclSend(FROM, COUNT, ncclFloat32, PEER, ON)))
 JOB_STEP(receive_from, finish(ncclRecv(TO, COUNT, ncclFloat32, PEER, ON)))
 
+#if NCCL_VERSION_CODE >= NCCL_VERSION(2, 28, 0)
+JOB_STEP(alltoall, finish(ncclAlltoAll(FROM, TO, COUNT, ncclFloat32, ON)))
+#else /* the messages that it would make */
+static void alltoall(arguments given)
+{
+    CHECK(ncclGroupStart());
+    for (given.numbers[1] = 0; given.numbers[1] < job_size; given.numbers[1]++) {
+        send_to(given);
+        receive_from(given);
+    }
+    end_group();
+}
+#endif
+
 const step nccl_steps[] = {
     {"connect", 0, connect_all, NULL},
     {"connect-nonblocking", 0, connect_nonblocking, NULL},
@@ -103,6 +117,7 @@ const step nccl_steps[] = {
     {"allreduce", 1, allreduce, NULL},
     {"allreduce-bytes", 1, allreduce_bytes, NULL},
     {"allgather", 1, allgather, NULL},
+    {"alltoall", 1, alltoall, NULL},
     {"broadcast", 2, broadcast, NULL}, /* count and root */
     {"send", 2, send_to, NULL},        /* count and peer */
     {"recv", 2, receive_from, NULL},

@@ -24,6 +24,10 @@ setup() {
     check_nonblocking
 }
 
+@test "an all-to-all is its messages" {
+    check_all_to_all
+}
+
 @test "splits with one hash get identities of their own" {
     STAND_IN_NCCL=24 check_splits
     check_splits
@@ -117,6 +121,10 @@ setup() {
 
 @test "after SIGKILL in a hang, queued operations have rows and finished ones have kernels" {
     check_skipped_collective
+}
+
+@test "a collective that blocks before its launch shows as an open call" {
+    STAND_IN_CONNECTS=1 check_stuck_before_launch
 }
 
 @test "a replay that is stuck before its plan comes has its collectives" {

@@ -35,6 +35,10 @@ interface_4() {
     by_interface 4 check_graph_replays
 }
 
+blocking_launches() {
+    CUDA_LAUNCH_BLOCKING=1 check_collectives
+}
+
 older_plugin() {
     check_chained_plugin 2
 }
@@ -45,7 +49,7 @@ setup_file() {
     JOB_SECONDS=90 side_by_side check_exact_counts check_collectives check_nonblocking check_splits \
         check_graph_replays check_graph_without_network check_profiler_window check_ranges \
         clock_steps check_other_profiler check_chained_plugin older_plugin old_cupti interface_2 \
-        interface_4
+        interface_4 check_all_to_all blocking_launches
 }
 
 setup() {
@@ -55,6 +59,8 @@ setup() {
 @test "exact counts" { outcome check_exact_counts; }
 @test "collectives, fused groups and messages" { outcome check_collectives; }
 @test "non-blocking communicators" { outcome check_nonblocking; }
+@test "CUDA_LAUNCH_BLOCKING, under which plans come before launches" { outcome blocking_launches; }
+@test "an all-to-all" { outcome check_all_to_all; }
 @test "repeated splits" { outcome check_splits; }
 @test "N replays give N collectives, over the network" { outcome check_graph_replays; }
 @test "replays and an update, without the network" { outcome check_graph_without_network; }
@@ -79,7 +85,7 @@ setup() {
     [[ -x ${NCCL_TESTS:-}/all_reduce_perf ]] || skip "NCCL_TESTS does not hold all_reduce_perf"
     need_mpi mpich
     local hosts=("$SOURCE/examples/run-as-hosts" -n 2 --hosts 1 --mps)
-    local perf=(env NCCL_TESTS_DEVICE=0 "$NCCL_TESTS/all_reduce_perf" -b 1K -e 64M -f 16 -n 10 -w 2 -c 0)
+    local perf=(env NCCL_TESTS_DEVICE=0 "$NCCL_TESTS/all_reduce_perf" -b 1K -e 64M -f 2 -n 10 -w 2 -c 0)
     "${hosts[@]}" "${GPUWRAP[@]}" --no-merge -o "$WORK/traces" "${perf[@]}" >"$WORK/stdout" 3>&-
     read_rows
     awk '$1 ~ /^[0-9]+$/ { print "{\"bytes\":" $1 ",\"busbw\":" $8 "}" }' "$WORK/stdout" >"$WORK/table"
@@ -87,7 +93,7 @@ setup() {
     holds 'matched(2) and losses == [] and (operations | map(.bytes) | unique) == ($table | map(.bytes))' \
         --slurpfile table "$WORK/table"
     local ours
-    ours=$(ask 'carried | map(select(.bytes == 67108864 and .rank == 0)) | sort_by(.ordinal) | .[-24:]
+    ours=$(ask 'carried | map(select(.bytes == 67108864 and .rank == 0)) | sort_by(.ordinal) | .[-20:]
         | 67108864 * length / (map(.kernel.end - .kernel.start) | add)')
     echo "# bus bandwidth at 64 MiB: $ours GB/s from the trace; $(tail -n 1 "$WORK/table")" >&3
     jq -e -s --argjson ours "$ours" 'last | $ours / .busbw | . > 0.9 and . < 1.1' "$WORK/table"

@@ -96,7 +96,7 @@ def profiled(job):
         with open(file.name) as trace:
             events = json.load(trace)["traceEvents"]
     kernels = sum(event.get("cat") == "kernel" for event in events)
-    print(json.dumps({"rank": RANK, "kernels": kernels}), flush=True)
+    os.write(1, json.dumps({"rank": RANK, "kernels": kernels}).encode() + b"\n")
 
 
 chosen = {job.__name__: job for job in (ddp, fsdp, graph, jax, cupy)}[sys.argv[1]]

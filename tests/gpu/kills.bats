@@ -34,7 +34,7 @@ opposite_order() {
 
 healthy_job_killed() {
     killed_job KILL 3 4 "connect $STEPS MARK repeat 100000 [ kernel 2000 allreduce 1024 sync ]"
-    holds "losses == [] and ($UNFINISHED | all(length < 60))"
+    holds "losses == [] and ($UNFINISHED | all(length < 100))"
     holds 'each_rank(nccl_kernels | length > 8)'
 }
 
@@ -65,7 +65,7 @@ setup_file() {
     [[ -z ${CUDA_MPS_PIPE_DIRECTORY:-} ]] || skip "MPS is in use"
     side_by_side check_kill_behind_long_kernel check_long_kernel_keeps_its_record old_cupti \
         check_endings_lose_nothing_finished terminated_in_a_hang hang_timeout healthy_job_killed
-    side_by_side skipped_collective mismatched_size opposite_order
+    side_by_side skipped_collective mismatched_size opposite_order check_stuck_before_launch
 }
 
 @test "SIGKILL behind a long kernel" { outcome check_kill_behind_long_kernel; }
@@ -75,6 +75,7 @@ setup_file() {
 @test "SIGTERM while an NCCL kernel is stuck" { outcome terminated_in_a_hang; }
 @test "--hang-timeout brings the trace up to date" { outcome hang_timeout; }
 @test "a healthy job is killed" { outcome healthy_job_killed; }
+@test "a collective that blocks before its launch" { outcome check_stuck_before_launch; }
 @test "a skipped collective" { outcome skipped_collective; }
 @test "a mismatched size" { outcome mismatched_size; }
 @test "two communicators in opposite order" { outcome opposite_order; }

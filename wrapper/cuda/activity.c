@@ -1,7 +1,7 @@
 /* CUPTI keeps a whole buffer while one record in it is unfinished. But each flush completes the
- * records in place, in the order of their launch, up to the first unfinished one, and the buffers
- * are ours. So those records are read from the buffers that are still lent, which leaves a stuck
- * kernel's own record alone. */
+ * records in place, each thread's in the order of their launch up to its first unfinished one, and
+ * the buffers are ours. So those records are read from the buffers that are still lent, which
+ * leaves a stuck kernel's own record alone. */
 #include "wrapper/cuda/activity.h"
 
 #include <pthread.h>
@@ -16,13 +16,14 @@
 enum {
     /* Small, as each launching thread holds one. Larger ones were no faster. */
     BUFFER_BYTES = 32 * 1024,
-    /* CUPTI is made to give up on a kernel that holds back this many later ones, 20 MB of them. No
-     * launch queue is that deep, so they run while it goes on, as beside a persistent kernel. */
-    MOST_HELD_BACK = 100000,
+    /* See is_held_back_for_good(). */
+    MOST_LENT = 20 * 1024 * 1024 / BUFFER_BYTES,
+    DEEPEST_QUEUE = 8192,
 };
 
 typedef struct buffer {
     TAILQ_ENTRY(buffer) link;
+    int64_t launches_before;
     CUpti_Activity *taken; /* the last record that has been written */
     _Alignas(8) uint8_t records[BUFFER_BYTES];
 } buffer;
@@ -30,6 +31,7 @@ typedef struct buffer {
 /* Launching threads take only this lock, so they never wait for rows to be written. */
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static TAILQ_HEAD(, buffer) lent = TAILQ_HEAD_INITIALIZER(lent);
+static size_t lent_count;
 
 /* Guards `taken`, the life of each buffer, and the tally. Never held while CUPTI flushes. */
 static pthread_mutex_t read_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -39,7 +41,7 @@ static struct {
 } tally;
 
 static _Atomic uint64_t period; /* odd while tracing is on */
-static _Atomic int64_t expected_kernels;
+static _Atomic int64_t expected_kernels, graph_launches;
 
 static void lend(uint8_t **records, size_t *size, size_t *most_records)
 {
@@ -49,8 +51,10 @@ static void lend(uint8_t **records, size_t *size, size_t *most_records)
     *most_records = 0;
     if (!fresh)
         return;
+    fresh->launches_before = expected_kernels + graph_launches;
     pthread_mutex_lock(&list_lock);
     TAILQ_INSERT_TAIL(&lent, fresh, link);
+    lent_count++;
     pthread_mutex_unlock(&list_lock);
 }
 
@@ -83,6 +87,7 @@ static void take_back(CUcontext context, uint32_t stream, uint8_t *records, size
     take_records(returned, filled, true);
     pthread_mutex_lock(&list_lock);
     TAILQ_REMOVE(&lent, returned, link);
+    lent_count--;
     pthread_mutex_unlock(&list_lock);
     pthread_mutex_unlock(&read_lock);
     free(returned);
@@ -137,9 +142,22 @@ static int64_t flush_once(bool forced)
     return missing;
 }
 
+/* Whether buffers pile up behind a kernel that others run beside, such as a persistent one. Work
+ * that merely queues behind a stuck kernel soon blocks the launches. */
+static bool is_held_back_for_good(int64_t launches)
+{
+    pthread_mutex_lock(&list_lock);
+    bool piling =
+        lent_count > MOST_LENT && launches - TAILQ_FIRST(&lent)->launches_before > DEEPEST_QUEUE;
+    pthread_mutex_unlock(&list_lock);
+    return piling;
+}
+
 void gw_activity_flush(bool give_up)
 {
-    if (flush_once(false) < MOST_HELD_BACK && !give_up)
+    int64_t launches = expected_kernels + graph_launches;
+    flush_once(false);
+    if (!give_up && !is_held_back_for_good(launches))
         return;
     int64_t missing = flush_once(true);
     note_loss(&missing, "kernels were launched of which CUPTI gave no record; another profiler in "
@@ -192,4 +210,9 @@ void gw_activity_expect_kernel(uint64_t entered_in)
 {
     if (entered_in % 2 == 1 && entered_in == period)
         atomic_fetch_add_explicit(&expected_kernels, 1, memory_order_relaxed);
+}
+
+void gw_activity_expect_graph(void)
+{
+    atomic_fetch_add_explicit(&graph_launches, 1, memory_order_relaxed);
 }

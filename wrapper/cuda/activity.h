@@ -14,13 +14,14 @@ gw_status gw_activity_start(void);
 /* Switches the tracing of kernels, copies and memsets. Work already launched keeps its record. */
 void gw_activity_switch(bool on);
 
-/* Writes everything that was launched before the oldest unfinished work. With `give_up`, writes all
- * that has finished, at the price of the records of what has not. */
+/* Writes everything that each thread launched before its oldest unfinished work. With `give_up`,
+ * writes all that has finished, at the price of the records of what has not. */
 void gw_activity_flush(bool give_up);
 
 /* For a launch call to read on entry and, if it launched a kernel, to pass back on exit. That is
  * how records that never come are noticed. Hot. */
 uint64_t gw_activity_period(void);
-void gw_activity_expect_kernel(uint64_t period);
+void gw_activity_expect_kernel(uint64_t entered_in);
+void gw_activity_expect_graph(void);
 
 #endif

@@ -222,6 +222,8 @@ static void leave(const function *called, const CUpti_CallbackData *call)
     }
     role what = called->rule->role;
     const gw_launch_observer *nccl = observer;
+    if (what == GRAPH_LAUNCH)
+        gw_activity_expect_graph();
     if ((what == KERNEL || what == KERNEL_EX) && succeeded(call))
         kernel_launched(what, call);
     else if (nccl)

@@ -3,6 +3,7 @@ libgpuwrap_so_SOURCES += \
 	wrapper/nccl/batch.c wrapper/nccl/batch.h \
 	wrapper/nccl/chain.c wrapper/nccl/chain.h \
 	wrapper/nccl/communicator.c wrapper/nccl/communicator.h \
+	wrapper/nccl/describe.c wrapper/nccl/describe.h \
 	wrapper/nccl/events.c wrapper/nccl/events.h \
 	wrapper/nccl/graphs.c wrapper/nccl/graphs.h \
 	wrapper/nccl/plugin.c \

@@ -4,6 +4,7 @@
 
 #include "format/operation.h"
 #include "wrapper/core/recorder.h"
+#include "wrapper/nccl/describe.h"
 
 /* How long a collective waits for its plan, which only adds the algorithm, and for its launch,
  * which a non-blocking communicator makes after connecting to its peers. */
@@ -70,7 +71,8 @@ static void destroy(gw_batch *batch)
     free(batch);
 }
 
-gw_batch_operation *gw_batch_add_operation(gw_batch *batch, gw_communicator *communicator)
+gw_batch_operation *gw_batch_add_operation(gw_batch *batch, gw_communicator *communicator,
+                                           const gw_nccl_event *event)
 {
     if (batch->operation_count == GW_BATCH_MOST_OPERATIONS)
         return note_no_memory();
@@ -80,7 +82,7 @@ gw_batch_operation *gw_batch_add_operation(gw_batch *batch, gw_communicator *com
     batch->operations = all;
     gw_batch_operation *added = &all[batch->operation_count++];
     *added = (gw_batch_operation){.communicator = communicator, .kernel = GW_NO_KERNEL};
-    gw_row_clear(GW_OPERATIONS, &added->row);
+    gw_nccl_describe(&added->row, communicator, event);
     communicator->newest_batch = batch->id;
     return added;
 }

@@ -54,9 +54,10 @@ typedef struct gw_batch {
     bool captured, closed;
 } gw_batch;
 
-/* These three return NULL without memory, and note the loss. What they add is zeroed or null. */
+/* These three return NULL without memory, and note the loss. `event` is a call or a task. */
 gw_batch *gw_batch_create(void);
-gw_batch_operation *gw_batch_add_operation(gw_batch *batch, gw_communicator *communicator);
+gw_batch_operation *gw_batch_add_operation(gw_batch *batch, gw_communicator *communicator,
+                                           const gw_nccl_event *event);
 gw_batch_kernel *gw_batch_add_kernel(gw_batch *batch);
 
 /* NULL once the batch has nothing left to write. */

@@ -1,14 +1,12 @@
 #include "wrapper/nccl/events.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "format/operation.h"
 #include "wrapper/core/recorder.h"
-#include "wrapper/cuda/text_cache.h"
 #include "wrapper/nccl/batch.h"
+#include "wrapper/nccl/describe.h"
 #include "wrapper/nccl/graphs.h"
 
 enum {
@@ -40,41 +38,6 @@ static _Thread_local struct {
 static atomic_bool tells_of_calls;
 static int64_t group_end_name;
 
-static int64_t kind_named(const char *function)
-{
-    for (size_t kind = 0; function && kind < gw_operation_kind_enum.count; kind++)
-        if (strcasecmp(function, gw_operation_kind_enum.names[kind]) == 0)
-            return (int64_t)kind;
-    return GW_OP_UNKNOWN;
-}
-
-/* Adds an operation as its call or its task describes it. */
-static gw_batch_operation *add_operation(gw_batch *batch, gw_communicator *communicator,
-                                         const char *function, size_t count, const char *datatype,
-                                         int root)
-{
-    gw_batch_operation *operation = gw_batch_add_operation(batch, communicator);
-    if (!operation)
-        return NULL;
-    /* NCCL has no name for this type. All others have their width in theirs. */
-    if (datatype && strcmp(datatype, "Unknown") == 0)
-        datatype = "ncclUint8";
-    long bits = datatype ? strtol(datatype + strcspn(datatype, "123456789"), NULL, 10) : 0;
-
-    gw_operation_row *row = &operation->row;
-    row->library = GW_LIBRARY_NCCL;
-    row->kind = kind_named(function);
-    row->communicator = communicator->identity;
-    row->member = communicator->member;
-    row->bytes = bits ? (int64_t)(count * (size_t)bits / 8) : GW_NULL;
-    row->datatype = gw_cached_text(datatype);
-    row->basis = GW_MATCH_COUNTED;
-    gw_order order = gw_operation_order(row->kind, GW_NULL);
-    if (order == GW_ORDER_FROM_ROOT || order == GW_ORDER_TO_ROOT)
-        row->peer = root;
-    return operation;
-}
-
 static void count(const gw_batch *batch, gw_batch_operation *operation)
 {
     operation->row.ordinal = gw_communicator_count(operation->communicator, &operation->row, false);
@@ -96,12 +59,8 @@ static void *start_call(gw_communicator *communicator, const gw_nccl_event *even
 {
     gw_batch *batch = gw_batch_find(here.group);
     bool collective = event->type == GW_NCCL_COLLECTIVE_CALL;
-    /* Both kinds of call begin with these three fields. */
     gw_batch_operation *operation =
-        batch ? add_operation(batch, communicator, event->message_call.function,
-                              event->message_call.count, event->message_call.datatype,
-                              collective ? event->collective_call.root : 0)
-              : NULL;
+        batch ? gw_batch_add_operation(batch, communicator, event) : NULL;
     if (!operation)
         return NULL;
     operation->row.posted = batch->operation_count == 1 ? batch->touched : gw_now();
@@ -255,20 +214,6 @@ static void place_plan(gw_batch *batch, gw_communicator *communicator)
     }
 }
 
-static gw_batch_operation *add_task(gw_batch *batch, gw_communicator *communicator,
-                                    const gw_nccl_event *event)
-{
-    const gw_nccl_message *message = &event->message.what;
-    const gw_nccl_collective *collective = &event->collective.what;
-    if (event->type == GW_NCCL_MESSAGE_TASK)
-        return add_operation(batch, communicator, message->function, message->count,
-                             message->datatype, 0);
-    if (tells_of_calls)
-        return NULL; /* it was counted at its call, and has been written */
-    return add_operation(batch, communicator, collective->function, collective->count,
-                         collective->datatype, collective->root);
-}
-
 static void start_task(gw_communicator *communicator, const gw_nccl_event *event)
 {
     gw_batch *batch = NULL;
@@ -279,19 +224,16 @@ static void start_task(gw_communicator *communicator, const gw_nccl_event *event
         place_plan(operation ? batch : NULL, communicator);
     if (!operation || batch->id != here.plan.batch) {
         batch = gw_batch_find(here.plan.batch);
-        operation = batch ? add_task(batch, communicator, event) : NULL;
+        /* A collective that had a call has been counted and written, and its batch is gone. */
+        bool is_new = batch && (!tells_of_calls || event->type == GW_NCCL_MESSAGE_TASK);
+        operation = is_new ? gw_batch_add_operation(batch, communicator, event) : NULL;
     }
     if (!operation)
         return;
     operation->planned = true;
     if (operation->kernel == GW_NO_KERNEL)
         operation->kernel = here.plan.kernel;
-    if (event->type == GW_NCCL_MESSAGE_TASK) {
-        operation->row.peer = event->message.what.peer;
-    } else {
-        operation->row.algorithm = gw_cached_text(event->collective.how.algorithm);
-        operation->row.protocol = gw_cached_text(event->collective.how.protocol);
-    }
+    gw_nccl_describe_task(&operation->row, event);
     if (operation->row.ordinal == GW_NULL && !batch->captured)
         count(batch, operation);
 }

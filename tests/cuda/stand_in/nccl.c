@@ -119,6 +119,8 @@ static void *launch_group(void *ended)
                 each->comm = NULL;
             }
         }
+        if (number_in("STAND_IN_CONNECTS", 0))
+            peers_connect(like.comm);
         CUcontext context;
         cuDevicePrimaryCtxRetain(&context, (CUdevice)like.stream->device);
         cuCtxSetCurrent(context);
@@ -205,3 +207,16 @@ ncclResult_t ncclRecv(void *recvbuff, size_t count, ncclDataType_t datatype, int
 {
     return issue("Recv", count, datatype, peer, comm, stream);
 }
+
+#if NCCL_VERSION_CODE >= NCCL_VERSION(2, 28, 0)
+ncclResult_t ncclAlltoAll(const void *sendbuff, void *recvbuff, size_t count,
+                          ncclDataType_t datatype, ncclComm_t comm, cudaStream_t stream)
+{
+    ncclGroupStart();
+    for (int peer = 0; peer < comm->size; peer++) {
+        issue("Send", count, datatype, peer, comm, stream);
+        issue("Recv", count, datatype, peer, comm, stream);
+    }
+    return ncclGroupEnd();
+}
+#endif

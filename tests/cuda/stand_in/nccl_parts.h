@@ -2,6 +2,7 @@
  *
  *   STAND_IN_NCCL     the release to imitate, from 22 for 2.22 to 30; 28 by default
  *   STAND_IN_NETWORK  1: plans need the network, and so a host function while graphs are in use
+ *   STAND_IN_CONNECTS 1: the first group on a communicator waits on the host for all its ranks
  *   STAND_IN_BARE     collectives of this many elements get only the event of their call: they run
  *                     in a symmetric kernel, or with STAND_IN_COPY_ENGINE=1 in none */
 #ifndef STAND_IN_NCCL_PARTS_H
@@ -60,6 +61,7 @@ static inline long number_in(const char *variable, long otherwise)
 
 /* nccl_peers.c */
 void peers_join(ncclComm_t comm, int generation);
+void peers_connect(ncclComm_t comm);
 int64_t peers_end_of(void *running_plan, int64_t start, bool first_poll);
 
 /* nccl_events.c: each does nothing where the release, or the mask, has no such event. */

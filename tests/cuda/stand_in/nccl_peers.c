@@ -22,6 +22,7 @@ typedef struct {
 } series;
 
 struct meeting {
+    _Atomic int connected; /* a bit for each rank */
     series collectives[MOST_RANKS];
     series sends[MOST_RANKS][MOST_RANKS], receives[MOST_RANKS][MOST_RANKS]; /* by sender */
 };
@@ -36,6 +37,13 @@ void peers_join(ncclComm_t comm, int generation)
         abort();
     comm->meeting = mmap(NULL, sizeof *comm->meeting, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
+}
+
+void peers_connect(ncclComm_t comm)
+{
+    comm->meeting->connected |= 1 << comm->rank;
+    while (comm->meeting->connected != (1 << comm->size) - 1)
+        usleep(1000);
 }
 
 static series *series_of(const task *one, int rank)
