@@ -1,7 +1,6 @@
 # The importer of PyTorch traces. See ./run.
 # shellcheck disable=SC2034
-sources=(merge/import/*.c format/{enums,gwt,gwt_encode,gwt_file,operation,schema}.c
-    base/{error,log,map,memory,parallel,strings,text}.c)
+sources=(merge/import/*.c format/{enums,gwt*,operation,schema}.c base/*.c)
 
 write_seeds() {
     local sample=tests/import/sample.json

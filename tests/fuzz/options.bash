@@ -1,7 +1,6 @@
 # The values of options and of their variables. See ./run.
 # shellcheck disable=SC2034
-sources=(base/{error,log,memory,nvml,process,rank_list,settings,text,topology,units}.c
-    launcher/{inventory,system}.c)
+sources=(launcher/{inventory,system}.c base/*.c)
 
 write_seeds() {
     local value count=0
