@@ -9,4 +9,5 @@ check_PROGRAMS += tests/recorder/lockstep
 tests_recorder_lockstep_LDADD = -ldl
 
 EXTRA_DIST += tests/recorder/family.bats tests/recorder/record.bats tests/recorder/survive.bats \
-	tests/recorder/kills.py tests/recorder/race_buffers.c tests/recorder/setup.bash
+	tests/recorder/kills.bats tests/recorder/kills.py tests/recorder/race_buffers.c \
+	tests/recorder/setup.bash

@@ -70,6 +70,7 @@ need_no_installed_merge() {
 }
 
 @test "forks during flushes neither hang nor repeat a record" {
+    need_unsanitized "a fork can leave its allocator locked"
     record actor fork=40
     [[ $status == 0 && $(count_calls out/*.gwt) == 40040 ]]
     said 1 '^merged --verdict 41 files$'
@@ -90,7 +91,7 @@ need_no_installed_merge() {
 }
 
 @test "a daemon records on after its parent has gone, and then merges" {
-    record sh -c 'actor calls=1 daemon close-descriptors=1000 work=900 & sleep 0.6'
+    record sh -c 'actor calls=1 sleep=150 daemon close-descriptors=1000 work=900 & sleep 0.7'
     said 1 '^merged --verdict 2 files$'
     holds '(numbers | length > 10) and (rows("endings") | map(.code) == [0, 0])'
 }

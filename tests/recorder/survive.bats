@@ -57,15 +57,6 @@ actor_time() {
     [[ $status == 0 ]]
 }
 
-@test "200 jobs killed at random moments merge within the loss limits, and none is a hang" {
-    need_built gpuwrap-report
-    need_python json
-    local runs=200
-    [[ -z $ASAN_RUNTIME ]] || runs=32
-    run "$PYTHON" "$BATS_TEST_DIRNAME/kills.py" "$BUILD" $runs
-    [[ $output == "$runs runs are sound" ]]
-}
-
 @test "a part that never returns stops neither heartbeats nor the exit" {
     record actor calls=1 stuck-part sleep=800 calls=1 time
     (($(seconds_taken "$output") < 3))
@@ -145,6 +136,9 @@ on_tmpfs() {
     holds 'numbers | min > 0 and max - min + 1 == length'
     holds 'rows("cuda_calls") | map(.start) | max - min | . > 5e8 and . < 2e9'
     holds 'any(.kind == "info" and (.text | contains("--keep-last"))) and all(.kind != "loss")'
+    need_built gpuwrap-report
+    "$BUILD/gpuwrap-report" --format json out >report.json
+    json_holds report.json '.ranks | length == 1'
 }
 
 @test "--hang-timeout says once where a rank is stuck, brings its trace up to date, and kills nothing" {
