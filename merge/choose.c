@@ -77,9 +77,8 @@ static void place_unlabelled(choice *made, gw_notes *notes)
 {
     gw_map present = {0};
     for (size_t i = 0; made->count > 1 && i < made->traces->count; i++)
-        if (made->numbers[i] == made->chosen &&
-            !gw_map_put(&present, (uint64_t)made->traces->items[i].process.rank, 1))
-            gw_out_of_memory();
+        if (made->numbers[i] == made->chosen)
+            gw_map_set(&present, (uint64_t)made->traces->items[i].process.rank, 1);
     for (size_t i = 0; i < made->traces->count; i++) {
         const gw_trace *trace = &made->traces->items[i];
         if (made->numbers[i] == GW_BYSTANDER)

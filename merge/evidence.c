@@ -59,6 +59,7 @@ void gw_evidence_add(gw_evidence *evidence, const gw_operation_row *part, int64_
     if (own->parties++ == 0)
         own->clock = clock;
     own->spans_clocks |= clock != own->clock;
+    own->is_guessed |= part->basis == GW_MATCH_STEP || part->basis == GW_MATCH_ASSUMED;
     own->is_mpi = part->library == GW_LIBRARY_MPI;
     own->ends_apart |= !together;
 }
@@ -75,12 +76,14 @@ static uint32_t lay_out_meetings(gw_evidence *evidence, const gw_matcher *matche
     GW_EACH (group, &evidence->groups) {
         uint32_t count = group->parties;
         group->parties = UNUSED;
-        if (!group->spans_clocks || !gw_matcher_agrees(matcher, group - evidence->groups.items))
+        bool agrees = gw_matcher_agrees(matcher, group - evidence->groups.items);
+        if (!group->spans_clocks || !(agrees || group->is_guessed))
             continue;
         gw_push(&evidence->meetings,
                 (gw_clock_meeting){.first = total,
                                    .count = count,
-                                   .ends_together = !group->ends_apart,
+                                   .ends_together = agrees && !group->ends_apart,
+                                   .mismatched = !agrees,
                                    .library = group->is_mpi ? GW_LIBRARY_MPI : GW_LIBRARY_NCCL});
         group->parties = total;
         total += count;

@@ -9,6 +9,7 @@ typedef struct {
     uint32_t parties;
     int32_t clock; /* that of its first party */
     bool spans_clocks, ends_apart, is_mpi;
+    bool is_guessed; /* its parts were paired by their order in imported traces */
 } gw_evidence_group;
 
 /* Start one as {0}. */
@@ -26,7 +27,8 @@ void gw_evidence_add(gw_evidence *evidence, const gw_operation_row *part, int64_
 /* Says that the group's ends need not coincide, as when a kernel carries it along with others. */
 void gw_evidence_part_ends(gw_evidence *evidence, int64_t group);
 
-/* Leaves in `meetings` and `parties` the groups that agree and that span clocks. */
+/* Leaves in `meetings` and `parties` the groups that span clocks and agree. A guessed one that
+ * disagrees stays: it is a wrong match, and the fit must see those to refuse a run full of them. */
 void gw_evidence_finish(gw_evidence *evidence, const gw_matcher *matcher);
 
 void gw_evidence_free(gw_evidence *evidence);

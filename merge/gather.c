@@ -123,8 +123,7 @@ static int64_t number_communicator(gw_merge *merge, int64_t identity, int64_t li
     added.row.library = library;
     number = (int64_t)merge->communicators.count;
     gw_push(&merge->communicators, added);
-    if (!gw_map_put(&merge->communicator_numbers, (uint64_t)identity, number))
-        gw_out_of_memory();
+    gw_map_set(&merge->communicator_numbers, (uint64_t)identity, number);
     return number;
 }
 
@@ -141,8 +140,7 @@ static void deliver_member(gathering *shared, own_member *own)
 
     uint64_t key = gw_hash_mix((uint64_t)number, (uint64_t)member->member);
     bool again = gw_map_get(&shared->seen_members, key) != GW_NULL;
-    if (!again && !gw_map_put(&shared->seen_members, key, 1))
-        gw_out_of_memory();
+    gw_map_set(&shared->seen_members, key, 1);
     communicator->recorded += !again;
     if (member->name != GW_NULL &&
         (again || communicator->recorded == 1 || communicator->row.name == GW_NULL))

@@ -120,8 +120,7 @@ static void mark_repeats(candidates *files)
             continue;
         if (gw_map_get(&seen, file->identity) != GW_NULL)
             file->content = REPEATED;
-        else if (!gw_map_put(&seen, file->identity, 1))
-            gw_out_of_memory();
+        gw_map_set(&seen, file->identity, 1);
     }
     gw_map_free(&seen);
 }

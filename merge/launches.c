@@ -58,8 +58,7 @@ static range_stack *stack_of(gw_launches *launches, int64_t process, int64_t thr
     if (number == GW_NULL) {
         number = (int64_t)launches->threads.count;
         gw_push(&launches->threads, (range_stack){0});
-        if (!gw_map_put(&launches->thread_numbers, key, number))
-            gw_out_of_memory();
+        gw_map_set(&launches->thread_numbers, key, number);
     }
     return &launches->threads.items[number];
 }

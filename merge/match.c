@@ -134,8 +134,10 @@ void gw_matcher_finish(gw_matcher *matcher)
 {
     int32_t next = 0;
     GW_EACH (group, &matcher->groups)
-        if (group->match != NO_MATCH)
+        if (group->match != NO_MATCH) {
             group->match = next++;
+            matcher->disagreements += group->disagrees;
+        }
 }
 
 int64_t gw_matcher_find(const gw_matcher *matcher, const gw_operation_row *part)

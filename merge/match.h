@@ -16,6 +16,7 @@ typedef struct {
     GW_VEC(gw_match_group) groups;
     uint32_t *slots; /* a hash table of group numbers, plus one */
     size_t slot_count;
+    int64_t disagreements; /* matches whose parts disagree, once it is finished */
 } gw_matcher;
 
 /* Returns the part's group, numbered from 0 as they come up; GW_NULL if its key is incomplete. */

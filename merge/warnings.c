@@ -62,14 +62,14 @@ static void warn_of_trace(gw_notes *notes, const gw_trace *trace)
 {
     int64_t rank = trace->process.rank;
     if (trace->read_error)
-        gw_notes_add(notes, GW_NOTE_LOSS, rank, "not all of %s could be read: %s", trace->name,
+        gw_notes_add(notes, GW_NOTE_WARNING, rank, "not all of %s could be read: %s", trace->name,
                      strerror(trace->read_error));
     if (trace->damaged_at != GW_NULL)
-        gw_notes_add(notes, GW_NOTE_LOSS, rank,
+        gw_notes_add(notes, GW_NOTE_WARNING, rank,
                      "%s is damaged at byte %" PRId64 "; its sound blocks were kept", trace->name,
                      trace->damaged_at);
     if (trace->cut_at != GW_NULL)
-        gw_notes_add(notes, GW_NOTE_LOSS, rank,
+        gw_notes_add(notes, GW_NOTE_WARNING, rank,
                      "%s is cut short at byte %" PRId64 "; its whole blocks were kept", trace->name,
                      trace->cut_at);
 }
@@ -161,9 +161,13 @@ void gw_warnings_add(gw_merge *merge)
     warn_of_missing_ranks(merge);
     warn_of_processes(merge);
     warn_of_unpaired(merge);
+    if (merge->matcher.disagreements)
+        gw_notes_add(&merge->notes, GW_NOTE_WARNING, GW_NULL,
+                     "matched operations whose parts disagree on kind, size or root: %" PRId64,
+                     merge->matcher.disagreements);
     warn_of_clocks(merge, GW_CLOCK_FAILED,
                    "too many matched operations contradict each other, so these clocks could not "
-                   "be aligned:");
+                   "be aligned and keep the wall clock's time:");
     warn_of_clocks(merge, GW_CLOCK_WALL,
                    "no operations link these clocks to the lowest rank's, so they are aligned only "
                    "by the wall clock:");

@@ -30,8 +30,7 @@ static bool is_repeat(gw_map *seen, gw_kind kind, const void *row)
         return false;
     uint64_t key = gw_hash_bytes(row, gw_schemas[kind].column_count * sizeof(int64_t));
     bool repeat = gw_map_get(seen, key) != GW_NULL;
-    if (!gw_map_put(seen, key, 1))
-        gw_out_of_memory();
+    gw_map_set(seen, key, 1);
     return repeat;
 }
 
@@ -58,12 +57,12 @@ static void write_members(gw_writing *own)
         uint64_t key = gw_hash_mix(gw_hash_mix((uint64_t)row.process, (uint64_t)row.identity),
                                    (uint64_t)row.member);
         int64_t place = gw_map_get(&places, key);
-        if (place != GW_NULL && members.items)
+        if (place != GW_NULL && members.items) {
             members.items[place].name = gw_known_or(row.name, members.items[place].name);
-        else if (gw_map_put(&places, key, (int64_t)members.count))
+        } else {
+            gw_map_set(&places, key, (int64_t)members.count);
             gw_push(&members, row);
-        else
-            gw_out_of_memory();
+        }
     }
     gw_stream_close(&stream);
     GW_EACH (member, &members)

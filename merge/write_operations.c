@@ -31,8 +31,7 @@ static gw_gaps *channel_of(channels *all, const gw_operation_row *row)
     if (number == GW_NULL) {
         number = (int64_t)all->gaps.count;
         gw_push(&all->gaps, (gw_gaps){0});
-        if (!gw_map_put(&all->numbers, key, number))
-            gw_out_of_memory();
+        gw_map_set(&all->numbers, key, number);
     }
     return &all->gaps.items[number];
 }

@@ -1,0 +1,16 @@
+# The merge of .gwt traces, from their bytes to the run file's rows. See ./run.
+# shellcheck disable=SC2034
+sources=(merge/{attempts,choose,evidence,gather,inputs,launches,match,merge,notes,operations}.c
+    merge/{output,progress,reader,roster,state,stream,trace,warnings}.c merge/write*.c
+    merge/clock/*.c format/{enums,gwt,gwt_decode,gwt_encode,operation,schema}.c
+    base/{error,log,map,memory,parallel,rank_list,strings,temporary,text,units}.c)
+
+# Any bytes describe some traces.
+write_seeds() {
+    local seed
+    for seed in 1 2 3 4 5 6 7 8; do
+        LC_ALL=C awk -v seed="$seed" \
+            'BEGIN { srand(seed); for (i = 0; i < 400 * seed; i++) printf "%c", 1 + int(rand() * 255) }' \
+            >"$1/random-$seed"
+    done
+}

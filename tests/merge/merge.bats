@@ -1,0 +1,38 @@
+#!/usr/bin/env bats
+# gpuwrap-merge on planted traces. The cases are in Python, which reads the results with h5py.
+
+load ../helpers
+
+cases() {
+    need_built gpuwrap-merge tests/merge/plant
+    need_python h5py pytest
+    BUILD=$BUILD PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 "$PYTHON" -B -m pytest -q --tb=short \
+        -p no:cacheprovider --basetemp "$BATS_TEST_TMPDIR/cases" "$BATS_TEST_DIRNAME/$1_test.py"
+}
+
+@test "records are sorted, aligned, tied and matched" {
+    need_program h5dump
+    cases records
+}
+
+@test "the attempts in a folder are told apart" {
+    cases attempts
+}
+
+@test "bad input and interruptions lose nothing" {
+    need_program h5repack
+    cases inputs
+}
+
+@test "many ranks and many kernels need no more than few" {
+    need_program h5diff /usr/bin/time
+    cases scale
+}
+
+@test "the run file's reference is what the records say" {
+    need_built tests/merge/reference
+    diff <(sed -n '/^## Tables$/,$p' "$SOURCE/docs/run-file.md") <("$BUILD/tests/merge/reference") || {
+        echo "bring it up to date with: make update-run-file-reference"
+        false
+    }
+}
