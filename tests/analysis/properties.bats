@@ -1,0 +1,29 @@
+# In every job the waits must add up and the clocks be found; properties.py has the cases.
+
+load ../helpers
+
+holds_for() {
+    need_python
+    need_built tests/simulator/simulate gpuwrap-merge gpuwrap-report
+    "$PYTHON" "$SOURCE/tests/analysis/properties.py" "$BUILD" "$1"
+}
+
+@test "each fault in each pattern gets its rank, its cause and the speedup of a rerun without it" {
+    holds_for planted
+}
+
+@test "renumbering ranks or shifting clocks keeps verdict, culprit and cause" {
+    holds_for renumbered_and_shifted
+}
+
+@test "occasional and rotating stragglers are told apart" {
+    holds_for unsteady
+}
+
+@test "two culprits, or a whole host, are all named" {
+    holds_for several_culprits
+}
+
+@test "nobody is blamed without a fault, for a hidden one, or for the network" {
+    holds_for blameless
+}
