@@ -5,7 +5,8 @@
 enum {
     TINY_GAP_NS = 5000,
     INTERRUPT_NS = 100000,
-    INTERRUPT_SHARE = 16, /* an interrupt takes at most one part in so many of a loop */
+    INTERRUPT_SHARE = 16, /* interrupts take at most one part in so many of a loop */
+    SHORTEST_STREAK = 4,  /* before an interrupt: work comes between all polls */
     SAMPLE_EVERY_NS = 100000,
     LEFT_AFTER_NS = 200000000,
 };
@@ -81,12 +82,16 @@ static bool was_preempted(const gw_mpi_loop *loop)
 void gw_mpi_loop_resume(gw_mpi_loop *loop, bool poll, int64_t now)
 {
     int64_t gap = now - loop->resumed;
-    if (poll && gap <= TINY_GAP_NS)
+    if (poll && gap <= TINY_GAP_NS) {
+        loop->streak++;
         return;
-    bool interrupted = gap <= INTERRUPT_NS && gap * INTERRUPT_SHARE <= now - loop->last_gap;
-    if (poll && (interrupted || was_preempted(loop)))
-        loop->last_gap = now;
-    else
+    }
+    bool interrupted = gap <= INTERRUPT_NS && loop->streak >= SHORTEST_STREAK &&
+                       (loop->interrupted + gap) * INTERRUPT_SHARE <= now - loop->since;
+    loop->streak = 0;
+    if (poll && interrupted)
+        loop->interrupted += gap;
+    else if (!poll || !was_preempted(loop))
         end_loop(loop);
 }
 
@@ -95,8 +100,8 @@ void gw_mpi_loop_add(gw_mpi_loop *loop, int64_t name, gw_mpi_interval *interval,
     gw_lock_take(&loop->lock);
     if (!loop->engaged) {
         loop->name = name;
-        loop->since = loop->last_gap = interval->start;
-        loop->usage.time = 0;
+        loop->since = interval->start;
+        loop->streak = loop->interrupted = loop->usage.time = 0;
     }
     if (loop->calls++ == 0)
         loop->interval = *interval;

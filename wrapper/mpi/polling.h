@@ -17,8 +17,10 @@ typedef struct gw_mpi_loop {
     /* For its thread alone. */
     bool engaged; /* the last call was a poll that found nothing */
     bool refresh; /* the next poll is to say what it waits for */
-    int64_t since, last_gap, resumed;
-    gw_mpi_usage usage; /* as last sampled; its time is 0 before that */
+    int64_t since, resumed;
+    int64_t streak;      /* tiny gaps in a row */
+    int64_t interrupted; /* time in the gaps that were taken for interrupts */
+    gw_mpi_usage usage;  /* as last sampled; its time is 0 before that */
 
     /* Also for whoever flushes. */
     gw_lock lock;

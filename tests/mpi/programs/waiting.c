@@ -3,6 +3,13 @@
 
 #define WORLD MPI_COMM_WORLD
 
+static double cpu_seconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
 static void wait_for(int tag)
 {
     MPI_Request request;
@@ -19,7 +26,7 @@ static void wait_for(int tag)
     for (int i = 0; tag == 3 && i < 20; i++) {
         MPI_Message message;
         CALL(Improbe, 1, 99, WORLD, &flag, &message, MPI_STATUS_IGNORE);
-        for (double until = MPI_Wtime() + 200e-6; MPI_Wtime() < until;)
+        for (double until = cpu_seconds() + 300e-6; cpu_seconds() < until;)
             continue;
     }
     CALL(Recv, &data, 1, MPI_INT, 1, tag, WORLD, MPI_STATUS_IGNORE);
