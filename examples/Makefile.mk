@@ -35,4 +35,4 @@ examples/kernels.o: examples/kernels.cu examples/kernels.h
 		-c -o $@ $(srcdir)/examples/kernels.cu
 
 CLEANFILES += examples/kernels.o
-EXTRA_DIST += examples/kernels.cu examples/run-as-hosts examples/with-mps
+EXTRA_DIST += examples/kernels.cu examples/recording examples/run-as-hosts examples/with-mps

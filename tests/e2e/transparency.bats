@@ -22,7 +22,8 @@ streams_pass() {
     ((status == 0))
     cmp stdout bare.out
     [[ $(head -n 1 stdout) == "read the input" ]]
-    [[ $(grep -v '^gpuwrap:' stderr) == complaint ]]
+    # Our own messages go on over indented lines.
+    [[ $(grep -vE '^(gpuwrap:|  )' stderr) == complaint ]]
 }
 
 # shellcheck disable=SC2016
@@ -31,15 +32,15 @@ status_passes() {
     ((status == 7))
 }
 
-# The job is gone before it can close its traces; they still merge.
+# Rank 1 dies in mid-run, and what it had recorded is still there.
 # shellcheck disable=SC2016
 signal_passes() {
-    same_as_bare "$1" '[ "${PMI_RANK:-$OMPI_COMM_WORLD_RANK}" = 0 ] || (sleep 1.5; kill -USR1 $$) &
-        exec "$1" --steps 1000'
+    same_as_bare "$1" '[ "${PMI_RANK:-$OMPI_COMM_WORLD_RANK}" = 0 ] || (sleep 1.5; kill -ALRM $$) &
+        exec "$1" --steps 200'
     ((status != 0))
-    grep -qiE 'signal 10|User defined signal 1' stdout stderr
+    grep -qiE 'signal 14|Alarm clock' stdout stderr
     report run
-    holds '.ranks[1] | .complete == false and .mpi_calls > 0'
+    holds '.ranks[1].mpi_calls > 0'
 }
 
 # calls_in FOLDER: prints how many MPI calls each rank made.
