@@ -2,7 +2,9 @@
 
 #include "config.h"
 
+#include <endian.h>
 #include <stdlib.h>
+#include <string.h>
 
 #ifdef HAVE_LIBDEFLATE
 #include <libdeflate.h>
@@ -50,26 +52,86 @@ static bool inflate_bytes(gw_packed_chunk chunk, uint8_t *plain, size_t size)
 }
 #endif
 
+/* Values are shuffled eight at a time, as a square of bytes. */
+enum {
+    SIDE = 8
+};
+
+/* The functions below are unrolled, and specialised for each width: they touch every byte. */
+#define SPECIALISED static inline __attribute__((always_inline))
+
+SPECIALISED void swap_corners(uint64_t square[SIDE], unsigned size, uint64_t mask)
+{
+#pragma GCC unroll 8
+    for (unsigned row = 0; row < SIDE; row++)
+        if (!(row & size)) {
+            uint64_t differing = (square[row] >> 8 * size ^ square[row + size]) & mask;
+            square[row] ^= differing << 8 * size;
+            square[row + size] ^= differing;
+        }
+}
+
+SPECIALISED void transpose(uint64_t square[SIDE])
+{
+    swap_corners(square, 4, 0x00000000ffffffffU);
+    swap_corners(square, 2, 0x0000ffff0000ffffU);
+    swap_corners(square, 1, 0x00ff00ff00ff00ffU);
+}
+
+/* Both take `count` values, at most SIDE, and planes that lie `stride` apart. */
+SPECIALISED void shuffle_square(const int64_t *values, size_t count, size_t width, uint8_t *planes,
+                                size_t stride)
+{
+    uint64_t square[SIDE] = {0};
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        square[i] =
+            (uint64_t)(width == 8 || values[i] == (int32_t)values[i] ? values[i] : INT32_MIN);
+    transpose(square);
+#pragma GCC unroll 8
+    for (size_t byte = 0; byte < width; byte++)
+        memcpy(planes + byte * stride, &(uint64_t){htole64(square[byte])}, count);
+}
+
+SPECIALISED void unshuffle_square(const uint8_t *planes, size_t stride, size_t count, size_t width,
+                                  int64_t *values)
+{
+    uint64_t square[SIDE] = {0};
+#pragma GCC unroll 8
+    for (size_t byte = 0; byte < width; byte++) {
+        uint64_t bytes = 0;
+        memcpy(&bytes, planes + byte * stride, count);
+        square[byte] = le64toh(bytes);
+    }
+    transpose(square);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        if (width == 8)
+            values[i] = (int64_t)square[i];
+        else
+            values[i] = (int32_t)square[i] == INT32_MIN ? GW_NULL : (int32_t)square[i];
+}
+
 static void shuffle(const int64_t *values, size_t count, size_t width, uint8_t *planes)
 {
-    for (size_t i = 0; i < count; i++) {
-        int64_t value = width == 8 || values[i] == (int32_t)values[i] ? values[i] : INT32_MIN;
-        for (size_t byte = 0; byte < width; byte++)
-            planes[byte * count + i] = (uint8_t)((uint64_t)value >> 8 * byte);
-    }
+    size_t i = 0;
+    for (; count - i >= SIDE; i += SIDE)
+        if (width == 8)
+            shuffle_square(values + i, SIDE, 8, planes + i, count);
+        else
+            shuffle_square(values + i, SIDE, 4, planes + i, count);
+    shuffle_square(values + i, count % SIDE, width == 8 ? 8 : 4, planes + i, count);
 }
 
 static void unshuffle(const uint8_t *planes, size_t count, size_t width, int64_t *values)
 {
-    for (size_t i = 0; i < count; i++) {
-        uint64_t bits = 0;
-        for (size_t byte = 0; byte < width; byte++)
-            bits |= (uint64_t)planes[byte * count + i] << 8 * byte;
+    size_t i = 0;
+    for (; count - i >= SIDE; i += SIDE)
         if (width == 8)
-            values[i] = (int64_t)bits;
+            unshuffle_square(planes + i, count, SIDE, 8, values + i);
         else
-            values[i] = (int32_t)bits == INT32_MIN ? GW_NULL : (int32_t)bits;
-    }
+            unshuffle_square(planes + i, count, SIDE, 4, values + i);
+    unshuffle_square(planes + i, count, count % SIDE, width == 8 ? 8 : 4, values + i);
 }
 
 gw_packed_chunk gw_chunk_pack(const int64_t *values, size_t count, size_t width)

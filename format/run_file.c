@@ -147,9 +147,11 @@ gw_status gw_run_commit(gw_run *run)
 
 static void free_table(gw_run_table *table)
 {
-    for (size_t i = 0; i < GW_MAX_COLUMNS; i++)
+    for (size_t i = 0; i < GW_MAX_COLUMNS; i++) {
         for (size_t slot = 0; slot < GW_KEPT_CHUNKS; slot++)
             free(table->columns[i].kept[slot]);
+        free(table->columns[i].constant.bytes);
+    }
     free(table->index.items);
     free(table->pending);
     pthread_mutex_destroy(&table->lock);

@@ -64,21 +64,35 @@ hid_t gw_h5_text_type(void)
     return text_type;
 }
 
-hid_t gw_h5_make_column(hid_t place, const char *name, hid_t type, size_t rows, size_t chunk_rows)
+static hid_t make_dataset(hid_t place, const char *name, hid_t type, int dimensions,
+                          const hsize_t shape[2], size_t chunk_rows)
 {
     hid_t layout = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_obj_track_times(layout, false);
+    /* h5repack cannot add filters to an empty dataset unless it is chunked. */
+    bool chunked = chunk_rows || !shape[0];
+    if (chunked)
+        H5Pset_chunk(layout, dimensions, (hsize_t[]){chunk_rows ? chunk_rows : 1, shape[1]});
     if (chunk_rows) {
-        H5Pset_chunk(layout, 1, &(hsize_t){chunk_rows});
         H5Pset_shuffle(layout);
         H5Pset_deflate(layout, GW_CHUNK_LEVEL);
     }
-    hid_t space =
-        H5Screate_simple(1, &(hsize_t){rows}, chunk_rows ? &(hsize_t){H5S_UNLIMITED} : NULL);
-    hid_t column = H5Dcreate2(place, name, type, space, H5P_DEFAULT, layout, H5P_DEFAULT);
+    hid_t space = H5Screate_simple(dimensions, shape,
+                                   (hsize_t[]){chunked ? H5S_UNLIMITED : shape[0], shape[1]});
+    hid_t dataset = H5Dcreate2(place, name, type, space, H5P_DEFAULT, layout, H5P_DEFAULT);
     gw_h5_close(space);
     gw_h5_close(layout);
-    return column;
+    return dataset;
+}
+
+hid_t gw_h5_make_column(hid_t place, const char *name, hid_t type, size_t rows, size_t chunk_rows)
+{
+    return make_dataset(place, name, type, 1, (hsize_t[]){rows, 1}, chunk_rows);
+}
+
+hid_t gw_h5_make_matrix(hid_t place, const char *name, size_t rows, size_t columns)
+{
+    return make_dataset(place, name, H5T_STD_I64LE, 2, (hsize_t[]){rows, columns}, 0);
 }
 
 /* Takes over `space`. */

@@ -26,6 +26,9 @@ hid_t gw_h5_text_type(void);
 /* Makes a one-dimensional dataset. With `chunk_rows` above 0 it is compressed and can grow. */
 hid_t gw_h5_make_column(hid_t place, const char *name, hid_t type, size_t rows, size_t chunk_rows);
 
+/* Makes a two-dimensional dataset of 64-bit integers. */
+hid_t gw_h5_make_matrix(hid_t place, const char *name, size_t rows, size_t columns);
+
 /* Sets the attributes `help`, `unit` unless it is empty and, for integers, `null`. */
 bool gw_h5_describe(hid_t column, const char *unit, const char *help);
 

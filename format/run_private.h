@@ -23,6 +23,8 @@ typedef struct {
     bool own_chunks;
     gw_open_chunk *kept[GW_KEPT_CHUNKS]; /* so that small ranks do not each unpack the same one */
     size_t next_kept;
+    gw_packed_chunk constant; /* the last chunk written that holds one value throughout */
+    int64_t constant_value;
 } gw_run_column;
 
 typedef struct {

@@ -48,8 +48,9 @@ static bool make_datasets(gw_run *run, gw_kind kind, size_t chunk_rows)
 typedef struct {
     gw_run *run;
     gw_kind kind;
-    size_t chunk_rows, chunks; /* in each column */
-    gw_packed_chunk packed[GW_MAX_COLUMNS * PENDING_CHUNKS];
+    size_t chunk_rows, chunks;                               /* in each column */
+    gw_packed_chunk packed[GW_MAX_COLUMNS * PENDING_CHUNKS]; /* empty for the column's `constant` */
+    bool is_constant[GW_MAX_COLUMNS * PENDING_CHUNKS];
 } batch;
 
 static void pack_chunk(void *context, size_t index)
@@ -60,8 +61,26 @@ static void pack_chunk(void *context, size_t index)
     int64_t *values = table->pending + column * PENDING_STRIDE + first;
     for (size_t i = table->pending_rows - first; i < work->chunk_rows; i++)
         values[i] = GW_NULL;
-    work->packed[index] = gw_chunk_pack(values, work->chunk_rows,
-                                        gw_run_width(&gw_schemas[work->kind].columns[column]));
+    const gw_run_column *stored = &table->columns[column];
+    bool is_constant = memcmp(values, values + 1, (work->chunk_rows - 1) * sizeof *values) == 0;
+    work->is_constant[index] = is_constant;
+    if (!is_constant || !stored->constant.bytes || stored->constant_value != *values)
+        work->packed[index] = gw_chunk_pack(values, work->chunk_rows,
+                                            gw_run_width(&gw_schemas[work->kind].columns[column]));
+}
+
+/* Many columns hold one value for long stretches, whose chunks then need packing only once. */
+static void keep_or_free_chunk(batch *work, size_t index)
+{
+    if (!work->is_constant[index] || !work->packed[index].bytes) {
+        free(work->packed[index].bytes);
+        return;
+    }
+    gw_run_table *table = &work->run->tables[work->kind];
+    size_t column = index / work->chunks, first = index % work->chunks * work->chunk_rows;
+    free(table->columns[column].constant.bytes);
+    table->columns[column].constant = work->packed[index];
+    table->columns[column].constant_value = table->pending[column * PENDING_STRIDE + first];
 }
 
 static bool write_column(const batch *work, size_t column)
@@ -72,6 +91,8 @@ static bool write_column(const batch *work, size_t column)
     bool written = H5Dset_extent(dataset, &(hsize_t){first + table->pending_rows}) >= 0;
     for (size_t i = 0; written && i < work->chunks; i++, first += work->chunk_rows) {
         gw_packed_chunk chunk = work->packed[column * work->chunks + i];
+        if (!chunk.bytes)
+            chunk = table->columns[column].constant;
         written = H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, &first, chunk.size, chunk.bytes) >= 0;
     }
     return written;
@@ -95,7 +116,7 @@ static gw_status store_pending(gw_run *run, gw_kind kind)
     gw_h5_unlock();
 
     for (size_t i = 0; i < columns * work.chunks; i++)
-        free(work.packed[i].bytes);
+        keep_or_free_chunk(&work, i);
     table->stored_rows += (int64_t)table->pending_rows;
     table->pending_rows = 0;
     return status;
@@ -153,12 +174,9 @@ gw_status gw_run_append(gw_run *run, gw_kind kind, const void *rows, size_t coun
 
 static bool write_index(hid_t group, const gw_run_table *table, const char *name)
 {
-    hid_t space = H5Screate_simple(2, (hsize_t[]){table->index.count, 3}, NULL);
-    hid_t dataset =
-        H5Dcreate2(group, name, H5T_STD_I64LE, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t dataset = gw_h5_make_matrix(group, name, table->index.count, 3);
     bool written = !table->index.count || H5Dwrite(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL,
                                                    H5P_DEFAULT, table->index.items) >= 0;
-    gw_h5_close(space);
     return gw_h5_close(dataset) && written;
 }
 

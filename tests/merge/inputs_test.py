@@ -135,7 +135,7 @@ def report(path):
 
 def test_a_repacked_run_reads_the_same(tmp_path):
     path = Job(tmp_path).start(calls=50).merge().path
-    for filters in (["-f", "NONE"], ["-l", "CHUNK=7"], ["-f", "GZIP=9"]):
+    for filters in (["-f", "NONE"], ["-l", "CHUNK=7"], ["-f", "SHUF", "-f", "GZIP=9"]):
         subprocess.run(["h5repack", "-m", "1", *filters, path, tmp_path / "other.h5"], check=True)
         assert report(tmp_path / "other.h5").stdout == report(path).stdout != ""
 
