@@ -2,8 +2,13 @@ if HAVE_OFFLINE
 bin_PROGRAMS += gpuwrap-report
 endif
 gpuwrap_report_SOURCES = \
+	analysis/report/chrome.c \
+	analysis/report/chrome_arrows.c analysis/report/chrome_arrows.h \
+	analysis/report/chrome_tracks.c analysis/report/chrome_tracks.h \
 	analysis/report/conditions.c analysis/report/conditions.h \
 	analysis/report/csv.c \
+	analysis/report/events.c analysis/report/events.h \
+	analysis/report/gzip.c analysis/report/gzip.h \
 	analysis/report/json.c analysis/report/json.h \
 	analysis/report/json_schema.c \
 	analysis/report/main.c \

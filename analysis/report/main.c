@@ -34,7 +34,7 @@ enum {
 };
 
 static const gw_option options[] = {
-    [FORMAT] = {.name = "format", .value = "F", .help = "text (the default), json or csv"},
+    [FORMAT] = {.name = "format", .value = "F", .help = "text (the default), json, csv or chrome"},
     [OUTPUT] = {.name = "output",
                 .letter = 'o',
                 .value = "FILE",
@@ -88,7 +88,10 @@ static const gw_command command = {
 static const struct {
     const char *name;
     gw_renderer *render;
-} formats[] = {{"text", gw_render_text}, {"json", gw_render_json}, {"csv", gw_render_csv}};
+} formats[] = {{"text", gw_render_text},
+               {"json", gw_render_json},
+               {"csv", gw_render_csv},
+               {"chrome", gw_render_chrome}};
 
 typedef struct {
     const gw_arguments *arguments;

@@ -1,0 +1,165 @@
+#include "analysis/report/events.h"
+
+#include <inttypes.h>
+
+#include "format/operation.h"
+
+/* Where a kind has the columns of an event. Those before `name` are the same in all. */
+typedef struct {
+    gw_kind kind;
+    size_t track;
+    size_t issued, correlation; /* 0 if it has none */
+} source;
+
+#define ON_HOST(type) GW_COLUMN(type, thread), GW_COLUMN(type, start)
+#define ON_GPU(type) GW_COLUMN(type, stream), GW_COLUMN(type, launch), GW_COLUMN(type, correlation)
+
+/* At equal times the outer of two events comes first, and a launch before its kernel. */
+static const source sources[GW_EVENT_SOURCES] = {
+    {GW_RANGES, ON_HOST(gw_range_row), 0},
+    {GW_MPI_CALLS, ON_HOST(gw_mpi_call_row), 0},
+    {GW_CUDA_CALLS, ON_HOST(gw_cuda_call_row), GW_COLUMN(gw_cuda_call_row, correlation)},
+    {GW_KERNELS, ON_GPU(gw_kernel_row)},
+    {GW_COPIES, ON_GPU(gw_copy_row)},
+};
+
+static bool is_selected(const gw_input *input, size_t rank, int64_t start, int64_t end,
+                        int64_t issued)
+{
+    return start != GW_NULL && end >= start && start < input->to &&
+           (start >= input->from || end > input->from) &&
+           gw_input_selects(input, rank, gw_known_or(issued, start));
+}
+
+gw_status gw_events_read_operations(const gw_input *input, size_t rank, gw_carried_list *list)
+{
+#define WITH(field) GW_WITH(gw_operation_row, field)
+    gw_cursor *cursor =
+        gw_input_cursor(input, GW_OPERATIONS, rank,
+                        WITH(library) | WITH(interval) | WITH(interval_start) | WITH(end) |
+                            WITH(posted) | WITH(kind) | WITH(match) | WITH(communicator) |
+                            WITH(bytes) | WITH(member) | WITH(peer));
+    for (const gw_operation_row *row; (row = gw_cursor_next(cursor));) {
+        int64_t issued = row->library == GW_LIBRARY_MPI ? GW_NULL : row->posted;
+        if (row->interval == GW_NULL ||
+            !is_selected(input, rank, row->interval_start, row->end, issued))
+            continue;
+        int64_t kind = gw_enum_name(&gw_operation_kind_enum, row->kind) ? row->kind : GW_OP_UNKNOWN;
+        int64_t members = row->communicator == GW_NULL
+                              ? GW_NULL
+                              : input->communicators.items[row->communicator].size;
+        gw_push(list, {row->library, row->interval, row->interval_start, row->end, kind,
+                       row->communicator, row->match, gw_operation_size(kind, row->bytes, members),
+                       row->peer != GW_NULL && row->peer == row->member});
+    }
+    return gw_cursor_close(cursor);
+}
+
+static int compare_carriers(const void *left, const void *right)
+{
+    const gw_carried *a = left, *b = right;
+    return a->library != b->library ? gw_compare(a->library, b->library)
+                                    : gw_compare(a->interval, b->interval);
+}
+
+static void find_operations(const gw_carried_list *list, gw_event *event, int64_t row_number)
+{
+    gw_carried key = {.library = event->on_gpu ? GW_LIBRARY_NCCL : GW_LIBRARY_MPI,
+                      .interval = row_number};
+    const gw_carried *first =
+        list->count ? bsearch(&key, list->items, list->count, sizeof key, compare_carriers) : NULL;
+    if (!first)
+        return;
+    while (first > list->items && compare_carriers(first - 1, &key) == 0)
+        first--;
+    event->operations = first;
+    for (; first < list->items + list->count && compare_carriers(first, &key) == 0; first++)
+        event->operation_count++;
+}
+
+static void advance(gw_events *events, size_t index)
+{
+    const source *from = &sources[index];
+    gw_event *head = &events->heads[index];
+    for (const int64_t *row; (row = gw_cursor_next(events->cursors[index]));) {
+        int64_t row_number = events->row_numbers[index]++;
+        const gw_range_row *common = (const gw_range_row *)row;
+        if (!is_selected(events->input, events->rank, common->start, common->end,
+                         row[from->issued]))
+            continue;
+        *head = (gw_event){
+            .kind = from->kind,
+            .row = row,
+            .start = common->start,
+            .end = common->end,
+            .name = common->name,
+            .process = common->process,
+            .correlation = from->correlation ? row[from->correlation] : GW_NULL,
+            .track = row[from->track],
+            .on_gpu = from->kind == GW_KERNELS || from->kind == GW_COPIES,
+        };
+        if (from->kind == GW_KERNELS || from->kind == GW_MPI_CALLS)
+            find_operations(&events->operations, head, row_number);
+        return;
+    }
+    head->row = NULL;
+}
+
+void gw_events_open(gw_events *events, const gw_input *input, size_t rank, bool in_full)
+{
+    *events = (gw_events){.input = input, .rank = rank, .given = GW_NONE};
+    gw_carried_list *operations = &events->operations;
+    if (in_full)
+        events->status = gw_events_read_operations(input, rank, operations);
+    gw_sort(operations->items, operations->count, sizeof *operations->items, compare_carriers);
+    for (size_t i = 0; i < GW_EVENT_SOURCES; i++) {
+        uint64_t times = GW_WITH(gw_range_row, start) | GW_WITH(gw_range_row, end) |
+                         (input->range ? UINT64_C(1) << sources[i].issued : 0);
+        events->cursors[i] =
+            gw_input_cursor(input, sources[i].kind, rank, in_full ? GW_ALL_COLUMNS : times);
+        events->row_numbers[i] =
+            gw_run_rank_rows(input->run, sources[i].kind, gw_input_number(input, rank)).first;
+        advance(events, i);
+    }
+}
+
+const gw_event *gw_events_next(gw_events *events)
+{
+    if (events->given != GW_NONE)
+        advance(events, (size_t)events->given);
+    events->given = GW_NONE;
+    for (int i = 0; i < GW_EVENT_SOURCES; i++)
+        if (events->heads[i].row && (events->given == GW_NONE ||
+                                     events->heads[i].start < events->heads[events->given].start))
+            events->given = i;
+    return events->given == GW_NONE ? NULL : &events->heads[events->given];
+}
+
+gw_status gw_events_close(gw_events *events)
+{
+    for (size_t i = 0; i < GW_EVENT_SOURCES; i++)
+        if (gw_cursor_close(events->cursors[i]) != GW_OK)
+            events->status = GW_FAILED;
+    free(events->operations.items);
+    return events->status;
+}
+
+static int64_t device_of(const gw_event *event)
+{
+    _Static_assert(GW_COLUMN(gw_kernel_row, device) == GW_COLUMN(gw_copy_row, device), "shared");
+    return event->on_gpu ? gw_known_or(event->row[GW_COLUMN(gw_copy_row, device)], 0) : GW_NULL;
+}
+
+uint64_t gw_event_track_key(const gw_event *event)
+{
+    uint64_t key = gw_hash_mix(event->kind == GW_RANGES, (uint64_t)event->process);
+    return gw_hash_mix(gw_hash_mix(key, (uint64_t)device_of(event)), (uint64_t)event->track);
+}
+
+char *gw_event_track_name(const gw_event *event)
+{
+    int64_t number = gw_known_or(event->track, 0);
+    return event->on_gpu ? gw_format("GPU %" PRId64 " stream %" PRId64, device_of(event), number)
+                         : gw_format("Thread %" PRId64 "%s", number,
+                                     event->kind == GW_RANGES ? " ranges" : "");
+}

@@ -1,0 +1,60 @@
+/* All that one rank did, on the host and on its GPUs, as one stream in order of start: what the
+ * timelines draw. It holds the rank's operations in memory, and nothing else. */
+#ifndef GW_ANALYSIS_REPORT_EVENTS_H
+#define GW_ANALYSIS_REPORT_EVENTS_H
+
+#include "analysis/input.h"
+
+/* One rank's part in an operation. */
+typedef struct {
+    int64_t library, interval, start, end; /* of the kernel or MPI call that carries it */
+    int64_t kind, communicator, match;
+    int64_t size; /* as nccl-tests counts it */
+    bool root;
+} gw_carried;
+
+typedef struct {
+    gw_kind kind;       /* ranges, MPI or CUDA calls, kernels or copies */
+    const int64_t *row; /* of that kind, with the columns that are not asked for null */
+    int64_t start, end, name, process, correlation;
+    int64_t track; /* its thread or stream */
+    bool on_gpu;
+    const gw_carried *operations;
+    size_t operation_count;
+} gw_event;
+
+enum {
+    GW_EVENT_SOURCES = 5
+};
+
+typedef GW_VEC(gw_carried) gw_carried_list;
+
+typedef struct {
+    const gw_input *input;
+    size_t rank;
+    gw_cursor *cursors[GW_EVENT_SOURCES];
+    gw_event heads[GW_EVENT_SOURCES];
+    int64_t row_numbers[GW_EVENT_SOURCES];
+    int given; /* the source of the last event, which is yet to move on; or GW_NONE */
+    gw_carried_list operations;
+    gw_status status;
+} gw_events;
+
+/* Gives the events that overlap the selected time and were issued in the selected ranges. Without
+ * `in_full`, which reads many more columns, only their times mean anything. */
+void gw_events_open(gw_events *events, const gw_input *input, size_t rank, bool in_full);
+
+/* The next event, valid until the next call; NULL at the end or after a failure. */
+const gw_event *gw_events_next(gw_events *events);
+gw_status gw_events_close(gw_events *events);
+
+/* Equal for the events of one stream, for the calls of one thread, and for its ranges. */
+uint64_t gw_event_track_key(const gw_event *event);
+
+/* A name for those, as in "GPU 0 stream 7". To be freed. */
+char *gw_event_track_name(const gw_event *event);
+
+/* Appends the operations that a rank's events carry. */
+gw_status gw_events_read_operations(const gw_input *input, size_t rank, gw_carried_list *list);
+
+#endif
