@@ -24,6 +24,10 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/graph/totals.c analysis/graph/totals.h \
 	analysis/graph/verdict.c \
 	analysis/graph/waits.c \
+	analysis/hang/attendance.c \
+	analysis/hang/chain.c \
+	analysis/hang/hang.c analysis/hang/hang.h \
+	analysis/hang/standing.c \
 	analysis/input.c analysis/input.h \
 	analysis/phrase.c analysis/phrase.h \
 	analysis/result_columns.h \
@@ -36,6 +40,8 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/tables/culprits.c \
 	analysis/tables/fit.c \
 	analysis/tables/folding.c analysis/tables/folding.h \
+	analysis/tables/hang.c \
+	analysis/tables/hang_text.c analysis/tables/hang_text.h \
 	analysis/tables/host_gap.c \
 	analysis/tables/job.c \
 	analysis/tables/kernels.c \

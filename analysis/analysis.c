@@ -41,10 +41,11 @@ static void judge(gw_study *study)
 static gw_status tabulate(gw_study *study)
 {
     static gw_status (*const makers[])(gw_study *) = {
-        gw_tabulate_ranks,    gw_tabulate_job,       gw_tabulate_steps,
-        gw_tabulate_kernels,  gw_tabulate_waits_for, gw_tabulate_critical_path,
-        gw_tabulate_settings, gw_tabulate_warnings,  gw_tabulate_communicators,
-        gw_tabulate_traffic,  gw_tabulate_culprits,  gw_tabulate_verdict,
+        gw_tabulate_ranks,    gw_tabulate_job,           gw_tabulate_steps,
+        gw_tabulate_kernels,  gw_tabulate_waits_for,     gw_tabulate_critical_path,
+        gw_tabulate_settings, gw_tabulate_communicators, gw_tabulate_warnings,
+        gw_tabulate_traffic,  gw_tabulate_hang,          gw_tabulate_culprits,
+        gw_tabulate_verdict,
     };
     gw_status status = GW_OK;
     for (size_t i = 0; i < GW_COUNT_OF(makers) && status == GW_OK; i++)
@@ -60,8 +61,11 @@ gw_status gw_analyse(gw_run *run, const gw_selection *selection, gw_results *res
         status = build_graph(&study);
     if (status == GW_OK) {
         judge(&study);
-        status = tabulate(&study);
+        status = gw_find_hang(&study.hang, &study.input, &study.graph);
     }
+    if (status == GW_OK)
+        status = tabulate(&study);
+    gw_hang_free(&study.hang);
     gw_judgement_free(&study.judgement);
     gw_graph_free(&study.graph);
     gw_input_free(&study.input);

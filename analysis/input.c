@@ -146,6 +146,16 @@ bool gw_input_shows(const gw_input *input, size_t rank)
            gw_rank_list_has(input->shown_ranks, gw_input_number(input, rank));
 }
 
+gw_status gw_input_ending(const gw_input *input, size_t rank, gw_ending_row *ending)
+{
+    gw_row_clear(GW_PROCESS_ENDINGS, ending);
+    gw_cursor *cursor = gw_input_cursor(input, GW_PROCESS_ENDINGS, rank, GW_ALL_COLUMNS);
+    for (const gw_ending_row *row; (row = gw_cursor_next(cursor));)
+        if (row->process == input->ranks.items[rank].process)
+            *ending = *row;
+    return gw_cursor_close(cursor);
+}
+
 gw_status gw_input_each_rank(const gw_input *input, gw_status (*work)(void *context, size_t rank),
                              void *context)
 {

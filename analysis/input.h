@@ -46,6 +46,9 @@ bool gw_input_selects(const gw_input *input, size_t rank, int64_t issued);
 /* Whether a rank counts towards the kernel and operation tables. */
 bool gw_input_shows(const gw_input *input, size_t rank);
 
+/* How the rank's busiest process ended; all null if that is not known. */
+gw_status gw_input_ending(const gw_input *input, size_t rank, gw_ending_row *ending);
+
 #define GW_RANGE_SPAN \
     (GW_WITH(gw_range_row, start) | GW_WITH(gw_range_row, end) | GW_WITH(gw_range_row, name))
 

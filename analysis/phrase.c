@@ -1,5 +1,6 @@
 #include "analysis/phrase.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,11 +44,21 @@ static const char *skip_characters(const char *text, size_t count)
     return text;
 }
 
-static void remove_all(char *text, const char *piece)
+/* Drops every `name::`, and `(anonymous namespace)::`. */
+static void drop_namespaces(char *name)
 {
-    size_t length = strlen(piece);
-    for (char *at = text; (at = strstr(at, piece));)
-        memmove(at, at + length, strlen(at + length) + 1);
+    static const char anonymous[] = "(anonymous namespace)";
+    size_t extra = sizeof anonymous - 1;
+    for (char *end = name; (end = strstr(end, "::"));) {
+        char *start = end;
+        if ((size_t)(end - name) >= extra && memcmp(end - extra, anonymous, extra) == 0)
+            start -= extra;
+        while (start > name && (isalnum((unsigned char)start[-1]) || start[-1] == '_'))
+            start--;
+        if (start < end)
+            memmove(start, end + 2, strlen(end + 2) + 1);
+        end = start < end ? start : end + 2;
+    }
 }
 
 /* Cuts a parameter list, which unlike a remark in brackets follows the name with no space. */
@@ -84,17 +95,16 @@ char *gw_short_name(const char *name, size_t width)
     char *text = gw_copy_text(strncmp(name, "void ", 5) == 0 && name[5] ? name + 5 : name);
     gw_text_make_printable(text, false);
     drop_parameters(text);
-    if (gw_text_width(text) > width) {
-        remove_all(text, "(anonymous namespace)::");
-        remove_all(text, "at::native::");
-    }
-    for (int level = 3; level > 0 && gw_text_width(text) > width; level--)
+    if (gw_text_width(text) > width || strstr(text, "(anonymous namespace)"))
+        drop_namespaces(text);
+    for (int level = 3; level > 1 && gw_text_width(text) > width; level--)
         drop_templates(text, level);
 
     size_t length = gw_text_width(text);
     if (length <= width || width < 8)
         return text;
-    size_t head = (width - 3) / 2;
+    /* The first template arguments tell instances apart; in a plain name, the end does. */
+    size_t head = strchr(text, '<') ? width - 3 : (width - 3) / 2;
     char *cut = gw_format("%.*s...%s", (int)(skip_characters(text, head) - text), text,
                           skip_characters(text, length - (width - 3 - head)));
     free(text);

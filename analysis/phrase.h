@@ -17,7 +17,7 @@ void gw_draft_open(gw_draft *draft);
 char *gw_draft_close(gw_draft *draft) GW_NEVER_NULL;
 
 /* A name made printable and at most `width` characters long. A C++ name loses its return type and
- * parameters, then its template arguments from the inside out, then its middle. */
+ * parameters, then its namespaces, its inner template arguments, and characters. */
 char *gw_short_name(const char *name, size_t width) GW_NEVER_NULL;
 
 /* A folded list of ranks, cut after `width` characters with the number of those left out. */

@@ -13,7 +13,7 @@
     X(cause, TEXT, "", "kernel, copy or host, for the worst culprit") \
     X(speedup, REAL, "ratio", "with all culprits fixed; for `transfer`, with free communication") \
     X(hosts, TEXT, "", "hosts all of whose ranks are culprits, separated by commas") \
-    X(pattern, TEXT, "", "steady, occasional or rotating") \
+    X(pattern, TEXT, "", "steady, occasional or rotating; for a hang absent, mismatch, deadlock or stalled") \
     X(text, TEXT, "", "the verdict in plain words, a sentence to a line")
 
 #define GW_JOB_RESULT(X) \
@@ -77,6 +77,8 @@
     X(role, INTEGER, "", "equal for ranks that are compared with each other") \
     X(clock_offset_ns, INTEGER, "ns", "added to its stamps at mid-run") \
     X(clock_bound_ns, INTEGER, "ns", "the wider side of that offset's error bar") \
+    X(ending, TEXT, "", "how it ended; null if it was killed outright or still runs") \
+    X(last_seen, INTEGER, "stamp", "when it began to end, or else its last record") \
     X(cores, TEXT, "", "cores that it may run on") \
     X(gpus, TEXT, "", "the GPUs that it used, by number on the host") \
     X(gpu_uuids, TEXT, "", "their UUIDs")
@@ -91,6 +93,24 @@
     X(time_ns, INTEGER, "ns", "its time in a late step") \
     X(peer_time_ns, INTEGER, "ns", "the peers' median in those steps") \
     X(factor, REAL, "ratio", "its grid, launches or bytes over the peers', where that is the reason")
+
+#define GW_STUCK_RESULT(X) \
+    X(operation, TEXT, "", "in words") \
+    X(kind, TEXT, "", "what it does") \
+    X(communicator, INTEGER, "", "its `id` in communicators") \
+    X(ordinal, INTEGER, "", "count of earlier collectives there, or of earlier such messages") \
+    X(since, INTEGER, "stamp", "when the longest wait in it began") \
+    X(stuck_ns, INTEGER, "ns", "how long that was seen to last") \
+    X(waiting, RANKS, "", "ranks that stand still in it") \
+    X(entered, RANKS, "", "those, and ranks that have passed it") \
+    X(absent, RANKS, "", "ranks that never entered it") \
+    X(unknown, INTEGER, "", "members whose trace does not tell") \
+    X(disagreement, TEXT, "", "how the ranks' arguments differ")
+
+#define GW_ABSENT_RESULT(X) \
+    X(rank, INTEGER, "", "rank in the job") \
+    X(culprit, BOOLEAN, "", "it is a cause of the hang, and not just held up elsewhere") \
+    X(doing, TEXT, "", "what it was last doing")
 
 #define GW_FINDING_RESULT(X) \
     X(kind, TEXT, "", "what was found") \
@@ -211,6 +231,8 @@
     X(GW_R_EFFICIENCY, efficiency, "efficiency", OBJECT, GW_EFFICIENCY_RESULT, "POP's efficiency tree, over the steady steps") \
     X(GW_R_RANKS, rank, "ranks", LIST, GW_RANK_RESULT, "Each rank that left a trace, in order") \
     X(GW_R_CULPRITS, culprit, "culprits", LIST, GW_CULPRIT_RESULT, "Why the worst ranks are late") \
+    X(GW_R_STUCK, stuck, "stuck", LIST, GW_STUCK_RESULT, "Operations that ranks hang in, the cause first") \
+    X(GW_R_ABSENT, absent, "absent", LIST, GW_ABSENT_RESULT, "The ranks that those wait for") \
     X(GW_R_FINDINGS, finding, "findings", LIST, GW_FINDING_RESULT, "Things to fix, by time to gain") \
     X(GW_R_KERNELS, kernel, "kernels", LIST, GW_KERNEL_RESULT, "Kernels by imbalance across ranks") \
     X(GW_R_OPERATIONS, operation, "operations", LIST, GW_OPERATION_RESULT, "Communication by communicator, kind and size") \

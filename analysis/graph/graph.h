@@ -175,6 +175,9 @@ void gw_graph_free(gw_graph *graph);
 /* waits.c: ties parts into matches and, if the clocks are aligned, finds each interval's wait. */
 void gw_graph_find_waits(gw_graph *graph, bool aligned);
 
+/* waits.c: a part of a collective whose kind or size differs from the first part's, or NULL. */
+const gw_part *gw_match_dissenter(const gw_graph *graph, size_t match);
+
 /* lane.c: one rank's nodes and totals. */
 gw_status gw_graph_build_lane(gw_graph *graph, const gw_input *input, size_t rank);
 

@@ -133,6 +133,20 @@ static size_t match_size(const gw_graph *graph, size_t match)
     return (size_t)(graph->match_first[match + 1] - graph->match_first[match]);
 }
 
+const gw_part *gw_match_dissenter(const gw_graph *graph, size_t match)
+{
+    const int32_t *parts = graph->match_parts + graph->match_first[match];
+    for (size_t i = 1; i < match_size(graph, match); i++) {
+        const gw_part *first = &graph->parts[*parts], *part = &graph->parts[parts[i]];
+        bool sized = gw_operation_order(first->kind, GW_NULL) != GW_ORDER_NONE &&
+                     first->bytes != GW_NULL && part->bytes != GW_NULL;
+        if (!gw_operation_is_message(first->kind) &&
+            (part->kind != first->kind || (sized && part->bytes != first->bytes)))
+            return part;
+    }
+    return NULL;
+}
+
 void gw_graph_find_waits(gw_graph *graph, bool aligned)
 {
     index_matches(graph);

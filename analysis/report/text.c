@@ -27,12 +27,14 @@ static const view views[GW_RESULT_COUNT] = {
     [GW_R_RANKS] =
         {"rank,?host,?gpus=GPU,?kernels,?mpi_calls=MPI calls,?compute_ns=compute,"
          "?exposed_ns=NCCL only,?idle_ns=idle,?mpi_ns=in MPI,wait_ns=wait,blame_ns=blame",
-         "rank,?cores,?role,complete,?overlap_ns=overlap,?copy_ns=copies,"
+         "rank,?cores,?role,complete,?ending,?overlap_ns=overlap,?copy_ns=copies,"
          "?idle_host_ns=idle: host,?idle_mpi_ns=idle: MPI,?idle_queued_ns=idle: queued,"
          "?outside_mpi_ns=outside MPI,?excess_ns=excess",
          8},
     [GW_R_CULPRITS] = {"rank,speedup,late_steps=late steps,cause,reason,?name,time_ns=time,"
                        "peer_time_ns=on peers,?factor"},
+    [GW_R_STUCK] = {"operation,stuck_ns=for,waiting,entered,absent,?unknown"},
+    [GW_R_ABSENT] = {"rank,culprit,doing"},
     [GW_R_KERNELS] = {"name=kernel,launches,max_ns=max,mean_ns=mean,max_rank=on rank,imbalance",
                       NULL, 5},
     [GW_R_OPERATIONS] = {"library=lib,communicator=comm,kind,bytes=size,count,wait_ns=wait,"
@@ -129,16 +131,24 @@ static int compare_blame(const void *left, const void *right, void *results)
     return order ? order : gw_compare(x->rank, y->rank);
 }
 
+static bool is_worth_showing(const gw_report *report, gw_result_id id, const void *row)
+{
+    const gw_verdict_result *verdict = gw_result_row(report->results, GW_R_VERDICT, 0);
+    if (id == GW_R_COMMUNICATORS)
+        return ((const gw_communicator_result *)row)->operations != 0;
+    if (id != GW_R_FINDINGS || report->sections.count)
+        return true;
+    const char *kind = ((const gw_finding_result *)row)->kind;
+    return !kind || !verdict->kind || strcmp(kind, verdict->kind) != 0;
+}
+
 /* The rows worth showing, in order. Where not all ranks fit, those with the most blame come first.
  */
 static size_t choose_rows(const gw_report *report, gw_result_id id, size_t limit, size_t *rows)
 {
     size_t count = 0;
     for (size_t row = 0; row < gw_result_count(report->results, id); row++) {
-        const void *cells = gw_result_row(report->results, id, row);
-        bool unused =
-            id == GW_R_COMMUNICATORS && ((const gw_communicator_result *)cells)->operations == 0;
-        if (!unused)
+        if (is_worth_showing(report, id, gw_result_row(report->results, id, row)))
             rows[count++] = row;
     }
     if (id == GW_R_RANKS && count > limit)
@@ -182,6 +192,23 @@ static void print_list(FILE *out, const gw_report *report, gw_result_id id, cons
     }
 }
 
+/* Those that differ between ranks are among the warnings. */
+static void print_nccl_settings(FILE *out, const gw_report *report)
+{
+    gw_draft draft;
+    gw_draft_open(&draft);
+    for (size_t i = 0; i < gw_result_count(report->results, GW_R_SETTINGS); i++) {
+        const gw_setting_result *row = gw_result_row(report->results, GW_R_SETTINGS, i);
+        if (!row->differs && row->name && row->value && strncmp(row->name, "NCCL_", 5) == 0)
+            fprintf(draft.out, "%s=%.60s ", row->name, row->value);
+    }
+    char *text = gw_draft_close(&draft);
+    if (*text)
+        text[strlen(text) - 1] = '\0';
+    gw_print_wrapped(out, text, "  with ", "       ", GW_PAGE_WIDTH);
+    free(text);
+}
+
 static void print_section(FILE *out, const gw_report *report, gw_result_id id, bool first)
 {
     const gw_table *table = &report->results->tables[id];
@@ -205,6 +232,8 @@ static void print_section(FILE *out, const gw_report *report, gw_result_id id, b
         fputs("  none\n", out);
     if (gw_result_shapes[id] != GW_SHAPE_OBJECT && count > limit)
         print_rest(out, report, id, rows + limit, count - limit);
+    if (id == GW_R_COMMUNICATORS && count > 0)
+        print_nccl_settings(out, report);
     free(rows);
 }
 

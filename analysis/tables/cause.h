@@ -9,7 +9,7 @@ typedef struct {
     size_t rank;
     gw_tallies work;   /* kernels and copies */
     int64_t gap;       /* own time with neither */
-    gw_stretches gaps; /* for the culprit: where that lies in the units of work that are cut */
+    gw_stretches gaps; /* where that lies */
 } gw_conduct;
 
 /* host_gap.c: fills in the `name` and `reason` of a culprit whose host gaps are `excess` longer

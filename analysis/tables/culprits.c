@@ -4,7 +4,7 @@
 enum {
     EXPLAINED = 4, /* culprits; each costs a pass over its peers' events */
     PEERS = 5,
-    MOST_GAPS = 1 << 16,
+    MOST_GAPS = 1 << 20,
 };
 /* More launches, blocks or bytes than the peers by this factor is more work. */
 static const double MORE = 1.1;
@@ -50,9 +50,8 @@ static void choose_peers(inquiry *q, size_t culprit)
     free(peers.items);
 }
 
-/* The rank's own time in the late steps, and the part of it on edges that are cut. */
-static void find_own_time(const inquiry *q, gw_conduct *conduct, gw_stretches *own,
-                          gw_stretches *cut)
+/* The rank's own time in the late steps. */
+static void find_own_time(const inquiry *q, gw_conduct *conduct, gw_stretches *own)
 {
     int64_t since = GW_NULL;
     GW_EACH (node, &q->study->graph.lanes[conduct->rank].nodes) {
@@ -61,29 +60,25 @@ static void find_own_time(const inquiry *q, gw_conduct *conduct, gw_stretches *o
         if (q->late[node->step] && since != GW_NULL) {
             gw_stretches_add(own, since, since + node->own);
             conduct->gap += node->work;
-            if (node->cut * 10 > node->work)
-                gw_stretches_add(cut, since, since + node->own);
         }
         since = node->time;
     }
 }
 
-static void note_gap(gw_conduct *conduct, const gw_stretches *cut, int64_t start, int64_t end)
+static void note_gap(gw_conduct *conduct, const gw_stretches *own, int64_t start, int64_t end)
 {
-    for (size_t i = gw_stretches_find(cut, start);
-         i < cut->count && cut->items[i].start < end && conduct->gaps.count < MOST_GAPS; i++)
-        gw_stretches_add(&conduct->gaps, gw_max(start, cut->items[i].start),
-                         gw_min(end, cut->items[i].end));
+    for (size_t i = gw_stretches_find(own, start);
+         i < own->count && own->items[i].start < end && conduct->gaps.count < MOST_GAPS; i++)
+        gw_stretches_add(&conduct->gaps, gw_max(start, own->items[i].start),
+                         gw_min(end, own->items[i].end));
 }
 
 static gw_status observe(void *context, size_t index)
 {
     inquiry *q = context;
     gw_conduct *conduct = &q->ranks[index];
-    gw_stretches own = {0}, cut = {0};
-    find_own_time(q, conduct, &own, &cut);
-    if (index > 0)
-        cut.count = 0;
+    gw_stretches own = {0};
+    find_own_time(q, conduct, &own);
 
     gw_cover busy = GW_EMPTY_COVER;
     gw_activities stream;
@@ -92,16 +87,15 @@ static gw_status observe(void *context, size_t index)
         if (activity.doing != GW_DOING_COMPUTE && activity.doing != GW_DOING_COPY)
             continue;
         if (activity.start > busy.end)
-            note_gap(conduct, &cut, busy.end, activity.start);
+            note_gap(conduct, &own, busy.end, activity.start);
         int64_t added = gw_cover_add(&busy, activity.start, activity.end);
         conduct->gap -= gw_stretches_overlap(&own, activity.end - added, activity.end);
         int64_t time = gw_stretches_overlap(&own, activity.start, activity.end);
         if (time > 0)
             gw_tallies_add(&conduct->work, &activity, time);
     }
-    note_gap(conduct, &cut, busy.end, INT64_MAX);
+    note_gap(conduct, &own, busy.end, INT64_MAX);
     free(own.items);
-    free(cut.items);
     return gw_activities_close(&stream);
 }
 

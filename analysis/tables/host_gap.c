@@ -8,6 +8,7 @@
 static const double IO_BYTES_PER_SECOND = 20e6;
 
 typedef struct {
+    uint64_t key;
     int64_t name, covered, duration;
 } opening;
 
@@ -24,44 +25,65 @@ static void add_opening(const gw_input *input, openings *found, const gw_stretch
         text && start != GW_NULL && end > start ? gw_stretches_overlap(gaps, start, end) : 0;
     if (covered <= 0)
         return;
-    size_t at = gw_map_number(&found->index, gw_hash_bytes(text, gw_range_stem_length(text)));
+    uint64_t key = gw_hash_bytes(text, gw_range_stem_length(text));
+    size_t at = gw_map_number(&found->index, key);
     if (at >= found->all.count)
-        gw_push(&found->all, {.name = name});
+        gw_push(&found->all, {key, .name = name});
     found->all.items[at].covered += covered;
     found->all.items[at].duration += end - start;
 }
 
-/* The innermost range or call that covers half of the excess. The steps' own range says nothing. */
-static gw_status find_opening(const gw_study *study, const gw_conduct *culprit, int64_t excess,
-                              char **name)
+static gw_status find_openings(const gw_input *input, const gw_conduct *conduct, openings *found)
 {
-    const gw_input *input = &study->input;
-    openings found = {0};
-    gw_cursor *ranges = gw_input_cursor(input, GW_RANGES, culprit->rank, GW_RANGE_SPAN);
+    gw_cursor *ranges = gw_input_cursor(input, GW_RANGES, conduct->rank, GW_RANGE_SPAN);
     for (const gw_range_row *row; (row = gw_cursor_next(ranges));)
-        add_opening(input, &found, &culprit->gaps, row->name, row->start, row->end);
+        add_opening(input, found, &conduct->gaps, row->name, row->start, row->end);
     gw_cursor *calls =
-        gw_input_cursor(input, GW_CUDA_CALLS, culprit->rank,
+        gw_input_cursor(input, GW_CUDA_CALLS, conduct->rank,
                         GW_WITH(gw_cuda_call_row, start) | GW_WITH(gw_cuda_call_row, end) |
                             GW_WITH(gw_cuda_call_row, name));
     for (const gw_cuda_call_row *row; (row = gw_cursor_next(calls));)
-        add_opening(input, &found, &culprit->gaps, row->name, row->start, row->end);
-
-    int64_t gaps = gw_stretches_overlap(&culprit->gaps, INT64_MIN, INT64_MAX);
-    const opening *best = NULL;
-    GW_EACH (o, &found.all)
-        if (o->covered * 2 >= gw_min(excess, gaps) && (!best || o->duration < best->duration))
-            best = o;
-    if (best) {
-        const char *text = gw_input_text(input, best->name), *step = study->graph.step_name;
-        size_t stem = gw_range_stem_length(text);
-        if (!step || strlen(step) != stem || strncmp(step, text, stem) != 0)
-            *name = gw_result_text(text);
-    }
-    free(found.all.items);
-    gw_map_free(&found.index);
+        add_opening(input, found, &conduct->gaps, row->name, row->start, row->end);
     gw_status status = gw_cursor_close(ranges);
     return gw_cursor_close(calls) == GW_OK ? status : GW_FAILED;
+}
+
+static int64_t usual_cover(const openings *peers, size_t count, uint64_t key)
+{
+    int64_t *covered = gw_allocate(count, sizeof *covered);
+    for (size_t i = 0; i < count; i++) {
+        int64_t at = gw_map_get(&peers[i].index, key);
+        covered[i] = at == GW_NULL ? 0 : peers[i].all.items[at].covered;
+    }
+    int64_t usual = gw_median(covered, count);
+    free(covered);
+    return usual;
+}
+
+/* The innermost range or call that holds half of the excess. The steps' own range says nothing. */
+static gw_status name_gap(const gw_study *study, const gw_conduct *ranks, size_t count,
+                          int64_t excess, char **name)
+{
+    openings *found = gw_allocate(count, sizeof *found);
+    gw_status status = GW_OK;
+    for (size_t i = 0; i < count && status == GW_OK; i++)
+        status = find_openings(&study->input, &ranks[i], &found[i]);
+
+    const char *step = study->graph.step_name;
+    const opening *best = NULL;
+    GW_EACH (o, &found->all)
+        if ((!step || o->key != gw_hash_bytes(step, strlen(step))) &&
+            (o->covered - usual_cover(found + 1, count - 1, o->key)) * 2 >= excess &&
+            (!best || o->duration < best->duration))
+            best = o;
+    if (best)
+        *name = gw_study_text(study, best->name);
+    for (size_t i = 0; i < count; i++) {
+        free(found[i].all.items);
+        gw_map_free(&found[i].index);
+    }
+    free(found);
+    return status;
 }
 
 typedef enum {
@@ -120,7 +142,7 @@ static const char *judge_counters(const int64_t *own, const int64_t *usual, int6
 gw_status gw_explain_host_gap(const gw_study *study, const gw_conduct *ranks, size_t count,
                               int64_t excess, gw_culprit_result *row)
 {
-    gw_status status = find_opening(study, ranks, excess, &row->name);
+    gw_status status = name_gap(study, ranks, count, excess, &row->name);
     gw_stretches steady = gw_graph_steady_time(&study->graph);
     int64_t(*sums)[COUNTER_COUNT] = gw_allocate(count, sizeof *sums);
     for (size_t i = 0; i < count && status == GW_OK; i++)

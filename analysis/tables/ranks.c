@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "analysis/tables/study.h"
 
 static void append(char **list, const char *item)
@@ -70,6 +72,23 @@ static int64_t wait_of(const gw_study *study, const gw_lane *lane)
     return matched || !communicates ? wait : GW_NULL;
 }
 
+static char *describe_ending(const gw_ending_row *ending)
+{
+    switch (ending->kind) {
+    case GW_ENDING_EXIT:
+        return ending->code == GW_NULL ? gw_copy_text("exit")
+                                       : gw_format("exit %" PRId64, ending->code);
+    case GW_ENDING_SIGNAL:
+        return gw_format("signal %d, %s", (int)ending->code, strsignal((int)ending->code));
+    case GW_ENDING_MPI_ABORT:
+        return gw_format("MPI_Abort %d", (int)ending->code);
+    case GW_ENDING_REPLACED:
+        return gw_copy_text("exec");
+    default:
+        return NULL;
+    }
+}
+
 gw_status gw_tabulate_ranks(gw_study *study)
 {
     const gw_input *input = &study->input;
@@ -82,6 +101,11 @@ gw_status gw_tabulate_ranks(gw_study *study)
         row->complete = input->ranks.items[rank].complete == 1;
         row->cores = gw_study_text(study, gw_input_process(input, rank)->cores);
         row->role = lane->role;
+        gw_ending_row ending;
+        if (gw_input_ending(input, rank, &ending) != GW_OK)
+            return GW_FAILED;
+        row->ending = describe_ending(&ending);
+        row->last_seen = gw_known_or(ending.time, gw_input_process(input, rank)->last_seen);
         row->clock_offset_ns = clock->offset;
         if (clock->below != GW_NULL && clock->above != GW_NULL)
             row->clock_bound_ns = gw_max(clock->below, clock->above);

@@ -1,5 +1,7 @@
 #include "analysis/tables/study.h"
 
+#include <string.h>
+
 #include "format/operation.h"
 
 void gw_study_add_finding(gw_study *study, const char *kind, int64_t time, char *evidence,
@@ -22,6 +24,17 @@ void gw_study_add_finding(gw_study *study, const char *kind, int64_t time, char 
     };
 }
 
+char *gw_study_fold(const gw_study *study, const gw_numbers *ranks)
+{
+    gw_numbers numbers = {0};
+    GW_EACH (rank, ranks)
+        gw_push(&numbers, gw_input_number(&study->input, (size_t)*rank));
+    gw_sort_numbers(numbers.items, numbers.count);
+    char *list = numbers.count ? gw_fold_ranks(numbers.items, numbers.count) : NULL;
+    free(numbers.items);
+    return list;
+}
+
 char *gw_study_communicator(const gw_study *study, int64_t communicator)
 {
     if (communicator == GW_NONE)
@@ -29,7 +42,9 @@ char *gw_study_communicator(const gw_study *study, int64_t communicator)
     const gw_communicator_result *row =
         gw_result_row(study->results, GW_R_COMMUNICATORS, (size_t)communicator);
     char *ranks = gw_short_ranks(row->ranks ? row->ranks : "unknown", 24);
-    char *name = gw_short_name(row->name ? row->name : "", 24);
+    bool telling = row->name && row->name[strspn(row->name, "0123456789")] &&
+                   (row->size < (int64_t)study->input.ranks.count || gw_study_hangs(study));
+    char *name = gw_short_name(telling ? row->name : "", 24);
     char *text = gw_format("%s%sranks %s", name, *name ? ", " : "", ranks);
     free(ranks);
     free(name);

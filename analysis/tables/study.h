@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #include "analysis/graph/judgement.h"
+#include "analysis/hang/hang.h"
 #include "analysis/phrase.h"
 #include "base/units.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     gw_input input;
     gw_graph graph;
     gw_judgement judgement;
+    gw_hang hang;
     gw_results *results;
     bool has_gpu;
 } gw_study;
@@ -24,9 +26,10 @@ gw_status gw_tabulate_kernels(gw_study *study);
 gw_status gw_tabulate_waits_for(gw_study *study);
 gw_status gw_tabulate_critical_path(gw_study *study);
 gw_status gw_tabulate_settings(gw_study *study);
-gw_status gw_tabulate_warnings(gw_study *study);
 gw_status gw_tabulate_communicators(gw_study *study);
+gw_status gw_tabulate_warnings(gw_study *study);
 gw_status gw_tabulate_traffic(gw_study *study); /* operations, pairs and the network's findings */
+gw_status gw_tabulate_hang(gw_study *study);    /* stuck and absent */
 gw_status gw_tabulate_culprits(gw_study *study);
 gw_status gw_tabulate_verdict(gw_study *study); /* and the findings on balance */
 
@@ -34,6 +37,11 @@ gw_status gw_tabulate_verdict(gw_study *study); /* and the findings on balance *
 static inline bool gw_study_is_judged(const gw_study *study)
 {
     return study->judgement.verdict != GW_VERDICT_UNKNOWN;
+}
+
+static inline bool gw_study_hangs(const gw_study *study)
+{
+    return study->hang.kind > GW_HANG_UNPROVEN;
 }
 
 /* A copy, for a cell, of one of the run's texts. */
@@ -47,7 +55,10 @@ static inline char *gw_study_text(const gw_study *study, int64_t number)
 void gw_study_add_finding(gw_study *study, const char *kind, int64_t time, char *evidence,
                           char *advice, const gw_interval *worst);
 
-/* As in "ranks 0-7", with the communicator's name before it if it has one. To be freed. */
+/* Rows of /ranks as a sorted list of rank numbers, for a cell. */
+char *gw_study_fold(const gw_study *study, const gw_numbers *ranks);
+
+/* As in "ranks 0-7", after the communicator's name if that says more. To be freed. */
 char *gw_study_communicator(const gw_study *study, int64_t communicator);
 
 /* As in "AllReduce (64 MiB, ranks 0-7)". To be freed. */

@@ -95,6 +95,21 @@ static void add_balance_findings(gw_study *study, const gw_verdict_result *verdi
     }
 }
 
+/* What the steps before it showed stays in the findings. */
+static gw_verdict_result *pronounce_hang(const gw_study *study)
+{
+    static const char *const patterns[] = {[GW_HANG_ABSENT] = "absent",
+                                           [GW_HANG_MISMATCH] = "mismatch",
+                                           [GW_HANG_DEADLOCK] = "deadlock",
+                                           [GW_HANG_STALLED] = "stalled"};
+    gw_table_truncate(&study->results->tables[GW_R_VERDICT], 0);
+    gw_verdict_result *verdict = gw_result_add(study->results, GW_R_VERDICT);
+    verdict->kind = gw_copy_text(gw_verdict_names[GW_VERDICT_HANG]);
+    verdict->ranks = gw_study_fold(study, &study->hang.culprits);
+    verdict->pattern = gw_copy_text(patterns[study->hang.kind]);
+    return verdict;
+}
+
 gw_status gw_tabulate_verdict(gw_study *study)
 {
     const gw_judgement *j = &study->judgement;
@@ -120,6 +135,8 @@ gw_status gw_tabulate_verdict(gw_study *study)
     }
     gw_table_sort_down(&study->results->tables[GW_R_FINDINGS],
                        GW_COLUMN(gw_finding_result, gain_ns));
+    if (gw_study_hangs(study))
+        verdict = pronounce_hang(study);
     verdict->text = gw_verdict_text(study, on_slow_hosts && on_slow_hosts == j->culprit_count);
     return GW_OK;
 }

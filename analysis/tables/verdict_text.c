@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/tables/cause.h"
+#include "analysis/tables/hang_text.h"
 
 typedef struct {
     FILE *out;
@@ -32,10 +33,9 @@ static void say_culprit(const speech *s)
 static void say_culprits(const speech *s)
 {
     gw_numbers numbers = {0};
-    for (size_t rank = 0; rank < s->study->graph.rank_count; rank++)
-        if (s->judgement->ranks[rank].culprit)
-            gw_push(&numbers, gw_input_number(&s->study->input, rank));
-    char *list = gw_fold_ranks(numbers.items, numbers.count);
+    for (size_t i = 0; i < s->judgement->culprit_count; i++)
+        gw_push(&numbers, s->judgement->by_gain[i]);
+    char *list = gw_study_fold(s->study, &numbers);
     say_freed(s, "", gw_short_ranks(list, 30), "");
     free(list);
     free(numbers.items);
@@ -167,6 +167,45 @@ static void say_unknown(const speech *s)
     fprintf(s->out, "No verdict: %s.\n", reason);
 }
 
+/* A rank that left no ending was last seen up to a heartbeat before it died. */
+static int64_t latest_end(const gw_rank_result *rank)
+{
+    enum {
+        HEARTBEAT_NS = 300000000
+    };
+    return rank->last_seen + (rank->ending ? 0 : HEARTBEAT_NS);
+}
+
+static bool ended_well(const gw_rank_result *rank)
+{
+    return rank->ending &&
+           (strcmp(rank->ending, "exit 0") == 0 || strcmp(rank->ending, "exit") == 0);
+}
+
+static void say_endings(const speech *s)
+{
+    const gw_rank_result *first = NULL;
+    size_t count = gw_result_count(s->study->results, GW_R_RANKS), open = 0, failed = 0;
+    for (size_t i = 0; i < count; i++) {
+        const gw_rank_result *rank = gw_result_row(s->study->results, GW_R_RANKS, i);
+        open += !rank->ending;
+        failed += !ended_well(rank);
+        if (!ended_well(rank) && (!first || latest_end(rank) < latest_end(first)))
+            first = rank;
+    }
+    if (!first || gw_input_process(&s->study->input, 0)->origin != GW_ORIGIN_GPUWRAP)
+        return;
+    if (open == count) {
+        fputs("No rank's trace has an ending: the job was killed, or is still running.\n", s->out);
+        return;
+    }
+    fprintf(s->out,
+            "%zu of %zu ranks did not end normally. Rank %" PRId64 " was %s: %s, after %s.\n",
+            failed, count, first->rank, failed > 1 ? "the first" : "the one",
+            first->ending ? first->ending : "killed or cut short",
+            gw_show_duration(first->last_seen - s->job->start).text);
+}
+
 static void say_clocks(const speech *s)
 {
     const gw_input *input = &s->study->input;
@@ -208,7 +247,9 @@ char *gw_verdict_text(const gw_study *study, bool whole_hosts)
     const gw_judgement *j = &study->judgement;
     speech s = {draft.out, study, j, gw_result_row(study->results, GW_R_VERDICT, 0),
                 gw_result_row(study->results, GW_R_JOB, 0)};
-    if (j->verdict == GW_VERDICT_STRAGGLER)
+    if (gw_study_hangs(study))
+        gw_say_hang(s.out, study);
+    else if (j->verdict == GW_VERDICT_STRAGGLER)
         say_straggler(&s, whole_hosts);
     else if (j->verdict == GW_VERDICT_ROTATING)
         fprintf(s.out,
@@ -221,10 +262,11 @@ char *gw_verdict_text(const gw_study *study, bool whole_hosts)
         say_balanced(&s);
     else
         say_unknown(&s);
-    if (j->culprit_count) {
+    if (j->culprit_count && !gw_study_hangs(study)) {
         say_waiting(&s);
         say_cause(&s);
     }
+    say_endings(&s);
     say_clocks(&s);
     say_losses(&s);
     return gw_draft_close(&draft);

@@ -114,9 +114,32 @@ static void add_differing_settings(gw_study *study)
     }
 }
 
+static void add_disagreement(gw_study *study)
+{
+    const gw_graph *graph = &study->graph;
+    for (size_t match = 0; match < graph->match_count; match++) {
+        const gw_part *odd = gw_match_dissenter(graph, match);
+        if (!odd)
+            continue;
+        const gw_part *first = &graph->parts[graph->match_parts[graph->match_first[match]]];
+        char *one = gw_study_operation(study, first), *other = gw_study_operation(study, odd);
+        warn(study, &(gw_numbers){0},
+             gw_format(
+                 "Ranks disagree on a collective: rank %" PRId64 " calls %s where rank %" PRId64
+                 " calls %s",
+                 gw_input_number(&study->input, (size_t)graph->intervals[first->interval].rank),
+                 one, gw_input_number(&study->input, (size_t)graph->intervals[odd->interval].rank),
+                 other));
+        free(one);
+        free(other);
+        return;
+    }
+}
+
 gw_status gw_tabulate_warnings(gw_study *study)
 {
     gw_status status = add_notes(study);
+    add_disagreement(study);
     add_placement(study);
     add_differing_settings(study);
     return status;

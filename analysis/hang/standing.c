@@ -1,0 +1,167 @@
+/* Finds what a rank was doing. An NCCL operation without a kernel is only queued, unless it is the
+ * earliest launch that has not finished: all that it can depend on is then done. */
+#include "analysis/hang/hang.h"
+
+/* A call is still open if the last heartbeat, or the one before, saw it. */
+enum {
+    HEARTBEAT_SLACK_NS = 600000000
+};
+
+typedef struct {
+    const gw_hang *hang;
+    const gw_input *input;
+    size_t rank;
+    gw_standing *standing;
+} examination;
+
+static gw_cursor *open_table(const examination *e, gw_kind kind)
+{
+    return gw_input_cursor(e->input, kind, e->rank, GW_ALL_COLUMNS);
+}
+
+static bool is_main(const examination *e, int64_t process)
+{
+    return process == e->input->ranks.items[e->rank].process;
+}
+
+static gw_status find_ending(const examination *e)
+{
+    gw_status status = gw_input_ending(e->input, e->rank, &e->standing->ending);
+    if (e->standing->ending.time >= e->hang->moment)
+        e->standing->ending.kind = GW_NULL;
+    return status;
+}
+
+static gw_status find_pause(const examination *e)
+{
+    gw_cursor *cursor = open_table(e, GW_WINDOWS);
+    for (const gw_window_row *row; (row = gw_cursor_next(cursor));)
+        if (is_main(e, row->process) && row->time < e->hang->moment)
+            e->standing->paused = row->open == 0;
+    return gw_cursor_close(cursor);
+}
+
+static gw_status find_cpu_share(const examination *e)
+{
+    gw_heartbeat_row first = {.cpu = GW_NULL};
+    gw_cursor *cursor = open_table(e, GW_HEARTBEATS);
+    for (const gw_heartbeat_row *row; (row = gw_cursor_next(cursor));) {
+        if (!is_main(e, row->process) || row->cpu == GW_NULL || row->time < e->standing->progress ||
+            row->time > e->standing->seen)
+            continue;
+        if (first.cpu == GW_NULL)
+            first = *row;
+        e->standing->cpu = gw_ratio(row->cpu - first.cpu, row->time - first.time);
+    }
+    return gw_cursor_close(cursor);
+}
+
+static gw_status find_open_calls(const examination *e)
+{
+    gw_standing *standing = e->standing;
+    int64_t latest = GW_NULL;
+    gw_cursor *cursor = open_table(e, GW_OPEN_CALLS);
+    for (const gw_open_call_row *row; (row = gw_cursor_next(cursor));) {
+        if (!is_main(e, row->process) || row->time > standing->seen ||
+            row->time < standing->seen - HEARTBEAT_SLACK_NS)
+            continue;
+        if (row->time != latest)
+            standing->stuck_in.count = 0;
+        latest = row->time;
+        standing->open_call = row->name;
+        if (row->kind != GW_NULL && row->start != GW_NULL &&
+            standing->seen - row->start >= e->hang->patience)
+            gw_push(&standing->stuck_in, *row);
+    }
+    return gw_cursor_close(cursor);
+}
+
+/* Whether a kernel that was launched before an operation's own has no record. */
+static gw_status follows_unfinished_kernel(const examination *e, const gw_operation_row *operation,
+                                           bool *follows)
+{
+    int64_t last_finished = GW_NULL, before = operation ? operation->posted : e->standing->seen;
+    for (gw_kind kind = GW_KERNELS; kind <= GW_COPIES; kind++) {
+        _Static_assert(GW_COLUMN(gw_kernel_row, launch) == GW_COLUMN(gw_copy_row, launch), "");
+        size_t column = GW_COLUMN(gw_kernel_row, launch);
+        gw_cursor *cursor = gw_input_cursor(e->input, kind, e->rank, UINT64_C(1) << column);
+        for (const int64_t *row; (row = gw_cursor_next(cursor));)
+            if (row[column] <= before)
+                last_finished = gw_max(last_finished, row[column]);
+        if (gw_cursor_close(cursor) != GW_OK)
+            return GW_FAILED;
+    }
+    gw_cursor *cursor = open_table(e, GW_CUDA_CALLS);
+    for (const gw_cuda_call_row *call; (call = gw_cursor_next(cursor)) && call->start <= before;)
+        *follows |= call->kind == GW_CALL_LAUNCH && call->start > last_finished &&
+                    is_main(e, call->process) &&
+                    (!operation || call->correlation != operation->correlation);
+    return gw_cursor_close(cursor);
+}
+
+typedef GW_VEC(gw_operation_row) operation_list;
+
+/* The operations of the earliest NCCL kernel that had not ended. One that a finished kernel follows
+ * on its stream has only lost its record. */
+static gw_status find_unfinished(const examination *e, operation_list *earliest)
+{
+    operation_list unfinished = {0};
+    gw_map finished_until = {0};
+    gw_cursor *cursor = open_table(e, GW_OPERATIONS);
+    for (const gw_operation_row *row; (row = gw_cursor_next(cursor));) {
+        if (row->library != GW_LIBRARY_NCCL || row->correlation == GW_NULL ||
+            row->posted == GW_NULL || row->posted >= e->hang->moment || !is_main(e, row->process))
+            continue;
+        if (row->end == GW_NULL || row->end >= e->hang->moment)
+            gw_push(&unfinished, *row);
+        else
+            gw_map_set(&finished_until, (uint64_t)row->stream, row->posted);
+    }
+    GW_EACH (row, &unfinished) {
+        const gw_operation_row *first = earliest->count ? earliest->items : row;
+        if (row->posted >= gw_map_get(&finished_until, (uint64_t)row->stream) &&
+            row->correlation == first->correlation && row->graph_node == first->graph_node)
+            gw_push(earliest, *row);
+    }
+    free(unfinished.items);
+    gw_map_free(&finished_until);
+    return gw_cursor_close(cursor);
+}
+
+static gw_status find_running_kernel(const examination *e)
+{
+    gw_standing *standing = e->standing;
+    operation_list earliest = {0};
+    gw_status status = find_unfinished(e, &earliest);
+    const gw_operation_row *first = earliest.count ? earliest.items : NULL;
+    if (status == GW_OK && !(first && first->start != GW_NULL))
+        status = follows_unfinished_kernel(e, first, &standing->in_kernel);
+
+    for (size_t i = 0; i < earliest.count && !standing->in_kernel; i++) {
+        const gw_operation_row *row = &earliest.items[i];
+        int64_t since = gw_known_or(row->start, gw_max(row->posted, standing->progress));
+        if (since >= e->hang->moment)
+            continue;
+        standing->started_until = gw_max(standing->started_until, row->posted);
+        if (standing->seen - since >= e->hang->patience)
+            gw_push(&standing->stuck_in, gw_as_open_call(row, since));
+    }
+    free(earliest.items);
+    return status;
+}
+
+gw_status gw_find_standing(gw_hang *hang, const gw_input *input, size_t rank)
+{
+    static gw_status (*const finders[])(const examination *) = {
+        find_ending, find_pause, find_cpu_share, find_open_calls, find_running_kernel};
+    gw_standing *standing = &hang->ranks[rank];
+    standing->open_call = standing->started_until = GW_NULL;
+    standing->cpu = NAN;
+    gw_status status = GW_OK;
+    for (size_t i = 0; i < GW_COUNT_OF(finders) && status == GW_OK; i++)
+        status = finders[i](&(examination){hang, input, rank, standing});
+    /* A thread may listen for ever while the others get on with the work. */
+    if (!gw_stands_still(hang, rank))
+        standing->stuck_in.count = 0;
+    return status;
+}

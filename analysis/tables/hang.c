@@ -1,0 +1,183 @@
+/* The operations that ranks are stuck in, and what the ranks that they wait for were doing. */
+#include "analysis/tables/folding.h"
+#include "analysis/tables/study.h"
+#include "format/operation.h"
+
+enum {
+    GROUPS_SAID = 3
+};
+
+static const char *kind_name(int64_t kind)
+{
+    const char *name = gw_enum_name(&gw_operation_kind_enum, kind);
+    return name ? name : "Unknown";
+}
+
+static char *describe(const gw_study *study, const gw_open_call_row *op)
+{
+    gw_draft draft;
+    gw_draft_open(&draft);
+    fprintf(draft.out, "%s %s", op->library == GW_LIBRARY_MPI ? "MPI" : "NCCL",
+            kind_name(op->kind));
+    if (op->ordinal != GW_NULL && op->kind != GW_OP_FINALIZE)
+        fprintf(draft.out, " %" PRId64, op->ordinal);
+    fputs(" (", draft.out);
+    if (op->round != GW_NULL)
+        fprintf(draft.out, "replay %" PRId64 ", ", op->round);
+    if (op->tag != GW_NULL)
+        fprintf(draft.out, "tag %" PRId64 ", ", op->tag);
+    char *communicator = gw_study_communicator(study, op->communicator);
+    fprintf(draft.out, "%s)", communicator);
+    free(communicator);
+    return gw_draft_close(&draft);
+}
+
+static char *describe_disagreement(const gw_study *study, const gw_stuck *stuck)
+{
+    gw_folding groups = {0};
+    GW_EACH (entry, &stuck->entries)
+        gw_folding_add(&groups, (int64_t)gw_hang_arguments(entry), 0, entry->rank)->sum =
+            entry - stuck->entries.items;
+    gw_draft draft;
+    gw_draft_open(&draft);
+    for (size_t i = 0; i < groups.groups.count && i < GROUPS_SAID; i++) {
+        gw_group *group = &groups.groups.items[i];
+        const gw_entry *entry = &stuck->entries.items[group->sum];
+        const char *type = gw_input_text(&study->input, entry->datatype);
+        char *list = gw_study_fold(study, &group->ranks), *ranks = gw_short_ranks(list, 24);
+        bool one = group->ranks.count == 1;
+        fprintf(draft.out, "%sank%s %s called %s", i ? "; r" : "R", one ? "" : "s", ranks,
+                kind_name(entry->kind));
+        if (entry->bytes > 0)
+            fprintf(draft.out, " with %" PRId64 " bytes%s%.40s", entry->bytes, type ? " of " : "",
+                    type ? type : "");
+        if (entry->root != GW_NULL)
+            fprintf(draft.out, " and root %" PRId64, entry->root);
+        free(ranks);
+        free(list);
+    }
+    fputc('.', draft.out);
+    gw_folding_free(&groups);
+    return gw_draft_close(&draft);
+}
+
+/* The operation as most of its ranks called it. */
+static gw_open_call_row usual_form(const gw_stuck *stuck)
+{
+    gw_open_call_row op = stuck->operation;
+    size_t next = 0;
+    GW_EACH (entry, &stuck->entries) {
+        if (next == stuck->dissenting.count || stuck->dissenting.items[next] != entry->rank) {
+            op.kind = stuck->dissenting.count ? entry->kind : op.kind;
+            break;
+        }
+        next++;
+    }
+    return op;
+}
+
+static void add_stuck(gw_study *study, const gw_stuck *stuck)
+{
+    gw_numbers entered = {0};
+    GW_EACH (entry, &stuck->entries)
+        gw_push(&entered, entry->rank);
+    gw_open_call_row op = usual_form(stuck);
+    *(gw_stuck_result *)gw_result_add(study->results, GW_R_STUCK) = (gw_stuck_result){
+        .operation = describe(study, &op),
+        .kind = gw_copy_text(kind_name(op.kind)),
+        .communicator = op.communicator,
+        .ordinal = op.ordinal,
+        .since = stuck->since,
+        .stuck_ns = stuck->until - stuck->since,
+        .waiting = gw_study_fold(study, &stuck->waiting),
+        .entered = gw_study_fold(study, &entered),
+        .absent = gw_study_fold(study, &stuck->absent),
+        .unknown = stuck->unknown,
+        .disagreement = stuck->dissenting.count ? describe_disagreement(study, stuck) : NULL,
+    };
+    free(entered.items);
+}
+
+static void say_last_operation(FILE *out, const gw_study *study, size_t rank)
+{
+    const gw_standing *standing = &study->hang.ranks[rank];
+    const gw_interval *last = NULL;
+    GW_EACH_INTERVAL(interval, &study->graph, &study->graph.lanes[rank])
+    if (interval->end == standing->progress)
+        last = interval;
+    if (!last)
+        return;
+    char *operation = gw_study_operation(study, gw_first_part(&study->graph, last));
+    fprintf(out, "; its last operation, %s earlier, was %s",
+            gw_show_duration(standing->seen - last->end).text, operation);
+    free(operation);
+}
+
+static char *describe_doing(const gw_study *study, size_t rank, int64_t hang_end)
+{
+    const gw_standing *standing = &study->hang.ranks[rank];
+    const char *call = gw_input_text(&study->input, standing->open_call);
+    const gw_rank_result *row = gw_result_row(study->results, GW_R_RANKS, rank);
+    gw_draft draft;
+    gw_draft_open(&draft);
+    if (standing->stuck_in.count &&
+        (uint64_t)standing->stuck_in.items->communicator < study->input.communicators.count) {
+        char *operation = describe(study, standing->stuck_in.items);
+        fprintf(draft.out, "was waiting in %s", operation);
+        free(operation);
+        return gw_draft_close(&draft);
+    }
+    if (standing->ending.kind != GW_NULL && row->ending &&
+        standing->ending.time < hang_end - study->hang.patience / 2)
+        fprintf(draft.out, "had ended (%s)", row->ending);
+    else if (standing->in_kernel)
+        fputs("had launched a kernel that never finished", draft.out);
+    else if (call)
+        fprintf(draft.out, "was in %.60s", call);
+    else
+        fprintf(draft.out, "was outside CUDA, NCCL and MPI%s",
+                isnan(standing->cpu)    ? ""
+                : standing->cpu >= 0.25 ? ", computing"
+                                        : ", asleep or blocked");
+    say_last_operation(draft.out, study, rank);
+    return gw_draft_close(&draft);
+}
+
+static void add_absent(gw_study *study)
+{
+    const gw_hang *hang = &study->hang;
+    gw_map listed = {0};
+    GW_EACH (stuck, &hang->stuck) {
+        GW_EACH (rank, &stuck->absent) {
+            size_t known = listed.count;
+            size_t at = gw_count_below(hang->culprits.items, hang->culprits.count, *rank);
+            if (gw_map_number(&listed, (uint64_t)*rank) == known)
+                *(gw_absent_result *)gw_result_add(study->results, GW_R_ABSENT) =
+                    (gw_absent_result){gw_input_number(&study->input, (size_t)*rank),
+                                       at < hang->culprits.count &&
+                                           hang->culprits.items[at] == *rank,
+                                       describe_doing(study, (size_t)*rank, stuck->until)};
+        }
+    }
+    gw_map_free(&listed);
+    gw_table_sort_down(&study->results->tables[GW_R_ABSENT], GW_COLUMN(gw_absent_result, culprit));
+}
+
+gw_status gw_tabulate_hang(gw_study *study)
+{
+    if (study->hang.kind == GW_HANG_NONE)
+        return GW_OK;
+    GW_EACH (stuck, &study->hang.stuck)
+        add_stuck(study, stuck);
+    add_absent(study);
+    if (study->hang.kind == GW_HANG_UNPROVEN) {
+        const gw_stuck_result *first = gw_result_row(study->results, GW_R_STUCK, 0);
+        char *ranks = gw_short_ranks(first->waiting, 30);
+        ((gw_warning_result *)gw_result_add(study->results, GW_R_WARNINGS))->text = gw_format(
+            "The job may hang: ranks %s waited %s in %s, but %" PRId64
+            " of its ranks left no trace of that time, so there is no telling who held it up.",
+            ranks, gw_show_duration(first->stuck_ns).text, first->operation, first->unknown);
+        free(ranks);
+    }
+    return GW_OK;
+}
