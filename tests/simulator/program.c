@@ -8,8 +8,8 @@
 static size_t find_or_put(gw_map *map, uint64_t key, size_t fresh)
 {
     int64_t found = gw_map_get(map, key);
-    if (found == GW_NULL && !gw_map_put(map, key, (int64_t)fresh))
-        gw_out_of_memory();
+    if (found == GW_NULL)
+        gw_map_set(map, key, (int64_t)fresh);
     return found == GW_NULL ? fresh : (size_t)found;
 }
 

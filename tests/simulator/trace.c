@@ -102,8 +102,7 @@ static void write_members(sim_trace *trace, int64_t started)
         size_t index = trace->job->channels.items[use->channel].communicator;
         if (gw_map_get(&written, index) != GW_NULL)
             continue;
-        if (!gw_map_put(&written, index, 1))
-            gw_out_of_memory();
+        gw_map_set(&written, index, 1);
         const sim_communicator *communicator = &trace->job->communicators.items[index];
         gw_member_row *row = gw_gwt_file_add(trace->file, GW_MEMBERS);
         row->time = reading(trace->clock, started);
