@@ -43,8 +43,7 @@ static const gw_option table[] = {OPTIONS(TABLE_ROW)};
 static const gw_command command = {
     .name = "simulate",
     .usage = "[OPTION]... [FOLDER]",
-    .about =
-        "Simulates a job, writes each rank's .gwt into FOLDER, and prints the truth as JSON.",
+    .about = "Simulates a job, writes each rank's .gwt into FOLDER, and prints the truth as JSON.",
     .footer =
         "Patterns:\n"
         "  data-parallel   kernels and an all-reduce on one stream\n"
