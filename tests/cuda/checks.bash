@@ -68,7 +68,7 @@ check_graph_replays() {
     holds 'matched(2) and launched'
     holds 'each_rank(operations | map(select(.round != null)) | group_by(.bytes, .kind)
         | map([.[0].bytes, (map(.round) | sort), (map(.ordinal) | unique | length)])
-          == ([28, 28, 400, 800] | map([., [range(5)], 1])))'
+          == ([28, 28, 400, 800] | map([., [range(1; 6)], 1])))'
     holds 'each_rank(operations | map(select(.round == null)) | length == 6)'
     holds 'each_rank(kernels | map(select(.name == "spin")) | length == 5)'
     holds 'carried | map(select(.round != null)) | group_by(.rank, .round)
@@ -82,7 +82,7 @@ check_graph_without_network() {
         update group [ send 3 0 recv 3 0 ] repeat 2 replay sync'
     holds 'matched(1)'
     holds 'operations | map(select(.kind == "Send") | [.bytes, .round]) | sort
-        == [[12, 0], [12, 1], [36, null], [36, 0], [36, 1], [36, 2], [36, 3]]'
+        == [[12, 1], [12, 2], [36, null], [36, 1], [36, 2], [36, 3], [36, 4]]'
 }
 
 check_profiler_window() {
@@ -92,8 +92,16 @@ check_profiler_window() {
         kernel 20 allreduce 4 replay sync'
     holds 'matched(2) and launched'
     holds 'each_rank(operations | map([.bytes, .ordinal, .round]) | sort
-        == [[8, 2, 3], [8, 2, 4], [12, 3, null]])'
+        == [[8, 2, 4], [8, 2, 5], [12, 3, null]])'
     holds 'each_rank(kernels | length == 4)'
+}
+
+check_collective_window() {
+    local OPTIONS=(--collectives 3-5)
+    sound_job 2 'connect repeat 9 allreduce 1 sync'
+    holds 'matched(2) and each_rank(operations | map(.ordinal) == [3, 4, 5])'
+    sound_job 2 'connect capture allreduce 1 repeat 9 replay sync'
+    holds 'matched(2) and each_rank(operations | map(.round) == [4, 5, 6])'
 }
 
 check_ranges() {
@@ -111,8 +119,8 @@ check_clock_steps() {
     local INSIDE=(bash -c 'LD_PRELOAD=$LD_PRELOAD:$0 exec "$@"' "$FAKETIME_LIBRARY" env
         "FAKETIME_TIMESTAMP_FILE=$WORK/clock" FAKETIME_NO_CACHE=1 FAKETIME_DONT_FAKE_MONOTONIC=1
         FAKETIME_FORCE_MONOTONIC_FIX=0 NO_FAKE_STAT=1)
-    local work='repeat 3 [ kernel 1000 sync sleep 50 ]'
-    sound_job 1 "$work write $WORK/clock +100 $work sleep 300 write $WORK/clock -100 $work sleep 300"
+    local steps='repeat 3 [ kernel 1000 sync sleep 50 ]'
+    sound_job 1 "$steps write $WORK/clock +100 $steps sleep 300 write $WORK/clock -100 $steps sleep 300"
     holds 'rows("heartbeats") | map((.wall - .time) / 1e9) | max - min > 150'
     holds '(calls | map(select(.kind == "sync")) | .[-9:]) as $waits | launched and
         (kernels | length == 9 and (to_entries | all(.value.end < $waits[.key].end + 100000

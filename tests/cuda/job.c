@@ -17,12 +17,16 @@ static nvtxRangeId_t started_range;
 static pthread_t threads[16];
 static int thread_count;
 
+static _Noreturn void job_fail(const char *what, int result)
+{
+    fprintf(stderr, "cuda-job: %s gave %d\n", what, result);
+    _exit(70);
+}
+
 void job_check(int result, const char *call)
 {
-    if (result == 0)
-        return;
-    fprintf(stderr, "cuda-job: %s gave %d\n", call, result);
-    _exit(70);
+    if (result != 0)
+        job_fail(call, result);
 }
 
 static long number_of(const char *word)
@@ -101,8 +105,7 @@ static const step *step_named(const char *name)
         for (const step *each = lists[i]; each->name; each++)
             if (strcmp(each->name, name) == 0)
                 return each;
-    job_check(1, name);
-    abort();
+    job_fail(name, 1);
 }
 
 static char **run_step(char **words, bool really);
@@ -132,7 +135,8 @@ static char **run_listed_step(char **words, bool really)
 /* Runs or skips one step, and returns the words after it. */
 static char **run_step(char **words, bool really)
 {
-    CHECK(!*words);
+    if (!*words)
+        job_fail("the end of the steps", 1);
     if (strcmp(*words, "[") == 0) {
         for (words++; !*words || strcmp(*words, "]") != 0;)
             words = run_step(words, really);

@@ -46,6 +46,17 @@ setup() {
     check_graph_replays
 }
 
+@test "the merge pairs eager operations and replays, and gives each its kernel" {
+    need_built gpuwrap-merge
+    need_python h5py
+    STAND_IN_NCCL=27 STAND_IN_NETWORK=1 check_graph_replays
+    "$BUILD/gpuwrap-merge" -o "$WORK/run.h5" "$WORK/traces"
+    "$PYTHON" -c 'import h5py, sys
+operations = h5py.File(sys.argv[1])["operations"]
+assert sorted(operations["match"]) == sorted(2 * list(range(26)))
+assert min(operations["interval"]) >= 0' "$WORK/run.h5"
+}
+
 @test "a graph of which old NCCL tells nothing is owned up to" {
     STAND_IN_NCCL=26 sound_job 1 'connect allreduce 1 capture allreduce 2 repeat 2 replay sync'
     said 1 'without telling what they carry'
@@ -112,11 +123,7 @@ setup() {
 }
 
 @test "a window in collectives covers the same ones on every rank, kernels included" {
-    OPTIONS=(--collectives 3-5)
-    sound_job 2 'connect repeat 9 allreduce 1 sync'
-    holds 'matched(2) and each_rank(operations | map(.ordinal) == [3, 4, 5])'
-    sound_job 2 'connect capture allreduce 1 repeat 9 replay sync'
-    holds 'matched(2) and each_rank(operations | map(.round) == [3, 4, 5])'
+    check_collective_window
 }
 
 @test "after SIGKILL in a hang, queued operations have rows and finished ones have kernels" {
@@ -129,5 +136,5 @@ setup() {
 
 @test "a replay that is stuck before its plan comes has its collectives" {
     STAND_IN_NETWORK=1 killed_job KILL 1 1 'connect capture allreduce 2 kernel 9000000 replay MARK sync'
-    holds 'carried | map([.bytes, .round, .kernel]) == [[8, 0, null]]'
+    holds 'carried | map([.bytes, .round, .kernel]) == [[8, 1, null]]'
 }

@@ -17,7 +17,7 @@ def carried:
 
 # What the two ends of a message, or all members of a collective, must agree on.
 def match_key:
-    [.communicator, .ordinal, .round]
+    [.communicator, .ordinal, .round // 0]
     + if .kind == "Send" then [.member, .peer] elif .kind == "Recv" then [.peer, .member] else [] end;
 
 # Every operation has its kernel and every NCCL kernel an operation; $members agree on each

@@ -40,7 +40,7 @@ fsdp() {
 
 graph() {
     agrees_with_profiler 2 graph
-    holds 'matched(2) and each_rank(operations | map([.bytes, .round]) | sort == [null, range(7) | [4000, .]])'
+    holds 'matched(2) and each_rank(operations | map([.bytes, .round]) | sort == [null, range(1; 8) | [4000, .]])'
 }
 
 cupy() {

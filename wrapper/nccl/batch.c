@@ -269,12 +269,12 @@ static void write_waiting(gw_batch *batch, int64_t late_before)
 
 void gw_batch_replay(gw_batch *batch, int kernel, int64_t node, const gw_launch *launch)
 {
-    gw_replay replay = {*launch, kernel, node, batch->kernels[kernel].replays++, false};
+    gw_replay replay = {*launch, kernel, node, ++batch->kernels[kernel].replays, false};
     batch->touched = launch->time;
     if (!awaits_plan(&batch->kernels[kernel])) {
         if (batch->operation_count == 0)
             note_unreported_kernel();
-        if (replay.round == 0)
+        if (replay.round == 1)
             count_replayed(batch, kernel);
         write_replay(batch, &replay, ALL_LAUNCHED);
     } else if (launch->recorded) {

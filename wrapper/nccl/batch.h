@@ -37,7 +37,9 @@ typedef struct {
 typedef struct {
     gw_launch launch; /* of the graph */
     int kernel;
-    int64_t node, round;
+    int64_t node;
+    int64_t
+        round; /* from 1: an eager operation may have the same ordinal, and matches as round 0 */
     bool collectives_written;
 } gw_replay;
 

@@ -9,8 +9,8 @@
 void gw_graphs_add_node(gw_batch *batch, int kernel, const gw_launch *capture);
 
 /* The members of a gw_launch_observer. They take the lock themselves. */
-void gw_graphs_node_cloned(CUgraphNode node, CUgraph graph, CUgraphNode original);
-void gw_graphs_node_gone(CUgraphNode node);
+void gw_graphs_node_cloned(CUgraphNode handle, CUgraph graph, CUgraphNode original);
+void gw_graphs_node_gone(CUgraphNode handle);
 void gw_graphs_instantiating(void);
 void gw_graphs_instantiated(CUgraphExec executable);
 void gw_graphs_updated(CUgraphExec executable, CUgraph from);

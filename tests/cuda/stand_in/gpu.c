@@ -15,6 +15,14 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct CUstream_st streams[64];
 static unsigned stream_count;
 
+void *keep(size_t size)
+{
+    void *memory = calloc(1, size);
+    if (!memory)
+        abort();
+    return memory;
+}
+
 int64_t gpu_now(void)
 {
     struct timespec now;

@@ -73,12 +73,6 @@ static inline bool variable_is(const char *name, const char *value)
 }
 
 /* Zeroed, and kept for the life of the process. */
-static inline void *keep(size_t size)
-{
-    void *memory = calloc(1, size);
-    if (!memory)
-        abort();
-    return memory;
-}
+void *keep(size_t size);
 
 #endif

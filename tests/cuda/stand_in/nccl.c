@@ -85,11 +85,12 @@ static void launch_plan(task_list *work_list, void *group_handle)
                             symmetric = {"_Z27ncclSymkDevKernel_AllReducev", peers_end_of};
     const task *first = &work_list->tasks[0];
     CUlaunchConfig config = {.gridDimX = 2, .blockDimX = 96, .hStream = first->stream};
+    if (is_bare(first) && number_in("STAND_IN_COPY_ENGINE", 0))
+        return;
     plan *made = keep(sizeof *made);
     made->work = work_list;
     if (is_bare(first)) {
-        if (!number_in("STAND_IN_COPY_ENGINE", 0))
-            cuLaunchKernelEx(&config, &symmetric, (void *[]){&made}, NULL);
+        cuLaunchKernelEx(&config, &symmetric, (void *[]){&made}, NULL);
         return;
     }
     first->comm->has_graphs |= first->stream->capturing != NULL;
@@ -113,7 +114,8 @@ static void *launch_group(void *ended)
             continue;
         task like = *first;
         task_list *work_list = keep(sizeof *work_list);
-        for (task *each = first; each < end; each++) {
+        work_list->tasks[work_list->count++] = like;
+        for (task *each = first + 1; each < end; each++) {
             if (each->comm == like.comm && is_bare(each) == is_bare(&like)) {
                 work_list->tasks[work_list->count++] = *each;
                 each->comm = NULL;
