@@ -22,7 +22,7 @@ show_result() {
     grep -q ^passed "$score" || word=skip
     ! grep -q ^failed "$score" || word=FAIL
     printf '%-4s  %s (%d s)\n' "$word" "$1" $((SECONDS - $2))
-    [[ $word != FAIL ]] || { grep -v '^ok ' "$(result_file "$1" log)" || true; } |
+    [[ $word != FAIL ]] || { grep -vE '^ok |^\[ +(RUN|OK) ' "$(result_file "$1" log)" || true; } |
         tail -n 60 | sed 's/^/      /'
 }
 
@@ -42,19 +42,26 @@ skip() {
     show_result "$1" "$SECONDS"
 }
 
-# Turns the TAP of bats or cmocka into a score. cmocka gives no reason for a skip, so the line that
-# the test printed before it serves. A crash or a time-out shows only in the exit status.
-score_tap() {
+# Turns the output of bats or cmocka into a score. cmocka gives no reason for a skip, so the line
+# that the test printed last serves. A crash or a time-out shows only in the exit status.
+score_output() {
     awk -v file="$1" -v status="$2" '
-        !/^(not )?ok [0-9]/ { said = $0; next }
-        { name = $0; sub(/^(not )?ok [0-9]+ (- )?/, "", name); tests++ }
-        sub(/ # skip ?/, ": ", name) { print "skipped\t" file ": " name; next }
-        sub(/# SKIP /, "", name) { print "skipped\t" file ": " name ": " said; next }
-        /^ok/ { print "passed\t" file ": " name; next }
-        { print "failed\t" file ": " name; failures++ }
+        function score(outcome, name) {
+            print outcome "\t" file ": " name
+            count[outcome]++; tests++; running = ""
+        }
+        /^(not )?ok [0-9]/ {
+            name = $0; sub(/^(not )?ok [0-9]+ /, "", name)
+            score($1 == "not" ? "failed" : sub(/ # skip ?/, ": ", name) ? "skipped" : "passed", name)
+        }
+        /\[ RUN +\] / { running = $NF; said = "no reason given"; next }
+        running && /\[ +OK \] / { score("passed", running) }
+        running && /\[ +FAILED +\] / { score("failed", running) }
+        running && /\[ +SKIPPED \] / { score("skipped", running ": " said) }
+        { said = $0 }
         END {
-            if (!failures && (status || !tests))
-                print "failed\t" file ": exit status " status " after " tests + 0 " tests"
+            if (!count["failed"] && (status || !tests))
+                score("failed", "exit status " status " after " tests + 0 " tests")
         }'
 }
 
@@ -63,10 +70,10 @@ run_test_file() {
     local name=$1$2 start=$SECONDS status=0 log command=("$BUILD/$2")
     [[ $2 != *.bats ]] || command=(bats --tap --print-output-on-failure "$SOURCE/$2")
     log=$(result_file "$name" log)
-    (cd "$BUILD" && BUILD=$BUILD SOURCE=$SOURCE CMOCKA_MESSAGE_OUTPUT=TAP \
+    (cd "$BUILD" && BUILD=$BUILD SOURCE=$SOURCE CMOCKA_MESSAGE_OUTPUT=STDOUT \
         exec timeout -k 10 "$TEST_FILE_SECONDS" "${command[@]}") >"$log" 2>&1 </dev/null ||
         status=$?
-    score_tap "$name" "$status" <"$log" >"$(result_file "$name" score)"
+    score_output "$name" "$status" <"$log" >"$(result_file "$name" score)"
     show_result "$name" "$start"
 }
 

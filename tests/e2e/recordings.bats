@@ -13,7 +13,5 @@ load planted
 
 @test "predicted speedups agree with the reruns, and every verdict is right" {
     need_program python3
-    local kept=$SOURCE/tests/data/predictions cases
-    mapfile -t cases < <(basename -s .txt "$kept"/*.txt)
-    BUILD=$BUILD "$SOURCE/bench/predictions" "$kept" "${cases[@]}"
+    BUILD=$BUILD "$SOURCE/bench/predictions" "$SOURCE/tests/data/predictions"
 }
