@@ -185,6 +185,8 @@ static void *prepare(void *context, gw_merge_rank *rank, bool alone)
     harvest *found = gw_allocate(1, sizeof *found);
     gw_reader reader;
     gw_reader_open(&reader, rank->traces, rank->trace_count);
+    if (alone)
+        gw_reader_spread(&reader);
     read_texts(found, &reader);
     gw_reader_visit(&reader, GW_MEMBERS, see_member, found);
     gw_reader_visit(&reader, GW_KERNELS, see_kernel, found);

@@ -2,17 +2,33 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/parallel.h"
+
 enum {
-    READ_AHEAD = 16 << 10
+    READ_AHEAD = 16 << 10,
+    MAX_LANES = 8,
+    ROWS_PER_LANE = 32768,
 };
+
+static pthread_mutex_t fault_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void mark(int64_t *fault, int64_t offset)
 {
+    pthread_mutex_lock(&fault_lock);
     *fault = gw_min(gw_known_or(*fault, offset), offset);
+    pthread_mutex_unlock(&fault_lock);
+}
+
+static void mark_error(gw_trace *trace, int error)
+{
+    pthread_mutex_lock(&fault_lock);
+    trace->read_error = error;
+    pthread_mutex_unlock(&fault_lock);
 }
 
 static bool switch_to(gw_reader *reader, gw_trace *trace)
@@ -26,10 +42,11 @@ static bool switch_to(gw_reader *reader, gw_trace *trace)
     reader->descriptor = open(trace->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat about;
     if (reader->descriptor < 0 || fstat(reader->descriptor, &about) != 0) {
-        trace->read_error = errno;
+        mark_error(trace, errno);
         return false;
     }
-    trace->size = gw_known_or(trace->size, about.st_size);
+    if (trace->size == GW_NULL)
+        trace->size = about.st_size;
     return true;
 }
 
@@ -46,7 +63,7 @@ static void fill_window(gw_reader *reader, gw_trace *trace, int64_t offset, int6
         if (got < 0 && errno == EINTR)
             continue;
         if (got < 0)
-            trace->read_error = errno;
+            mark_error(trace, errno);
         if (got == 0)
             mark(&trace->cut_at, offset + size);
         if (got <= 0)
@@ -143,7 +160,15 @@ void gw_reader_open(gw_reader *reader, gw_trace *traces, size_t count)
         find_blocks(reader, &traces[i]);
 }
 
-void gw_reader_close(gw_reader *reader)
+void gw_reader_spread(gw_reader *reader)
+{
+    reader->lane_count = (size_t)gw_min((int64_t)gw_parallel_cores(), MAX_LANES);
+    reader->lanes = gw_allocate(reader->lane_count, sizeof *reader->lanes);
+    for (size_t i = 0; i < reader->lane_count; i++)
+        gw_reader_open(&reader->lanes[i], NULL, 0);
+}
+
+static void close_lane(gw_reader *reader)
 {
     if (reader->descriptor >= 0)
         close(reader->descriptor);
@@ -154,6 +179,14 @@ void gw_reader_close(gw_reader *reader)
     gw_gwt_decoder_free(reader->decoder);
 }
 
+void gw_reader_close(gw_reader *reader)
+{
+    for (size_t i = 0; i < reader->lane_count; i++)
+        close_lane(&reader->lanes[i]);
+    free(reader->lanes);
+    close_lane(reader);
+}
+
 static const uint8_t *payload_of(gw_reader *reader, const gw_block *block)
 {
     const uint8_t *bytes =
@@ -161,27 +194,79 @@ static const uint8_t *payload_of(gw_reader *reader, const gw_block *block)
     return bytes ? bytes + GW_GWT_BLOCK_HEADER_SIZE : NULL;
 }
 
-bool gw_reader_rows(gw_reader *reader, const gw_block *block, int64_t *rows)
+int64_t *gw_reader_rows(gw_reader *reader, const gw_block *block)
 {
     const uint8_t *payload = payload_of(reader, block);
-    if (payload && gw_gwt_decode_rows(reader->decoder, &block->header, payload, rows) == GW_OK)
-        return true;
-    if (payload)
-        mark(&block->trace->damaged_at, block->offset);
-    return false;
+    if (!payload)
+        return NULL;
+    size_t width = gw_schemas[block->header.kind].column_count;
+    int64_t *rows = gw_reallocate(NULL, block->header.rows, width * sizeof *rows);
+    if (gw_gwt_decode_rows(reader->decoder, &block->header, payload, rows) == GW_OK)
+        return rows;
+    mark(&block->trace->damaged_at, block->offset);
+    free(rows);
+    return NULL;
+}
+
+bool gw_reader_has_enough(const gw_reader *reader, size_t rows)
+{
+    return rows > (reader->lane_count > 1 ? reader->lane_count * ROWS_PER_LANE - 1 : 0);
+}
+
+typedef struct {
+    gw_reader *reader;
+    size_t count;
+    void (*work)(void *context, gw_reader *lane, size_t index);
+    void *context;
+} shared_work;
+
+static void work_in_lane(void *context, size_t lane)
+{
+    const shared_work *shared = context;
+    for (size_t i = lane; i < shared->count; i += shared->reader->lane_count)
+        shared->work(shared->context, &shared->reader->lanes[lane], i);
+}
+
+void gw_reader_share(gw_reader *reader, size_t count,
+                     void (*work)(void *context, gw_reader *lane, size_t index), void *context)
+{
+    if (count > 1 && reader->lane_count > 1)
+        gw_parallel_for(reader->lane_count, work_in_lane,
+                        &(shared_work){reader, count, work, context});
+    else
+        for (size_t i = 0; i < count; i++)
+            work(context, reader, i);
+}
+
+typedef struct {
+    const gw_block *block;
+    int64_t *rows;
+} decoded;
+
+static void decode(void *context, gw_reader *lane, size_t index)
+{
+    decoded *own = (decoded *)context + index;
+    own->rows = gw_reader_rows(lane, own->block);
 }
 
 void gw_reader_visit(gw_reader *reader, gw_kind kind,
                      void (*visit)(void *context, gw_trace *trace, const void *row), void *context)
 {
-    size_t width = gw_schemas[kind].column_count;
-    GW_EACH (block, &reader->blocks[kind]) {
-        int64_t *rows = gw_reallocate(NULL, block->header.rows, width * sizeof *rows);
-        if (gw_reader_rows(reader, block, rows))
-            for (size_t i = 0; i < block->header.rows; i++)
-                visit(context, block->trace, rows + i * width);
-        free(rows);
+    const gw_blocks *blocks = &reader->blocks[kind];
+    GW_VEC(decoded) batch = {0};
+    for (size_t next = 0; next < blocks->count; batch.count = 0) {
+        for (size_t rows = 0; next < blocks->count && !gw_reader_has_enough(reader, rows); next++) {
+            gw_push(&batch, (decoded){.block = &blocks->items[next]});
+            rows += blocks->items[next].header.rows;
+        }
+        gw_reader_share(reader, batch.count, decode, batch.items);
+        GW_EACH (each, &batch) {
+            for (size_t i = 0; each->rows && i < each->block->header.rows; i++)
+                visit(context, each->block->trace, each->rows + i * gw_schemas[kind].column_count);
+            free(each->rows);
+        }
     }
+    free(batch.items);
 }
 
 const char *gw_reader_texts(gw_reader *reader, const gw_block *block)

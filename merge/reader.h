@@ -1,5 +1,6 @@
 /* Finds and decodes the sound blocks of some traces. It never fails: what is cut, damaged or
- * unreadable is left out and marked in its trace. It holds one descriptor at most. */
+ * unreadable is left out and marked in its trace. It holds one descriptor for each core that it
+ * uses. */
 #ifndef GW_MERGE_READER_H
 #define GW_MERGE_READER_H
 
@@ -15,7 +16,7 @@ typedef struct {
 typedef GW_VEC(gw_block) gw_blocks;
 
 /* For one thread at a time. Blocks are in the order of the traces, and of the bytes in each. */
-typedef struct {
+typedef struct gw_reader {
     gw_blocks blocks[GW_KIND_COUNT], string_blocks;
     gw_gwt_decoder *decoder;
     const gw_trace *open_trace;
@@ -24,14 +25,26 @@ typedef struct {
         uint8_t *bytes;
         size_t capacity;
         int64_t offset, size;
-    } window; /* onto the open trace */
+    } window;                /* onto the open trace */
+    struct gw_reader *lanes; /* readers without blocks of their own, for other cores */
+    size_t lane_count;
 } gw_reader;
 
 void gw_reader_open(gw_reader *reader, gw_trace *traces, size_t count);
 void gw_reader_close(gw_reader *reader);
 
-/* Fills `rows`, which has room for the block's. False if it is damaged. */
-bool gw_reader_rows(gw_reader *reader, const gw_block *block, int64_t *rows);
+/* Lets it decode on several cores, for a caller that has them to itself. */
+void gw_reader_spread(gw_reader *reader);
+
+/* The block's rows, which the caller frees; NULL if it is damaged. */
+int64_t *gw_reader_rows(gw_reader *reader, const gw_block *block);
+
+/* Whether blocks of that many rows in all are enough to keep its cores busy. */
+bool gw_reader_has_enough(const gw_reader *reader, size_t rows);
+
+/* Calls `work` for each index below `count`, on its cores, with a reader for that core. */
+void gw_reader_share(gw_reader *reader, size_t count,
+                     void (*work)(void *context, gw_reader *lane, size_t index), void *context);
 
 /* Calls `visit` with each row of a kind, as it is in its file. */
 void gw_reader_visit(gw_reader *reader, gw_kind kind,

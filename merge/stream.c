@@ -9,8 +9,8 @@ typedef struct {
 
 struct gw_stream_block {
     const gw_block *block;
-    int64_t time; /* of its next row, or before it is loaded of its first */
-    int64_t *rows;
+    int64_t time;  /* of its next row; until it joins the heap, the one in its header */
+    int64_t *rows; /* NULL if it is damaged */
     sort_key *order;
     size_t next;
 };
@@ -100,7 +100,6 @@ static void order_rows(gw_kind kind, gw_stream_block *loaded)
         loaded->order[i] = (sort_key){gw_max(time, loaded->time), i};
     }
     sort_keys(loaded->order, count);
-    loaded->time = loaded->order[0].time;
 }
 
 static bool comes_first(const gw_stream_block *a, const gw_stream_block *b)
@@ -114,20 +113,37 @@ static void unload(gw_stream_block *loaded)
     free(loaded->order);
 }
 
-static void load(gw_stream *stream, gw_stream_block *next)
+static void load(void *context, gw_reader *lane, size_t index)
 {
+    const gw_stream *stream = context;
+    gw_stream_block *next = &stream->blocks[stream->loaded + index];
     const gw_block *block = next->block;
-    size_t count = block->header.rows;
-    gw_progress_add((int64_t)count);
-    next->rows =
-        gw_reallocate(NULL, count, gw_schemas[stream->kind].column_count * sizeof(int64_t));
-    if (!gw_reader_rows(stream->reader, block, next->rows)) {
-        unload(next);
-        return;
+    gw_progress_add(block->header.rows);
+    next->rows = gw_reader_rows(lane, block);
+    if (next->rows) {
+        gw_stream_translate(block->trace, stream->kind, next->rows, block->header.rows);
+        order_rows(stream->kind, next);
     }
-    gw_stream_translate(block->trace, stream->kind, next->rows, count);
-    order_rows(stream->kind, next);
+}
 
+static void load_ahead(gw_stream *stream)
+{
+    size_t end = stream->loaded;
+    for (size_t rows = 0; end < stream->block_count && !gw_reader_has_enough(stream->reader, rows);
+         end++)
+        rows += stream->blocks[end].block->header.rows;
+    gw_reader_share(stream->reader, end - stream->loaded, load, stream);
+    stream->loaded = end;
+}
+
+static void join_heap(gw_stream *stream)
+{
+    if (stream->joined == stream->loaded)
+        load_ahead(stream);
+    gw_stream_block *next = &stream->blocks[stream->joined++];
+    if (!next->rows)
+        return;
+    next->time = next->order[0].time;
     gw_push(&stream->heap, next);
     gw_stream_block **heap = stream->heap.items;
     size_t place = stream->heap.count - 1;
@@ -151,10 +167,10 @@ static void sink_top(gw_stream_block **heap, size_t count)
 
 static void find_row(gw_stream *stream)
 {
-    while (stream->loaded < stream->block_count &&
+    while (stream->joined < stream->block_count &&
            (!stream->heap.count ||
-            comes_first(&stream->blocks[stream->loaded], stream->heap.items[0])))
-        load(stream, &stream->blocks[stream->loaded++]);
+            comes_first(&stream->blocks[stream->joined], stream->heap.items[0])))
+        join_heap(stream);
 
     const gw_stream_block *top = stream->heap.count ? stream->heap.items[0] : NULL;
     size_t width = gw_schemas[stream->kind].column_count;
@@ -198,6 +214,8 @@ void gw_stream_close(gw_stream *stream)
 {
     GW_EACH (loaded, &stream->heap)
         unload(*loaded);
+    for (size_t i = stream->joined; i < stream->loaded; i++)
+        unload(&stream->blocks[i]);
     free(stream->heap.items);
     free(stream->blocks);
 }

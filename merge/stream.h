@@ -1,6 +1,7 @@
 /* One kind's rows from a reader's traces, in order of time. Only blocks whose times overlap are in
- * memory at once. Rows come with `rank`, `process` and a kernel's `kind` filled in, texts numbered
- * as in the run, and stamps aligned if their trace has its clock model. */
+ * memory at once, and a few that are decoded ahead. Rows come with `rank`, `process` and a kernel's
+ * `kind` filled in, texts numbered as in the run, and stamps aligned if their trace has its clock
+ * model. */
 #ifndef GW_MERGE_STREAM_H
 #define GW_MERGE_STREAM_H
 
@@ -14,8 +15,8 @@ typedef struct {
 
     gw_reader *reader;
     gw_kind kind;
-    gw_stream_block *blocks; /* by the time at which they are needed */
-    size_t block_count, loaded;
+    gw_stream_block *blocks;            /* by the time at which they are needed */
+    size_t block_count, loaded, joined; /* the last two count from its beginning */
     GW_VEC(gw_stream_block *) heap;
 } gw_stream;
 

@@ -88,10 +88,13 @@ static void warn_of_processes(gw_merge *merge)
 /* Whether the rank's recording may have started or stopped while the job went on. */
 static bool has_edges(const gw_merge *merge, const gw_merge_rank *rank)
 {
-    for (size_t i = 0; i < rank->trace_count; i++)
-        if (rank->traces[i].process.origin == GW_ORIGIN_PYTORCH ||
-            merge->processes.items[rank->traces[i].owner].interrupted)
+    for (size_t i = 0; i < rank->trace_count; i++) {
+        const gw_merge_process *process = &merge->processes.items[rank->traces[i].owner];
+        bool may_lack_old_parts = process->trace_count > 1;
+        if (process->traces->process.origin == GW_ORIGIN_PYTORCH || process->interrupted ||
+            may_lack_old_parts)
             return true;
+    }
     return rank->rows[GW_WINDOWS] || !gw_rank_is_complete(merge, rank);
 }
 

@@ -89,6 +89,8 @@ static void *prepare(void *context, gw_merge_rank *rank, bool alone)
                       .rank = rank,
                       .output = gw_output_new(destination, rank, alone)};
     gw_reader_open(&own.reader, rank->traces, rank->trace_count);
+    if (alone)
+        gw_reader_spread(&own.reader);
     for (size_t i = 0; i < rank->trace_count; i++)
         if (rank->traces[i].process.origin == GW_ORIGIN_PYTORCH) /* has no closing record */
             own.merge->processes.items[rank->traces[i].owner].closed = true;

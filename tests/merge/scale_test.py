@@ -9,6 +9,10 @@ import pytest
 from planting import MERGE, SECOND, US, Job, Run, run_merge
 
 
+def use_cores(count):
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:count])
+
+
 def test_2000_ranks_need_few_descriptors(tmp_path):
     job = Job(tmp_path, 2000)
     for host in range(250):
@@ -33,23 +37,23 @@ def plant_kernels(folder, counts):
 
 
 def peak_megabytes(folder):
-    done = subprocess.run(["/usr/bin/time", "-f", "%M", MERGE, "-q", folder], capture_output=True, check=True)
+    done = subprocess.run(["/usr/bin/time", "-f", "%M", MERGE, "-q", folder], capture_output=True, check=True,
+                          preexec_fn=lambda: use_cores(2))  # more would only have larger buffers to fill
     return int(done.stderr) / 1024
 
 
 @pytest.mark.skipif(b"__asan_init" in open(MERGE, "rb").read(), reason="ASan holds on to freed memory")
 def test_memory_does_not_grow_with_a_ranks_kernels(tmp_path):
-    few = peak_megabytes(plant_kernels(tmp_path / "few", [200_000]))
+    few = peak_megabytes(plant_kernels(tmp_path / "few", [300_000]))
     many = peak_megabytes(plant_kernels(tmp_path / "many", [2_000_000]))
     assert many < few + 12  # eight bytes for each further kernel would break this
 
 
 def test_streamed_and_buffered_ranks_give_the_same_file_on_any_number_of_cores(tmp_path):
-    counts = [100, 250_000, 30, 20_000]
+    counts = [100, 450_000, 30, 20_000]
     folder = plant_kernels(tmp_path, counts)
-    one_core = {min(os.sched_getaffinity(0))}
-    assert run_merge("-o", tmp_path / "one.h5", folder, preexec_fn=lambda: os.sched_setaffinity(0, one_core)).returncode == 0
-    assert run_merge(folder).returncode == 0
+    assert run_merge("-o", tmp_path / "one.h5", folder, preexec_fn=lambda: use_cores(1)).returncode == 0
+    assert run_merge(folder, preexec_fn=lambda: use_cores(2)).returncode == 0
     subprocess.run(["h5diff", "-q", tmp_path / "one.h5", tmp_path / "run.h5"], check=True)
     run = Run(tmp_path / "one.h5")
     assert run.column("operations", "interval") == (numpy.cumsum(counts) + range(4)).tolist()
