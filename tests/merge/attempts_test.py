@@ -57,7 +57,9 @@ def test_named_files_or_folders_of_different_runs_are_refused(tmp_path):
     one, other = Job(tmp_path / "a").start(), Job(tmp_path / "b").start(LATER, job="another")
     for operands in ([one.plant(), other.plant()], [one.traces[0].path, other.traces[1].path]):
         done = run_merge(*operands)
-        assert done.returncode == 1 and "different runs" in done.stderr and "--attempt" in done.stderr
+        assert (
+            done.returncode == 1 and "different runs" in done.stderr and "--attempt" in done.stderr
+        )
         assert all(str(operand) in done.stderr for operand in operands)
     assert not list(tmp_path.glob("*/run.h5"))
 

@@ -60,13 +60,17 @@ def test_other_files_are_skipped_with_a_note(tmp_path):
     refuses(job.traces[0].path, tmp_path / "torch.json", saying=["different runs", "torch.json"])
 
 
-@pytest.mark.parametrize("harm, lost, word", [
-    (lambda data, at: data[:at[-3] + 50], 2, "cut short"),
-    (lambda data, at: data[:at[-3] + 9] + b"?" + data[at[-3] + 10:], 1, "damaged"),
-    (lambda data, at: data[:at[-2] - 6] + b"??" + data[at[-2] - 4:], 1, "damaged"),
-    (lambda data, at: data[:at[-2] - 6] + data[at[-2]:], 1, "damaged"),
-    (lambda data, at: data[:16] + bytes(at[2] - 16) + data[at[2]:], 0, "damaged"),
-], ids=["cut", "header", "payload", "short write", "process record"])
+@pytest.mark.parametrize(
+    "harm, lost, word",
+    [
+        (lambda data, at: data[: at[-3] + 50], 2, "cut short"),
+        (lambda data, at: data[: at[-3] + 9] + b"?" + data[at[-3] + 10 :], 1, "damaged"),
+        (lambda data, at: data[: at[-2] - 6] + b"??" + data[at[-2] - 4 :], 1, "damaged"),
+        (lambda data, at: data[: at[-2] - 6] + data[at[-2] :], 1, "damaged"),
+        (lambda data, at: data[:16] + bytes(at[2] - 16) + data[at[2] :], 0, "damaged"),
+    ],
+    ids=["cut", "header", "payload", "short write", "process record"],
+)
 def test_a_harmed_trace_keeps_its_sound_blocks(tmp_path, harm, lost, word):
     job = Job(tmp_path)
     for rank in (0, 1):
@@ -100,8 +104,11 @@ def test_the_output_harms_nothing(tmp_path):
 def test_a_full_disk_keeps_the_old_file(tmp_path, share):
     old = Job(tmp_path).start().merge().path.read_bytes()
     limit = (int(len(old) * share),) * 2
-    refuses(tmp_path, saying=["cannot write", "run.h5", "too large"],
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit))
+    refuses(
+        tmp_path,
+        saying=["cannot write", "run.h5", "too large"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit),
+    )
     assert (tmp_path / "run.h5").read_bytes() == old and len(os.listdir(tmp_path)) == 3
 
 
@@ -111,7 +118,9 @@ def test_an_interrupted_merge_leaves_no_half_file(tmp_path, number):
     job.trace(0).kernel(SECOND).repeat(1_000_000, 20 * US)
     job.plant()
     (tmp_path / "run.h5").write_text("old")
-    with subprocess.Popen([MERGE, "-q", tmp_path], preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as merge:
+    with subprocess.Popen(
+        [MERGE, "-q", tmp_path], preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)
+    ) as merge:
         while len(os.listdir(tmp_path)) == 2 and merge.poll() is None:
             time.sleep(0.001)
         merge.send_signal(number)
@@ -130,7 +139,9 @@ def test_progress_shows_only_on_a_terminal(tmp_path):
 
 
 def report(path):
-    return subprocess.run([f"{BUILD}/tests/merge/sum_run", path], capture_output=True, text=True, check=False)
+    return subprocess.run(
+        [f"{BUILD}/tests/merge/sum_run", path], capture_output=True, text=True, check=False
+    )
 
 
 def test_a_repacked_run_reads_the_same(tmp_path):
@@ -144,19 +155,35 @@ def replace(name, **dataset):
     def change(file):
         del file[name]
         file.create_dataset(name, **dataset)
+
     return change
 
 
-@pytest.mark.parametrize("change, words", [
-    (lambda file: file.attrs.modify("format_version", 2), "version 2, newer"),
-    (lambda file: file.attrs.pop("gpuwrap_run"), "not one of gpuwrap's"),
-    (replace("index/mpi_calls", data=[[0, 0, 3], [1, 3, 2**62]]), "/index/mpi_calls cannot be read"),
-    (replace("mpi_calls/end", data=[1]), "/mpi_calls/end cannot be read"),
-    (replace("kernels/rank", shape=(2**50,), dtype="i4", chunks=(8,)), "/kernels/rank cannot be read"),
-    (replace("operations/communicator", data=[0, 0, 0, 0, 0, 1]), "/operations/communicator cannot"),
-    (replace("mpi_calls/name", data=[-1] * 6), "/mpi_calls/name cannot be read"),
-    (lambda file: file["mpi_calls/start"].id.write_direct_chunk((0,), b"rubbish"), "/mpi_calls/start cannot"),
-])
+@pytest.mark.parametrize(
+    "change, words",
+    [
+        (lambda file: file.attrs.modify("format_version", 2), "version 2, newer"),
+        (lambda file: file.attrs.pop("gpuwrap_run"), "not one of gpuwrap's"),
+        (
+            replace("index/mpi_calls", data=[[0, 0, 3], [1, 3, 2**62]]),
+            "/index/mpi_calls cannot be read",
+        ),
+        (replace("mpi_calls/end", data=[1]), "/mpi_calls/end cannot be read"),
+        (
+            replace("kernels/rank", shape=(2**50,), dtype="i4", chunks=(8,)),
+            "/kernels/rank cannot be read",
+        ),
+        (
+            replace("operations/communicator", data=[0, 0, 0, 0, 0, 1]),
+            "/operations/communicator cannot",
+        ),
+        (replace("mpi_calls/name", data=[-1] * 6), "/mpi_calls/name cannot be read"),
+        (
+            lambda file: file["mpi_calls/start"].id.write_direct_chunk((0,), b"rubbish"),
+            "/mpi_calls/start cannot",
+        ),
+    ],
+)
 def test_a_run_file_is_checked_when_it_is_read(tmp_path, change, words):
     run = Job(tmp_path).start().merge()
     run.file.close()

@@ -20,18 +20,29 @@ class Trace:
     def __init__(self, job, rank, /, start=SECOND, skew=0, name=None, wall_skew=0, **process):
         self.rank, self.skew, self.size = rank, skew, job.size
         host = process.setdefault("host", "node")
-        process = {"pid": 100 + len(job.traces), "job": "key", "program": "app", "origin": "gpuwrap",
-                   "size": job.size, "clock_name": host, **process}
+        process = {
+            "pid": 100 + len(job.traces),
+            "job": "key",
+            "program": "app",
+            "origin": "gpuwrap",
+            "size": job.size,
+            "clock_name": host,
+            **process,
+        }
         self.path = job.folder / (name or f"rank{rank}.{host}.{process['pid']}.gwt")
         self.lines = [f"file\t{self.path}"]
-        self.add("processes", rank=rank, started=start + skew, wall=WALL + start + wall_skew, **process)
+        self.add(
+            "processes", rank=rank, started=start + skew, wall=WALL + start + wall_skew, **process
+        )
         self.flush()
 
     def add(self, table, **columns):
         for name in ("start", "end", "posted", "interval_start", "time"):
             if columns.get(name) is not None:
                 columns[name] += self.skew
-        self.lines.append("\t".join([table] + [f"{k}={v}" for k, v in columns.items() if v is not None]))
+        self.lines.append(
+            "\t".join([table] + [f"{k}={v}" for k, v in columns.items() if v is not None])
+        )
         return self
 
     def flush(self):
@@ -47,16 +58,27 @@ class Trace:
         return self.add("members", time=time, identity=identity, library=library, **columns)
 
     def kernel(self, start, name="work", length=10 * US, **columns):
-        return self.add("kernels", start=start, end=start + length, name=name, device=0, stream=7, **columns)
+        return self.add(
+            "kernels", start=start, end=start + length, name=name, device=0, stream=7, **columns
+        )
 
     def operation(self, library, ordinal, posted, **columns):
-        columns = {"kind": "AllReduce", "communicator": WORLD, "member": self.rank, "bytes": 8,
-                   "thread": 1, "basis": "counted", **columns}
+        columns = {
+            "kind": "AllReduce",
+            "communicator": WORLD,
+            "member": self.rank,
+            "bytes": 8,
+            "thread": 1,
+            "basis": "counted",
+            **columns,
+        }
         return self.add("operations", library=library, ordinal=ordinal, posted=posted, **columns)
 
     def mpi(self, ordinal, start, end, **columns):
         self.add("mpi_calls", start=start, end=end, name="MPI_Allreduce", thread=1, calls=1)
-        return self.operation("mpi", ordinal, start, start=start, interval_start=start, end=end, **columns)
+        return self.operation(
+            "mpi", ordinal, start, start=start, interval_start=start, end=end, **columns
+        )
 
     def nccl(self, ordinal, start, end, **columns):
         self.kernel(start, NCCL_KERNEL, end - start, correlation=1000 + ordinal)
@@ -94,8 +116,15 @@ class Job:
 
 
 def run_merge(*arguments, **options):
-    return subprocess.run([MERGE, *map(str, arguments)], capture_output=True, text=True,
-                          errors="replace", timeout=120, check=False, **options)
+    return subprocess.run(
+        [MERGE, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=120,
+        check=False,
+        **options,
+    )
 
 
 def merged(folder, *options):
@@ -114,7 +143,9 @@ class Run:
         dataset = self.file[table][name]
         null, unit = dataset.attrs["null"], dataset.attrs.get("unit")
         names = self.strings if unit == "row in /strings" else dataset.attrs.get("names")
-        return [None if v == null else v if names is None else names[v] for v in dataset[:].tolist()]
+        return [
+            None if v == null else v if names is None else names[v] for v in dataset[:].tolist()
+        ]
 
     def rows(self, table):
         names = list(self.file[table])
@@ -126,4 +157,6 @@ class Run:
 
     def warns(self, *words):
         """Whether one warning has all the words, and was printed."""
-        return any(all(w in text for w in words) and text in self.stderr for text in self.warnings())
+        return any(
+            all(w in text for w in words) and text in self.stderr for text in self.warnings()
+        )

@@ -16,14 +16,20 @@ def test_a_healthy_run_has_no_warning_and_an_index(tmp_path):
     assert run.column("operations", "interval") == list(range(12))
     assert run.column("ranks", "complete") == [1, 1, 1]
     assert run.column("processes", "last_seen") == [2 * SECOND] * 3
-    assert [(c.identity, c.name, c.size) for c in run.rows("communicators")] == [(WORLD, "world", 3)]
+    assert [(c.identity, c.name, c.size) for c in run.rows("communicators")] == [
+        (WORLD, "world", 3)
+    ]
     assert run.file["kernels/start"].attrs["unit"] == "ns" and "analysis" in run.file
 
 
 def test_hosts_1000_seconds_apart_end_up_on_one_clock(tmp_path):
     job, dice = Job(tmp_path, 4), random.Random(1)
-    traces = [job.trace(r, host=f"node{r // 2}", skew=r // 2 * 1000 * SECOND, wall_skew=r // 2 * 77 * SECOND)
-              .join("nccl") for r in range(4)]
+    traces = [
+        job.trace(
+            r, host=f"node{r // 2}", skew=r // 2 * 1000 * SECOND, wall_skew=r // 2 * 77 * SECOND
+        ).join("nccl")
+        for r in range(4)
+    ]
     starts = [[2 * SECOND + i * MS + dice.randrange(50 * US) for i in range(40)] for _ in traces]
     for trace, own in zip(traces, starts):
         for i, start in enumerate(own):
@@ -57,24 +63,39 @@ def test_rows_from_overlapping_blocks_and_processes_are_sorted(tmp_path):
             traces[i % 2].flush()
     run = job.merge()
     assert run.column("kernels", "start") == sorted(times)
-    for i, start, process in zip(*(run.column("kernels", c) for c in ("correlation", "start", "process"))):
+    for i, start, process in zip(
+        *(run.column("kernels", c) for c in ("correlation", "start", "process"))
+    ):
         assert (start, process) == (times[i], i % 2)
 
 
 def test_kernels_get_their_launch_and_innermost_range(tmp_path):
     job = Job(tmp_path, 1)
     trace, t = job.trace(0), 2 * SECOND
-    for name, thread, start, end in [("inner", 1, 0, 20), ("outer", 1, 0, 100), ("other", 2, 5, 200),
-                                     ("ended", 1, 30, 40)]:
+    for name, thread, start, end in [
+        ("inner", 1, 0, 20),
+        ("outer", 1, 0, 100),
+        ("other", 2, 5, 200),
+        ("ended", 1, 30, 40),
+    ]:
         trace.add("ranges", name=name, thread=thread, start=t + start, end=t + end)
     for correlation, start in [(1, 10), (2, 50), (3, 150)]:
-        trace.add("cuda_calls", name="launch", kind="launch", thread=1, start=t + start, end=t + start + 2,
-                  correlation=correlation)
+        trace.add(
+            "cuda_calls",
+            name="launch",
+            kind="launch",
+            thread=1,
+            start=t + start,
+            end=t + start + 2,
+            correlation=correlation,
+        )
     trace.kernel(t + 8, correlation=1)  # stamped before its own launch
     for node in (1, 2):
         trace.kernel(t + node * SECOND, correlation=2, graph_node=node)
     trace.kernel(t + 3 * SECOND, correlation=3).kernel(t + 4 * SECOND, correlation=4)
-    trace.add("copies", start=t + 60, end=t + 55, correlation=2, name="Memcpy", kind="memcpy").close()
+    trace.add(
+        "copies", start=t + 60, end=t + 55, correlation=2, name="Memcpy", kind="memcpy"
+    ).close()
     run = job.merge()
     assert run.column("kernels", "launch") == [t + 10, t + 50, t + 50, t + 150, None]
     assert run.column("kernels", "range") == ["inner", "outer", "outer", None, None]
@@ -89,7 +110,12 @@ def test_names_are_demangled_and_stay_text(tmp_path):
         trace.kernel(2 * SECOND + i, name)
     trace.close()
     run = job.merge()
-    assert run.column("kernels", "name")[:4] == ["stencil(float*, int)", "_Znonsense", "</script>\x1b? é", "x" * 2000]
+    assert run.column("kernels", "name")[:4] == [
+        "stencil(float*, int)",
+        "_Znonsense",
+        "</script>\x1b? é",
+        "x" * 2000,
+    ]
     assert run.column("kernels", "kind") == ["compute"] * 4 + ["nccl"]
     assert run.column("ranges", "name") == ["_Z4mainv"]
     assert run.warns("NCCL reported no operations")
@@ -103,9 +129,20 @@ def test_fused_and_replayed_operations_find_their_kernels(tmp_path):
         trace.operation("nccl", 0, t, correlation=5).operation("nccl", 1, t + 1, correlation=5)
         for replay in (1, 2):
             for node in (8, 9):
-                trace.kernel(t + replay * 10 * MS + node * MS, NCCL_KERNEL, correlation=5 + replay, graph_node=node)
-                trace.operation("nccl", node, t + replay * 10 * MS, round=replay, correlation=5 + replay,
-                                graph_node=node)
+                trace.kernel(
+                    t + replay * 10 * MS + node * MS,
+                    NCCL_KERNEL,
+                    correlation=5 + replay,
+                    graph_node=node,
+                )
+                trace.operation(
+                    "nccl",
+                    node,
+                    t + replay * 10 * MS,
+                    round=replay,
+                    correlation=5 + replay,
+                    graph_node=node,
+                )
         trace.close()
     run = job.merge()
     assert run.warnings() == []
@@ -119,11 +156,16 @@ def test_a_pending_row_gives_way_to_the_finished_one(tmp_path):
     for ordinal in (0, 1):
         receiver.operation("mpi", ordinal, t, start=t, kind="Recv", peer=1, tag=3)
     receiver.flush().add("mpi_calls", name="MPI_Wait", start=t + MS, end=3 * t, thread=1)
-    receiver.operation("mpi", 0, t, start=t, interval_start=t + MS, end=3 * t, kind="Recv", peer=1, tag=3)
+    receiver.operation(
+        "mpi", 0, t, start=t, interval_start=t + MS, end=3 * t, kind="Recv", peer=1, tag=3
+    )
     job.trace(1).join().mpi(0, 2 * t, 2 * t + US, kind="Send", peer=0, tag=3).close()
     run = job.merge()
     assert [(o.ordinal, o.end, o.interval, o.match) for o in run.rows("operations")] == [
-        (1, None, None, None), (0, 3 * t, 0, 0), (0, 2 * t + US, 1, 0)]
+        (1, None, None, None),
+        (0, 3 * t, 0, 0),
+        (0, 2 * t + US, 1, 0),
+    ]
     assert run.column("members", "name") == ["renamed", "world"]
     assert run.column("communicators", "name") == ["renamed"]
     assert run.column("ranks", "complete") == [0, 1]

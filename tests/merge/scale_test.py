@@ -18,31 +18,48 @@ def test_2000_ranks_need_few_descriptors(tmp_path):
     for host in range(250):
         job.start(ranks=range(8 * host, 8 * host + 8), host=f"node{host}", skew=host * SECOND)
     limit = (16 + min(len(os.sched_getaffinity(0)), 64),) * 2
-    done = run_merge(job.plant(), preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limit))
+    done = run_merge(
+        job.plant(), preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limit)
+    )
     assert done.returncode == 0, done.stderr
     run = Run(tmp_path / "run.h5")
     assert run.warnings() == [] and run.column("operations", "match") == [0, 1, 2] * 2000
-    assert run.column("clocks", "offset") == pytest.approx([-host * SECOND for host in range(250)], abs=US)
+    assert run.column("clocks", "offset") == pytest.approx(
+        [-host * SECOND for host in range(250)], abs=US
+    )
 
 
 def plant_kernels(folder, counts):
     job = Job(folder, len(counts))
     for rank, count in enumerate(counts):
         trace = job.trace(rank).join("nccl")
-        trace.add("cuda_calls", start=SECOND, end=SECOND + US, name="launch", kind="launch", thread=1,
-                  correlation=2000).repeat(count - 1, 20 * US)
+        trace.add(
+            "cuda_calls",
+            start=SECOND,
+            end=SECOND + US,
+            name="launch",
+            kind="launch",
+            thread=1,
+            correlation=2000,
+        ).repeat(count - 1, 20 * US)
         trace.kernel(SECOND + 5 * US, correlation=2000).repeat(count - 1, 20 * US)
         trace.nccl(0, 100 * SECOND, 101 * SECOND).close(102 * SECOND)
     return job.plant()
 
 
 def peak_megabytes(folder):
-    done = subprocess.run(["/usr/bin/time", "-f", "%M", MERGE, "-q", folder], capture_output=True, check=True,
-                          preexec_fn=lambda: use_cores(2))  # more would only have larger buffers to fill
+    done = subprocess.run(
+        ["/usr/bin/time", "-f", "%M", MERGE, "-q", folder],
+        capture_output=True,
+        check=True,
+        preexec_fn=lambda: use_cores(2),
+    )  # more would only have larger buffers to fill
     return int(done.stderr) / 1024
 
 
-@pytest.mark.skipif(b"__asan_init" in open(MERGE, "rb").read(), reason="ASan holds on to freed memory")
+@pytest.mark.skipif(
+    b"__asan_init" in open(MERGE, "rb").read(), reason="ASan holds on to freed memory"
+)
 def test_memory_does_not_grow_with_a_ranks_kernels(tmp_path):
     few = peak_megabytes(plant_kernels(tmp_path / "few", [300_000]))
     many = peak_megabytes(plant_kernels(tmp_path / "many", [2_000_000]))
@@ -52,7 +69,10 @@ def test_memory_does_not_grow_with_a_ranks_kernels(tmp_path):
 def test_streamed_and_buffered_ranks_give_the_same_file_on_any_number_of_cores(tmp_path):
     counts = [100, 450_000, 30, 20_000]
     folder = plant_kernels(tmp_path, counts)
-    assert run_merge("-o", tmp_path / "one.h5", folder, preexec_fn=lambda: use_cores(1)).returncode == 0
+    assert (
+        run_merge("-o", tmp_path / "one.h5", folder, preexec_fn=lambda: use_cores(1)).returncode
+        == 0
+    )
     assert run_merge(folder, preexec_fn=lambda: use_cores(2)).returncode == 0
     subprocess.run(["h5diff", "-q", tmp_path / "one.h5", tmp_path / "run.h5"], check=True)
     run = Run(tmp_path / "one.h5")
