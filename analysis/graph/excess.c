@@ -1,7 +1,8 @@
 /* Finds how much of each rank's work, step by step, goes beyond the median of its peers'.
  *
  * Where most peers communicate alike within a step, each unit of work is compared with the one in
- * the same place. Other ranks, such as the ends of a pipeline, are compared by the step's total. */
+ * the same place. Other ranks, such as the ends of a pipeline, are compared by the step's total,
+ * and the excess is cut where their units are longer than a peer's. */
 #include "analysis/graph/graph.h"
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     size_t first_unit, unit_count;
     uint64_t structure;
     int64_t work, host_work;
+    bool done;
 } share;
 
 typedef struct {
@@ -66,37 +68,25 @@ static void cut_unit(const comparison *c, gw_lane *lane, const unit *u, int64_t 
     }
 }
 
-/* The structure that more than half of the ranks have, and how many those are; or 0. */
-static size_t find_majority(const comparison *c, const share **example)
+static unit *units_of(const comparison *c, const share *s)
 {
-    size_t lead = 0, count = 0;
-    GW_EACH (s, &c->shares) {
-        if (lead == 0)
-            *example = s;
-        lead = s->structure == (*example)->structure ? lead + 1 : lead - 1;
-    }
-    GW_EACH (s, &c->shares)
-        count += s->structure == (*example)->structure;
-    return count * 2 > c->shares.count ? count : 0;
+    return c->units.items + s->first_unit;
 }
 
-static void compare_place(comparison *c, uint64_t structure, size_t place)
+/* Compares one unit among ranks of one structure. */
+static void compare_place(comparison *c, const share *alike, size_t count, size_t place)
 {
     size_t soft = 0;
     c->sorted.count = 0;
-    GW_EACH (s, &c->shares) {
-        if (s->structure != structure)
-            continue;
-        gw_push(&c->sorted, c->units.items[s->first_unit + place].work);
-        soft += c->units.items[s->first_unit + place].soft;
+    for (const share *s = alike; s < alike + count; s++) {
+        gw_push(&c->sorted, units_of(c, s)[place].work);
+        soft += units_of(c, s)[place].soft;
     }
-    gw_sort_numbers(c->sorted.items, c->sorted.count);
-    GW_EACH (s, &c->shares) {
-        if (s->structure != structure)
-            continue;
-        unit *u = &c->units.items[s->first_unit + place];
-        u->beyond = u->work - gw_median_of_others(c->sorted.items, c->sorted.count, u->work);
-        u->soft |= soft * 2 >= c->sorted.count;
+    gw_sort_numbers(c->sorted.items, count);
+    for (const share *s = alike; s < alike + count; s++) {
+        unit *u = &units_of(c, s)[place];
+        u->beyond = u->work - gw_median_of_others(c->sorted.items, count, u->work);
+        u->soft |= soft * 2 >= count;
     }
 }
 
@@ -104,7 +94,7 @@ static void compare_place(comparison *c, uint64_t structure, size_t place)
  * in the middle of unchanged work is no extra work. */
 static void cut_by_place(const comparison *c, const share *s)
 {
-    const unit *units = c->units.items + s->first_unit;
+    const unit *units = units_of(c, s);
     int64_t net = 0, gross = 0;
     for (size_t first = 0, i = 0; i < s->unit_count; i++) {
         net += units[i].beyond;
@@ -119,24 +109,58 @@ static void cut_by_place(const comparison *c, const share *s)
     }
 }
 
-/* Cuts the longest units down to one level, so that `excess` is removed in all. */
-static void cut_by_total(comparison *c, const share *s, int64_t excess)
+static int compare_work(const void *left, const void *right)
 {
-    const unit *units = c->units.items + s->first_unit;
-    c->sorted.count = 0;
-    for (size_t i = 0; i < s->unit_count; i++)
-        gw_push(&c->sorted, units[i].work);
-    gw_sort_numbers(c->sorted.items, c->sorted.count);
+    const unit *a = *(unit *const *)left, *b = *(unit *const *)right;
+    return a->work != b->work ? gw_compare(b->work, a->work) : gw_compare(a - b, 0);
+}
 
-    int64_t level = 0, longest = 0;
-    for (size_t taken = 1; taken <= s->unit_count; taken++) {
-        longest += c->sorted.items[s->unit_count - taken];
-        level = (longest - excess) / (int64_t)taken;
-        if (taken == s->unit_count || level >= c->sorted.items[s->unit_count - taken - 1])
-            break;
-    }
+static unit **longest_first(const comparison *c, const share *s)
+{
+    unit **units = gw_allocate(s->unit_count, sizeof(unit *));
     for (size_t i = 0; i < s->unit_count; i++)
-        cut_unit(c, s->lane, &units[i], units[i].work - level);
+        units[i] = &units_of(c, s)[i];
+    gw_sort(units, s->unit_count, sizeof(unit *), compare_work);
+    return units;
+}
+
+/* With no places in common, units of nearly equal length are taken to be the same work. Of the
+ * rest, the longest is compared with the peer's longest, and so on. */
+static void compare_by_length(const comparison *c, const share *s, const share *peer)
+{
+    unit **own = longest_first(c, s), **other = longest_first(c, peer);
+    size_t own_left = 0, other_left = 0;
+    for (size_t i = 0, k = 0; i < s->unit_count || k < peer->unit_count;) {
+        int64_t a = i < s->unit_count ? own[i]->work : -1,
+                b = k < peer->unit_count ? other[k]->work : -1;
+        if (a >= 0 && b >= 0 && llabs(a - b) * 20 <= b)
+            own[i++]->beyond = a - other[k++]->work;
+        else if (a > b)
+            own[own_left++] = own[i++];
+        else
+            other[other_left++] = other[k++];
+    }
+    for (size_t i = 0; i < own_left; i++)
+        own[i]->beyond = own[i]->work - (i < other_left ? other[i]->work : 0);
+    free(own);
+    free(other);
+}
+
+static int64_t gross_excess(const comparison *c, const share *s)
+{
+    int64_t gross = 0;
+    for (size_t i = 0; i < s->unit_count; i++)
+        gross += gw_max(0, units_of(c, s)[i].beyond);
+    return gross;
+}
+
+static void cut_by_total(const comparison *c, const share *s, int64_t excess, const share *peer)
+{
+    if (gross_excess(c, s) * 10 < excess * 9)
+        compare_by_length(c, s, peer);
+    double scale = gw_ratio(excess, gw_max(1, gross_excess(c, s)));
+    for (size_t i = 0; i < s->unit_count; i++)
+        cut_unit(c, s->lane, &units_of(c, s)[i], gw_scale(units_of(c, s)[i].beyond, scale));
 }
 
 static void cut_host_work(comparison *c)
@@ -149,10 +173,56 @@ static void cut_host_work(comparison *c)
         int64_t beyond =
             s->host_work - gw_median_of_others(c->sorted.items, c->sorted.count, s->host_work);
         for (size_t i = 0; beyond > 0 && i < s->unit_count; i++) {
-            const gw_node *node = c->units.items[s->first_unit + i].last;
+            const gw_node *node = units_of(c, s)[i].last;
             gw_interval *interval = gw_node_interval(c->graph, node);
             interval->host_cut = gw_scale(interval->host_work, gw_ratio(beyond, s->host_work));
         }
+    }
+}
+
+static int compare_structures(const void *left, const void *right)
+{
+    const share *a = left, *b = right;
+    return a->structure != b->structure ? gw_compare((int64_t)a->structure, (int64_t)b->structure)
+                                        : gw_compare(a->lane - b->lane, 0);
+}
+
+/* Returns how many ranks it has dealt with. */
+static size_t compare_by_place(comparison *c)
+{
+    share *shares = c->shares.items;
+    size_t count = c->shares.count, done = 0;
+    gw_sort(shares, count, sizeof *shares, compare_structures);
+    for (size_t first = 0, next = 1; next <= count; next++) {
+        if (next < count && shares[next].structure == shares[first].structure)
+            continue;
+        size_t alike = next - first;
+        for (size_t place = 0; alike > 1 && place < shares[first].unit_count; place++)
+            compare_place(c, shares + first, alike, place);
+        for (; first < next; first++) {
+            shares[first].done = alike * 2 > count;
+            done += shares[first].done;
+            if (shares[first].done)
+                cut_by_place(c, &shares[first]);
+        }
+    }
+    return done;
+}
+
+static void compare_by_total(comparison *c)
+{
+    c->sorted.count = 0;
+    GW_EACH (s, &c->shares)
+        gw_push(&c->sorted, s->work);
+    gw_sort_numbers(c->sorted.items, c->sorted.count);
+    const share *typical = c->shares.items;
+    GW_EACH (s, &c->shares)
+        if (s->work == c->sorted.items[(c->sorted.count - 1) / 2])
+            typical = s;
+    GW_EACH (s, &c->shares) {
+        int64_t excess = s->work - gw_median_of_others(c->sorted.items, c->sorted.count, s->work);
+        if (!s->done && excess > 0)
+            cut_by_total(c, s, excess, typical);
     }
 }
 
@@ -161,27 +231,8 @@ static void compare_step(comparison *c, size_t step)
     c->units.count = 0;
     GW_EACH (s, &c->shares)
         gather(c, s, step);
-
-    const share *usual = c->shares.items;
-    size_t alike = find_majority(c, &usual);
-    for (size_t place = 0; alike && place < usual->unit_count; place++)
-        compare_place(c, usual->structure, place);
-
-    gw_numbers totals = {0};
-    if (alike < c->shares.count)
-        GW_EACH (s, &c->shares)
-            gw_push(&totals, s->work);
-    gw_sort_numbers(totals.items, totals.count);
-    GW_EACH (s, &c->shares) {
-        if (alike && s->structure == usual->structure) {
-            cut_by_place(c, s);
-            continue;
-        }
-        int64_t excess = s->work - gw_median_of_others(totals.items, totals.count, s->work);
-        if (excess > 0)
-            cut_by_total(c, s, excess);
-    }
-    free(totals.items);
+    if (compare_by_place(c) < c->shares.count)
+        compare_by_total(c);
     cut_host_work(c);
 }
 

@@ -47,6 +47,8 @@ typedef struct {
     int32_t blocker;  /* the part whose arrival ended the wait, or GW_NONE */
     int32_t previous; /* the interval before it on its stream, or GW_NONE */
     int32_t step;
+    uint32_t
+        lead_in; /* from the name of the first kernel launched since the interval before, or 0 */
     uint8_t library;
     bool queued;     /* it started as soon as `previous` ended */
     bool matched;    /* one of its parts has a partner */

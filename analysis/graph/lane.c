@@ -27,6 +27,7 @@ typedef struct {
     gw_map work_streams; /* streams that have run a compute kernel */
     gw_cover compute, busy, busy_or_opaque;
     int32_t next_queued; /* no queued interval before this one still lacks its READY */
+    int32_t next_posted; /* the first interval posted after the latest launch */
     GW_VEC(probe) ready;
     int64_t last_arrival; /* the time of the latest ENTER or READY */
 } sweep;
@@ -123,6 +124,17 @@ static void pass_launch(sweep *s, const gw_activity *kernel)
     }
 }
 
+/* Kernels mostly start in the order of their launches, so the search moves only forwards. */
+static void note_lead_in(sweep *s, const gw_activity *kernel)
+{
+    gw_interval *intervals = s->graph->intervals;
+    int32_t end = s->lane->first_interval + s->lane->interval_count;
+    while (s->next_posted < end && intervals[s->next_posted].posted < kernel->issued)
+        s->next_posted++;
+    if (s->next_posted < end && intervals[s->next_posted].lead_in == 0)
+        intervals[s->next_posted].lead_in = (uint32_t)kernel->name + 1;
+}
+
 static bool is_carrier(const sweep *s, const gw_activity *activity)
 {
     int64_t key = carrier_key(activity->doing == GW_DOING_MPI, activity->row);
@@ -135,6 +147,7 @@ static void add_activity(sweep *s, const gw_activity *activity)
     pass_probes(s, activity->start);
     if (activity->doing == GW_DOING_COMPUTE) {
         pass_launch(s, activity);
+        note_lead_in(s, activity);
         gw_map_set(&s->work_streams, (uint64_t)activity->stream, true);
         gw_cover_add(&s->compute, activity->start, activity->end);
     } else if (activity->doing == GW_DOING_COPY) {
@@ -198,6 +211,7 @@ gw_status gw_graph_build_lane(gw_graph *graph, const gw_input *input, size_t ran
                .busy = GW_EMPTY_COVER,
                .busy_or_opaque = GW_EMPTY_COVER,
                .next_queued = lane->first_interval,
+               .next_posted = lane->first_interval,
                .last_arrival = INT64_MIN};
     lay_out(&s);
 

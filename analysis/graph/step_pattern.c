@@ -124,7 +124,20 @@ static void mark_repeats(const interval_list *list, const uint64_t *signatures, 
     }
 }
 
-static bool mark_lane(gw_graph *graph, const gw_lane *lane, bool collectives)
+/* A step may hold several equal collectives, which only the kernels before them tell apart. */
+static size_t widen_period(const interval_list *list, const uint64_t *signatures, size_t period)
+{
+    uint64_t *with_work = gw_allocate(list->count, sizeof *with_work);
+    for (size_t i = 0; i < list->count; i++)
+        with_work[i] = gw_hash_mix(signatures[i], list->items[i]->lead_in);
+    size_t wider = gw_find_period(with_work, list->count);
+    free(with_work);
+    return wider > period && wider % period == 0 && list->count / wider > FEWEST_STEPS ? wider
+                                                                                       : period;
+}
+
+/* `periods` has the one that a communicator's first rank found, so that its others use the same. */
+static bool mark_lane(gw_graph *graph, const gw_lane *lane, bool collectives, gw_map *periods)
 {
     int32_t communicator = collectives ? choose_anchor(graph, lane) : GW_NONE;
     interval_list list = {0};
@@ -140,7 +153,13 @@ static bool mark_lane(gw_graph *graph, const gw_lane *lane, bool collectives)
         sign(graph, &list, sizes, signatures);
         period = gw_find_period(signatures, list.count);
     }
-    if (period && list.count)
+    if (period && communicator != GW_NONE) {
+        if (gw_map_get(periods, (uint64_t)communicator) == GW_NULL)
+            gw_map_set(periods, (uint64_t)communicator,
+                       (int64_t)widen_period(&list, signatures, period));
+        period = (size_t)gw_map_get(periods, (uint64_t)communicator);
+    }
+    if (period && period < list.count)
         mark_repeats(&list, signatures, period);
     else if (communicator != GW_NONE)
         GW_EACH (interval, &list)
@@ -153,7 +172,9 @@ static bool mark_lane(gw_graph *graph, const gw_lane *lane, bool collectives)
 bool gw_mark_steps_by_pattern(gw_graph *graph, bool collectives)
 {
     bool repeats = true;
+    gw_map periods = {0};
     for (size_t rank = 0; rank < graph->rank_count; rank++)
-        repeats &= mark_lane(graph, &graph->lanes[rank], collectives);
+        repeats &= mark_lane(graph, &graph->lanes[rank], collectives, &periods);
+    gw_map_free(&periods);
     return repeats;
 }
