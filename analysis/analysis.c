@@ -29,12 +29,22 @@ static gw_status build_graph(gw_study *study)
 static void judge(gw_study *study)
 {
     const gw_input *input = &study->input;
-    gw_clock_doubt *clocks = gw_allocate(input->ranks.count, sizeof *clocks);
-    for (size_t rank = 0; rank < input->ranks.count; rank++) {
-        const gw_clock_row *clock = gw_input_clock(input, rank);
-        clocks[rank] = (gw_clock_doubt){input->ranks.items[rank].clock, clock->below, clock->above};
+    static const gw_clock_knot_row unbounded = {.below = GW_NULL, .above = GW_NULL};
+    gw_clock_doubt *clocks = gw_allocate(input->clocks.count, sizeof *clocks);
+    for (size_t clock = 0; clock < input->clocks.count; clock++)
+        clocks[clock] = (gw_clock_doubt){(int64_t)clock, &unbounded, 1};
+    GW_EACH (knot, &input->knots) {
+        if (knot > input->knots.items && knot[-1].clock == knot->clock &&
+            (uint64_t)knot->clock < input->clocks.count)
+            clocks[knot->clock].knot_count++;
+        else if ((uint64_t)knot->clock < input->clocks.count)
+            clocks[knot->clock] = (gw_clock_doubt){knot->clock, knot, 1};
     }
-    gw_judge(&study->graph, clocks, &study->judgement);
+    gw_clock_doubt *by_rank = gw_allocate(input->ranks.count, sizeof *by_rank);
+    for (size_t rank = 0; rank < input->ranks.count; rank++)
+        by_rank[rank] = clocks[input->ranks.items[rank].clock];
+    gw_judge(&study->graph, by_rank, &study->judgement);
+    free(by_rank);
     free(clocks);
 }
 

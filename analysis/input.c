@@ -18,7 +18,8 @@ static gw_status load_tables(gw_input *input)
         LOAD(input, GW_RANKS, ranks) == GW_OK && LOAD(input, GW_PROCESSES, processes) == GW_OK &&
         LOAD(input, GW_DEVICES, devices) == GW_OK &&
         LOAD(input, GW_COMMUNICATORS, communicators) == GW_OK &&
-        LOAD(input, GW_MEMBERS, members) == GW_OK && LOAD(input, GW_CLOCKS, clocks) == GW_OK;
+        LOAD(input, GW_MEMBERS, members) == GW_OK && LOAD(input, GW_CLOCKS, clocks) == GW_OK &&
+        LOAD(input, GW_CLOCK_KNOTS, knots) == GW_OK;
     if (!loaded)
         return GW_FAILED;
     bool sound = input->ranks.count > 0;
@@ -115,6 +116,7 @@ void gw_input_free(gw_input *input)
     free(input->communicators.items);
     free(input->members.items);
     free(input->clocks.items);
+    free(input->knots.items);
 }
 
 static int compare_rank(const void *number, const void *row)

@@ -18,6 +18,7 @@ typedef struct {
     GW_VEC(gw_communicator_row) communicators;
     GW_VEC(gw_member_row) members;
     GW_VEC(gw_clock_row) clocks;
+    GW_VEC(gw_clock_knot_row) knots;
     int64_t start, end; /* of the whole run */
     int64_t from, to;   /* events that start outside [from, to) are not read */
     const char *range, *shown_ranks;

@@ -30,10 +30,12 @@ static inline GW_NEVER_NULL void *gw_vector_grow(void *items, size_t count, size
         (vector)->items[(vector)->count++] = pushed_;                                           \
     } while (0)
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared here */
 /* Loops with `item` pointing at each item in turn. */
 #define GW_EACH(item, vector)                                     \
     for (__typeof__((vector)->items + 0)(item) = (vector)->items; \
          (item) && (item) < (vector)->items + (vector)->count; (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* qsort() that accepts an empty, unallocated array. */
 static inline void gw_sort(void *items, size_t count, size_t size,

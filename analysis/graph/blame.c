@@ -73,6 +73,22 @@ void gw_find_rank_costs(const gw_graph *graph, gw_judgement *j)
     qsort_r(j->by_gain, count, sizeof *j->by_gain, compare_gain, j->ranks);
 }
 
+/* One side of the bounds at an aligned time; GW_NULL if it is unbounded. */
+static int64_t bound_at(const gw_clock_doubt *clock, int64_t time, bool above)
+{
+    size_t low = 0, high = clock->knot_count - 1;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        *(clock->knots[middle].raw + clock->knots[middle].offset <= time ? &low : &high) = middle;
+    }
+    const gw_clock_knot_row *a = &clock->knots[low], *b = &clock->knots[high];
+    int64_t first = above ? a->above : a->below, last = above ? b->above : b->below;
+    if (first == GW_NULL || last == GW_NULL)
+        return GW_NULL;
+    double place = gw_ratio(time - a->raw - a->offset, gw_max(1, b->raw - a->raw));
+    return first + gw_scale(last - first, fmin(1, fmax(0, place)));
+}
+
 /* The part of a wait that remains at the unfavourable end of the clocks' bounds. Causality alone
  * cannot tell a rank that is always late from a clock that is ahead, so the time by which a
  * collective of all with all lasted longer than on its last rank counts too: it needs no clock. */
@@ -85,9 +101,9 @@ static int64_t certain_wait(const gw_graph *graph, const gw_clock_doubt *clocks,
     if (own->clock == other->clock)
         return interval->wait;
 
-    int64_t certain = 0;
-    if (own->above != GW_NULL && other->below != GW_NULL)
-        certain = interval->wait - own->above - other->below;
+    int64_t later = bound_at(own, interval->start, true);
+    int64_t earlier = bound_at(other, blocker->arrival, false);
+    int64_t certain = later == GW_NULL || earlier == GW_NULL ? 0 : interval->wait - later - earlier;
     if (gw_operation_order(blocker->kind, blocker->bytes) == GW_ORDER_ALL)
         certain = gw_max(certain, interval->end - interval->start - (late->end - blocker->arrival));
     return gw_max(0, gw_min(certain, interval->wait));

@@ -7,7 +7,8 @@
 
 typedef struct {
     gw_node *first, *last;
-    int64_t work;
+    int64_t work, compute;
+    int64_t length; /* what it is compared by, where it has no place in common with a peer's */
     int64_t beyond; /* work less the peers' median */
     bool soft;      /* the rank does not stop where it ends, so work can shift to the next unit */
 } unit;
@@ -18,7 +19,7 @@ typedef struct {
     size_t next_node;
     size_t first_unit, unit_count;
     uint64_t structure;
-    int64_t work, host_work;
+    int64_t work, compute, host_work;
     bool done;
 } share;
 
@@ -40,6 +41,7 @@ static void gather(comparison *c, share *s, size_t step)
             continue;
         open.first = open.first ? open.first : node;
         open.work += node->work;
+        open.compute += gw_min(node->compute, node->work);
         if (!gw_node_ends_unit(node))
             continue;
 
@@ -48,6 +50,7 @@ static void gather(comparison *c, share *s, size_t step)
         const gw_part *part = &c->graph->parts[posts ? node->item : interval->first_part];
         s->structure = gw_hash_mix(s->structure, part->kind * 4U + interval->library * 2U + posts);
         s->work += open.work;
+        s->compute += open.compute;
         s->host_work += posts ? 0 : interval->host_work;
         open.last = node;
         open.soft = posts || interval->overlapped;
@@ -109,39 +112,43 @@ static void cut_by_place(const comparison *c, const share *s)
     }
 }
 
-static int compare_work(const void *left, const void *right)
+static int compare_lengths(const void *left, const void *right)
 {
     const unit *a = *(unit *const *)left, *b = *(unit *const *)right;
-    return a->work != b->work ? gw_compare(b->work, a->work) : gw_compare(a - b, 0);
+    return a->length != b->length ? gw_compare(b->length, a->length) : gw_compare(a - b, 0);
 }
 
-static unit **longest_first(const comparison *c, const share *s)
+static unit **longest_first(const comparison *c, const share *s, bool with_compute)
 {
     unit **units = gw_allocate(s->unit_count, sizeof(unit *));
-    for (size_t i = 0; i < s->unit_count; i++)
+    for (size_t i = 0; i < s->unit_count; i++) {
         units[i] = &units_of(c, s)[i];
-    gw_sort(units, s->unit_count, sizeof(unit *), compare_work);
+        units[i]->length = units[i]->work - (with_compute ? 0 : units[i]->compute);
+    }
+    gw_sort(units, s->unit_count, sizeof(unit *), compare_lengths);
     return units;
 }
 
 /* With no places in common, units of nearly equal length are taken to be the same work. Of the
- * rest, the longest is compared with the peer's longest, and so on. */
+ * rest, the longest is compared with the peer's longest, and so on. Compute is left out unless it
+ * holds the excess. */
 static void compare_by_length(const comparison *c, const share *s, const share *peer)
 {
-    unit **own = longest_first(c, s), **other = longest_first(c, peer);
+    bool in_compute = (s->compute - peer->compute) * 4 > s->work - peer->work;
+    unit **own = longest_first(c, s, in_compute), **other = longest_first(c, peer, in_compute);
     size_t own_left = 0, other_left = 0;
     for (size_t i = 0, k = 0; i < s->unit_count || k < peer->unit_count;) {
-        int64_t a = i < s->unit_count ? own[i]->work : -1,
-                b = k < peer->unit_count ? other[k]->work : -1;
+        int64_t a = i < s->unit_count ? own[i]->length : -1,
+                b = k < peer->unit_count ? other[k]->length : -1;
         if (a >= 0 && b >= 0 && llabs(a - b) * 20 <= b)
-            own[i++]->beyond = a - other[k++]->work;
+            own[i++]->beyond = a - other[k++]->length;
         else if (a > b)
             own[own_left++] = own[i++];
         else
             other[other_left++] = other[k++];
     }
     for (size_t i = 0; i < own_left; i++)
-        own[i]->beyond = own[i]->work - (i < other_left ? other[i]->work : 0);
+        own[i]->beyond = own[i]->length - (i < other_left ? other[i]->length : 0);
     free(own);
     free(other);
 }

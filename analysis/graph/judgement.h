@@ -36,10 +36,11 @@ typedef struct {
     int64_t total_wait, startup_wait, blame, structural, unresolved;
 } gw_judgement;
 
-/* How far a rank's true clock offset may lie below and above the fitted one; GW_NULL if unbounded.
- */
+/* How far a rank's true clock offset may lie below and above the fitted one, over the run. */
 typedef struct {
-    int64_t clock, below, above;
+    int64_t clock;
+    const gw_clock_knot_row *knots; /* one or more */
+    size_t knot_count;
 } gw_clock_doubt;
 
 /* verdict.c. It never finds a hang. */

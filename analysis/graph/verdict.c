@@ -90,12 +90,21 @@ static double accuse(const gw_graph *graph, gw_judgement *j, size_t count)
     return gw_speedup(j, j->culprits_fixed.time);
 }
 
+/* A delay that the worst rank's hides, or that a pipeline absorbs, costs less than its size. So a
+ * rank with as much excess as that one is a culprit too, if its fix gains anything. */
+static bool is_costly(const gw_graph *graph, const gw_judgement *j, size_t place)
+{
+    int32_t rank = j->by_gain[place], worst = j->by_gain[0];
+    double gain = j->ranks[rank].gain;
+    bool as_late = graph->lanes[rank].excess * 2 >= graph->lanes[worst].excess;
+    return gain > 0 && (gain >= CULPRIT_SHARE * j->ranks[worst].gain ||
+                        (as_late && gain >= 0.01 * (double)j->observed.time));
+}
+
 static gw_verdict decide(const gw_graph *graph, gw_judgement *j)
 {
     size_t costly = 0;
-    double worst = j->ranks[j->by_gain[0]].gain;
-    while (costly < graph->rank_count && worst > 0 &&
-           j->ranks[j->by_gain[costly]].gain >= CULPRIT_SHARE * worst)
+    while (costly < graph->rank_count && is_costly(graph, j, costly))
         costly++;
 
     bool rotating = costly > 0 && rotates(graph, j);
