@@ -28,14 +28,12 @@ typedef struct gw_mpi_call gw_mpi_call;
 /* Calls gw_mpi_forward() once, and returns its result. */
 typedef int gw_mpi_handler(gw_mpi_call *call);
 
-#define GW_MPI_HANDLERS(X)                                                                       \
-    X(collective)                                                                                \
-    X(message)                                                                                   \
-    X(probe)                                                                                     \
-    X(matched_receive)                                                                           \
-    X(start)                                                                                     \
-    X(cancel) X(request_free) X(wait) X(init) X(session_init) X(duplicate) X(derive) X(assemble) \
-        X(set_name) X(comm_free) X(session_finalize) X(finalize) X(abort) X(timed)
+/* clang-format off */
+#define GW_MPI_HANDLERS(X) \
+    X(collective) X(message) X(probe) X(matched_receive) X(start) X(cancel) X(request_free) \
+    X(wait) X(init) X(session_init) X(duplicate) X(derive) X(assemble) X(set_name) X(comm_free) \
+    X(session_finalize) X(finalize) X(abort) X(timed)
+/* clang-format on */
 #define GW_MPI_DECLARE_HANDLER(name) gw_mpi_handler gw_mpi_handle_##name;
 GW_MPI_HANDLERS(GW_MPI_DECLARE_HANDLER)
 
