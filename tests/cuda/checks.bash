@@ -75,6 +75,11 @@ check_graph_replays() {
         | all(sort_by(.kernel.start) | map(.bytes) == [400, 800, 28, 28])'
 }
 
+check_child_graph() {
+    sound_job 2 'connect allreduce 1 sync capture-as-child [ kernel 20 allreduce 2 ] repeat 3 replay sync'
+    holds 'matched(2) and each_rank(operations | map(.round) | sort == [null, 1, 2, 3])'
+}
+
 # A message to oneself needs no network, so NCCL tells of it at its capture, as over NVLink.
 check_graph_without_network() {
     sound_job 1 'connect-alone group [ send 9 0 recv 9 0 ] sync

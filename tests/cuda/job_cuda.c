@@ -90,6 +90,16 @@ static void end_capture(void)
     CHECK(cuGraphDestroy(clone));
 }
 
+static void end_child(void)
+{
+    CUgraph parent;
+    CUgraphNode child;
+    CHECK(cuStreamEndCapture(job_stream(), &graph));
+    CHECK(cuGraphCreate(&parent, 0));
+    CHECK(cuGraphAddChildGraphNode(&child, parent, NULL, 0, graph));
+    CHECK(cuGraphInstantiateWithFlags(&executable, parent, 0));
+}
+
 static void end_update(void)
 {
     CUgraphExecUpdateResultInfo result;
@@ -165,6 +175,7 @@ const step cuda_steps[] = {
     {"sync", 0, synchronize, NULL},
     {"reset", 0, reset, NULL},
     {"capture", 0, begin_capture, end_capture},
+    {"capture-as-child", 0, begin_capture, end_child},
     {"update", 0, begin_capture, end_update},
     {"replay", 0, replay, NULL},
     {"profiler-start", 0, start_profiler, NULL},

@@ -38,6 +38,7 @@ setup() {
         STAND_IN_NCCL=${setup%:*} STAND_IN_NETWORK=${setup#*:} check_graph_replays
     done
     check_graph_without_network
+    check_child_graph
 }
 
 @test "replays match where only one rank's plans need the network" {

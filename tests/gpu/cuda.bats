@@ -49,7 +49,7 @@ setup_file() {
     JOB_SECONDS=90 side_by_side check_exact_counts check_collectives check_nonblocking check_splits \
         check_graph_replays check_graph_without_network check_profiler_window check_ranges \
         clock_steps check_other_profiler check_chained_plugin older_plugin old_cupti interface_2 \
-        interface_4 check_all_to_all blocking_launches check_collective_window
+        interface_4 check_all_to_all blocking_launches check_collective_window check_child_graph
 }
 
 setup() {
@@ -64,6 +64,7 @@ setup() {
 @test "repeated splits" { outcome check_splits; }
 @test "N replays give N collectives, over the network" { outcome check_graph_replays; }
 @test "replays and an update, without the network" { outcome check_graph_without_network; }
+@test "a collective in a child graph" { outcome check_child_graph; }
 @test "a window by cudaProfilerStart and Stop" { outcome check_profiler_window; }
 @test "a window in collectives" { outcome check_collective_window; }
 @test "NVTX ranges" { outcome check_ranges; }

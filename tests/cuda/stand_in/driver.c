@@ -188,19 +188,31 @@ static CUgraph new_graph(void)
 }
 
 /* clang-format off */
+ANSWER(cuGraphCreate, (CUgraph *phGraph, unsigned flags), *phGraph = new_graph())
 ANSWER(cuStreamBeginCapture, (CUstream hStream, CUstreamCaptureMode mode), hStream->capturing = new_graph())
 ANSWER(cuStreamEndCapture, (CUstream hStream, CUgraph *phGraph), *phGraph = hStream->capturing; hStream->capturing = NULL)
 /* clang-format on */
 
-CUresult cuGraphClone(CUgraph *phGraphClone, CUgraph originalGraph)
+static CUresult clone_nodes(CUgraph clone, CUgraph originalGraph)
 {
-    CUgraph clone = *phGraphClone = new_graph();
     for (size_t i = 0; i < originalGraph->count; i++) {
         CUgraphNode original = originalGraph->nodes[i], node = add_node(clone, original->content);
         tell_of_resource(CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, current,
                          (CUpti_GraphData){.graph = clone, .node = node, .originalNode = original});
     }
     return CUDA_SUCCESS;
+}
+
+CUresult cuGraphClone(CUgraph *phGraphClone, CUgraph originalGraph)
+{
+    return clone_nodes(*phGraphClone = new_graph(), originalGraph);
+}
+
+CUresult cuGraphAddChildGraphNode(CUgraphNode *phGraphNode, CUgraph hGraph,
+                                  const CUgraphNode *dependencies, size_t numDependencies,
+                                  CUgraph childGraph)
+{
+    return clone_nodes(hGraph, childGraph);
 }
 
 CUresult cuGraphDestroy(CUgraph hGraph)
