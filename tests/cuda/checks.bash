@@ -1,5 +1,6 @@
 # What must hold both on a real GPU (tests/gpu) and on the stand-ins (tests/cuda). That the same
 # checks pass on both is what keeps the stand-ins honest. Needs job.bash.
+# Rows come from several threads, so their order in a trace means nothing.
 # shellcheck disable=SC2016,SC2034  # jq expands its own variables; job.bash reads OPTIONS and INSIDE
 
 check_exact_counts() {
@@ -34,7 +35,7 @@ check_collectives() {
         and .[6].correlation == .[7].correlation and .[0].datatype == "ncclFloat32"
         and all(.algorithm != null and .protocol != null and .stream != null))'
     holds 'each_rank(.[0].rank as $rank | operations | map(select(.kind == "Send"))
-        | map([.ordinal, .peer, .bytes]) == [[0, 1 - $rank, 20], [1, 1 - $rank, 20]])'
+        | map([.ordinal, .peer, .bytes]) | sort == [[0, 1 - $rank, 20], [1, 1 - $rank, 20]])'
     holds 'each_rank(nccl_kernels | length == 9)'
     holds 'rows("members") | (map(.identity) | unique | length == 1) and all(.member == .rank)'
 }
@@ -104,9 +105,9 @@ check_profiler_window() {
 check_collective_window() {
     local OPTIONS=(--collectives 3-5)
     sound_job 2 'connect repeat 9 allreduce 1 sync'
-    holds 'matched(2) and each_rank(operations | map(.ordinal) == [3, 4, 5])'
+    holds 'matched(2) and each_rank(operations | map(.ordinal) | sort == [3, 4, 5])'
     sound_job 2 'connect capture allreduce 1 repeat 9 replay sync'
-    holds 'matched(2) and each_rank(operations | map(.round) == [4, 5, 6])'
+    holds 'matched(2) and each_rank(operations | map(.round) | sort == [4, 5, 6])'
 }
 
 check_ranges() {
@@ -128,7 +129,7 @@ check_clock_steps() {
     sound_job 1 "$steps write $WORK/clock +100 $steps sleep 300 write $WORK/clock -100 $steps sleep 300"
     holds 'rows("heartbeats") | map((.wall - .time) / 1e9) | max - min > 150'
     holds '(calls | map(select(.kind == "sync")) | .[-9:]) as $waits | launched and
-        (kernels | length == 9 and (to_entries | all(.value.end < $waits[.key].end + 100000
+        (kernels | sort_by(.start) | length == 9 and (to_entries | all(.value.end < $waits[.key].end + 100000
             and .value.end - .value.start > 990000)))'
 }
 
