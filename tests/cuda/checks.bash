@@ -192,3 +192,12 @@ check_stuck_before_launch() {
     holds 'operations == [] and (rows("open_calls") | map(select(.rank == 0)) | last
         | [.name, .kind, .ordinal, .bytes] == ["ncclGroupEnd", "AllReduce", 0, 32])'
 }
+
+# The stuck kernels do end, so the hang shows only in what rank 2 never entered.
+check_aborted_collective() {
+    sound_job 3 'connect repeat 8 [ kernel 2000 allreduce 1024 sync ]
+        on 2 sleep 4000 unless 2 [ allreduce 1024 sleep 3000 abort sync ]'
+    holds 'carried | map(select(.ordinal == 8)) | map(.rank) == [0, 1]
+        and all(.kernel.end - .kernel.start > 2e9)'
+    verdict '[.kind, .pattern, .ranks] == ["hang", "absent", [2]]'
+}

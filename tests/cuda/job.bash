@@ -71,6 +71,12 @@ holds() {
     return 1
 }
 
+# verdict FILTER: the jq filter is true of the report's verdict.
+verdict() {
+    "$BUILD/gpuwrap-report" --format json "$WORK/traces" >"$WORK/report.json"
+    json_holds "$WORK/report.json" ".verdict | $1"
+}
+
 # said COUNT TEXT: so many lines of the job's stderr are messages of gpuwrap's with that text.
 said() {
     (($(grep -c "^gpuwrap: .*$2" "$WORK/stderr") == $1))

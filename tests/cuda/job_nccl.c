@@ -83,6 +83,7 @@ JOB_STEP(connect_nonblocking, create(false, false))
 JOB_STEP(connect_alone, create(true, true))
 JOB_STEP(choose, chosen = (int)given.numbers[0])
 JOB_STEP(destroy, finish(ncclCommDestroy(comms[chosen])))
+JOB_STEP(abort_chosen, finish(ncclCommAbort(comms[chosen])))
 JOB_STEP(start_group, CHECK(ncclGroupStart()))
 JOB_STEP(allreduce, finish(ncclAllReduce(FROM, TO, COUNT, ncclFloat32, ncclSum, ON)))
 JOB_STEP(allreduce_bytes, finish(ncclAllReduce(FROM, TO, COUNT, ncclUint8, ncclSum, ON)))
@@ -113,6 +114,7 @@ const step nccl_steps[] = {
     {"split", 1, split, NULL},
     {"comm", 1, choose, NULL}, /* from 0, in the order of their making */
     {"destroy", 0, destroy, NULL},
+    {"abort", 0, abort_chosen, NULL},
     {"group", 0, start_group, end_group},
     {"allreduce", 1, allreduce, NULL},
     {"allreduce-bytes", 1, allreduce_bytes, NULL},

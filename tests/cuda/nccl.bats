@@ -131,6 +131,11 @@ assert min(operations["interval"]) >= 0' "$WORK/run.h5"
     check_skipped_collective
 }
 
+@test "a hang that ncclCommAbort ends is still a hang" {
+    need_built gpuwrap-report
+    check_aborted_collective
+}
+
 @test "a collective that blocks before its launch shows as an open call" {
     STAND_IN_CONNECTS=1 check_stuck_before_launch
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Kills and NCCL hangs on a real GPU. The ranks are time-sliced: never run this under MPS, where
-# killing one client can take the others with it. Every hang ends by a time limit.
+# killing one client can take the others with it. Every hang ends by a time limit or an abort.
 # shellcheck disable=SC2016,SC2034,SC2317  # jq's variables; called by side_by_side
 
 load ../helpers
@@ -16,6 +16,7 @@ skipped_collective() {
     killed_job KILL 4 4 "connect $STEPS kernel 2000 on 2 [ sync sleep 60000 ] allreduce 1024 MARK sync"
     holds "$UNFINISHED == [[8], [8], [], [8]]"
     holds 'each_rank(kernels | length == 17)'
+    verdict '[.kind, .pattern, .ranks] == ["hang", "absent", [2]]'
 }
 
 # NCCL does not notice, and which ranks get through is a matter of chance.
@@ -24,18 +25,21 @@ mismatched_size() {
         $STEPS sleep 60000"
     holds 'operations | map(select(.ordinal == 8)) | sort_by(.rank) | map(.bytes) == [4096, 1048576, 4096]'
     holds "$UNFINISHED | .[1] == [8]"
+    verdict '[.kind, .pattern, .ranks] == ["hang", "mismatch", [1]]'
 }
 
 opposite_order() {
     killed_job KILL 4 3 "connect $STEPS connect allreduce 64 sync on 0 [ comm 1 allreduce 64 ]
         comm 0 allreduce 1024 unless 0 [ comm 1 allreduce 64 ] MARK sync"
     holds "$UNFINISHED == [[1, 8], [8, 1], [8, 1]]"
+    verdict '[.kind, .pattern, .ranks] == ["hang", "deadlock", [0]]'
 }
 
 healthy_job_killed() {
     killed_job KILL 3 4 "connect $STEPS MARK repeat 100000 [ kernel 2000 allreduce 1024 sync ]"
     holds "losses == [] and ($UNFINISHED | all(length < 100))"
     holds 'each_rank(nccl_kernels | length > 8)'
+    verdict '.kind != "hang"'
 }
 
 # The kernels on stream 1 were launched after the stuck one.
@@ -52,6 +56,7 @@ hang_timeout() {
         stream 1 repeat 250 kernel 20 sync MARK stream 0 sync"
     grep 'rank 0 .* stuck in cuStreamSynchronize' "$WORK/stderr"
     holds 'map(select(.rank == 0)) | kernels | length == 266'
+    verdict '[.kind, .pattern, .ranks] == ["hang", "absent", [1]]'
 }
 
 old_cupti() {
@@ -61,11 +66,12 @@ old_cupti() {
 
 setup_file() {
     need_gpu
-    need_built tests/cuda/cuda-job
+    need_built tests/cuda/cuda-job gpuwrap-report
     [[ -z ${CUDA_MPS_PIPE_DIRECTORY:-} ]] || skip "MPS is in use"
     side_by_side check_kill_behind_long_kernel check_long_kernel_keeps_its_record old_cupti \
         check_endings_lose_nothing_finished terminated_in_a_hang hang_timeout healthy_job_killed
-    side_by_side skipped_collective mismatched_size opposite_order check_stuck_before_launch
+    side_by_side skipped_collective mismatched_size opposite_order check_stuck_before_launch \
+        check_aborted_collective
 }
 
 @test "SIGKILL behind a long kernel" { outcome check_kill_behind_long_kernel; }
@@ -77,5 +83,6 @@ setup_file() {
 @test "a healthy job is killed" { outcome healthy_job_killed; }
 @test "a collective that blocks before its launch" { outcome check_stuck_before_launch; }
 @test "a skipped collective" { outcome skipped_collective; }
+@test "a skipped collective that ncclCommAbort ends" { outcome check_aborted_collective; }
 @test "a mismatched size" { outcome mismatched_size; }
 @test "two communicators in opposite order" { outcome opposite_order; }

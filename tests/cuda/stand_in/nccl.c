@@ -74,6 +74,12 @@ ncclResult_t ncclCommDestroy(ncclComm_t comm)
     return ncclSuccess;
 }
 
+ncclResult_t ncclCommAbort(ncclComm_t comm)
+{
+    comm->aborted = true;
+    return ncclCommDestroy(comm);
+}
+
 static bool is_bare(const task *one)
 {
     return !is_message(one) && (long)one->count == number_in("STAND_IN_BARE", -1);

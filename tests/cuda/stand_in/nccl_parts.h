@@ -44,6 +44,7 @@ struct ncclComm {
     uint64_t hash;
     int size, rank, device;
     bool nonblocking, has_graphs;
+    _Atomic bool aborted;
     void *plugin_context;
     struct meeting *meeting;
 };

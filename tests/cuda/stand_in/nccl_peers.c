@@ -1,5 +1,5 @@
 /* When a stand-in NCCL kernel ends: 20 us after the last of its peers has begun the same operation.
- * If they never do, or differ on what it is, it never ends. */
+ * If they never do, or differ on what it is, only an abort ends it. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -75,6 +75,8 @@ int64_t peers_end_of(void *running_plan, int64_t start, bool first_poll)
     task_list *list = ((plan *)running_plan)->work;
     for (size_t i = 0; first_poll && i < list->count; i++)
         begin(&list->tasks[i], start);
+    if (list->tasks[0].comm->aborted)
+        return gpu_now();
     int64_t last = start;
     for (const task *one = list->tasks; one < list->tasks + list->count; one++) {
         for (int rank = 0; rank < one->comm->size; rank++) {
