@@ -30,6 +30,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/hang/standing.c \
 	analysis/input.c analysis/input.h \
 	analysis/phrase.c analysis/phrase.h \
+	analysis/reach.c analysis/reach.h \
 	analysis/result_columns.h \
 	analysis/results.c analysis/results.h \
 	analysis/statistics.c analysis/statistics.h \
@@ -42,9 +43,11 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/tables/folding.c analysis/tables/folding.h \
 	analysis/tables/hang.c \
 	analysis/tables/hang_text.c analysis/tables/hang_text.h \
+	analysis/tables/heat.c \
 	analysis/tables/host_gap.c \
 	analysis/tables/job.c \
 	analysis/tables/kernels.c \
+	analysis/tables/moments.c \
 	analysis/tables/network_findings.c \
 	analysis/tables/operations.c \
 	analysis/tables/pairs.c \

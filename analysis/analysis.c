@@ -55,7 +55,7 @@ static gw_status tabulate(gw_study *study)
         gw_tabulate_kernels,  gw_tabulate_waits_for,     gw_tabulate_critical_path,
         gw_tabulate_settings, gw_tabulate_communicators, gw_tabulate_warnings,
         gw_tabulate_traffic,  gw_tabulate_hang,          gw_tabulate_culprits,
-        gw_tabulate_verdict,
+        gw_tabulate_verdict,  gw_tabulate_heat,          gw_tabulate_moments,
     };
     gw_status status = GW_OK;
     for (size_t i = 0; i < GW_COUNT_OF(makers) && status == GW_OK; i++)

@@ -6,9 +6,6 @@
 #include "base/rank_list.h"
 #include "base/units.h"
 
-/* Stamps beyond this are nonsense, and differences within it cannot overflow. */
-#define LATEST_STAMP (INT64_C(1) << 62)
-
 #define LOAD(input, kind, vector) \
     gw_run_load((input)->run, kind, (void **)&(input)->vector.items, &(input)->vector.count)
 
@@ -74,10 +71,10 @@ static gw_status select_range(gw_input *input)
 gw_status gw_input_load(gw_input *input, gw_run *run, const gw_selection *selection)
 {
     *input = (gw_input){.run = run,
-                        .start = LATEST_STAMP,
-                        .end = -LATEST_STAMP,
-                        .from = -LATEST_STAMP,
-                        .to = LATEST_STAMP,
+                        .start = GW_LATEST_STAMP,
+                        .end = -GW_LATEST_STAMP,
+                        .from = -GW_LATEST_STAMP,
+                        .to = GW_LATEST_STAMP,
                         .range = selection->range,
                         .shown_ranks = selection->ranks,
                         .aligned = true};

@@ -10,6 +10,9 @@ enum {
     GW_NONE = -1
 };
 
+/* Stamps beyond this are nonsense, and differences within it cannot overflow. */
+#define GW_LATEST_STAMP (INT64_C(1) << 62)
+
 typedef struct {
     gw_run *run;
     GW_VEC(gw_rank_row) ranks;

@@ -219,6 +219,30 @@
     X(change_ns, INTEGER, "ns", "after - before") \
     X(change, REAL, "fraction", "after / before - 1")
 
+#define GW_BIN_RESULT(X) \
+    X(start, INTEGER, "stamp", "the end of the bin before") \
+    X(duration_ns, INTEGER, "ns", "its length") \
+    X(steady, BOOLEAN, "", "it lies in the steady steps")
+
+#define GW_HEAT_RESULT(X) \
+    X(rank, INTEGER, "", "rank in the job") \
+    X(wait, TEXT, "", "its wait in each of `bins`, in percent of the bin's length, separated by spaces") \
+    X(blame, TEXT, "", "its blame likewise, placed where its excess is; 300 is three ranks waiting")
+
+#define GW_MOMENT_RESULT(X) \
+    X(reason, TEXT, "", "finding, slow_step or end") \
+    X(waiting_rank, INTEGER, "", "the rank to look at") \
+    X(at, INTEGER, "stamp", "when its kernel or MPI call began") \
+    X(focus, INTEGER, "stamp", "when its wait ended") \
+    X(reach_ns, INTEGER, "ns", "`waits` is complete from twice this before `focus` to this after; null if throughout")
+
+#define GW_WAIT_RESULT(X) \
+    X(rank, INTEGER, "", "the rank that waits") \
+    X(mpi, BOOLEAN, "", "in an MPI call, not an NCCL kernel") \
+    X(interval, INTEGER, "", "its row in /mpi_calls or /kernels") \
+    X(wait_ns, INTEGER, "ns", "from its start") \
+    X(blocker, INTEGER, "", "the rank whose arrival ended the wait")
+
 #define GW_WARNING_RESULT(X) \
     X(text, TEXT, "", "a sentence")
 
@@ -243,6 +267,10 @@
     X(GW_R_CRITICAL_PATH, critical_path, "critical_path", LIST, GW_CRITICAL_PATH_RESULT, "What the steady time consists of") \
     X(GW_R_CLOCKS, clock, "clocks", LIST, GW_CLOCK_RESULT, "How each clock was aligned") \
     X(GW_R_SETTINGS, setting, "settings", LIST, GW_SETTING_RESULT, "Settings and versions in force") \
+    X(GW_R_BINS, bin, "bins", LIST, GW_BIN_RESULT, "The heat map's stretches of time") \
+    X(GW_R_HEAT, heat, "heat", LIST, GW_HEAT_RESULT, "Waiting and blame by rank and time") \
+    X(GW_R_MOMENTS, moment, "moments", LIST, GW_MOMENT_RESULT, "The worst moments") \
+    X(GW_R_WAITS, wait, "waits", LIST, GW_WAIT_RESULT, "Each wait around the worst moments") \
     X(GW_R_CHANGES, change, "changes", LIST, GW_CHANGE_RESULT, "What changed since the baseline, in a step, largest first")
 /* clang-format on */
 

@@ -18,3 +18,5 @@ gpuwrap_report_SOURCES = \
 	analysis/report/text.c \
 	analysis/report/text_table.c analysis/report/text_table.h
 gpuwrap_report_LDADD = analysis/libanalysis.a $(RUN_ARCHIVES) $(RUN_LIBS)
+
+include analysis/report/html/Makefile.mk

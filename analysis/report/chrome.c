@@ -75,7 +75,8 @@ static void print_arrow_end(trace *t, char phase, const char *category, int64_t 
 static void print_columns(const trace *t, const gw_event *event)
 {
     const gw_schema *schema = &gw_schemas[event->kind];
-    for (size_t i = GW_COLUMN(gw_range_row, name) + 1; i < schema->column_count; i++) {
+    for (size_t i = GW_COLUMN(gw_range_row, name) + 1; event->row && i < schema->column_count;
+         i++) {
         const gw_column *column = &schema->columns[i];
         int64_t value = event->row[i];
         if (value == GW_NULL || column->type == GW_TYPE_TIME)

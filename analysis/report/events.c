@@ -7,8 +7,8 @@
 /* Where a kind has the columns of an event. Those before `name` are the same in all. */
 typedef struct {
     gw_kind kind;
-    size_t track;
-    size_t issued, correlation; /* 0 if it has none */
+    size_t track, issued;
+    size_t correlation; /* 0 if it has none */
 } source;
 
 #define ON_HOST(type) GW_COLUMN(type, thread), GW_COLUMN(type, start)
@@ -26,7 +26,7 @@ static const source sources[GW_EVENT_SOURCES] = {
 static bool is_selected(const gw_input *input, size_t rank, int64_t start, int64_t end,
                         int64_t issued)
 {
-    return start != GW_NULL && end >= start && start < input->to &&
+    return start > -GW_LATEST_STAMP && end >= start && end < GW_LATEST_STAMP && start < input->to &&
            (start >= input->from || end > input->from) &&
            gw_input_selects(input, rank, gw_known_or(issued, start));
 }
@@ -92,6 +92,7 @@ static void advance(gw_events *events, size_t index)
             .row = row,
             .start = common->start,
             .end = common->end,
+            .issued = row[from->issued],
             .name = common->name,
             .process = common->process,
             .correlation = from->correlation ? row[from->correlation] : GW_NULL,
@@ -105,15 +106,50 @@ static void advance(gw_events *events, size_t index)
     head->row = NULL;
 }
 
+static void forget_unfinished(gw_events *events, const gw_event *call)
+{
+    for (size_t i = 0; i < events->unfinished.count; i++) {
+        gw_event *open = &events->unfinished.items[i];
+        if (open->start == call->start && open->track == call->track)
+            *open = events->unfinished.items[--events->unfinished.count];
+    }
+}
+
+static gw_status read_unfinished(gw_events *events)
+{
+    const gw_input *input = events->input;
+    gw_cursor *cursor =
+        gw_input_cursor(input, GW_HEARTBEATS, events->rank, GW_WITH(gw_heartbeat_row, time));
+    int64_t last_beat = GW_NULL;
+    for (const gw_heartbeat_row *row; (row = gw_cursor_next(cursor));)
+        last_beat = row->time;
+    if (gw_cursor_close(cursor) != GW_OK)
+        return GW_FAILED;
+
+    cursor = gw_input_cursor(input, GW_OPEN_CALLS, events->rank, GW_ALL_COLUMNS);
+    for (const gw_open_call_row *row; (row = gw_cursor_next(cursor));) {
+        gw_event call = {GW_OPEN_CALLS, NULL,         row->start, row->time,           row->start,
+                         row->name,     row->process, GW_NULL,    .track = row->thread};
+        if (row->time < last_beat ||
+            !is_selected(input, events->rank, call.start, call.end, GW_NULL))
+            continue;
+        forget_unfinished(events, &call);
+        gw_push(&events->unfinished, call);
+    }
+    return gw_cursor_close(cursor);
+}
+
 void gw_events_open(gw_events *events, const gw_input *input, size_t rank, bool in_full)
 {
     *events = (gw_events){.input = input, .rank = rank, .given = GW_NONE};
     gw_carried_list *operations = &events->operations;
-    if (in_full)
+    events->status = read_unfinished(events);
+    if (in_full && events->status == GW_OK)
         events->status = gw_events_read_operations(input, rank, operations);
     gw_sort(operations->items, operations->count, sizeof *operations->items, compare_carriers);
     for (size_t i = 0; i < GW_EVENT_SOURCES; i++) {
         uint64_t times = GW_WITH(gw_range_row, start) | GW_WITH(gw_range_row, end) |
+                         (events->unfinished.count ? UINT64_C(1) << sources[i].track : 0) |
                          (input->range ? UINT64_C(1) << sources[i].issued : 0);
         events->cursors[i] =
             gw_input_cursor(input, sources[i].kind, rank, in_full ? GW_ALL_COLUMNS : times);
@@ -132,7 +168,12 @@ const gw_event *gw_events_next(gw_events *events)
         if (events->heads[i].row && (events->given == GW_NONE ||
                                      events->heads[i].start < events->heads[events->given].start))
             events->given = i;
-    return events->given == GW_NONE ? NULL : &events->heads[events->given];
+    if (events->given == GW_NONE)
+        return events->unfinished.count ? &events->unfinished.items[--events->unfinished.count]
+                                        : NULL;
+    if (events->heads[events->given].kind != GW_RANGES)
+        forget_unfinished(events, &events->heads[events->given]);
+    return &events->heads[events->given];
 }
 
 gw_status gw_events_close(gw_events *events)
@@ -141,6 +182,7 @@ gw_status gw_events_close(gw_events *events)
         if (gw_cursor_close(events->cursors[i]) != GW_OK)
             events->status = GW_FAILED;
     free(events->operations.items);
+    free(events->unfinished.items);
     return events->status;
 }
 
@@ -152,7 +194,8 @@ static int64_t device_of(const gw_event *event)
 
 uint64_t gw_event_track_key(const gw_event *event)
 {
-    uint64_t key = gw_hash_mix(event->kind == GW_RANGES, (uint64_t)event->process);
+    uint64_t key = gw_hash_mix(event->kind == GW_RANGES || !event->row ? event->kind : 0,
+                               (uint64_t)event->process);
     return gw_hash_mix(gw_hash_mix(key, (uint64_t)device_of(event)), (uint64_t)event->track);
 }
 
@@ -161,5 +204,7 @@ char *gw_event_track_name(const gw_event *event)
     int64_t number = gw_known_or(event->track, 0);
     return event->on_gpu ? gw_format("GPU %" PRId64 " stream %" PRId64, device_of(event), number)
                          : gw_format("Thread %" PRId64 "%s", number,
-                                     event->kind == GW_RANGES ? " ranges" : "");
+                                     event->kind == GW_RANGES ? " ranges"
+                                     : event->row             ? ""
+                                                              : " unfinished");
 }

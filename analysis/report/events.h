@@ -1,5 +1,6 @@
 /* All that one rank did, on the host and on its GPUs, as one stream in order of start: what the
- * timelines draw. It holds the rank's operations in memory, and nothing else. */
+ * timelines draw. It holds the rank's operations in memory, and nothing else.
+ * The calls that never returned come last, and end at the rank's last heartbeat. */
 #ifndef GW_ANALYSIS_REPORT_EVENTS_H
 #define GW_ANALYSIS_REPORT_EVENTS_H
 
@@ -14,9 +15,9 @@ typedef struct {
 } gw_carried;
 
 typedef struct {
-    gw_kind kind;       /* ranges, MPI or CUDA calls, kernels or copies */
-    const int64_t *row; /* of that kind, with the columns that are not asked for null */
-    int64_t start, end, name, process, correlation;
+    gw_kind kind;       /* ranges, MPI, CUDA or open calls, kernels or copies */
+    const int64_t *row; /* of that kind; NULL for an open call */
+    int64_t start, end, issued, name, process, correlation;
     int64_t track; /* its thread or stream */
     bool on_gpu;
     const gw_carried *operations;
@@ -37,6 +38,7 @@ typedef struct {
     int64_t row_numbers[GW_EVENT_SOURCES];
     int given; /* the source of the last event, which is yet to move on; or GW_NONE */
     gw_carried_list operations;
+    GW_VEC(gw_event) unfinished;
     gw_status status;
 } gw_events;
 

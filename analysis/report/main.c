@@ -34,7 +34,9 @@ enum {
 };
 
 static const gw_option options[] = {
-    [FORMAT] = {.name = "format", .value = "F", .help = "text (the default), json, csv or chrome"},
+    [FORMAT] = {.name = "format",
+                .value = "F",
+                .help = "text (the default), json, csv, html or chrome"},
     [OUTPUT] = {.name = "output",
                 .letter = 'o',
                 .value = "FILE",
@@ -92,6 +94,7 @@ static const struct {
 } formats[] = {{"text", gw_render_text},
                {"json", gw_render_json},
                {"csv", gw_render_csv},
+               {"html", gw_render_html},
                {"chrome", gw_render_chrome}};
 
 typedef struct {

@@ -18,7 +18,7 @@ typedef struct {
 
 typedef gw_status gw_renderer(FILE *out, const gw_report *report);
 
-gw_renderer gw_render_text, gw_render_json, gw_render_csv, gw_render_chrome;
+gw_renderer gw_render_text, gw_render_json, gw_render_csv, gw_render_html, gw_render_chrome;
 
 /* How many of a table's rows --top allows. */
 static inline size_t gw_report_rows(const gw_report *report, const gw_table *table)

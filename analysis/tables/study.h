@@ -32,6 +32,8 @@ gw_status gw_tabulate_traffic(gw_study *study); /* operations, pairs and the net
 gw_status gw_tabulate_hang(gw_study *study);    /* stuck and absent */
 gw_status gw_tabulate_culprits(gw_study *study);
 gw_status gw_tabulate_verdict(gw_study *study); /* and the findings on balance */
+gw_status gw_tabulate_heat(gw_study *study);    /* and bins */
+gw_status gw_tabulate_moments(gw_study *study); /* and waits */
 
 /* Whether the replays' figures mean anything. */
 static inline bool gw_study_is_judged(const gw_study *study)

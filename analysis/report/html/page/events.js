@@ -1,0 +1,99 @@
+// The timeline's events, from the flat lists that detail.c writes.
+import { rowsOf, run } from "./data.js";
+
+/**
+ * @typedef {{match: number, kind: string, size: number, communicator: number}} Operation
+ *
+ * @typedef {object} TraceEvent
+ * @property {number} rank
+ * @property {string} track the name of its thread or stream
+ * @property {string} type one of EVENT_TYPES
+ * @property {string} label
+ * @property {string} name
+ * @property {number} start
+ * @property {number} end
+ * @property {number} amount a kernel's blocks, a copy's bytes or a polling loop's calls
+ * @property {number} lag since its launch
+ * @property {Operation[]} operations
+ * @property {number} wait at its start, before the transfer
+ * @property {number} blocker the rank whose arrival ended that
+ * @property {boolean} blamed the analysis names it as a culprit's cause
+ *
+ * Numbers that are not known are -1.
+ */
+
+const EVENT_TYPES = ["range", "mpi", "call", "sync", "kernel", "nccl", "copy", "open"];
+const EVENT_FIELDS = 7, OPERATION_FIELDS = 7;
+
+/** @type {Operation[]} */
+const NO_OPERATIONS = [];
+const causes = new Map(rowsOf("culprits").map((row) => [row.rank, row.name]));
+
+/** @param {number} rank @param {import("./data.js").RankDetail} detail */
+function decodeEvents(rank, { events: numbers, tracks }) {
+    /** @type {TraceEvent[]} */
+    const events = [];
+    for (let i = 0, start = 0; i < numbers.length; i += EVENT_FIELDS) {
+        const [label, name] = run.detail.names[numbers[i + 2]];
+        start += numbers[i + 3];
+        events.push({
+            rank, track: tracks[numbers[i]], type: EVENT_TYPES[numbers[i + 1]], label, name,
+            start, end: start + numbers[i + 4], amount: numbers[i + 5], lag: numbers[i + 6],
+            operations: NO_OPERATIONS, wait: -1, blocker: -1, blamed: name === causes.get(rank),
+        });
+    }
+    return events;
+}
+
+/** @param {TraceEvent[]} events @param {number[]} numbers */
+function addOperations(events, numbers) {
+    for (let i = 0; i < numbers.length; i += OPERATION_FIELDS) {
+        const [index, match, kind, size, communicator, wait, blocker] = numbers.slice(i, i + OPERATION_FIELDS);
+        const event = events[index];
+        if (event.operations === NO_OPERATIONS) event.operations = [];
+        event.operations.push({ match, kind: run.detail.kinds[kind], size, communicator });
+        event.wait = Math.max(event.wait, Math.min(wait, event.end - event.start));
+        event.blocker = blocker;
+    }
+}
+
+/** Each rank's, in order of start and the outer of two first. @type {Map<number, TraceEvent[]>} */
+export const eventsByRank = new Map(Object.entries(run.detail.ranks).map(([rank, detail]) => {
+    const events = decodeEvents(Number(rank), detail);
+    addOperations(events, detail.operations);
+    return [Number(rank), events.sort((a, b) => a.start - b.start || b.end - a.end)];
+}));
+
+/** The kernels and calls that carry operations. */
+export const carriers = [...eventsByRank.values()].flatMap((events) => events.filter((event) => event.operations.length > 0));
+
+/** An event, and those that carry its operations on other ranks. @param {TraceEvent} event */
+export function withPartners(event) {
+    const matches = new Set(event.operations.map((operation) => operation.match));
+    matches.delete(-1);
+    return [event, ...carriers.filter((other) => other !== event && other.operations.some(({ match }) => matches.has(match)))];
+}
+
+/** The one that a finding or a moment names. @param {number} rank @param {number} start */
+export function carrierAt(rank, start) {
+    // The analysis may move a start back by this much, to mend the GPUs' stamps.
+    const STAMP_ERROR = 100001;
+    return carriers.find((event) => event.rank === rank && event.start >= start && event.start <= start + STAMP_ERROR);
+}
+
+/** @param {TraceEvent} event */
+export function isOnGpu({ type }) {
+    return type === "kernel" || type === "nccl" || type === "copy";
+}
+
+/** The stretches of the run in which no event is missing, in order and apart. */
+export const detailWindows = (() => {
+    /** @type {[number, number][]} */
+    const joined = [];
+    for (const [start, end] of [...run.detail.windows].sort((a, b) => a[0] - b[0])) {
+        const last = joined.at(-1);
+        if (last && start <= last[1]) last[1] = Math.min(end, run.to);
+        else joined.push([Math.max(start, run.from), Math.min(end, run.to)]);
+    }
+    return joined;
+})();

@@ -1,0 +1,70 @@
+// Quantities in words, with three significant digits as in the text report.
+
+/** @param {number} value */
+export function showNumber(value) {
+    return String(Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(3)));
+}
+
+/** @param {number} value @param {[number, string][]} units */
+function showScaled(value, units) {
+    const [factor, name] = units.findLast(([size]) => Math.abs(value) >= 0.9995 * size) ?? units[0];
+    return `${showNumber(value / factor)} ${name}`;
+}
+
+/** @param {number} ns */
+export function showDuration(ns) {
+    return showScaled(ns, [[1, "ns"], [1e3, "\u00b5s"], [1e6, "ms"], [1e9, "s"]]);
+}
+
+/** @param {number} bytes */
+export function showSize(bytes) {
+    return showScaled(bytes, ["B", "KiB", "MiB", "GiB", "TiB"].map((name, i) => [1024 ** i, name]));
+}
+
+/** @param {number} fraction */
+export function showPercentage(fraction) {
+    return `${showNumber(Math.round(fraction * 1e4) / 100)}%`;
+}
+
+/** @param {number} ratio */
+export function showRatio(ratio) {
+    return `${ratio.toFixed(2)}\u00d7`;
+}
+
+/** A time in the run, as --from takes it. @param {number} ns @param {number} [resolution] */
+export function showStamp(ns, resolution = 1e5) {
+    return `${(ns / 1e9).toFixed(Math.max(0, Math.min(9, 9 - Math.floor(Math.log10(resolution)))))} s`;
+}
+
+/** @param {number} count @param {string} [noun] */
+export function showCount(count, noun) {
+    const digits = count.toLocaleString("en-US");
+    return noun ? `${digits} ${noun}${count === 1 ? "" : "s"}` : digits;
+}
+
+/** @type {Record<string, (value: number) => string>} */
+const showByUnit = {
+    ns: showDuration,
+    stamp: showStamp,
+    bytes: showSize,
+    fraction: showPercentage,
+    ratio: showRatio,
+};
+
+/** @param {import("./data.js").Cell} cell @param {string} unit */
+export function showCell(cell, unit) {
+    if (typeof cell === "boolean") return cell ? "yes" : "no";
+    if (typeof cell !== "number") return cell ?? "\u2013";
+    return showByUnit[unit]?.(cell) ?? (Number.isInteger(cell) ? String(cell) : showNumber(cell));
+}
+
+/** As in "busbw p5 (GB/s)". @param {import("./data.js").Column} column */
+export function showHeading({ name, unit }) {
+    const words = name.replace(/_ns$/, "").replaceAll("_", " ");
+    return unit && !showByUnit[unit] ? `${words} (${unit})` : words;
+}
+
+/** @param {string} text @param {number} length */
+export function shorten(text, length) {
+    return text.length > length ? `${text.slice(0, length - 1)}\u2026` : text;
+}

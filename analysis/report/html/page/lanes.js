@@ -1,0 +1,82 @@
+// Lays the ranks out from top to bottom, each as a few lanes of events.
+import { groupBy } from "./data.js";
+import { eventsByRank, isOnGpu } from "./events.js";
+import { ranksByHost } from "./ranks.js";
+
+/**
+ * @typedef {import("./events.js").TraceEvent} TraceEvent
+ * @typedef {{label: string, events: TraceEvent[], y: number, h: number, shared: boolean}} Lane
+ *     A shared lane holds several streams or threads. Later events are drawn over earlier ones.
+ * @typedef {{rank: import("./data.js").Row, lanes: Lane[], y: number, h: number}} Block
+ */
+
+const DEEPEST_NESTING = 5;
+export const TIMELINE_HEIGHT = 520;
+
+/** @param {string} label @param {TraceEvent[]} events @param {number} h @returns {Lane} */
+function makeLane(label, events, h, shared = false) {
+    return { label, events, y: 0, h, shared };
+}
+
+/** Overlapping events go one below the other. @param {TraceEvent[]} events of one track */
+function stackTrack(events) {
+    /** @type {TraceEvent[][]} */
+    const levels = [];
+    for (const event of events) {
+        const free = levels.findIndex((level) => level[level.length - 1].end <= event.start);
+        (levels[Math.min(free < 0 ? levels.length : free, DEEPEST_NESTING - 1)] ??= []).push(event);
+    }
+    return levels.map((level, depth) => makeLane(depth ? "" : events[0].track, level, isOnGpu(events[0]) ? 18 : 14));
+}
+
+/** @param {TraceEvent[]} events */
+function everyLane(events) {
+    const order = (/** @type {TraceEvent[]} */ [first]) => isOnGpu(first) ? 2 : Number(first.type !== "range");
+    return [...groupBy(events, (event) => event.track).values()]
+        .sort((a, b) => order(a) - order(b) || a[0].track.localeCompare(b[0].track)).flatMap(stackTrack);
+}
+
+/** NCCL goes first, so that the compute beside it shows. @param {TraceEvent[]} events */
+function gpuEvents(events) {
+    return [...events.filter((event) => event.type === "nccl"),
+        ...events.filter((event) => event.type === "kernel" || event.type === "copy")];
+}
+
+/** @param {TraceEvent[]} events */
+function hostAndGpu(events) {
+    const gpu = gpuEvents(events), host = events.filter((event) => !isOnGpu(event) && (event.type !== "range" || event.blamed));
+    const tall = ranksByHost.length <= 16;
+    const hostLane = makeLane("host", host, gpu.length ? (tall ? 13 : 6) : 18, true);
+    return gpu.length ? [hostLane, makeLane("GPU", gpu, tall ? 20 : 14, true)] : [hostLane];
+}
+
+/** @param {TraceEvent[]} events */
+function oneLane(events) {
+    const host = events.filter((event) => !isOnGpu(event) && (event.blamed || event.type === "mpi" || event.type === "open"));
+    return [makeLane("", [...host, ...gpuEvents(events)], Math.min(20, (TIMELINE_HEIGHT - 30) / ranksByHost.length), true)];
+}
+
+/** Each has its lanes, and the room around a rank. */
+export const DENSITIES = {
+    "Every lane": { lanesOf: everyLane, margin: 5, least: 18 },
+    "Host and GPU": { lanesOf: hostAndGpu, margin: 3, least: 14 },
+    "All ranks": { lanesOf: oneLane, margin: 0, least: 0 },
+};
+
+/** @typedef {keyof typeof DENSITIES} Density */
+
+/** @param {Density} density @returns {Block[]} */
+export function layOut(density) {
+    const { lanesOf, margin, least } = DENSITIES[density];
+    let y = 0;
+    return ranksByHost.map((rank) => {
+        const lanes = lanesOf(eventsByRank.get(rank.rank) ?? []), top = y;
+        y += margin;
+        for (const lane of lanes) {
+            lane.y = y;
+            y += lane.h;
+        }
+        y = Math.max(y + margin, top + least);
+        return { rank, lanes, y: top, h: y - top };
+    });
+}

@@ -1,0 +1,95 @@
+// The ranks in order of host, and joined into bands where there are too many to draw.
+import { fill, write } from "./canvas.js";
+import { groupBy, rowsOf, verdict } from "./data.js";
+import { showCount } from "./format.js";
+
+/**
+ * @typedef {import("./data.js").Row} Row
+ * @typedef {{ranks: Row[], label: string, culprit: boolean, y: number, h: number}} Band
+ */
+
+/** So many culprits get a band of their own. */
+const BANDED_CULPRITS = 8;
+const LABEL_HEIGHT = 13;
+
+export const hosts = groupBy(rowsOf("ranks"), (rank) => rank.host);
+export const ranksByHost = [...hosts.values()].flat();
+
+/** Worst first. @type {Set<number>} */
+export const culprits = new Set(String(verdict.ranks ?? "").split(",").filter(Boolean).flatMap((part) => {
+    const [first, last = first] = part.split("-").map(Number);
+    return Array.from({ length: last - first + 1 }, (_, i) => first + i);
+}));
+
+/** @param {Row[]} ranks */
+function bandLabel(ranks) {
+    const first = ranks[0].rank, last = ranks[ranks.length - 1].rank;
+    if (ranks.length === 1) return String(first);
+    return ranks.every((row, i) => row.rank === first + i) ? `${first}\u2013${last}` : `${first}, \u2026`;
+}
+
+/**
+ * About `most` bands of whole hosts or equal parts of one, laid out from y = 0.
+ * @param {number} most @param {number} height of each, though a culprit's always fits its label
+ */
+export function makeBands(most, height) {
+    const perHost = hosts.size > 1 ? hosts.get(ranksByHost[0].host)?.length ?? 1 : 1;
+    let size = Math.ceil(ranksByHost.length / most);
+    while (size % perHost !== 0 && perHost % size !== 0) size++;
+    const apart = new Set([...culprits].slice(0, BANDED_CULPRITS));
+
+    /** @type {Row[][]} */
+    const groups = [];
+    ranksByHost.forEach((row, i) => {
+        if (i % size === 0 || apart.has(row.rank) || apart.has(ranksByHost[i - 1].rank)) groups.push([]);
+        groups[groups.length - 1].push(row);
+    });
+    let y = 0;
+    return groups.map((ranks) => {
+        const h = apart.has(ranks[0].rank) ? Math.max(height, LABEL_HEIGHT) : height;
+        y += h;
+        const culprit = ranks.every((row) => culprits.has(row.rank));
+        return { ranks, label: bandLabel(ranks), culprit, y: y - h, h };
+    });
+}
+
+/** @param {Band[]} bands */
+export function bandsHeight(bands) {
+    return bands[bands.length - 1].y + bands[bands.length - 1].h;
+}
+
+/** As in "Ranks 8-15 (node02)". @param {Row[]} ranks */
+export function describeRanks(ranks) {
+    const names = [...new Set(ranks.map((row) => row.host))];
+    const place = names.length > 1 ? showCount(names.length, "host") : names[0];
+    return `Rank${ranks.length > 1 ? "s" : ""} ${bandLabel(ranks)}${place ? ` (${place})` : ""}`;
+}
+
+/** @param {Band[]} bands */
+export function bandsNote(bands) {
+    return bands.length < ranksByHost.length ? " Neighbouring ranks share a row." : "";
+}
+
+/** The room that paintBandLabels() needs. */
+export const BAND_LABELS = (hosts.size > 1 ? 84 : 0) + (ranksByHost.length > 99 ? 84 : 44);
+
+/**
+ * Labels as many bands as there is room for, the culprits' first, and marks where hosts begin.
+ * @param {import("./canvas.js").Pen} pen @param {Band[]} bands @param {number} top
+ */
+export function paintBandLabels(pen, bands, top) {
+    /** @type {number[]} */
+    const taken = [];
+    for (const band of [...bands.filter((each) => each.culprit), ...bands]) {
+        const y = top + band.y + band.h / 2, host = band.ranks[0].host;
+        if (y < LABEL_HEIGHT / 2 - 1 || taken.some((other) => Math.abs(other - y) < Math.min(18, 4 * LABEL_HEIGHT / band.h + 9))) continue;
+        taken.push(y);
+        const ink = band.culprit ? "blame" : "faint";
+        write(pen, `${band.culprit ? "\u25c6 " : ""}${band.label}`, BAND_LABELS - 8, y, { ink, align: "right" });
+        const begins = hosts.get(host)?.[0] === band.ranks[0];
+        if (hosts.size > 1 && (begins || band.h < LABEL_HEIGHT || band.ranks.length > 1 || bands.length < ranksByHost.length))
+            write(pen, host ?? "", 0, y, { room: 80 });
+        if (hosts.size > 1 && begins && band.y > 0 && band.h >= LABEL_HEIGHT)
+            fill(pen, "line", { x: 0, y: top + band.y - 1, w: BAND_LABELS - 8, h: 1 });
+    }
+}
