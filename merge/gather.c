@@ -7,7 +7,6 @@
 #include "merge/progress.h"
 
 /* From the C++ runtime, whose header is not C. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
 
 enum {

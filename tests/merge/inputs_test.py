@@ -60,14 +60,15 @@ def test_other_files_are_skipped_with_a_note(tmp_path):
     refuses(job.traces[0].path, tmp_path / "torch.json", saying=["different runs", "torch.json"])
 
 
+# Each harm gives the bytes to replace, from the offsets of the blocks, and what replaces them.
 @pytest.mark.parametrize(
     "harm, lost, word",
     [
-        (lambda data, at: data[: at[-3] + 50], 2, "cut short"),
-        (lambda data, at: data[: at[-3] + 9] + b"?" + data[at[-3] + 10 :], 1, "damaged"),
-        (lambda data, at: data[: at[-2] - 6] + b"??" + data[at[-2] - 4 :], 1, "damaged"),
-        (lambda data, at: data[: at[-2] - 6] + data[at[-2] :], 1, "damaged"),
-        (lambda data, at: data[:16] + bytes(at[2] - 16) + data[at[2] :], 0, "damaged"),
+        (lambda at: (slice(at[-3] + 50, None), b""), 2, "cut short"),
+        (lambda at: (slice(at[-3] + 9, at[-3] + 10), b"?"), 1, "damaged"),
+        (lambda at: (slice(at[-2] - 6, at[-2] - 4), b"??"), 1, "damaged"),
+        (lambda at: (slice(at[-2] - 6, at[-2]), b""), 1, "damaged"),
+        (lambda at: (slice(16, at[2]), bytes(at[2] - 16)), 0, "damaged"),
     ],
     ids=["cut", "header", "payload", "short write", "process record"],
 )
@@ -79,8 +80,9 @@ def test_a_harmed_trace_keeps_its_sound_blocks(tmp_path, harm, lost, word):
             trace.kernel((2 + i) * SECOND).flush()
         trace.close()
     job.plant()
-    data = trace.path.read_bytes()
-    harmed = harm(data, [i for i in range(len(data)) if data.startswith(BLOCK_MAGIC, i)])
+    harmed = bytearray(trace.path.read_bytes())
+    place, rubbish = harm([i for i in range(len(harmed)) if harmed.startswith(BLOCK_MAGIC, i)])
+    harmed[place] = rubbish
     trace.path.write_bytes(harmed)
     run = merged(tmp_path)
     assert run.file["index/kernels"][:, 2].tolist() == [5, 5 - lost]
