@@ -1,0 +1,1 @@
+EXTRA_DIST += tests/report/hostile.py docs/report.schema.json
