@@ -111,7 +111,8 @@ static void number_lane(gw_graph *graph, gw_lane *lane)
 }
 
 /* The first step is start-up, and so are a few more for as long as they take twice the usual time.
- */
+ * A step that is found by its pattern ends at a collective, so the second still holds the first use
+ * of whatever follows that, and is dropped more readily. */
 static void set_startup_apart(gw_graph *graph)
 {
     gw_step *steps = graph->steps.items;
@@ -123,10 +124,13 @@ static void set_startup_apart(gw_graph *graph)
     free(durations.items);
 
     steps[0].steady = false;
-    for (size_t step = 1; graph->step_source >= GW_STEPS_PATTERN && step <= count / 8 &&
-                          steps[step].end - steps[step - 1].end > 2 * usual;
-         step++)
+    for (size_t step = 1; graph->step_source >= GW_STEPS_PATTERN && step <= (count + 3) / 8;
+         step++) {
+        double limit = step == 1 && graph->step_source == GW_STEPS_PATTERN ? 1.1 : 2;
+        if (!(gw_ratio(steps[step].end - steps[step - 1].end, usual) > limit))
+            break;
         steps[step].steady = false;
+    }
 }
 
 static void drop_steps_between(gw_graph *graph, int64_t from, int64_t to)

@@ -184,7 +184,7 @@ static void print_list(FILE *out, const gw_report *report, gw_result_id id, cons
         if (gw_table_row(table, rows[i])->text)
             gw_print_wrapped(out, gw_table_row(table, rows[i])->text, "  - ", "    ",
                              GW_PAGE_WIDTH);
-    if (views[id].columns)
+    if (id != GW_R_FINDINGS && id != GW_R_WARNINGS)
         gw_print_table(out, report, table, views[id].columns, rows, count);
     if (views[id].more && report->sections.count) {
         fputc('\n', out);

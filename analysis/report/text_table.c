@@ -144,7 +144,12 @@ void gw_print_table(FILE *out, const gw_report *report, const gw_table *table, c
                     const size_t *rows, size_t row_count)
 {
     layout l = {out, report, table, rows, row_count, .count = 0};
-    char *entries = gw_copy_text(columns), *rest = entries;
+    gw_draft all;
+    gw_draft_open(&all);
+    for (size_t i = 0; !columns && i < table->layout->column_count; i++)
+        fprintf(all.out, "%s,", table->layout->columns[i].name);
+    fputs(columns ? columns : "", all.out);
+    char *entries = gw_draft_close(&all), *rest = entries;
     for (char *entry; (entry = strsep(&rest, ","));)
         add_column(&l, entry);
     fit_page(&l);

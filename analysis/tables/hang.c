@@ -48,7 +48,7 @@ static char *describe_disagreement(const gw_study *study, const gw_stuck *stuck)
         bool one = group->ranks.count == 1;
         fprintf(draft.out, "%sank%s %s called %s", i ? "; r" : "R", one ? "" : "s", ranks,
                 kind_name(entry->kind));
-        if (entry->bytes > 0)
+        if (entry->bytes != GW_NULL && gw_operation_bus_factor(entry->kind, 2) > 0)
             fprintf(draft.out, " with %" PRId64 " bytes%s%.40s", entry->bytes, type ? " of " : "",
                     type ? type : "");
         if (entry->root != GW_NULL)

@@ -42,8 +42,9 @@ char *gw_study_communicator(const gw_study *study, int64_t communicator)
     const gw_communicator_result *row =
         gw_result_row(study->results, GW_R_COMMUNICATORS, (size_t)communicator);
     char *ranks = gw_short_ranks(row->ranks ? row->ranks : "unknown", 24);
-    bool telling = row->name && row->name[strspn(row->name, "0123456789")] &&
-                   (row->size < (int64_t)study->input.ranks.count || gw_study_hangs(study));
+    bool telling =
+        row->name && row->name[strspn(row->name, "0123456789")] &&
+        (row->size < (int64_t)study->input.ranks.count || study->hang.kind != GW_HANG_NONE);
     char *name = gw_short_name(telling ? row->name : "", 24);
     char *text = gw_format("%s%sranks %s", name, *name ? ", " : "", ranks);
     free(ranks);

@@ -33,8 +33,8 @@ load simulated
         simulate --pattern "$pattern" --steps 25 --ranges
         holds '.job | .step_source == "ranges" and .step_name == "step" and .steps == 24'
         simulate --pattern "$pattern" --steps 25
-        holds '.job | .step_source == "pattern" and .steps == 24'
-        holds '.job.steady_ns | near($truth.steady_ns; 0.005)'
+        holds '.job | .step_source == "pattern"'
+        holds '(.steps | length == 25) and (.job.step_ns | near($truth.steady_ns / 24; 0.005))'
     done
 }
 

@@ -6,10 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { COUNT = 1 << 16 };
+enum {
+    COUNT = 1 << 16
+};
 
 static int rank;
-static double in[2 * COUNT], out[2 * COUNT];
+static double in[COUNT], out[COUNT];
 
 static void all_reduce(MPI_Comm communicator)
 {
@@ -31,8 +33,9 @@ static void go_wrong(const char *fault, MPI_Comm copy)
         pause();
     if (strcmp(fault, "skipped") == 0 && rank == 2)
         MPI_Finalize();
+    /* With any other wrong size, MPI notices and aborts. */
     if (strcmp(fault, "size") == 0)
-        MPI_Allreduce(in, out, rank == 2 ? 2 * COUNT : COUNT, MPI_DOUBLE, MPI_SUM, copy);
+        MPI_Allreduce(in, out, rank == 2 ? 0 : COUNT, MPI_DOUBLE, MPI_SUM, copy);
     if (strcmp(fault, "root") == 0)
         MPI_Bcast(in, COUNT, MPI_DOUBLE, rank == 2 ? 3 : 2, MPI_COMM_WORLD);
     if (strcmp(fault, "order") == 0 && rank == 2)
@@ -55,8 +58,6 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_dup(MPI_COMM_WORLD, &copy);
-    /* A library that notices unequal sizes must not end the job. */
-    MPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN);
     for (int i = 0; i < 6; i++)
         step();
     FILE *mark = fopen(argv[2], "w");

@@ -73,7 +73,7 @@ hang_of() {
 }
 
 @test "MPI: a rank with another size is named" {
-    each_mpi size "$(hang_of mismatch 2)" '.verdict.text | test("rank 2 called AllReduce with 1048576"; "i")'
+    each_mpi size "$(hang_of mismatch 2)" '.verdict.text | test("rank 2 called AllReduce with 0 bytes"; "i")'
 }
 
 @test "MPI: a rank with another root is named" {

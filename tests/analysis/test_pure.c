@@ -65,7 +65,8 @@ static void names_lose_what_says_least(void **state)
 {
     (void)state;
     const char *name = "void at::native::fill<4, at::Functor<float>, std::array<char*, 1ul> >(int)";
-    expect(gw_short_name(name, 80), "at::native::fill<4, at::Functor<float>, std::array<char*, 1ul> >");
+    expect(gw_short_name(name, 80),
+           "at::native::fill<4, at::Functor<float>, std::array<char*, 1ul> >");
     expect(gw_short_name(name, 50), "fill<4, Functor<float>, array<char*, 1ul> >");
     expect(gw_short_name(name, 30), "fill<4, Functor<>, array<> >");
     expect(gw_short_name(name, 18), "fill<4, Functor...");

@@ -80,9 +80,9 @@ fits_the_page() {
 @test "--from and --to judge a part of the run" {
     simulate --fault slow-gpu --when occasional --factor 4 --steps 21
     mapfile -t starts < <(jq -r '.job.start as $zero | .steps[] | "\((.start - $zero) / 1000 | floor)us"' report.json)
-    late=$(jq '[.steps[] | select(.culprit).step][1]' report.json)
-    report --format json --from "${starts[late + 1]}" --to "${starts[late + 5]}" run.h5 >report.json
-    holds '.verdict.kind == "balanced" and .ranks[0].nccl_kernels == 4'
+    late=$(jq '[.steps[] | select(.steady and .duration_ns > 30e6).step][1]' report.json)
+    report --format json --from "${starts[late + 2]}" --to "${starts[late + 5]}" run.h5 >report.json
+    holds '.verdict.kind == "balanced" and .ranks[0].nccl_kernels == 3'
     report --format json --from "${starts[late - 2]}" --to "${starts[late + 2]}" run.h5 >report.json
     holds '.verdict.ranks == [1]'
     run -2 report --from 1h run.h5
@@ -127,8 +127,7 @@ fits_the_page() {
     for condition in imbalance 'colour>1' 'verdict>hang' verdict=slow 'step>x' 'slowdown>1%'; do
         run -2 report --fail-if "$condition" run.h5
     done
-    simulate --ranks 1
-    run -1 report --fail-if 'speedup>1.1' run.h5
+    run -1 report --fail-if 'speedup>1.1' run/*0.gwt
 }
 
 @test "wrong usage is 2, a failure is 1, and neither touches a file" {
