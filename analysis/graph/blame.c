@@ -127,8 +127,7 @@ static int64_t share(gw_judgement *j, const int32_t *ranks, size_t count, int64_
 void gw_share_blame(const gw_graph *graph, const gw_clock_doubt *clocks, gw_judgement *j)
 {
     for (size_t rank = 0; rank < graph->rank_count; rank++) {
-        GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
-        {
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank]) {
             j->total_wait += interval->selected ? interval->counted : 0;
             if (interval->selected && !interval->steady)
                 j->startup_wait += interval->counted;

@@ -70,9 +70,9 @@ gw_path_share *gw_find_critical_path(const gw_graph *graph)
 
     const gw_interval *at = NULL;
     for (size_t rank = 0; rank < graph->rank_count; rank++)
-        GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
-    if (interval->closes_step && (!at || interval->end > at->end))
-        at = interval;
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank])
+            if (interval->closes_step && (!at || interval->end > at->end))
+                at = interval;
     while (at && w.steady.count && at->end > w.steady.items[0].start)
         at = step_back(&w, at);
 

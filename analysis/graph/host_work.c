@@ -41,8 +41,8 @@ gw_status gw_graph_find_host_work(gw_graph *graph, const gw_input *input, size_t
         return GW_OK;
 
     host h = {.free_since = GW_NULL};
-    GW_EACH_INTERVAL(interval, graph, lane)
-    gw_push(&h.ends, interval->end);
+    GW_EACH_INTERVAL (interval, graph, lane)
+        gw_push(&h.ends, interval->end);
     gw_sort_numbers(h.ends.items, h.ends.count);
     h.calls = gw_input_cursor(input, GW_CUDA_CALLS, rank,
                               GW_WITH(gw_cuda_call_row, start) | GW_WITH(gw_cuda_call_row, end) |
@@ -50,8 +50,7 @@ gw_status gw_graph_find_host_work(gw_graph *graph, const gw_input *input, size_t
     h.call = gw_cursor_next(h.calls);
 
     int64_t last_posted = GW_NULL;
-    GW_EACH_INTERVAL(interval, graph, lane)
-    {
+    GW_EACH_INTERVAL (interval, graph, lane) {
         if (interval->library != GW_LIBRARY_NCCL || interval->posted <= last_posted)
             continue;
         int64_t work = work_until(&h, interval->posted);

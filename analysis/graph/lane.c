@@ -48,17 +48,16 @@ static int64_t carrier_key(bool is_mpi, int64_t row)
 static void lay_out(sweep *s)
 {
     gw_graph *graph = s->graph;
-    GW_EACH_INTERVAL(interval, graph, s->lane)
-    {
+    GW_EACH_INTERVAL (interval, graph, s->lane) {
         int32_t index = (int32_t)(interval - graph->intervals);
         gw_node_type type = interval->queued ? GW_NODE_START : GW_NODE_ENTER;
         gw_push(&s->probes, {.node = {.time = interval->start, .item = index, .type = type}});
         gw_push(&s->probes, {.node = {.time = interval->end, .item = index, .type = GW_NODE_END}});
-        GW_EACH_PART(part, graph, interval)
-        if (part->arrival < interval->start)
-            gw_push(&s->probes, {.node = {.time = part->arrival,
-                                          .item = (int32_t)(part - graph->parts),
-                                          .type = GW_NODE_POST}});
+        GW_EACH_PART (part, graph, interval)
+            if (part->arrival < interval->start)
+                gw_push(&s->probes, {.node = {.time = part->arrival,
+                                              .item = (int32_t)(part - graph->parts),
+                                              .type = GW_NODE_POST}});
         gw_push(&s->carriers, carrier_key(interval->library == GW_LIBRARY_MPI, interval->row));
     }
     gw_sort(s->probes.items, s->probes.count, sizeof *s->probes.items, compare_probes);

@@ -77,18 +77,18 @@ static void start(replay *r, int32_t index, bool fixed)
         time = gw_max(time, gw_min(*host, interval->start));
     }
     r->at[index] = time;
-    GW_EACH_PART(part, r->graph, interval)
-    if (part->arrival == interval->start)
-        arrive(r, part, time);
+    GW_EACH_PART (part, r->graph, interval)
+        if (part->arrival == interval->start)
+            arrive(r, part, time);
 }
 
 static void end(replay *r, int32_t index)
 {
     const gw_interval *interval = &r->graph->intervals[index];
     int64_t unblocked = r->at[index], transfer = gw_interval_transfer(interval);
-    GW_EACH_PART(part, r->graph, interval)
-    if (part->depends)
-        unblocked = gw_max(unblocked, r->latest[part->match]);
+    GW_EACH_PART (part, r->graph, interval)
+        if (part->depends)
+            unblocked = gw_max(unblocked, r->latest[part->match]);
 
     if (interval->steady) {
         int64_t wait = unblocked - r->at[index];

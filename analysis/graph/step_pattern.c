@@ -65,8 +65,7 @@ static int32_t choose_anchor(const gw_graph *graph, const gw_lane *lane)
     GW_VEC(anchor) anchors = {0};
     gw_map index = {0};
     int64_t traffic = 0, last_end = GW_NULL;
-    GW_EACH_INTERVAL(interval, graph, lane)
-    {
+    GW_EACH_INTERVAL (interval, graph, lane) {
         if (!is_candidate(graph, interval))
             continue;
         traffic++;
@@ -141,11 +140,12 @@ static bool mark_lane(gw_graph *graph, const gw_lane *lane, bool collectives, gw
 {
     int32_t communicator = collectives ? choose_anchor(graph, lane) : GW_NONE;
     interval_list list = {0};
-    GW_EACH_INTERVAL(interval, graph, lane)
-    if (communicator == GW_NONE ? is_candidate(graph, interval)
-                                : gw_first_part(graph, interval)->communicator == communicator &&
-                                      width_of(graph, interval) > 0)
-        gw_push(&list, interval);
+    GW_EACH_INTERVAL (interval, graph, lane)
+        if (communicator == GW_NONE
+                ? is_candidate(graph, interval)
+                : gw_first_part(graph, interval)->communicator == communicator &&
+                      width_of(graph, interval) > 0)
+            gw_push(&list, interval);
 
     uint64_t *signatures = gw_allocate(list.count, sizeof *signatures);
     size_t period = 0;

@@ -53,9 +53,9 @@ static gw_status choose_family(marking *m, size_t rank)
 {
     const gw_lane *lane = &m->graph->lanes[rank];
     gw_numbers posted = {0};
-    GW_EACH_INTERVAL(interval, m->graph, lane)
-    if (paces(lane, interval))
-        gw_push(&posted, interval->posted);
+    GW_EACH_INTERVAL (interval, m->graph, lane)
+        if (paces(lane, interval))
+            gw_push(&posted, interval->posted);
     gw_sort_numbers(posted.items, posted.count);
 
     GW_VEC(family) families = {0};
@@ -107,8 +107,7 @@ static gw_status mark_rank(void *context, size_t rank)
 
     const gw_lane *lane = &m->graph->lanes[rank];
     gw_interval **last = gw_allocate(instances.count, sizeof(gw_interval *));
-    GW_EACH_INTERVAL(interval, m->graph, lane)
-    {
+    GW_EACH_INTERVAL (interval, m->graph, lane) {
         size_t at = gw_stretches_find(&instances, interval->posted);
         if (paces(lane, interval) && at < instances.count &&
             instances.items[at].start <= interval->posted)

@@ -9,15 +9,15 @@ enum {
 static void clear_marks(gw_graph *graph)
 {
     for (size_t rank = 0; rank < graph->rank_count; rank++)
-        GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
-    interval->closes_step = false;
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank])
+            interval->closes_step = false;
 }
 
 static bool has_traffic(const gw_graph *graph, const gw_lane *lane)
 {
-    GW_EACH_INTERVAL(interval, graph, lane)
-    if (interval->complete && gw_interval_is_traffic(graph, interval))
-        return true;
+    GW_EACH_INTERVAL (interval, graph, lane)
+        if (interval->complete && gw_interval_is_traffic(graph, interval))
+            return true;
     return false;
 }
 
@@ -29,8 +29,8 @@ static size_t agreed_count(gw_graph *graph)
     for (size_t rank = 0; rank < graph->rank_count; rank++) {
         gw_lane *lane = &graph->lanes[rank];
         int64_t count = 0;
-        GW_EACH_INTERVAL(interval, graph, lane)
-        count += interval->closes_step;
+        GW_EACH_INTERVAL (interval, graph, lane)
+            count += interval->closes_step;
         lane->stepping = has_traffic(graph, lane);
         if (lane->stepping) {
             fewest = gw_min(fewest, count);
@@ -51,8 +51,7 @@ static size_t mark_one_step(gw_graph *graph)
     for (size_t rank = 0; rank < graph->rank_count; rank++) {
         gw_lane *lane = &graph->lanes[rank];
         gw_interval *first = NULL, *first_nccl = NULL, *last = NULL;
-        GW_EACH_INTERVAL(interval, graph, lane)
-        {
+        GW_EACH_INTERVAL (interval, graph, lane) {
             if (!interval->matched)
                 continue;
             first = first ? first : interval;
@@ -185,9 +184,9 @@ gw_status gw_graph_find_steps(gw_graph *graph, const gw_input *input)
     status = drop_paused_steps(graph, input);
 
     for (size_t rank = 0; rank < graph->rank_count; rank++)
-        GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
-    interval->steady = interval->selected && (size_t)interval->step < count &&
-                       graph->steps.items[interval->step].steady;
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank])
+            interval->steady = interval->selected && (size_t)interval->step < count &&
+                               graph->steps.items[interval->step].steady;
     return status;
 }
 

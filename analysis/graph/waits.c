@@ -19,9 +19,9 @@ static int compare_arrivals(const void *left, const void *right, void *parts)
 static void each_part(gw_graph *graph, void (*visit)(gw_graph *, gw_part *, void *), void *context)
 {
     for (size_t rank = 0; rank < graph->rank_count; rank++)
-        GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
-    GW_EACH_PART(part, graph, interval)
-    visit(graph, part, context);
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank])
+            GW_EACH_PART (part, graph, interval)
+                visit(graph, part, context);
 }
 
 static void count_part(gw_graph *graph, gw_part *part, void *unused)
@@ -70,8 +70,8 @@ static void mend_stamps(gw_graph *graph, const int32_t *parts, size_t count)
             continue;
         late->start = first_end - 1;
         late->posted = gw_min(late->posted, late->start);
-        GW_EACH_PART(carried, graph, late)
-        carried->arrival = gw_min(carried->arrival, late->start);
+        GW_EACH_PART (carried, graph, late)
+            carried->arrival = gw_min(carried->arrival, late->start);
     }
 }
 
@@ -183,8 +183,8 @@ void gw_graph_find_waits(gw_graph *graph, bool aligned)
 
     for (size_t rank = 0; rank < graph->rank_count; rank++) {
         gw_cover waiting = GW_EMPTY_COVER;
-        GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
-        interval->counted =
-            gw_cover_add(&waiting, interval->start, interval->start + interval->wait);
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank])
+            interval->counted =
+                gw_cover_add(&waiting, interval->start, interval->start + interval->wait);
     }
 }

@@ -18,8 +18,7 @@ static void list_paces(const gw_graph *graph, gw_numbers *paces)
         return;
     for (size_t rank = 0; rank < graph->rank_count; rank++) {
         const gw_interval *before = NULL;
-        GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
-        {
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank]) {
             if (!interval->complete || !gw_interval_is_traffic(graph, interval))
                 continue;
             if (before)
@@ -66,13 +65,13 @@ static const gw_interval *find_abort(const gw_graph *graph)
     const gw_interval *first = NULL;
     for (const gw_lane *lane = graph->lanes; lane < graph->lanes + graph->rank_count; lane++) {
         int64_t last_end = GW_NULL;
-        GW_EACH_INTERVAL(interval, graph, lane)
-        if (interval->library == GW_LIBRARY_NCCL)
-            last_end = gw_max(last_end, interval->end);
-        GW_EACH_INTERVAL(interval, graph, lane)
-        if (interval->end + FLUSHED_NS >= last_end && was_aborted(graph, interval) &&
-            (!first || interval->end < first->end))
-            first = interval;
+        GW_EACH_INTERVAL (interval, graph, lane)
+            if (interval->library == GW_LIBRARY_NCCL)
+                last_end = gw_max(last_end, interval->end);
+        GW_EACH_INTERVAL (interval, graph, lane)
+            if (interval->end + FLUSHED_NS >= last_end && was_aborted(graph, interval) &&
+                (!first || interval->end < first->end))
+                first = interval;
     }
     return first;
 }
@@ -85,9 +84,9 @@ static bool find_progress(gw_hang *hang, const gw_input *input, const gw_graph *
         gw_standing *standing = &hang->ranks[rank];
         standing->seen = gw_min(gw_known_or(process->last_seen, 0), hang->moment);
         standing->progress = gw_known_or(process->started, standing->seen);
-        GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
-        if (interval->end < hang->moment)
-            standing->progress = gw_max(standing->progress, interval->end);
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank])
+            if (interval->end < hang->moment)
+                standing->progress = gw_max(standing->progress, interval->end);
         any_still |= process->origin == GW_ORIGIN_GPUWRAP && gw_stands_still(hang, rank);
     }
     return any_still;

@@ -102,9 +102,9 @@ static void say_last_operation(FILE *out, const gw_study *study, size_t rank)
 {
     const gw_standing *standing = &study->hang.ranks[rank];
     const gw_interval *last = NULL;
-    GW_EACH_INTERVAL(interval, &study->graph, &study->graph.lanes[rank])
-    if (interval->end == standing->progress)
-        last = interval;
+    GW_EACH_INTERVAL (interval, &study->graph, &study->graph.lanes[rank])
+        if (interval->end == standing->progress)
+            last = interval;
     if (!last)
         return;
     char *operation = gw_study_operation(study, gw_first_part(&study->graph, last));

@@ -85,8 +85,7 @@ static void add_rank(gw_study *study, size_t rank, const gw_numbers *edges, doub
     const gw_lane *lane = &study->graph.lanes[rank];
     gw_heat_result *row = gw_result_add(study->results, GW_R_HEAT);
     row->rank = gw_input_number(&study->input, rank);
-    GW_EACH_INTERVAL(interval, &study->graph, lane)
-    {
+    GW_EACH_INTERVAL (interval, &study->graph, lane) {
         int64_t end = interval->start + interval->wait;
         if (interval->selected && interval->counted > 0)
             spread(sums, edges, end - interval->counted, end, (double)interval->counted);

@@ -43,8 +43,8 @@ static void add_finding(choice *c, const gw_finding_result *finding)
     int32_t rank = gw_input_find_rank(&c->study->input, finding->rank);
     const gw_interval *found = NULL;
     if (rank != GW_NONE) {
-        GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
-        found = interval->start == finding->at ? interval : found;
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank])
+            found = interval->start == finding->at ? interval : found;
     }
     if (finding->at != GW_NULL)
         add_moment(c, "finding", found, finding->at, WAITS_FOR_A_FINDING);
@@ -56,8 +56,7 @@ static const gw_interval **find_longest_waits(const gw_study *study)
     const gw_graph *graph = &study->graph;
     const gw_interval **longest = gw_allocate(graph->steps.count + 1, sizeof(gw_interval *));
     for (size_t rank = 0; rank < graph->rank_count; rank++) {
-        GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
-        {
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank]) {
             const gw_interval **best = &longest[interval->step];
             if (interval->steady && gw_input_shows(&study->input, rank) &&
                 (!*best || interval->wait > (*best)->wait))
@@ -91,8 +90,8 @@ static void add_end(choice *c)
     const gw_graph *graph = &c->study->graph;
     const gw_interval *last = NULL;
     for (size_t rank = 0; rank < graph->rank_count; rank++) {
-        GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
-        last = !last || interval->end > last->end ? interval : last;
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank])
+            last = !last || interval->end > last->end ? interval : last;
     }
     const gw_input *input = &c->study->input;
     add_moment(c, "end", last, last ? last->start : gw_min(input->end, input->to), 0);
@@ -106,8 +105,7 @@ static void list_waits(choice *c, int64_t reach)
     for (size_t rank = 0; rank < graph->rank_count; rank++) {
         if (!gw_input_shows(input, rank))
             continue;
-        GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
-        {
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank]) {
             if (interval->blocker == GW_NONE)
                 continue;
             int32_t blocker = graph->intervals[graph->parts[interval->blocker].interval].rank;

@@ -78,10 +78,10 @@ static void each_selected_part(sorting *s, void (*visit)(sorting *, const gw_par
     const gw_graph *graph = &s->traffic->study->graph;
     for (size_t rank = 0; rank < graph->rank_count; rank++)
         if (gw_input_shows(&s->traffic->study->input, rank))
-            GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
-    if (interval->selected && gw_interval_is_traffic(graph, interval))
-        GW_EACH_PART(part, graph, interval)
-    visit(s, part);
+            GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank])
+                if (interval->selected && gw_interval_is_traffic(graph, interval))
+                    GW_EACH_PART (part, graph, interval)
+                        visit(s, part);
 }
 
 /* Rates are kept in bytes per millisecond, so that they sort as whole numbers. */

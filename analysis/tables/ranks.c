@@ -63,8 +63,7 @@ static int64_t wait_of(const gw_study *study, const gw_lane *lane)
 {
     int64_t wait = 0;
     bool matched = false;
-    GW_EACH_INTERVAL(interval, &study->graph, lane)
-    {
+    GW_EACH_INTERVAL (interval, &study->graph, lane) {
         wait += interval->selected ? interval->counted : 0;
         matched |= interval->matched;
     }

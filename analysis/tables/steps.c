@@ -22,8 +22,7 @@ gw_status gw_tabulate_steps(gw_study *study)
         start = graph->steps.items[step].end;
     }
     for (size_t rank = 0; rank < graph->rank_count; rank++) {
-        GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
-        {
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank]) {
             if (interval->selected && (size_t)interval->step < graph->steps.count) {
                 gw_step_result *row =
                     gw_result_row(study->results, GW_R_STEPS, (size_t)interval->step);

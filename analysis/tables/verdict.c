@@ -48,9 +48,9 @@ static const gw_interval *longest_wait(const gw_study *study)
 {
     const gw_interval *longest = NULL;
     for (size_t rank = 0; rank < study->graph.rank_count; rank++)
-        GW_EACH_INTERVAL(interval, &study->graph, &study->graph.lanes[rank])
-    if (interval->steady && (!longest || interval->wait > longest->wait))
-        longest = interval;
+        GW_EACH_INTERVAL (interval, &study->graph, &study->graph.lanes[rank])
+            if (interval->steady && (!longest || interval->wait > longest->wait))
+                longest = interval;
     return longest;
 }
 

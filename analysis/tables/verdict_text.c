@@ -67,8 +67,7 @@ static const gw_part *main_operation(const gw_study *study, bool by_wait)
     int64_t most = 0;
     gw_map sums = {0};
     for (size_t rank = 0; rank < graph->rank_count; rank++) {
-        GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
-        {
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank]) {
             if (!interval->steady || (by_wait && interval->blocker == GW_NONE))
                 continue;
             const gw_part *part = gw_first_part(graph, interval);

@@ -21,8 +21,7 @@ gw_status gw_tabulate_waits_for(gw_study *study)
     for (size_t rank = 0; rank < graph->rank_count && gw_study_is_judged(study); rank++) {
         GW_VEC(debt) debts = {0};
         gw_map index = {0};
-        GW_EACH_INTERVAL(interval, graph, &graph->lanes[rank])
-        {
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank]) {
             if (!interval->steady || interval->counted == 0)
                 continue;
             int32_t blocker = graph->intervals[graph->parts[interval->blocker].interval].rank;
