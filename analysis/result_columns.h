@@ -227,10 +227,10 @@
 #define GW_HEAT_RESULT(X) \
     X(rank, INTEGER, "", "rank in the job") \
     X(wait, TEXT, "", "its wait in each of `bins`, in percent of the bin's length, separated by spaces") \
-    X(blame, TEXT, "", "its blame likewise, placed where its excess is; 300 is three ranks waiting")
+    X(blame, TEXT, "", "its blame likewise, placed where its excess is; it may exceed 100")
 
 #define GW_MOMENT_RESULT(X) \
-    X(reason, TEXT, "", "finding, slow_step or end") \
+    X(reason, TEXT, "", "hang, finding, slow_step or end") \
     X(waiting_rank, INTEGER, "", "the rank to look at") \
     X(at, INTEGER, "stamp", "when its kernel or MPI call began") \
     X(focus, INTEGER, "stamp", "when its wait ended") \

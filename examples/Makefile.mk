@@ -35,4 +35,5 @@ examples/kernels.o: examples/kernels.cu examples/kernels.h
 		-c -o $@ $(srcdir)/examples/kernels.cu
 
 CLEANFILES += examples/kernels.o
+EXTRA_DIST += examples/read_run.py
 EXTRA_DIST += examples/kernels.cu examples/recording examples/run-as-hosts examples/with-mps

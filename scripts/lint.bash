@@ -33,6 +33,19 @@ lint_mypy() {
         xargs -r -n 1 mypy --strict --ignore-missing-imports --cache-dir "$BUILD/mypy"
 }
 
+# The HTML report's linters go into the build folder, in the versions of the lock file.
+install_javascript_linters() {
+    mkdir -p "$BUILD/javascript" && cp scripts/javascript/* "$BUILD/javascript" &&
+        (cd "$BUILD/javascript" && npm ci --prefer-offline --ignore-scripts --no-audit --no-fund)
+}
+
+lint_javascript() {
+    local tools=$BUILD/javascript/node_modules/.bin page=analysis/report/html/page
+    "$tools/prettier" --check --print-width 100 --tab-width 4 "$page"/*.{js,css} &&
+        "$tools/eslint" --config "$BUILD/javascript/eslint.config.mjs" "$page" &&
+        "$tools/tsc" --allowJs --checkJs --noEmit --strict --target es2023 "$page"/*.js
+}
+
 # Prints the C files that include a header which this machine lacks, such as CUDA's.
 files_lacking_headers() {
     local file flags

@@ -41,3 +41,4 @@ include tests/fuzz/Makefile.mk
 include tests/simulator/Makefile.mk
 include tests/analysis/Makefile.mk
 include tests/report/Makefile.mk
+include tests/html/Makefile.mk

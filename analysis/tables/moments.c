@@ -126,8 +126,11 @@ gw_status gw_tabulate_moments(gw_study *study)
         c.ranks += gw_input_shows(&study->input, rank);
     c.budget = gw_min(MOST_WAITS, gw_max(FEWEST_WAITS, c.ranks * WAITS_PER_RANK));
 
-    if (study->judgement.verdict == GW_VERDICT_HANG)
-        add_end(&c);
+    const gw_stuck_result *stuck = gw_result_count(study->results, GW_R_STUCK)
+                                       ? gw_result_row(study->results, GW_R_STUCK, 0)
+                                       : NULL;
+    if (stuck && stuck->since != GW_NULL)
+        add_moment(&c, "hang", NULL, stuck->since, 0);
     for (size_t row = 0; row < gw_result_count(study->results, GW_R_FINDINGS); row++)
         add_finding(&c, gw_result_row(study->results, GW_R_FINDINGS, row));
     add_slow_steps(&c);

@@ -23,7 +23,7 @@ page_scripts = \
 	analysis/report/html/page/timeline.js \
 	analysis/report/html/page/main.js
 page_files = analysis/report/html/page/head.html analysis/report/html/page/theme.css \
-	analysis/report/html/page/layout.css $(page_scripts)
+	analysis/report/html/page/layout.css analysis/report/html/page/cards.css $(page_scripts)
 
 gpuwrap_report_SOURCES += \
 	analysis/report/html/detail.c \

@@ -4,11 +4,24 @@ import { chartCanvas } from "./chart.js";
 import { clamp, largest, sum } from "./data.js";
 import { card, legend } from "./dom.js";
 import { showDuration, showPercentage } from "./format.js";
-import { BAND_LABELS, bandsHeight, bandsNote, describeRanks, makeBands, paintBandLabels, ranksByHost } from "./ranks.js";
+import {
+    BAND_LABELS,
+    bandsHeight,
+    bandsNote,
+    describeRanks,
+    makeBands,
+    paintBandLabels,
+    ranksByHost,
+} from "./ranks.js";
 
-/** @typedef {[string, string, (rank: import("./data.js").Row) => number]} Part colour, name and time */
+/**
+ * @typedef {[string, string, (rank: import("./data.js").Row) => number]} Part colour, name and time
+ */
 
-/** They add up to the GPU's span. @type {Part[]} */
+/**
+ * They add up to the GPU's span.
+ * @type {Part[]}
+ */
 const GPU_PARTS = [
     ["compute", "compute", (rank) => rank.compute_ns - rank.overlap_ns],
     ["overlap", "compute with NCCL", (rank) => rank.overlap_ns],
@@ -26,14 +39,19 @@ const HOST_PARTS = [
 
 export function breakdownCard() {
     const onGpu = ranksByHost.some((rank) => rank.span_ns > 0);
-    const parts = (onGpu ? GPU_PARTS : HOST_PARTS).filter(([, , time]) => ranksByHost.some((rank) => time(rank) > 0));
+    const parts = (onGpu ? GPU_PARTS : HOST_PARTS).filter(([, , time]) =>
+        ranksByHost.some((rank) => time(rank) > 0),
+    );
     if (parts.length === 0) return null;
     const bands = makeBands(16, clamp(Math.floor(220 / ranksByHost.length), 16, 48));
     /** @param {import("./ranks.js").Band} band @param {Part[2]} time */
     const mean = (band, time) => sum(band.ranks, (rank) => time(rank) ?? 0) / band.ranks.length;
     const times = bands.map((band) => parts.map(([, , time]) => mean(band, time)));
     const waits = bands.map((band) => mean(band, (rank) => rank.wait_ns));
-    const longest = Math.max(largest(times, (row) => sum(row, Number)), largest(waits, Number));
+    const longest = Math.max(
+        largest(times, (row) => sum(row, Number)),
+        largest(waits, Number),
+    );
 
     const canvas = chartCanvas({
         label: "Each rank's time by activity",
@@ -51,18 +69,38 @@ export function breakdownCard() {
                     const box = snapped({ x, y, w: time * scale, h: h - (h > 20 ? 9 : 6) });
                     fill(pen, parts[i][0], { ...box, w: Math.max(0, box.w - 1) });
                     if (box.w > 56 && box.h > 13)
-                        write(pen, showDuration(time), x + 6, y + box.h / 2, { ink: parts[i][0] === "host" ? "text" : "on-fill" });
+                        write(pen, showDuration(time), x + 6, y + box.h / 2, {
+                            ink: parts[i][0] === "host" ? "text" : "on-fill",
+                        });
                     x += time * scale;
                 });
-                fill(pen, "wait", { x: plot.x, y: y + h - (h > 20 ? 8 : 5), w: waits[row] * scale, h: 3 });
+                fill(pen, "wait", {
+                    x: plot.x,
+                    y: y + h - (h > 20 ? 8 : 5),
+                    w: waits[row] * scale,
+                    h: 3,
+                });
                 return { x: plot.x, y, w: plot.w, h: h - 2 };
             });
         },
-        describe: (row) => [describeRanks(bands[row].ranks),
-            ...times[row].map((time, i) =>
-                `${parts[i][1]}: ${showDuration(time)} (${showPercentage(time / (sum(times[row], Number) || 1))})`),
-            `waiting for others: ${showDuration(waits[row])}`],
+        describe: (row) => [
+            describeRanks(bands[row].ranks),
+            ...times[row].map(
+                (time, i) =>
+                    `${parts[i][1]}: ${showDuration(time)} (` +
+                    `${showPercentage(time / (sum(times[row], Number) || 1))})`,
+            ),
+            `waiting for others: ${showDuration(waits[row])}`,
+        ],
     });
-    return card("breakdown", "Where the time goes", `On each rank's ${onGpu ? "GPU" : "host"}, start-up included.${bandsNote(bands)}`,
-        canvas, legend([...parts.map(([name, text]) => [`var(--${name})`, text]), ["var(--wait)", "waiting for others (thin bar)"]]));
+    return card(
+        "breakdown",
+        "Where the time goes",
+        `On the ${onGpu ? "GPU" : "host"}, with start-up.${bandsNote(bands)}`,
+        canvas,
+        legend([
+            ...parts.map(([name, text]) => [`var(--${name})`, text]),
+            ["var(--wait)", "waiting for others (thin bar)"],
+        ]),
+    );
 }

@@ -11,9 +11,13 @@ const colours = new Map();
 /** @type {(() => void)[]} */
 const repaints = [];
 
-/** One of theme.css. @param {string} name */
+/**
+ * One of theme.css.
+ * @param {string} name
+ */
 export function colour(name) {
-    const value = colours.get(name) ??
+    const value =
+        colours.get(name) ??
         getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
     colours.set(name, value);
     return value;
@@ -61,9 +65,14 @@ export function fill(pen, name, { x, y, w, h }, alpha = 1) {
     pen.globalAlpha = 1;
 }
 
-/** On whole pixels, so that neighbours leave no seam. @param {Box} box @returns {Box} */
+/**
+ * On whole pixels, so that neighbours leave no seam.
+ * @param {Box} box
+ * @returns {Box}
+ */
 export function snapped({ x, y, w, h }) {
-    const left = Math.round(x), top = Math.round(y);
+    const left = Math.round(x),
+        top = Math.round(y);
     return { x: left, y: top, w: Math.round(x + w) - left, h: Math.round(y + h) - top };
 }
 
@@ -75,7 +84,7 @@ export function snapped({ x, y, w, h }) {
 export function write(pen, text, x, y, { ink = "faint", align = "left", room = Infinity } = {}) {
     let shown = text;
     for (let length = text.length, width; (width = pen.measureText(shown).width) > room;) {
-        length = Math.min(length - 1, Math.floor(length * room / width));
+        length = Math.min(length - 1, Math.floor((length * room) / width));
         if (length < 2) return;
         shown = `${text.slice(0, length)}\u2026`;
     }
@@ -84,25 +93,45 @@ export function write(pen, text, x, y, { ink = "faint", align = "left", room = I
     pen.fillText(shown, x, y + 0.5);
 }
 
-/** Round values, at most about `count` of them. @param {number} low @param {number} high @param {number} count */
+/**
+ * Round values, at most about `count` of them.
+ * @param {number} low
+ * @param {number} high
+ * @param {number} count
+ */
 export function ticks(low, high, count) {
     const least = Math.max((high - low) / Math.max(1, count), 1e-9);
     const power = 10 ** Math.floor(Math.log10(least));
     const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
     const values = [];
-    for (let i = Math.ceil(low / step); i * step <= high && values.length < 100; i++) values.push(i * step);
+    for (let i = Math.ceil(low / step); i * step <= high && values.length < 100; i++)
+        values.push(i * step);
     return { step, values };
 }
 
-/** A grid line with its label to the left. @param {Pen} pen @param {Box} plot @param {number} y @param {string} text */
+/**
+ * A grid line with its label to the left.
+ * @param {Pen} pen
+ * @param {Box} plot
+ * @param {number} y
+ * @param {string} text
+ */
 export function level(pen, plot, y, text) {
     fill(pen, "line", { x: plot.x, y: Math.round(y), w: plot.w, h: 1 });
     write(pen, text, plot.x - 8, y, { align: "right" });
 }
 
-/** A mark below a plot. @param {Pen} pen @param {Box} plot @param {number} x @param {string} text */
+/**
+ * A mark below a plot.
+ * @param {Pen} pen
+ * @param {Box} plot
+ * @param {number} x
+ * @param {string} text
+ */
 export function tickBelow(pen, plot, x, text) {
     const half = pen.measureText(text).width / 2;
     fill(pen, "faint", { x: Math.round(x), y: plot.y + plot.h, w: 1, h: 4 }, 0.6);
-    write(pen, text, Math.min(x, pen.canvas.clientWidth - half), plot.y + plot.h + 13, { align: "center" });
+    write(pen, text, Math.min(x, pen.canvas.clientWidth - half), plot.y + plot.h + 13, {
+        align: "center",
+    });
 }

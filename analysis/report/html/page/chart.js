@@ -19,7 +19,8 @@ const POINTING_SLACK = 12;
 
 /** @param {Box[]} marks @param {number} x @param {number} y */
 function nearestMark(marks, x, y) {
-    let found = -1, least = POINTING_SLACK;
+    let found = -1,
+        least = POINTING_SLACK;
     marks.forEach((box, i) => {
         const distance = Math.max(box.x - x, x - box.x - box.w, box.y - y, y - box.y - box.h);
         if (distance < least) [found, least] = [i, distance];
@@ -61,7 +62,8 @@ export function chartCanvas({ label, height, columns, paint, describe, open }) {
         if (!(event.key in moves) || event.altKey || marks.length === 0) return;
         event.preventDefault();
         current = current < 0 ? 0 : clamp(current + moves[event.key], 0, marks.length - 1);
-        const box = marks[current], { left, top } = canvas.getBoundingClientRect();
+        const box = marks[current],
+            { left, top } = canvas.getBoundingClientRect();
         showTip(describe(current), left + box.x + box.w / 2, top + box.y + box.h / 2);
         repaint();
     });

@@ -31,11 +31,17 @@ export const run = JSON.parse(document.getElementById("data")?.textContent ?? ""
 /** @type {Map<string, Row[]>} */
 const rowCache = new Map();
 
-/** A table's rows, with cells by name. @param {string} name */
+/**
+ * A table's rows, with cells by name.
+ * @param {string} name
+ */
 export function rowsOf(name) {
     const { columns, rows } = run.tables[name];
-    const named = rowCache.get(name) ?? rows.map((cells) =>
-        Object.fromEntries(columns.map((column, i) => [column.name, cells[i]])));
+    const named =
+        rowCache.get(name) ??
+        rows.map((cells) =>
+            Object.fromEntries(columns.map((column, i) => [column.name, cells[i]])),
+        );
     rowCache.set(name, named);
     return named;
 }
@@ -70,7 +76,12 @@ export function clamp(value, least, most) {
     return Math.max(least, Math.min(most, value));
 }
 
-/** The step in which a time lies, if the page has it. @param {number} time */
+/**
+ * The step in which a time lies, if the page has it.
+ * @param {number} time
+ */
 export function stepAt(time) {
-    return rowsOf("steps").find((step) => time >= step.start && time < step.start + step.duration_ns);
+    return rowsOf("steps").find(
+        (step) => time >= step.start && time < step.start + step.duration_ns,
+    );
 }

@@ -31,13 +31,30 @@ export function card(id, title, about, ...children) {
     return element("section", { id, class: "card", "aria-label": title }, header, ...children);
 }
 
-/** Entries are a CSS background, its meaning and perhaps a class. @param {string[][]} entries */
+/**
+ * Entries are a CSS background, its meaning and perhaps a class.
+ * @param {string[][]} entries
+ */
 export function legend(entries) {
-    return element("div", { class: "legend" }, ...entries.map(([background, text, kind = ""]) =>
-        element("span", {}, element("i", { class: kind, style: `background: ${background}` }), text)));
+    return element(
+        "div",
+        { class: "legend" },
+        ...entries.map(([background, text, kind = ""]) =>
+            element(
+                "span",
+                {},
+                element("i", { class: kind, style: `background: ${background}` }),
+                text,
+            ),
+        ),
+    );
 }
 
-/** A legend's entry for shades of a colour. @param {string} colour @param {string} text */
+/**
+ * A legend's entry for shades of a colour.
+ * @param {string} colour
+ * @param {string} text
+ */
 export function shades(colour, text) {
     return [`linear-gradient(to right, var(--well), var(--${colour}))`, text, "scale"];
 }

@@ -1,5 +1,5 @@
 // The timeline's events, from the flat lists that detail.c writes.
-import { rowsOf, run } from "./data.js";
+import { rowsOf, run, verdict } from "./data.js";
 
 /**
  * @typedef {{match: number, kind: string, size: number, communicator: number}} Operation
@@ -23,11 +23,16 @@ import { rowsOf, run } from "./data.js";
  */
 
 const EVENT_TYPES = ["range", "mpi", "call", "sync", "kernel", "nccl", "copy", "open"];
-const EVENT_FIELDS = 7, OPERATION_FIELDS = 7;
+const EVENT_FIELDS = 7,
+    OPERATION_FIELDS = 7;
 
 /** @type {Operation[]} */
 const NO_OPERATIONS = [];
-const causes = new Map(rowsOf("culprits").map((row) => [row.rank, row.name]));
+const causes = new Map(
+    rowsOf("culprits")
+        .filter(() => verdict.kind === "straggler")
+        .map((row) => [row.rank, row.name]),
+);
 
 /** @param {number} rank @param {import("./data.js").RankDetail} detail */
 function decodeEvents(rank, { events: numbers, tracks }) {
@@ -37,9 +42,19 @@ function decodeEvents(rank, { events: numbers, tracks }) {
         const [label, name] = run.detail.names[numbers[i + 2]];
         start += numbers[i + 3];
         events.push({
-            rank, track: tracks[numbers[i]], type: EVENT_TYPES[numbers[i + 1]], label, name,
-            start, end: start + numbers[i + 4], amount: numbers[i + 5], lag: numbers[i + 6],
-            operations: NO_OPERATIONS, wait: -1, blocker: -1, blamed: name === causes.get(rank),
+            rank,
+            track: tracks[numbers[i]],
+            type: EVENT_TYPES[numbers[i + 1]],
+            label,
+            name,
+            start,
+            end: start + numbers[i + 4],
+            amount: numbers[i + 5],
+            lag: numbers[i + 6],
+            operations: NO_OPERATIONS,
+            wait: -1,
+            blocker: -1,
+            blamed: name === causes.get(rank),
         });
     }
     return events;
@@ -48,7 +63,10 @@ function decodeEvents(rank, { events: numbers, tracks }) {
 /** @param {TraceEvent[]} events @param {number[]} numbers */
 function addOperations(events, numbers) {
     for (let i = 0; i < numbers.length; i += OPERATION_FIELDS) {
-        const [index, match, kind, size, communicator, wait, blocker] = numbers.slice(i, i + OPERATION_FIELDS);
+        const [index, match, kind, size, communicator, wait, blocker] = numbers.slice(
+            i,
+            i + OPERATION_FIELDS,
+        );
         const event = events[index];
         if (event.operations === NO_OPERATIONS) event.operations = [];
         event.operations.push({ match, kind: run.detail.kinds[kind], size, communicator });
@@ -57,28 +75,50 @@ function addOperations(events, numbers) {
     }
 }
 
-/** Each rank's, in order of start and the outer of two first. @type {Map<number, TraceEvent[]>} */
-export const eventsByRank = new Map(Object.entries(run.detail.ranks).map(([rank, detail]) => {
-    const events = decodeEvents(Number(rank), detail);
-    addOperations(events, detail.operations);
-    return [Number(rank), events.sort((a, b) => a.start - b.start || b.end - a.end)];
-}));
+/**
+ * Each rank's, in order of start and the outer of two first.
+ * @type {Map<number, TraceEvent[]>}
+ */
+export const eventsByRank = new Map(
+    Object.entries(run.detail.ranks).map(([rank, detail]) => {
+        const events = decodeEvents(Number(rank), detail);
+        addOperations(events, detail.operations);
+        return [Number(rank), events.sort((a, b) => a.start - b.start || b.end - a.end)];
+    }),
+);
 
 /** The kernels and calls that carry operations. */
-export const carriers = [...eventsByRank.values()].flatMap((events) => events.filter((event) => event.operations.length > 0));
+export const carriers = [...eventsByRank.values()].flatMap((events) =>
+    events.filter((event) => event.operations.length > 0),
+);
 
-/** An event, and those that carry its operations on other ranks. @param {TraceEvent} event */
+/**
+ * An event, and those that carry its operations on other ranks.
+ * @param {TraceEvent} event
+ */
 export function withPartners(event) {
     const matches = new Set(event.operations.map((operation) => operation.match));
     matches.delete(-1);
-    return [event, ...carriers.filter((other) => other !== event && other.operations.some(({ match }) => matches.has(match)))];
+    return [
+        event,
+        ...carriers.filter(
+            (other) => other !== event && other.operations.some(({ match }) => matches.has(match)),
+        ),
+    ];
 }
 
-/** The one that a finding or a moment names. @param {number} rank @param {number} start */
+/**
+ * The one that a finding or a moment names.
+ * @param {number} rank
+ * @param {number} start
+ */
 export function carrierAt(rank, start) {
     // The analysis may move a start back by this much, to mend the GPUs' stamps.
     const STAMP_ERROR = 100001;
-    return carriers.find((event) => event.rank === rank && event.start >= start && event.start <= start + STAMP_ERROR);
+    return carriers.find(
+        (event) =>
+            event.rank === rank && event.start >= start && event.start <= start + STAMP_ERROR,
+    );
 }
 
 /** @param {TraceEvent} event */

@@ -13,12 +13,20 @@ function showScaled(value, units) {
 
 /** @param {number} ns */
 export function showDuration(ns) {
-    return showScaled(ns, [[1, "ns"], [1e3, "\u00b5s"], [1e6, "ms"], [1e9, "s"]]);
+    return showScaled(ns, [
+        [1, "ns"],
+        [1e3, "\u00b5s"],
+        [1e6, "ms"],
+        [1e9, "s"],
+    ]);
 }
 
 /** @param {number} bytes */
 export function showSize(bytes) {
-    return showScaled(bytes, ["B", "KiB", "MiB", "GiB", "TiB"].map((name, i) => [1024 ** i, name]));
+    return showScaled(
+        bytes,
+        ["B", "KiB", "MiB", "GiB", "TiB"].map((name, i) => [1024 ** i, name]),
+    );
 }
 
 /** @param {number} fraction */
@@ -31,9 +39,14 @@ export function showRatio(ratio) {
     return `${ratio.toFixed(2)}\u00d7`;
 }
 
-/** A time in the run, as --from takes it. @param {number} ns @param {number} [resolution] */
+/**
+ * A time in the run, as --from takes it.
+ * @param {number} ns
+ * @param {number} [resolution]
+ */
 export function showStamp(ns, resolution = 1e5) {
-    return `${(ns / 1e9).toFixed(Math.max(0, Math.min(9, 9 - Math.floor(Math.log10(resolution)))))} s`;
+    const decimals = Math.max(0, Math.min(9, 9 - Math.floor(Math.log10(resolution))));
+    return `${(ns / 1e9).toFixed(decimals)} s`;
 }
 
 /** @param {number} count @param {string} [noun] */
@@ -58,7 +71,10 @@ export function showCell(cell, unit) {
     return showByUnit[unit]?.(cell) ?? (Number.isInteger(cell) ? String(cell) : showNumber(cell));
 }
 
-/** As in "busbw p5 (GB/s)". @param {import("./data.js").Column} column */
+/**
+ * As in "busbw p5 (GB/s)".
+ * @param {import("./data.js").Column} column
+ */
 export function showHeading({ name, unit }) {
     const words = name.replace(/_ns$/, "").replaceAll("_", " ");
     return unit && !showByUnit[unit] ? `${words} (${unit})` : words;

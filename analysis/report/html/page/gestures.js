@@ -35,22 +35,34 @@ export function listenToPointer(timeline) {
     });
     canvas.addEventListener("pointercancel", () => (drag = null));
     canvas.addEventListener("pointerleave", hideTip);
-    canvas.addEventListener("dblclick", (event) => timeline.zoom(ZOOM_STEP ** -2, view.timeAt(event.offsetX)));
-    canvas.addEventListener("wheel", (event) => {
-        const { deltaX, deltaY } = event;
-        if (event.ctrlKey || event.metaKey) view.zoom(Math.exp(Math.max(-50, Math.min(50, deltaY)) / 150), view.timeAt(event.offsetX));
-        else if (event.shiftKey || Math.abs(deltaX) > Math.abs(deltaY)) view.pan(deltaX || deltaY);
-        else return;
-        event.preventDefault();
-        timeline.repaint();
-    }, { passive: false });
+    canvas.addEventListener("dblclick", (event) =>
+        timeline.zoom(ZOOM_STEP ** -2, view.timeAt(event.offsetX)),
+    );
+    canvas.addEventListener(
+        "wheel",
+        (event) => {
+            const { deltaX, deltaY } = event;
+            if (event.ctrlKey || event.metaKey)
+                view.zoom(
+                    Math.exp(Math.max(-50, Math.min(50, deltaY)) / 150),
+                    view.timeAt(event.offsetX),
+                );
+            else if (event.shiftKey || Math.abs(deltaX) > Math.abs(deltaY))
+                view.pan(deltaX || deltaY);
+            else return;
+            event.preventDefault();
+            timeline.repaint();
+        },
+        { passive: false },
+    );
 }
 
 /** @param {Timeline} timeline */
 export function listenToOverview({ overview, view, repaint }) {
     const follow = (/** @type {PointerEvent} */ event) => {
         if (event.buttons !== 1) return;
-        const time = run.from + event.offsetX / overview.clientWidth * (run.to - run.from), half = (view.to - view.from) / 2;
+        const time = run.from + (event.offsetX / overview.clientWidth) * (run.to - run.from),
+            half = (view.to - view.from) / 2;
         overview.setPointerCapture(event.pointerId);
         view.setTime(time - half, time + half);
         repaint();
@@ -60,30 +72,53 @@ export function listenToOverview({ overview, view, repaint }) {
 }
 
 /**
- * Selects the selected rank's next event, or without a selection the next from the middle of the view.
- * @param {Timeline} timeline @param {import("./events.js").TraceEvent[]} events @param {1 | -1} direction
+ * Selects the selected rank's next event, or without a selection the next from the middle of the
+ * view.
+ * @param {Timeline} timeline @param {import("./events.js").TraceEvent[]} events @param {1 | -1}
+ * direction
  */
 function selectNext(timeline, events, direction) {
-    const { selection, from, to } = timeline.view, time = selection?.event.start ?? (from + to) / 2;
-    const ahead = events.filter((event) => (!selection || event.rank === selection.event.rank) && (event.start - time) * direction > 0);
-    if (ahead.length) timeline.reveal(ahead.reduce((a, b) => (b.start - a.start) * direction < 0 ? b : a));
+    const { selection, from, to } = timeline.view,
+        time = selection?.event.start ?? (from + to) / 2;
+    const ahead = events.filter(
+        (event) =>
+            (!selection || event.rank === selection.event.rank) &&
+            (event.start - time) * direction > 0,
+    );
+    if (ahead.length)
+        timeline.reveal(ahead.reduce((a, b) => ((b.start - a.start) * direction < 0 ? b : a)));
 }
 
-/** Selects the nearest event in the lane above or below. @param {Timeline} timeline @param {1 | -1} direction */
+/**
+ * Selects the nearest event in the lane above or below.
+ * @param {Timeline} timeline
+ * @param {1 | -1} direction
+ */
 function selectAcross(timeline, direction) {
     const { selection, blocks, from, to } = timeline.view;
     const lanes = blocks.flatMap((block) => block.lanes).filter((lane) => lane.events.length > 0);
-    const time = selection ? (Math.max(from, selection.event.start) + Math.min(to, selection.event.end)) / 2 : (from + to) / 2;
-    const lane = lanes[selection ? lanes.findIndex(({ events }) => events.includes(selection.event)) + direction : 0];
-    const distance = (/** @type {{start: number, end: number}} */ event) => Math.max(0, event.start - time, time - event.end);
-    if (lane) timeline.reveal(lane.events.reduce((a, b) => distance(b) <= distance(a) ? b : a));
+    const time = selection
+        ? (Math.max(from, selection.event.start) + Math.min(to, selection.event.end)) / 2
+        : (from + to) / 2;
+    const lane =
+        lanes[
+            selection
+                ? lanes.findIndex(({ events }) => events.includes(selection.event)) + direction
+                : 0
+        ];
+    const distance = (/** @type {{start: number, end: number}} */ event) =>
+        Math.max(0, event.start - time, time - event.end);
+    if (lane) timeline.reveal(lane.events.reduce((a, b) => (distance(b) <= distance(a) ? b : a)));
 }
 
 /** @param {Timeline} timeline */
 export function listenToKeys(timeline) {
     const { view } = timeline;
-    const inLane = () => view.blocks.flatMap((block) => block.lanes)
-        .find(({ events }) => view.selection && events.includes(view.selection.event))?.events ?? carriers;
+    const inLane = () =>
+        view.blocks
+            .flatMap((block) => block.lanes)
+            .find(({ events }) => view.selection && events.includes(view.selection.event))
+            ?.events ?? carriers;
     /** @type {[string[], () => void][]} */
     const keys = [
         [["w", "+", "="], () => timeline.zoom(1 / ZOOM_STEP)],
@@ -110,7 +145,25 @@ export function listenToKeys(timeline) {
 
 export function gesturesHelp() {
     const key = (/** @type {string} */ name) => element("kbd", {}, name);
-    return note("Drag or ", key("A"), " ", key("D"), " to pan. ", key("Ctrl"), " + wheel or ", key("W"), " ", key("S"),
-        " to zoom, ", key("0"), " for the whole run. ", key("N"), " ", key("P"),
-        " for the next and previous collective, the arrow keys for any event, ", key("Esc"), " for none.");
+    return note(
+        "Drag or ",
+        key("A"),
+        " ",
+        key("D"),
+        " to pan. ",
+        key("Ctrl"),
+        " + wheel or ",
+        key("W"),
+        " ",
+        key("S"),
+        " to zoom, ",
+        key("0"),
+        " for the whole run. ",
+        key("N"),
+        " ",
+        key("P"),
+        " for the next and previous collective, the arrow keys for any event, ",
+        key("Esc"),
+        " for none.",
+    );
 }

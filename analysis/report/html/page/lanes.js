@@ -18,7 +18,10 @@ function makeLane(label, events, h, shared = false) {
     return { label, events, y: 0, h, shared };
 }
 
-/** Overlapping events go one below the other. @param {TraceEvent[]} events of one track */
+/**
+ * Overlapping events go one below the other.
+ * @param {TraceEvent[]} events of one track
+ */
 function stackTrack(events) {
     /** @type {TraceEvent[][]} */
     const levels = [];
@@ -26,25 +29,41 @@ function stackTrack(events) {
         const free = levels.findIndex((level) => level[level.length - 1].end <= event.start);
         (levels[Math.min(free < 0 ? levels.length : free, DEEPEST_NESTING - 1)] ??= []).push(event);
     }
-    return levels.map((level, depth) => makeLane(depth ? "" : events[0].track, level, isOnGpu(events[0]) ? 18 : 14));
+    return levels.map((level, depth) =>
+        makeLane(depth ? "" : events[0].track, level, isOnGpu(events[0]) ? 18 : 14),
+    );
 }
 
 /** @param {TraceEvent[]} events */
 function everyLane(events) {
-    const order = (/** @type {TraceEvent[]} */ [first]) => isOnGpu(first) ? 2 : Number(first.type !== "range");
+    const order = (/** @type {TraceEvent[]} */ [first]) =>
+        isOnGpu(first) ? 2 : Number(first.type !== "range");
     return [...groupBy(events, (event) => event.track).values()]
-        .sort((a, b) => order(a) - order(b) || a[0].track.localeCompare(b[0].track)).flatMap(stackTrack);
+        .sort(
+            (a, b) =>
+                order(a) - order(b) ||
+                a[0].track.localeCompare(b[0].track, "en", { numeric: true }),
+        )
+        .flatMap(stackTrack);
 }
 
-/** NCCL goes first, so that the compute beside it shows. @param {TraceEvent[]} events */
+/**
+ * NCCL goes first, so that the compute beside it shows.
+ * @param {TraceEvent[]} events
+ */
 function gpuEvents(events) {
-    return [...events.filter((event) => event.type === "nccl"),
-        ...events.filter((event) => event.type === "kernel" || event.type === "copy")];
+    return [
+        ...events.filter((event) => event.type === "nccl"),
+        ...events.filter((event) => event.type === "kernel" || event.type === "copy"),
+    ];
 }
 
 /** @param {TraceEvent[]} events */
 function hostAndGpu(events) {
-    const gpu = gpuEvents(events), host = events.filter((event) => !isOnGpu(event) && (event.type !== "range" || event.blamed));
+    const gpu = gpuEvents(events),
+        host = events.filter(
+            (event) => !isOnGpu(event) && (event.type !== "range" || event.blamed),
+        );
     const tall = ranksByHost.length <= 16;
     const hostLane = makeLane("host", host, gpu.length ? (tall ? 13 : 6) : 18, true);
     return gpu.length ? [hostLane, makeLane("GPU", gpu, tall ? 20 : 14, true)] : [hostLane];
@@ -52,14 +71,24 @@ function hostAndGpu(events) {
 
 /** @param {TraceEvent[]} events */
 function oneLane(events) {
-    const host = events.filter((event) => !isOnGpu(event) && (event.blamed || event.type === "mpi" || event.type === "open"));
-    return [makeLane("", [...host, ...gpuEvents(events)], Math.min(20, (TIMELINE_HEIGHT - 30) / ranksByHost.length), true)];
+    const host = events.filter(
+        (event) =>
+            !isOnGpu(event) && (event.blamed || event.type === "mpi" || event.type === "open"),
+    );
+    return [
+        makeLane(
+            "",
+            [...host, ...gpuEvents(events)],
+            Math.min(20, (TIMELINE_HEIGHT - 30) / ranksByHost.length),
+            true,
+        ),
+    ];
 }
 
 /** Each has its lanes, and the room around a rank. */
 export const DENSITIES = {
     "Every lane": { lanesOf: everyLane, margin: 5, least: 18 },
-    "Host and GPU": { lanesOf: hostAndGpu, margin: 3, least: 14 },
+    "Host and GPU": { lanesOf: hostAndGpu, margin: 2, least: 14 },
     "All ranks": { lanesOf: oneLane, margin: 0, least: 0 },
 };
 
@@ -70,7 +99,8 @@ export function layOut(density) {
     const { lanesOf, margin, least } = DENSITIES[density];
     let y = 0;
     return ranksByHost.map((rank) => {
-        const lanes = lanesOf(eventsByRank.get(rank.rank) ?? []), top = y;
+        const lanes = lanesOf(eventsByRank.get(rank.rank) ?? []),
+            top = y;
         y += margin;
         for (const lane of lanes) {
             lane.y = y;

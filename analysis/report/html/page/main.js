@@ -14,9 +14,16 @@ import { efficiencyCard, findingsCard, verdictCard } from "./verdict.js";
 
 function describeRun() {
     const cut = run.from > 0 || run.to < job.duration_ns;
-    return [job.program, showCount(job.size ?? job.recorded ?? 0, "rank"), job.hosts && showCount(job.hosts, "host"),
+    return [
+        job.program,
+        showCount(job.size ?? job.recorded ?? 0, "rank"),
+        job.hosts && showCount(job.hosts, "host"),
         cut ? `only ${showStamp(run.from)} to ${showStamp(run.to)}` : showDuration(run.to),
-        run.ranks && `only ranks ${run.ranks}`, run.range && `only in ${run.range}`].filter(Boolean).join(" \u00b7 ");
+        run.ranks && `only ranks ${run.ranks}`,
+        run.range && `only in ${run.range}`,
+    ]
+        .filter(Boolean)
+        .join(" \u00b7 ");
 }
 
 /** The theme follows the system's until the button is pressed. */
@@ -34,19 +41,56 @@ function themeButton() {
 
 /** @param {Record<string, Element | null | false | undefined>} sections */
 function navigation(sections) {
-    const links = Object.entries(sections).map(([name, section]) => section && element("a", { href: `#${section.id}` }, name));
-    return element("nav", {}, element("strong", {}, "gpuwrap"), element("span", {}, describeRun()), ...links, themeButton());
+    const links = Object.entries(sections).map(
+        ([name, section]) => section && element("a", { href: `#${section.id}` }, name),
+    );
+    return element(
+        "nav",
+        {},
+        element("strong", {}, "gpuwrap"),
+        element("span", {}, describeRun()),
+        ...links,
+        themeButton(),
+    );
 }
 
 function buildPage() {
-    const timeline = new Timeline(), top = verdictCard(), heat = heatCard(timeline), tables = otherTables();
-    const charts = element("div", { id: "charts", class: "pairs" },
-        breakdownCard(), stepsCard(timeline), matrixCard(), bandwidthCard(), efficiencyCard());
+    const timeline = new Timeline(),
+        top = verdictCard(),
+        heat = heatCard(timeline),
+        tables = otherTables();
+    const charts = element(
+        "div",
+        { id: "charts", class: "pairs" },
+        breakdownCard(),
+        stepsCard(timeline),
+        matrixCard(),
+        bandwidthCard(),
+        efficiencyCard(),
+    );
     document.title = `${describeRun()} \u2013 gpuwrap`;
     document.body.append(
-        navigation({ Verdict: top, "Heat map": heat, Timeline: timeline.card, Charts: charts, Tables: tables[0] }),
-        element("main", {}, top, ...leadingTables(), findingsCard(timeline), heat, timeline.card, charts, ...tables),
-        element("footer", {}, `Made by gpuwrap-report ${run.version}`), tip);
+        navigation({
+            Verdict: top,
+            "Heat map": heat,
+            Timeline: timeline.card,
+            Charts: charts,
+            Tables: tables[0],
+        }),
+        element(
+            "main",
+            {},
+            top,
+            ...leadingTables(),
+            findingsCard(timeline),
+            heat,
+            timeline.card,
+            charts,
+            ...tables,
+        ),
+        element("footer", {}, `Made by gpuwrap-report ${run.version}`),
+        tip,
+    );
     timeline.start();
 }
 

@@ -4,7 +4,7 @@ import { rowsOf, run } from "./data.js";
 import { detailWindows } from "./events.js";
 import { showStamp } from "./format.js";
 import { bins, heatOf, paintHeat } from "./heat.js";
-import { culprits, hosts } from "./ranks.js";
+import { culprits, hosts, roomForLabels } from "./ranks.js";
 import { AXIS_HEIGHT } from "./view.js";
 
 /**
@@ -12,33 +12,59 @@ import { AXIS_HEIGHT } from "./view.js";
  * @typedef {import("./events.js").TraceEvent} TraceEvent
  * @typedef {import("./lanes.js").Block} Block
  * @typedef {import("./view.js").View} View
- * @typedef {{pen: Pen, view: View, height: number, top: number, hatching: CanvasPattern | string}} Frame
+ * @typedef {{pen: Pen, view: View, height: number, top: number, hatching: CanvasPattern | string}}
+ * Frame
  */
 
-/** For each type of event, its colour and that of its label. @type {Record<string, string[]>} */
+/**
+ * For each type of event, its colour and that of its label.
+ * @type {Record<string, string[]>}
+ */
 const EVENT_COLOURS = {
-    range: ["host", "text"], call: ["call", "on-fill"], sync: ["host", "faint"], open: ["wait-ground", "on-fill"],
-    mpi: ["transfer", "on-fill"], nccl: ["transfer", "on-fill"], kernel: ["compute", "on-fill"],
-    copy: ["copy", "on-fill"], blamed: ["blame", "on-blame"],
+    range: ["host", "text"],
+    call: ["call", "on-fill"],
+    sync: ["host", "faint"],
+    open: ["wait-ground", "on-fill"],
+    mpi: ["transfer", "on-fill"],
+    nccl: ["transfer", "on-fill"],
+    kernel: ["compute", "on-fill"],
+    copy: ["copy", "on-fill"],
+    blamed: ["blame", "on-blame"],
 };
-const DIMMED = 0.5;
+const DIMMED = 0.45;
 
-/** Wait differs from transfer in texture too. @param {Pen} pen */
+/**
+ * Wait differs from transfer in texture too.
+ * @param {Pen} pen
+ */
 function makeHatching(pen) {
-    const tile = /** @type {Pen} */ (Object.assign(document.createElement("canvas"), { width: 6, height: 6 }).getContext("2d"));
+    const tile = /** @type {Pen} */ (
+        Object.assign(document.createElement("canvas"), { width: 6, height: 6 }).getContext("2d")
+    );
     fill(tile, "wait-ground", { x: 0, y: 0, w: 6, h: 6 });
     for (let i = 0; i < 6; i++) fill(tile, "wait", { x: i, y: 5 - i, w: 1, h: 1 }, 0.75);
     return pen.createPattern(tile.canvas, "repeat") ?? colour("wait");
 }
 
+/** @param {TraceEvent} event */
+function captionOf({ type, label, operations }) {
+    if (type === "open") return `${label} never returns`;
+    return type === "nccl" && operations.length === 1 ? operations[0].kind : label;
+}
+
 /** @param {Frame} frame @param {TraceEvent} event @param {number} y @param {number} h */
 function paintEvent({ pen, view, hatching }, event, y, h) {
-    const edge = (/** @type {number} */ time) => Math.max(view.gutter - 3, Math.min(view.width + 3, view.xOf(time)));
-    const x = edge(event.start), w = Math.max(1, edge(event.end) - x - (edge(event.end) - x > 4 ? 1 : 0));
+    const edge = (/** @type {number} */ time) =>
+        Math.max(view.gutter - 3, Math.min(view.width + 3, view.xOf(time)));
+    const x = edge(event.start),
+        w = Math.max(1, edge(event.end) - x - (edge(event.end) - x > 4 ? 1 : 0));
     const [ground, ink] = EVENT_COLOURS[event.blamed ? "blamed" : event.type];
-    const lit = view.selection?.members.has(event), others = (view.selection?.members.size ?? 0) > 1;
-    pen.globalAlpha = others && !lit && !event.blamed ? DIMMED : 1;
-    const waiting = event.wait > 0 ? Math.min(w, edge(event.start + event.wait) - x) : 0;
+    const lit = view.selection?.members.has(event),
+        others = (view.selection?.members.size ?? 0) > 1;
+    const dimmed = others && !lit && !event.blamed;
+    const wait = event.type === "open" ? event.end - event.start : event.wait;
+    const waiting = wait > 0 ? Math.min(w, edge(event.start + wait) - x) : 0;
+    pen.globalAlpha = dimmed ? DIMMED : 1;
     pen.fillStyle = colour(ground);
     pen.fillRect(x + waiting, y, w - waiting, h);
     if (waiting > 0) {
@@ -46,9 +72,11 @@ function paintEvent({ pen, view, hatching }, event, y, h) {
         pen.fillRect(x, y, waiting, h);
     }
     if (w > 30 && h >= 11) {
-        pen.globalAlpha = Math.max(0.8, pen.globalAlpha);
-        const text = event.type === "nccl" ? event.operations[0]?.kind ?? event.label : event.label;
-        write(pen, text, Math.max(x, view.gutter) + 4, y + h / 2, { ink, room: w - 10 });
+        pen.globalAlpha = dimmed ? 0.85 : 1;
+        write(pen, captionOf(event), Math.max(x, view.gutter) + 4, y + h / 2, {
+            ink: dimmed && ink === "on-fill" ? "text" : ink,
+            room: w - 10,
+        });
     }
     pen.globalAlpha = 1;
     if (lit && h > 4) {
@@ -58,40 +86,79 @@ function paintEvent({ pen, view, hatching }, event, y, h) {
     }
 }
 
-/** Of events that share a pixel only the first is drawn. @param {Frame} frame @param {import("./lanes.js").Lane} lane */
+/**
+ * Of events that share a pixel only the first is drawn.
+ * @param {Frame} frame
+ * @param {import("./lanes.js").Lane} lane
+ */
 function paintLane(frame, lane) {
-    const { view } = frame, y = frame.top + lane.y, h = lane.h > 4 ? lane.h - 1 : Math.max(1, lane.h);
-    let lastPixel = -1, ncclUntil = 0, behind = 0;
+    const { view } = frame,
+        y = frame.top + lane.y,
+        h = lane.h > 4 ? lane.h - 1 : Math.max(1, lane.h);
+    let lastPixel = -1,
+        ncclUntil = 0,
+        behind = 0;
     for (const event of lane.events) {
         if (event.end < view.from || event.start > view.to) continue;
         const pixel = Math.floor(view.xOf(event.end));
         if (pixel === lastPixel && view.xOf(event.start) >= pixel) continue;
         lastPixel = pixel;
-        for (; lane.shared && event.type === "kernel" && lane.events[behind].type === "nccl" &&
-            lane.events[behind].start < event.end; behind++) ncclUntil = Math.max(ncclUntil, lane.events[behind].end);
-        paintEvent(frame, event, y, event.type === "kernel" && ncclUntil > event.start ? h * 0.6 : h);
+        for (
+            ;
+            lane.shared &&
+            event.type === "kernel" &&
+            lane.events[behind].type === "nccl" &&
+            lane.events[behind].start < event.end;
+            behind++
+        )
+            ncclUntil = Math.max(ncclUntil, lane.events[behind].end);
+        paintEvent(
+            frame,
+            event,
+            y,
+            event.type === "kernel" && ncclUntil > event.start ? h * 0.6 : h,
+        );
     }
     for (const event of view.selection ? lane.events : [])
         if (view.selection?.members.has(event)) paintEvent(frame, event, y, h);
 }
 
-/** The stretches of the view for which the page has no events. @param {View} view */
+/**
+ * The stretches of the view for which the page has no events.
+ * @param {View} view
+ */
 function gapsIn(view) {
     const edges = [run.from, ...detailWindows.flat(), run.to];
-    return edges.flatMap((edge, i) => i % 2 ? [] : [[Math.max(edge, view.from), Math.min(edges[i + 1], view.to)]])
+    return edges
+        .flatMap((edge, i) =>
+            i % 2 ? [] : [[Math.max(edge, view.from), Math.min(edges[i + 1], view.to)]],
+        )
         .filter(([from, to]) => to > from && run.detail.kept < run.detail.total);
 }
 
-/** The heat map stands in for missing events. @param {Frame} frame @param {Block[]} blocks */
+/**
+ * The heat map stands in for missing events.
+ * @param {Frame} frame
+ * @param {Block[]} blocks
+ */
 function paintSummary({ pen, view, height, top }, blocks) {
     for (const [from, to] of gapsIn(view)) {
-        const left = view.xOf(from), w = view.xOf(to) - left;
+        const left = view.xOf(from),
+            w = view.xOf(to) - left;
         fill(pen, "well", { x: left, y: AXIS_HEIGHT, w, h: height });
         bins.forEach((bin, i) => {
-            const x = view.xOf(Math.max(from, bin.start)), right = view.xOf(Math.min(to, bin.start + bin.duration_ns));
+            const x = view.xOf(Math.max(from, bin.start)),
+                right = view.xOf(Math.min(to, bin.start + bin.duration_ns));
             for (const block of right > x ? blocks : []) {
                 const heat = heatOf.get(block.rank.rank);
-                if (heat) paintHeat(pen, snapped({ x, y: top + block.y, w: right - x, h: Math.max(1, block.h) }), heat, i, 0.6);
+                if (heat)
+                    paintHeat(
+                        pen,
+                        snapped({ x, y: top + block.y, w: right - x, h: Math.max(1, block.h) }),
+                        heat,
+                        i,
+                        0.6,
+                    );
             }
         });
         fill(pen, "well", { x: left, y: AXIS_HEIGHT, w, h: 16 }, 0.9);
@@ -99,39 +166,72 @@ function paintSummary({ pen, view, height, top }, blocks) {
     }
 }
 
-/** A line where the wait ends, and a flag on the rank that ends it. @param {Frame} frame */
+/**
+ * A line where the wait ends. The rank that ends it gets a flag, and a bar as long as it is late.
+ * @param {Frame} frame
+ */
 function paintArrival({ pen, view, height, top }) {
-    const block = view.blocks.find((each) => each.rank.rank === view.selection?.late);
     if (!view.selection || view.selection.late === null) return;
-    const x = Math.round(view.xOf(view.selection.arrival));
+    const { arrival, late, culprit, longest, members } = view.selection,
+        x = Math.round(view.xOf(arrival));
     fill(pen, "text", { x, y: AXIS_HEIGHT, w: 1, h: height }, 0.8);
+    const block = view.blocks.find(({ rank }) => rank.rank === late);
     if (!block || x < view.gutter || x > view.width) return;
-    const text = `rank ${block.rank.rank} arrives last`, w = pen.measureText(text).width + 12;
-    const box = { x: x + w < view.width ? x : x - w, y: top + block.y + Math.min(0, block.h - 16), w, h: 16 };
+    const from = Math.max(0, view.xOf(longest.start));
+    fill(pen, late === culprit ? "blame" : "text", {
+        x: from,
+        y: top + block.y + block.h - 2,
+        w: x - from,
+        h: 2,
+    });
+
+    const event = [...members].find(({ rank }) => rank === late);
+    const { y, h } = block.lanes.find(({ events }) => event && events.includes(event)) ?? block;
+    const text = `rank ${late} arrives last`,
+        w = pen.measureText(text).width + 12,
+        after = view.xOf(event?.end ?? arrival) + 5;
+    const box = { x: after + w < view.width ? after : x - w - 4, y: top + y + h / 2 - 9, w, h: 17 };
     fill(pen, "text", box);
-    write(pen, text, box.x + 6, box.y + 8, { ink: "card" });
+    write(pen, text, box.x + 6, box.y + box.h / 2, { ink: "card" });
+}
+
+/**
+ * Of the run, or of the selection's step.
+ * @param {View} view
+ * @param {Block} block
+ */
+function isCulprit(view, { rank }) {
+    return culprits.has(rank.rank) || rank.rank === view.selection?.culprit;
 }
 
 /** @param {Frame} frame @param {Block[]} blocks */
 function paintGutter({ pen, view, height, top }, blocks) {
     fill(pen, "card", { x: 0, y: 0, w: view.gutter, h: height });
-    const isCulprit = (/** @type {Block} */ { rank }) => culprits.has(rank.rank) || rank.rank === view.selection?.culprit;
-    /** @type {number[]} */
-    const taken = [];
-    for (const block of [...blocks.filter(isCulprit), ...blocks]) {
-        const y = top + block.y + Math.min(block.h / 2, 12), guilty = isCulprit(block);
-        if (taken.some((other) => Math.abs(other - y) < (block.h < 12 ? 16 : 1))) continue;
-        taken.push(y);
+    const middle = (/** @type {Block} */ block) => top + block.y + Math.min(block.h / 2, 12);
+    for (const block of roomForLabels(blocks, (each) => isCulprit(view, each), middle, 14)) {
+        const y = middle(block),
+            guilty = isCulprit(view, block);
         if (guilty) fill(pen, "blame", { x: 0, y: top + block.y, w: 3, h: Math.max(3, block.h) });
-        write(pen, `Rank ${block.rank.rank}${guilty ? " \u25c6" : ""}`, 10, y, { ink: guilty ? "blame" : "text" });
-        const beneath = [guilty ? "culprit" : "", hosts.size > 1 ? block.rank.host : ""].filter(Boolean).join(", ");
-        if (block.h >= 34) write(pen, beneath, 10, y + 14, { ink: guilty ? "blame" : "faint", room: 96 });
-        else if (block.h < 26 && hosts.size > 1) write(pen, block.rank.host ?? "", 86, y, { room: view.gutter - 90 });
+        write(pen, `Rank ${block.rank.rank}${guilty ? " \u25c6" : ""}`, 10, y, {
+            ink: guilty ? "blame" : "text",
+        });
+        const beneath = [guilty ? "culprit" : "", hosts.size > 1 ? block.rank.host : ""]
+            .filter(Boolean)
+            .join(", ");
+        if (block.h >= 34)
+            write(pen, beneath, 10, y + 14, { ink: guilty ? "blame" : "faint", room: 96 });
+        else if (block.h < 26 && hosts.size > 1)
+            write(pen, block.rank.host ?? "", 86, y, { room: view.gutter - 90 });
         for (const lane of block.h >= 26 ? block.lanes : [])
-            if (lane.h >= 12) write(pen, lane.label, view.gutter - 8, top + lane.y + lane.h / 2, { align: "right", room: view.gutter - 108 });
+            if (lane.h >= 12)
+                write(pen, lane.label, view.gutter - 8, top + lane.y + lane.h / 2, {
+                    align: "right",
+                    room: view.gutter - 108,
+                });
     }
     for (const block of blocks)
-        if (block.h >= 14 && block.lanes[0]?.y !== block.y) fill(pen, "line", { x: 0, y: top + block.y, w: view.width, h: 1 });
+        if (block.h >= 14 && block.lanes[0]?.y !== block.y)
+            fill(pen, "line", { x: 0, y: top + block.y, w: view.width, h: 1 });
     fill(pen, "line", { x: view.gutter - 1, y: 0, w: 1, h: height });
 }
 
@@ -142,17 +242,29 @@ function paintAxis({ pen, view }) {
     const { step, values } = ticks(view.from, view.to, (view.width - view.gutter) / 100);
     for (const time of values) {
         fill(pen, "faint", { x: Math.round(view.xOf(time)), y: AXIS_HEIGHT - 8, w: 1, h: 8 }, 0.6);
-        write(pen, showStamp(time, step), view.xOf(time) + 4, AXIS_HEIGHT / 2);
+        const text = showStamp(time, step),
+            x = view.xOf(time) + 4;
+        if (x + pen.measureText(text).width < view.width) write(pen, text, x, AXIS_HEIGHT / 2);
     }
 }
 
 /** @param {Pen} pen @param {View} view @param {number} height */
 export function paintTimeline(pen, view, height) {
-    const frame = { pen, view, height, top: AXIS_HEIGHT - view.scroll, hatching: makeHatching(pen) };
-    const inSight = view.blocks.filter((block) => frame.top + block.y + block.h > AXIS_HEIGHT && frame.top + block.y < height);
+    const frame = {
+        pen,
+        view,
+        height,
+        top: AXIS_HEIGHT - view.scroll,
+        hatching: makeHatching(pen),
+    };
+    const inSight = view.blocks.filter(
+        (block) => frame.top + block.y + block.h > AXIS_HEIGHT && frame.top + block.y < height,
+    );
     // Where ranks share a row of pixels one stands for all, and a culprit is drawn over it.
-    const blocks = [...inSight.filter((block) => Math.floor(block.y + block.h) > Math.floor(block.y)),
-        ...inSight.filter((block) => block.h < 1 && culprits.has(block.rank.rank))];
+    const blocks = [
+        ...inSight.filter((block) => Math.floor(block.y + block.h) > Math.floor(block.y)),
+        ...inSight.filter((block) => block.h < 1 && isCulprit(view, block)),
+    ];
     paintSummary(frame, blocks);
     for (const step of rowsOf("steps"))
         if (view.xOf(step.start + step.duration_ns) - view.xOf(step.start) > 24)
@@ -163,11 +275,17 @@ export function paintTimeline(pen, view, height) {
     paintAxis(frame);
 }
 
-/** The whole run as a strip: where there is detail, and where the view is. @param {Pen} pen @param {View} view @param {number} width */
+/**
+ * The whole run as a strip: where there is detail, and where the view is.
+ * @param {Pen} pen
+ * @param {View} view
+ * @param {number} width
+ */
 export function paintOverview(pen, view, width) {
     /** @param {number} from @param {number} to */
     const box = (from, to) => {
-        const scale = width / (run.to - run.from || 1), w = Math.max(3, (to - from) * scale);
+        const scale = width / (run.to - run.from || 1),
+            w = Math.max(3, (to - from) * scale);
         return { x: Math.min(width - w, (from - run.from) * scale), y: 4, w, h: 6 };
     };
     fill(pen, "host", box(run.from, run.to));

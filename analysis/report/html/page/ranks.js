@@ -15,17 +15,28 @@ const LABEL_HEIGHT = 13;
 export const hosts = groupBy(rowsOf("ranks"), (rank) => rank.host);
 export const ranksByHost = [...hosts.values()].flat();
 
-/** Worst first. @type {Set<number>} */
-export const culprits = new Set(String(verdict.ranks ?? "").split(",").filter(Boolean).flatMap((part) => {
-    const [first, last = first] = part.split("-").map(Number);
-    return Array.from({ length: last - first + 1 }, (_, i) => first + i);
-}));
+/**
+ * Worst first. Where the culprit rotates, only a step has one.
+ * @type {Set<number>}
+ */
+export const culprits = new Set(
+    String(verdict.kind === "rotating" ? "" : (verdict.ranks ?? ""))
+        .split(",")
+        .filter(Boolean)
+        .flatMap((part) => {
+            const [first, last = first] = part.split("-").map(Number);
+            return Array.from({ length: last - first + 1 }, (_, i) => first + i);
+        }),
+);
 
 /** @param {Row[]} ranks */
 function bandLabel(ranks) {
-    const first = ranks[0].rank, last = ranks[ranks.length - 1].rank;
+    const first = ranks[0].rank,
+        last = ranks[ranks.length - 1].rank;
     if (ranks.length === 1) return String(first);
-    return ranks.every((row, i) => row.rank === first + i) ? `${first}\u2013${last}` : `${first}, \u2026`;
+    return ranks.every((row, i) => row.rank === first + i)
+        ? `${first}\u2013${last}`
+        : `${first}, \u2026`;
 }
 
 /**
@@ -33,7 +44,7 @@ function bandLabel(ranks) {
  * @param {number} most @param {number} height of each, though a culprit's always fits its label
  */
 export function makeBands(most, height) {
-    const perHost = hosts.size > 1 ? hosts.get(ranksByHost[0].host)?.length ?? 1 : 1;
+    const perHost = hosts.size > 1 ? (hosts.get(ranksByHost[0].host)?.length ?? 1) : 1;
     let size = Math.ceil(ranksByHost.length / most);
     while (size % perHost !== 0 && perHost % size !== 0) size++;
     const apart = new Set([...culprits].slice(0, BANDED_CULPRITS));
@@ -41,7 +52,8 @@ export function makeBands(most, height) {
     /** @type {Row[][]} */
     const groups = [];
     ranksByHost.forEach((row, i) => {
-        if (i % size === 0 || apart.has(row.rank) || apart.has(ranksByHost[i - 1].rank)) groups.push([]);
+        if (i % size === 0 || apart.has(row.rank) || apart.has(ranksByHost[i - 1].rank))
+            groups.push([]);
         groups[groups.length - 1].push(row);
     });
     let y = 0;
@@ -58,7 +70,10 @@ export function bandsHeight(bands) {
     return bands[bands.length - 1].y + bands[bands.length - 1].h;
 }
 
-/** As in "Ranks 8-15 (node02)". @param {Row[]} ranks */
+/**
+ * As in "Ranks 8-15 (node02)".
+ * @param {Row[]} ranks
+ */
 export function describeRanks(ranks) {
     const names = [...new Set(ranks.map((row) => row.host))];
     const place = names.length > 1 ? showCount(names.length, "host") : names[0];
@@ -74,22 +89,39 @@ export function bandsNote(bands) {
 export const BAND_LABELS = (hosts.size > 1 ? 84 : 0) + (ranksByHost.length > 99 ? 84 : 44);
 
 /**
- * Labels as many bands as there is room for, the culprits' first, and marks where hosts begin.
- * @param {import("./canvas.js").Pen} pen @param {Band[]} bands @param {number} top
+ * As many items as there is room to label, in their own order. Preferred ones get their room first.
+ * @template T
+ * @param {T[]} items @param {(item: T) => boolean} preferred
+ * @param {(item: T) => number} place @param {number} room
+ */
+export function roomForLabels(items, preferred, place, room) {
+    /** @type {T[]} */
+    const chosen = [];
+    for (const item of [...items.filter(preferred), ...items])
+        if (chosen.every((other) => Math.abs(place(other) - place(item)) >= room))
+            chosen.push(item);
+    return chosen.sort((a, b) => place(a) - place(b));
+}
+
+/**
+ * Labels bands by rank and host.
+ * @param {import("./canvas.js").Pen} pen
+ * @param {Band[]} bands
+ * @param {number} top
  */
 export function paintBandLabels(pen, bands, top) {
-    /** @type {number[]} */
-    const taken = [];
-    for (const band of [...bands.filter((each) => each.culprit), ...bands]) {
-        const y = top + band.y + band.h / 2, host = band.ranks[0].host;
-        if (y < LABEL_HEIGHT / 2 - 1 || taken.some((other) => Math.abs(other - y) < Math.min(18, 4 * LABEL_HEIGHT / band.h + 9))) continue;
-        taken.push(y);
-        const ink = band.culprit ? "blame" : "faint";
-        write(pen, `${band.culprit ? "\u25c6 " : ""}${band.label}`, BAND_LABELS - 8, y, { ink, align: "right" });
-        const begins = hosts.get(host)?.[0] === band.ranks[0];
-        if (hosts.size > 1 && (begins || band.h < LABEL_HEIGHT || band.ranks.length > 1 || bands.length < ranksByHost.length))
-            write(pen, host ?? "", 0, y, { room: 80 });
-        if (hosts.size > 1 && begins && band.y > 0 && band.h >= LABEL_HEIGHT)
-            fill(pen, "line", { x: 0, y: top + band.y - 1, w: BAND_LABELS - 8, h: 1 });
-    }
+    const middle = (/** @type {Band} */ band) => top + band.y + band.h / 2;
+    const room = bands.some((band) => band.h < LABEL_HEIGHT) ? LABEL_HEIGHT + 3 : 1;
+    roomForLabels(bands, (band) => band.culprit, middle, room).forEach((band, i, labelled) => {
+        const { host } = band.ranks[0],
+            text = `${band.culprit ? "\u25c6 " : ""}${band.label}`;
+        write(pen, text, BAND_LABELS - 8, middle(band), {
+            ink: band.culprit ? "blame" : "faint",
+            align: "right",
+        });
+        if (hosts.size === 1 || host === labelled[i - 1]?.ranks[0].host) return;
+        write(pen, host ?? "", 0, middle(band), { room: 80 });
+        if (i > 0 && room === 1)
+            fill(pen, "line", { x: 0, y: top + band.y - 2, w: BAND_LABELS - 8, h: 1 });
+    });
 }

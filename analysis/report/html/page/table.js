@@ -8,25 +8,42 @@ const FIRST_ROWS = 10;
 const LONG_TEXT = 40;
 const collator = new Intl.Collator("en", { numeric: true });
 
-/** Unknowns come last in either direction. @param {Cell} a @param {Cell} b @param {number} direction */
+/**
+ * Unknowns come last in either direction.
+ * @param {Cell} a
+ * @param {Cell} b
+ * @param {number} direction
+ */
 function compareCells(a, b, direction) {
     if (a === null || b === null) return Number(a === null) - Number(b === null);
-    return direction * (typeof a === "string" ? collator.compare(a, String(b)) : Number(a) - Number(b));
+    return (
+        direction * (typeof a === "string" ? collator.compare(a, String(b)) : Number(a) - Number(b))
+    );
 }
 
 /** @param {Cell} cell @param {import("./data.js").Column} column */
 function cellElement(cell, column) {
     const text = showCell(cell, column.unit);
     if (column.numeric) return element("td", { class: "number" }, text);
-    return element("td", text.length > LONG_TEXT ? { class: "long", title: text, tabindex: "0" } : {}, text);
+    return element(
+        "td",
+        text.length > LONG_TEXT ? { class: "long", title: text, tabindex: "0" } : {},
+        text,
+    );
 }
 
 /** @param {import("./data.js").Table} table @param {string} title */
 export function tableView({ columns, rows, total }, title) {
     const used = [...columns.keys()].filter((i) => rows.some((row) => row[i] !== null));
-    const search = element("input", { type: "search", placeholder: "Search", "aria-label": `Search ${title}` });
-    const body = element("tbody"), status = element("span", { class: "note", role: "status" });
-    let sorted = rows, limit = FIRST_ROWS;
+    const search = element("input", {
+        type: "search",
+        placeholder: "Search",
+        "aria-label": `Search ${title}`,
+    });
+    const body = element("tbody"),
+        status = element("span", { class: "note", role: "status" });
+    let sorted = rows,
+        limit = FIRST_ROWS;
 
     const more = button("Show more", () => {
         limit += Math.min(4 * limit, 1000);
@@ -34,33 +51,61 @@ export function tableView({ columns, rows, total }, title) {
     });
     const update = () => {
         const words = search.value.toLowerCase().split(" ").filter(Boolean);
-        const found = words.length === 0 ? sorted : sorted.filter((row) => {
-            const text = used.map((i) => showCell(row[i], columns[i].unit)).join(" ").toLowerCase();
-            return words.every((word) => text.includes(word));
-        });
-        body.replaceChildren(...found.slice(0, limit).map((row) =>
-            element("tr", {}, ...used.map((i) => cellElement(row[i], columns[i])))));
-        status.textContent = `${showCount(body.childElementCount)} of ${showCount(found.length, "row")}`;
+        const found =
+            words.length === 0
+                ? sorted
+                : sorted.filter((row) => {
+                      const text = used
+                          .map((i) => showCell(row[i], columns[i].unit))
+                          .join(" ")
+                          .toLowerCase();
+                      return words.every((word) => text.includes(word));
+                  });
+        body.replaceChildren(
+            ...found
+                .slice(0, limit)
+                .map((row) =>
+                    element("tr", {}, ...used.map((i) => cellElement(row[i], columns[i]))),
+                ),
+        );
+        status.textContent =
+            `${showCount(body.childElementCount)} of ` + `${showCount(found.length, "row")}`;
         more.hidden = found.length <= limit;
     };
     const headings = used.map((i) => {
         const heading = element("th", { scope: "col", class: columns[i].numeric ? "number" : "" });
-        heading.append(button(showHeading(columns[i]), () => {
-            const before = heading.ariaSort, down = before ? before === "ascending" : columns[i].numeric;
-            for (const other of headings) other.ariaSort = null;
-            heading.ariaSort = down ? "descending" : "ascending";
-            sorted = [...rows].sort((a, b) => compareCells(a[i], b[i], down ? -1 : 1));
-            update();
-        }, { title: columns[i].help }));
+        heading.append(
+            button(
+                showHeading(columns[i]),
+                () => {
+                    const before = heading.ariaSort,
+                        down = before ? before === "ascending" : columns[i].numeric;
+                    for (const other of headings) other.ariaSort = null;
+                    heading.ariaSort = down ? "descending" : "ascending";
+                    sorted = [...rows].sort((a, b) => compareCells(a[i], b[i], down ? -1 : 1));
+                    update();
+                },
+                { title: columns[i].help },
+            ),
+        );
         return heading;
     });
 
     search.addEventListener("input", update);
     update();
-    return element("div", {},
+    return element(
+        "div",
+        {},
         element("div", { class: "toolbar" }, element("div", {}, search), status, more),
-        element("div", { class: "rows" },
-            element("table", {}, element("thead", {}, element("tr", {}, ...headings)), body)),
+        element(
+            "div",
+            { class: "rows" },
+            element("table", {}, element("thead", {}, element("tr", {}, ...headings)), body),
+        ),
         rows.length < total &&
-            note(`This page holds ${showCount(rows.length)} of ${showCount(total)} rows; --format csv gives all.`));
+            note(
+                `This page holds ${showCount(rows.length)} of ${showCount(total)} rows; ` +
+                    `--format csv gives all.`,
+            ),
+    );
 }

@@ -7,19 +7,49 @@ import { tableView } from "./table.js";
 /** What a hang or a comparison is about; these go under the verdict. */
 const LEADING_TABLES = ["stuck", "absent", "changes"];
 const OPEN_TABLES = ["kernels", "operations"];
-const CLOSED_TABLES = ["ranks", "culprits", "communicators", "pairs", "waits_for", "steps", "critical_path",
-    "clocks", "settings", "job"];
-const SHOWN_OTHERWISE = ["verdict", "warnings", "findings", "waiting", "efficiency", "bins", "heat", "moments"];
+const CLOSED_TABLES = [
+    "ranks",
+    "culprits",
+    "communicators",
+    "pairs",
+    "waits_for",
+    "steps",
+    "critical_path",
+    "clocks",
+    "settings",
+    "job",
+];
+const SHOWN_OTHERWISE = [
+    "verdict",
+    "warnings",
+    "findings",
+    "waiting",
+    "efficiency",
+    "bins",
+    "heat",
+    "moments",
+];
 
 /** @param {string} name */
 function tableCard(name) {
     const table = run.tables[name];
     const words = name === "operations" ? "collectives and messages" : name.replaceAll("_", " ");
     const title = words[0].toUpperCase() + words.slice(1);
-    const details = element("details", { id: `table-${name}`, class: "card" },
-        element("summary", {}, element("h2", {}, title),
-            element("span", { class: "note" }, `${table.help} \u00b7 ${showCount(table.total, "row")}`)),
-        tableView(table, title));
+    const details = element(
+        "details",
+        { id: `table-${name}`, class: "card" },
+        element(
+            "summary",
+            {},
+            element("h2", {}, title),
+            element(
+                "span",
+                { class: "note" },
+                `${table.help} \u00b7 ${showCount(table.total, "row")}`,
+            ),
+        ),
+        tableView(table, title),
+    );
     details.open = !CLOSED_TABLES.includes(name);
     return details;
 }

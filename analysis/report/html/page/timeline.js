@@ -4,7 +4,13 @@ import { job, rowsOf, run, stepAt, sum } from "./data.js";
 import { button, card, element, hideTip, legend, note } from "./dom.js";
 import { carrierAt, detailWindows } from "./events.js";
 import { showCount, showDuration, showStamp } from "./format.js";
-import { ZOOM_STEP, gesturesHelp, listenToKeys, listenToOverview, listenToPointer } from "./gestures.js";
+import {
+    ZOOM_STEP,
+    gesturesHelp,
+    listenToKeys,
+    listenToOverview,
+    listenToPointer,
+} from "./gestures.js";
 import { describeSelection } from "./inspector.js";
 import { DENSITIES, TIMELINE_HEIGHT } from "./lanes.js";
 import { paintOverview, paintTimeline } from "./paint.js";
@@ -27,27 +33,45 @@ function leftOut() {
     const { kept, total } = run.detail;
     if (kept === total) return `This page holds all ${showCount(total, "event")}.`;
     const held = sum(detailWindows, ([from, to]) => to - from);
-    return `To stay small, this page holds ${showCount(kept)} of ${showCount(total, "event")}: ${showDuration(held)} of ` +
-        `${showDuration(run.to - run.from)}, around the worst moments. The rest is summarised. For detail elsewhere, ` +
-        "make the report again with --from and --to, or --ranks.";
+    return (
+        `To stay small, this page holds ${showCount(kept)} of ` +
+        `${showCount(total, "event")}: ${showDuration(held)} of ` +
+        `${showDuration(run.to - run.from)}, around the worst moments. The rest is ` +
+        `summarised. For detail elsewhere, ` +
+        "make the report again with --from and --to, or --ranks."
+    );
 }
 
 /** @param {import("./data.js").Row} moment */
 function momentName({ reason, focus }) {
     const step = stepAt(focus);
-    if (reason === "end") return "The end";
+    if (reason === "hang" || reason === "end") return `The ${reason}`;
     return step ? `Step ${step.step}` : showStamp(focus);
 }
 
 export class Timeline {
     view = new View();
     canvas = element("canvas");
-    overview = element("canvas", { style: "height: 14px; margin-bottom: 6px; cursor: ew-resize", "aria-hidden": "true" });
+    overview = element("canvas", {
+        style: "height: 14px; margin-bottom: 6px; cursor: ew-resize",
+        "aria-hidden": "true",
+    });
     content = element("div", {}, this.canvas);
-    scroller = element("div", { class: "lanes", tabindex: "0", role: "application", "aria-label": "Timeline of all ranks" }, this.content);
+    scroller = element(
+        "div",
+        {
+            class: "lanes",
+            tabindex: "0",
+            role: "application",
+            "aria-label": "Timeline of all ranks",
+        },
+        this.content,
+    );
     inspector = element("div", { id: "inspector", role: "status" });
     position = element("span", { id: "position", class: "note" });
-    densities = Object.keys(DENSITIES).map((name) => button(name, () => this.setDensity(/** @type {Density} */ (name))));
+    densities = Object.keys(DENSITIES).map((name) =>
+        button(name, () => this.setDensity(/** @type {Density} */ (name))),
+    );
 
     constructor() {
         const { view } = this;
@@ -60,33 +84,62 @@ export class Timeline {
             }),
         ];
         this.repaint = () => {
-            this.position.textContent = `${showDuration(view.to - view.from)} from ${showStamp(view.from, (view.to - view.from) / 1000)}`;
+            this.position.textContent =
+                `${showDuration(view.to - view.from)} from ` +
+                `${showStamp(view.from, (view.to - view.from) / 1000)}`;
             for (const repaint of repaints) repaint();
         };
         this.scroller.addEventListener("scroll", this.repaint);
         listenToPointer(this);
         listenToOverview(this);
         listenToKeys(this);
-        this.card = card("timeline", "Timeline", "All ranks on the aligned clock.", this.toolbar(), this.overview,
-            this.scroller, legend(TIMELINE_LEGEND), this.inspector, gesturesHelp(), note(leftOut()));
+        this.card = card(
+            "timeline",
+            "Timeline",
+            "All ranks on the aligned clock.",
+            this.toolbar(),
+            this.overview,
+            this.scroller,
+            legend(TIMELINE_LEGEND),
+            this.inspector,
+            gesturesHelp(),
+            note(leftOut()),
+        );
     }
 
     toolbar() {
         const moments = rowsOf("moments").map((moment) =>
-            button(momentName(moment), () => this.goTo(moment.waiting_rank, moment.at), { class: "moment" }));
-        return element("div", { class: "toolbar" },
-            element("div", {}, element("span", { class: "note" }, "Worst moments:\u00a0"), ...moments),
-            element("div", {}, this.position, "\u00a0",
+            button(momentName(moment), () => this.goTo(moment.waiting_rank, moment.at), {
+                class: "moment",
+            }),
+        );
+        return element(
+            "div",
+            { class: "toolbar" },
+            element(
+                "div",
+                {},
+                element("span", { class: "note" }, "Worst moments:\u00a0"),
+                ...moments,
+            ),
+            element(
+                "div",
+                {},
+                this.position,
+                "\u00a0",
                 button("\u2212", () => this.zoom(ZOOM_STEP), { "aria-label": "Zoom out" }),
                 button("+", () => this.zoom(1 / ZOOM_STEP), { "aria-label": "Zoom in" }),
-                button("Whole run", () => this.zoom(Number.MAX_SAFE_INTEGER))),
-            element("div", {}, ...this.densities));
+                button("Whole run", () => this.zoom(Number.MAX_SAFE_INTEGER)),
+            ),
+            element("div", {}, ...this.densities),
+        );
     }
 
     /** Once the card is in the page: the fullest layout that fits, at the worst moment. */
     start() {
         this.setDensity(ranksByHost.length <= 8 ? "Every lane" : "Host and GPU");
-        if (this.view.density === "Every lane" && this.view.height > TIMELINE_HEIGHT) this.setDensity("Host and GPU");
+        if (this.view.density === "Every lane" && this.view.height > TIMELINE_HEIGHT)
+            this.setDensity("Host and GPU");
         this.select(undefined);
         const [worst] = rowsOf("moments");
         if (worst) this.goTo(worst.waiting_rank, worst.at);
@@ -96,7 +149,8 @@ export class Timeline {
     setDensity(density) {
         const { view } = this;
         view.setDensity(density);
-        for (const choice of this.densities) choice.ariaPressed = String(choice.textContent === density);
+        for (const choice of this.densities)
+            choice.ariaPressed = String(choice.textContent === density);
         this.content.style.height = `${view.height}px`;
         this.canvas.style.height = `${Math.min(view.height, TIMELINE_HEIGHT)}px`;
         this.scroller.style.maxHeight = `${TIMELINE_HEIGHT + 2}px`;
@@ -105,16 +159,22 @@ export class Timeline {
 
     /** @param {number | null | undefined} rank */
     scrollTo(rank) {
-        const block = this.view.blocks.find((each) => each.rank.rank === rank), top = this.scroller.scrollTop;
+        const block = this.view.blocks.find((each) => each.rank.rank === rank),
+            top = this.scroller.scrollTop;
         const room = TIMELINE_HEIGHT - AXIS_HEIGHT;
         if (block && (block.y < top || block.y + block.h > top + room))
             this.scroller.scrollTop = block.y - Math.max(0, room - block.h) / 2;
         this.repaint();
     }
 
-    /** About the selection, if that is in view. @param {number} factor @param {number} [time] */
+    /**
+     * About the selection, if that is in view.
+     * @param {number} factor
+     * @param {number} [time]
+     */
     zoom(factor, time) {
-        const { selection, from, to } = this.view, end = selection?.event.end ?? Infinity;
+        const { selection, from, to } = this.view,
+            end = selection?.event.end ?? Infinity;
         this.view.zoom(factor, time ?? (end >= from && end <= to ? end : undefined));
         this.repaint();
     }
@@ -126,21 +186,38 @@ export class Timeline {
         this.repaint();
     }
 
-    /** Selects an event, and moves the view if it has to. @param {import("./events.js").TraceEvent} event */
+    /**
+     * Selects an event, and moves the view if it has to.
+     * @param {import("./events.js").TraceEvent} event
+     */
     reveal(event) {
-        const { from, to } = this.view, half = (to - from) / 2;
-        if (event.end <= from || event.start >= to) this.view.setTime(event.start - half, event.start + half);
+        const { from, to } = this.view,
+            half = (to - from) / 2;
+        if (event.end <= from || event.start >= to)
+            this.view.setTime(event.start - half, event.start + half);
         this.select(event);
         this.scrollTo(event.rank);
     }
 
-    /** Selects the operation that a rank entered at a time, with its surroundings. @param {number | null} rank @param {number} at */
+    /**
+     * Selects the operation that a rank entered at a time, with its surroundings.
+     * @param {number | null} rank
+     * @param {number} at
+     */
     goTo(rank, at) {
-        const event = rank === null ? undefined : carrierAt(rank, at), end = event?.end ?? at;
-        const length = end - at, step = stepAt(at)?.duration_ns ?? job.step_ns ?? run.to - run.from;
-        const margin = length ? Math.min(Math.max(length, step / 2), 10 * length) : step;
-        const [first, last] = detailWindows.find(([from, to]) => end >= from && at <= to) ?? [-Infinity, Infinity];
-        this.view.setTime(Math.min(at, Math.max(first, at - margin)) - length / 20, Math.max(end, Math.min(last, end + margin)) + length / 20);
+        const event = rank === null ? undefined : carrierAt(rank, at),
+            end = event?.end ?? at;
+        const length = end - at,
+            step = (event && stepAt(at)?.duration_ns) ?? job.step_ns ?? run.to - run.from;
+        const margin = length ? Math.min(Math.max(length, step / 2), 10 * length) : 2 * step;
+        const [first, last] = detailWindows.find(([from, to]) => end >= from && at <= to) ?? [
+            -Infinity,
+            Infinity,
+        ];
+        this.view.setTime(
+            Math.min(at, Math.max(first, at - margin)) - length / 20,
+            Math.max(end, Math.min(last, end + margin)) + length / 20,
+        );
         this.select(event);
         this.scrollTo(this.view.selection?.late ?? rank);
     }
@@ -151,13 +228,22 @@ export class Timeline {
         this.scroller.focus({ preventScroll: true });
     }
 
-    /** For a finding's link. @param {number | null} rank @param {number} at */
+    /**
+     * For a finding's link.
+     * @param {number | null} rank
+     * @param {number} at
+     */
     open(rank, at) {
         this.goTo(rank, at);
         this.bringIntoSight();
     }
 
-    /** For a click on a chart. @param {number} from @param {number} to @param {number | null} rank */
+    /**
+     * For a click on a chart.
+     * @param {number} from
+     * @param {number} to
+     * @param {number | null} rank
+     */
     show(from, to, rank) {
         this.view.setTime(from, to);
         this.select(undefined);

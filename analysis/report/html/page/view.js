@@ -14,11 +14,20 @@ const NARROWEST_VIEW = 200;
  */
 function makeSelection(event) {
     const members = withPartners(event);
-    const longest = event.operations.length > 1 ? event : members.reduce((a, b) => b.wait > a.wait ? b : a);
-    const waited = longest.wait > 0, arrival = longest.start + longest.wait;
+    const longest =
+        event.operations.length > 1 ? event : members.reduce((a, b) => (b.wait > a.wait ? b : a));
+    const waited = longest.wait > 0,
+        arrival = longest.start + longest.wait;
     /** @type {number | null} */
-    const culprit = waited ? stepAt(arrival)?.culprit ?? null : null;
-    return { event, members: new Set(members), longest, arrival, late: waited ? longest.blocker : null, culprit };
+    const culprit = waited ? (stepAt(arrival)?.culprit ?? null) : null;
+    return {
+        event,
+        members: new Set(members),
+        longest,
+        arrival,
+        late: waited ? longest.blocker : null,
+        culprit,
+    };
 }
 
 export class View {
@@ -56,15 +65,21 @@ export class View {
 
     /** @param {number} time */
     xOf(time) {
-        return this.gutter + (time - this.from) / (this.to - this.from) * (this.width - this.gutter);
+        return (
+            this.gutter + ((time - this.from) / (this.to - this.from)) * (this.width - this.gutter)
+        );
     }
 
     /** @param {number} x */
     timeAt(x) {
-        return this.from + (x - this.gutter) / (this.width - this.gutter) * (this.to - this.from);
+        return this.from + ((x - this.gutter) / (this.width - this.gutter)) * (this.to - this.from);
     }
 
-    /** Kept within the run. @param {number} from @param {number} to */
+    /**
+     * Kept within the run.
+     * @param {number} from
+     * @param {number} to
+     */
     setTime(from, to) {
         const span = Math.max(NARROWEST_VIEW, Math.min(to - from, run.to - run.from));
         this.from = clamp(from, run.from, run.to - span);
@@ -83,13 +98,22 @@ export class View {
         this.setTime(this.from + shift, this.to + shift);
     }
 
-    /** The topmost event at a point of the canvas, or one a few pixels from it. @param {number} x @param {number} y */
+    /**
+     * The topmost event at a point of the canvas, or one a few pixels from it.
+     * @param {number} x
+     * @param {number} y
+     */
     eventAt(x, y) {
-        const depth = y + this.scroll - AXIS_HEIGHT, holds = (/** @type {{y: number, h: number}} */ part) =>
-            depth >= part.y && depth < part.y + part.h;
-        const events = x < this.gutter || y < AXIS_HEIGHT ? [] : this.blocks.find(holds)?.lanes.find(holds)?.events ?? [];
+        const depth = y + this.scroll - AXIS_HEIGHT,
+            holds = (/** @type {{y: number, h: number}} */ part) =>
+                depth >= part.y && depth < part.y + part.h;
+        const events =
+            x < this.gutter || y < AXIS_HEIGHT
+                ? []
+                : (this.blocks.find(holds)?.lanes.find(holds)?.events ?? []);
         const within = (/** @type {number} */ slack) => {
-            const from = this.timeAt(x - slack), to = this.timeAt(x + slack);
+            const from = this.timeAt(x - slack),
+                to = this.timeAt(x + slack);
             return events.findLast((event) => event.end >= from && event.start <= to);
         };
         return within(0) ?? within(3);

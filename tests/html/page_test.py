@@ -1,0 +1,311 @@
+"""The HTML report in headless Chromium, opened as a file. No case may log an error."""
+
+import json
+import os
+import re
+import shutil
+
+import pytest
+from planting import MS, SECOND
+from runs import HOSTILE, late_rank, report, simulate
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+
+FLAGS = (
+    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    "--disable-component-update --disable-sync --window-size=1300,900"
+).split()
+
+# Where a canvas has exactly one of the theme's colours, as stretches of rows and of columns.
+FIND_COLOUR = """
+    const [canvas, name] = arguments, {width, height} = canvas;
+    const wanted = getComputedStyle(canvas).getPropertyValue(`--${name}`).trim().slice(1);
+    const copy = new OffscreenCanvas(width, height).getContext("2d");
+    copy.drawImage(canvas, 0, 0);
+    const pixels = new DataView(copy.getImageData(0, 0, width, height).data.buffer);
+    const rows = new Set(), columns = new Set(), value = parseInt(wanted + "ff", 16);
+    for (let i = 0; i < width * height; i++)
+        if (pixels.getUint32(4 * i) === value) rows.add(Math.floor(i / width)), columns.add(i % width);
+    const stretches = (set) => [...set].sort((a, b) => a - b).reduce((all, at) => {
+        all.length && at - all.at(-1)[1] < 9 ? all.at(-1)[1] = at : all.push([at, at]);
+        return all;
+    }, []);
+    return [stretches(rows), stretches(columns)];
+"""
+
+
+class Page:
+    def __init__(self, browser, folder):
+        self.browser, self.path = browser, folder / "report.html"
+
+    def open(self, run, *options, theme="light", edit=lambda html: html):
+        self.path.write_bytes(edit(report(run, "html", *options)))
+        self.browser.execute_cdp_cmd(
+            "Emulation.setEmulatedMedia",
+            {"features": [{"name": "prefers-color-scheme", "value": theme}]},
+        )
+        self.browser.get(self.path.as_uri())
+        self.settle()
+        return self
+
+    def settle(self):
+        self.browser.execute_async_script(
+            "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))"
+        )
+
+    def find(self, selector):
+        return self.browser.find_element(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector):
+        return self.browser.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)",
+            selector,
+        )
+
+    def text(self, selector):
+        return self.texts(selector)[0]
+
+    def press(self, label, within="body"):
+        """With the keyboard."""
+        self.find(within).find_element(By.XPATH, f".//button[.='{label}']").send_keys(Keys.ENTER)
+        self.settle()
+
+    def colour(self, name, canvas=".lanes canvas"):
+        self.settle()
+        return self.browser.execute_script(FIND_COLOUR, self.find(canvas), name)
+
+    def point(self, x, y, canvas=".lanes canvas"):
+        """Actions that begin with the mouse at a pixel of a canvas."""
+        element = self.find(canvas)
+        self.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+        return webdriver.ActionChains(self.browser, duration=0).move_to_element_with_offset(
+            element, x - element.size["width"] // 2, y - element.size["height"] // 2
+        )
+
+    def view(self):
+        """The timeline's length in ms, and its start in s."""
+        return tuple(
+            map(float, re.fullmatch(r"(.*) ms from (.*) s", self.text("#position")).groups())
+        )
+
+
+@pytest.fixture(scope="module", name="browser")
+def browser_fixture(tmp_path_factory):
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in [*FLAGS, f"--user-data-dir={tmp_path_factory.mktemp('profile')}"]:
+        options.add_argument(flag)
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    with webdriver.Chrome(
+        service=Service(shutil.which("chromedriver")), options=options
+    ) as browser:
+        yield browser
+
+
+@pytest.fixture(name="page")
+def page_fixture(browser, tmp_path):
+    yield Page(browser, tmp_path)
+    assert browser.get_log("browser") == []
+    assert browser.execute_script("return performance.getEntriesByType('resource')") == []
+
+
+@pytest.fixture(scope="module", name="late")
+def late_fixture(tmp_path_factory):
+    return late_rank(tmp_path_factory.mktemp("late"))
+
+
+def middle(stretch):
+    return sum(stretch) // 2
+
+
+def test_hostile_names_stay_text(page, tmp_path):
+    page.open(late_rank(tmp_path / "run", HOSTILE))
+    assert page.text("main > :first-child h1").startswith("Rank 1 (</script><img")
+    assert page.text("#table-kernels td") == HOSTILE
+    assert HOSTILE in page.text("nav") and HOSTILE in page.text("#table-settings")
+    rows, columns = page.colour("blame")
+    page.point(middle(columns[-1]), middle(rows[0]) + 16).click().perform()
+    assert "</script><img" in page.text("#tip") and HOSTILE in page.text("#inspector")
+    assert page.texts("img") == [] and len(page.texts("script")) == 2
+    assert page.path.read_bytes().count(b"<img") == 0
+
+
+def test_a_click_lights_a_collective_on_every_rank(page, late):
+    page.open(late).press("Whole run")
+    page.find(".lanes").send_keys(Keys.ESCAPE)
+    rows, columns = page.colour("wait-ground")
+    assert (len(rows), len(columns)) == (2, 12)
+
+    page.point(middle(columns[4]), middle(rows[1])).click().perform()
+    assert page.text("#inspector h3") == "AllReduce of 8 B, ranks 0-2"
+    assert "Rank 1 arrives last, 6 ms after rank 2, and is this step's culprit" in page.text(
+        "#inspector"
+    )
+    assert "7 ms from 0.042000 s" in page.text("#inspector")
+    assert page.texts("#inspector td") == "2,6 ms,1 ms,0,6 ms,1 ms,1,0 ns,1 ms".split(",")
+    rows, (lit,) = page.colour("wait-ground")
+    assert len(rows) == 2 and abs(middle(lit) - middle(columns[4])) < 4
+    rows, (transfer,) = page.colour("transfer")
+    assert len(rows) == 3 and transfer[0] > lit[1]
+
+
+def test_a_finding_leads_to_its_worst_instance(page, tmp_path):
+    def delay(trace):
+        if trace.rank == 1:
+            trace.kernel(SECOND + 120 * MS, "work", 30 * MS)
+        trace.mpi(12, SECOND + (150 if trace.rank == 1 else 122) * MS, SECOND + 151 * MS)
+        trace.mpi(13, SECOND + 153 * MS, SECOND + 154 * MS)
+
+    page.open(late_rank(tmp_path / "run", add=delay))
+    page.find(".lanes").send_keys("0", Keys.ESCAPE)
+    page.find(".finding a").send_keys(Keys.ENTER)
+    assert "Rank 1 arrives last, 28 ms after" in page.text("#inspector")
+    length, start = page.view()
+    assert 0.05 < start < 0.122 and start + length / 1000 > 0.151
+    assert page.browser.switch_to.active_element == page.find(".lanes")
+
+
+def test_the_timeline_zooms_and_pans(page, late):
+    page.open(late).find(".lanes").send_keys(Keys.ESCAPE, "0")
+    assert page.view() == (120, 0)
+    page.find(".lanes").send_keys("w")
+    assert page.view() == (75, 0.0225)
+    page.find(".lanes").send_keys("a")
+    assert page.view()[1] < 0.02
+    page.point(800, 60).click_and_hold().move_by_offset(-300, 0).release().perform()
+    assert page.view()[1] > 0.03
+    page.browser.execute_script(
+        "arguments[0].dispatchEvent(new WheelEvent('wheel', {ctrlKey: true, deltaY: -50}))",
+        page.find(".lanes canvas"),
+    )
+    assert page.view()[0] < 60
+
+
+def test_the_keyboard_reaches_charts_and_events(page, late):
+    page.open(late)
+    for _ in range(12):
+        page.browser.switch_to.active_element.send_keys(Keys.TAB)
+        if page.browser.switch_to.active_element == page.find("#heat canvas"):
+            break
+    page.browser.switch_to.active_element.send_keys(Keys.RIGHT, Keys.DOWN)
+    assert page.text("#tip").startswith("Rank 1 (workhost)")
+    page.browser.switch_to.active_element.send_keys(Keys.ENTER)
+    assert page.view()[1] == 0
+    page.browser.switch_to.active_element.send_keys("0", "n", "n", "p", "n")
+    assert "Rank 0, Thread 1: 7 ms from 0.072000 s" in page.text("#inspector")
+    page.browser.switch_to.active_element.send_keys(Keys.DOWN, Keys.RIGHT)
+    assert "Rank 0, GPU 0 stream 7: 2 ms from 0.080002 s" in page.text("#inspector")
+
+
+def test_tables_sort_and_search(page, tmp_path):
+    def add(trace):
+        for i in range(30):
+            trace.kernel(SECOND + 9 * MS + 30000 * i, f"small_{i}", 900 * (i + 1))
+
+    page.open(late_rank(tmp_path / "run", add=add))
+    names = "#table-kernels td:first-child"
+    page.press("total", "#table-kernels")
+    assert page.texts(names) == ["work"] + [f"small_{i}" for i in range(29, 20, -1)]
+    page.press("total", "#table-kernels")
+    page.press("Show more", "#table-kernels")
+    assert page.texts(names) == [f"small_{i}" for i in range(30)] + ["work"]
+    page.find("#table-kernels input").send_keys("SMALL_1")
+    assert page.texts(names) == [f"small_{i}" for i in (1, *range(10, 20))]
+
+
+def test_a_table_that_the_page_does_not_know_is_listed(page, late):
+    table = {
+        "help": "Made up",
+        "total": 3,
+        "rows": [[250.5], [None]],
+        "columns": [{"name": "draw", "unit": "W", "numeric": True, "help": ""}],
+    }
+    added = f'"tables":{{"new_figures":{json.dumps(table)},'.encode()
+    page.open(late, edit=lambda html: html.replace(b'"tables":{', added))
+    assert page.texts("#table-new_figures :is(h2, th, td)") == [
+        "New figures",
+        "draw (W)",
+        "251",
+        "\u2013",
+    ]
+    assert "holds 2 of 3 rows" in page.text("#table-new_figures")
+
+
+def test_themes_follow_the_system_and_the_button(page, late):
+    def brightness():
+        return int(
+            re.search(r"\d+", page.find("body").value_of_css_property("background-color"))[0]
+        )
+
+    page.open(late, theme="dark")
+    assert brightness() < 40 and len(page.colour("blame", "#heat canvas")[0]) == 1
+    page.press("Dark")
+    assert brightness() > 200 and len(page.colour("blame", "#heat canvas")[0]) == 1
+
+
+def test_a_selection_is_named_and_cuts_the_timeline(page, late):
+    page.open(late, "--ranks", "1-2", "--from", "30ms", "--to", "90ms").press("Whole run")
+    assert "only 0.0300 s to 0.0900 s" in page.text("nav") and "only ranks 1-2" in page.text("nav")
+    assert page.view() == (60, 0.03) and "holds all 48 events" in page.text("#timeline")
+
+
+def test_a_run_without_communication_and_one_without_events(page, tmp_path):
+    page.open(late_rank(tmp_path / "empty", steps=0))
+    assert page.text(".badge") == "unknown"
+    page.find(".lanes").send_keys("wn", Keys.DOWN, Keys.RIGHT)
+    page.open(late_rank(tmp_path / "alone", steps=0, add=lambda trace: trace.kernel(SECOND)))
+    assert len(page.colour("compute")[0]) == 3
+
+
+def test_real_traces_show_every_chart_and_a_culprit_who_is_not_last(page):
+    page.open(os.path.dirname(__file__) + "/../data/planted/pipeline")
+    assert page.texts("section.card h2") == [
+        "Things to fix",
+        "Waiting and blame",
+        "Timeline",
+        "Where the time goes",
+        "Step times",
+        "Who waits for whom",
+        "Bandwidth by size",
+        "Efficiency",
+    ]
+    for chart in ("breakdown", "steps", "matrix", "bandwidth"):
+        page.find(f"#{chart} canvas").send_keys(Keys.RIGHT, Keys.RIGHT)
+        assert re.search(r"\d", page.text("#tip")) and "NaN" not in page.text("#tip")
+    assert re.search(r"Rank [023] arrives last.* culprit is rank 1\.", page.text("#inspector"))
+
+
+def test_long_names_cannot_swell_the_page(page, tmp_path):
+    def add(trace):
+        for i in range(2000):
+            start = SECOND + 60000 * i
+            trace.add(
+                "ranges", start=start, end=start + 9, name=f"{trace.rank}.{i}" + "<" * 600, thread=2
+            )
+
+    page.open(late_rank(tmp_path / "run", add=add))
+    assert page.path.stat().st_size < 20e6 and " of 6,144 events" in page.text("#timeline")
+
+
+@pytest.mark.skipif(bool(os.environ["SANITIZED_BUILD"]), reason="slow under ASan")
+def test_1024_ranks_are_small_and_quick_and_say_what_is_left_out(page, tmp_path):
+    run = simulate(
+        tmp_path / "run",
+        "--pattern buckets --ranks 1024 --ranks-per-host 8 --steps 12 " "--fault slow-gpu --on 613",
+    )
+    # The page's own CPU time, which other work on the machine does not change.
+    page.browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
+    page.open(run)
+    metrics = page.browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+    assert 0 < next(m["value"] for m in metrics if m["name"] == "TaskDuration") < 3
+    assert page.path.stat().st_size < 20e6
+    assert re.search(r"holds [\d,]{7} of [\d,]+ events.*around the worst", page.text("#timeline"))
+    assert "Rank 613 arrives last" in page.text("#inspector")
+    assert "Lit on 1,024 ranks" in page.text("#inspector")
+    for density in ("All ranks", "Every lane"):
+        page.press(density)
+        assert page.colour("blame")[0]

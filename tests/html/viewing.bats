@@ -1,0 +1,38 @@
+#!/usr/bin/env bats
+# The HTML report, the Chrome trace and reading a run file from Python.
+
+load ../helpers
+
+cases() {
+    need_built gpuwrap-report tests/simulator/simulate tests/merge/plant
+    need_python h5py pytest "${@:2}"
+    BUILD=$BUILD SANITIZED_BUILD=$ASAN_RUNTIME PYTHONPATH=$SOURCE/tests/merge \
+        PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 "$PYTHON" -B -m pytest -q --tb=short -p no:cacheprovider \
+        --basetemp "$BATS_TEST_TMPDIR/cases" "$BATS_TEST_DIRNAME/$1_test.py" 3>&-
+}
+
+@test "the Chrome trace holds every event on one clock, with its arrows" {
+    cases chrome
+}
+
+@test "the heat map and the moments show what was planted, within their bounds" {
+    cases tables
+}
+
+@test "the page works in Chromium" {
+    need_program chromium chromedriver
+    cases page selenium
+}
+
+@test "the h5py and pandas example finds the planted kernel times" {
+    need_built gpuwrap-merge tests/simulator/simulate
+    need_python h5py pandas
+    cd "$BATS_TEST_TMPDIR"
+    "$BUILD/tests/simulator/simulate" --ranks 3 --steps 10 --jitter 0 --fault slow-gpu --on 1 traces
+    "$BUILD/gpuwrap-merge" -o run.h5 traces
+    run -0 "$PYTHON" "$SOURCE/examples/read_run.py" run.h5
+    # Rank 1's kernels take twice as long, and it alone has blame.
+    awk '$2 > 10 && NF == 4 && $1 ~ /^[a-z]/ && $3 == 2 * $2 && $4 == $2 { doubled++ }
+        $2 == "node000" && $4 > 0 { blamed = blamed $1 }
+        END { exit !(doubled && blamed == "1") }' <<<"$output"
+}
