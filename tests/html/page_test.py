@@ -154,18 +154,12 @@ def test_a_click_lights_a_collective_on_every_rank(page, late):
 
 
 def test_a_finding_leads_to_its_worst_instance(page, tmp_path):
-    def delay(trace):
-        if trace.rank == 1:
-            trace.kernel(SECOND + 120 * MS, "work", 30 * MS)
-        trace.mpi(12, SECOND + (150 if trace.rank == 1 else 122) * MS, SECOND + 151 * MS)
-        trace.mpi(13, SECOND + 153 * MS, SECOND + 154 * MS)
-
-    page.open(late_rank(tmp_path / "run", add=delay))
+    page.open(late_rank(tmp_path / "run", worst=7))
     page.find(".lanes").send_keys("0", Keys.ESCAPE)
     page.find(".finding a").send_keys(Keys.ENTER)
-    assert "Rank 1 arrives last, 28 ms after" in page.text("#inspector")
+    assert "Rank 1 arrives last, 6.5 ms after" in page.text("#inspector")
     length, start = page.view()
-    assert 0.05 < start < 0.122 and start + length / 1000 > 0.151
+    assert 0.06 < start < 0.072 and 0.079 < start + length / 1000 < 0.09
     assert page.browser.switch_to.active_element == page.find(".lanes")
 
 

@@ -34,9 +34,10 @@ def results(run, *options):
     return json.loads(report(run, "json", *options))
 
 
-def late_rank(folder, name="work", steps=12, add=lambda trace: None):
+def late_rank(folder, name="work", steps=12, worst=None, add=lambda trace: None):
     """Three ranks on one clock, whose stamps exceed 2^53. Step n begins at 1 s + 10n ms. In it a
-    kernel runs for 2 ms, or for 8 ms on rank 1, and then an MPI_Allreduce until 9 ms."""
+    kernel runs for 2 ms, or for 8 ms on rank 1, and then an MPI_Allreduce until 9 ms. In step
+    `worst`, rank 1 takes 8.5 ms."""
     job = Job(folder, size=3)
     for rank in range(3):
         trace = job.trace(rank, name=f"{rank}.gwt", skew=2**60, host=name + "host", program=name)
@@ -45,6 +46,7 @@ def late_rank(folder, name="work", steps=12, add=lambda trace: None):
         trace.add("notes", time=SECOND, kind="warning", text=name)
         for step in range(steps):
             start, length = SECOND + step * 10 * MS, (8 if rank == 1 else 2) * MS
+            length += MS // 2 if (rank, step) == (1, worst) else 0
             trace.add("ranges", start=start, end=start + 9 * MS, name=name + "range", thread=1)
             trace.add(
                 "cuda_calls",
