@@ -50,6 +50,17 @@ static gw_status read_size(const char *text, void *member)
     return gw_parse_size(text, &value) == GW_OK ? set_positive(value, member) : GW_USAGE;
 }
 
+static gw_status read_share(const char *text, void *member)
+{
+    double share;
+    if (gw_parse_percentage(text, &share) != GW_OK)
+        return GW_USAGE;
+    if (share <= 0 || share > 1)
+        return gw_fail_usage("it must be more than 0%% and at most 100%%");
+    *(double *)member = share;
+    return GW_OK;
+}
+
 static gw_status read_ranks(const char *text, void *member)
 {
     return gw_rank_list_check(text) == GW_OK ? read_text(text, member) : GW_USAGE;
@@ -165,6 +176,8 @@ static const setting table[] = {
             .help = "start at this signal (USR1, USR2 or a real-time one), stop at the next, and so on"),
     SETTING(collectives, read_ordinals, "collectives", 0, "FROM-TO", "GPUWRAP_COLLECTIVES",
             .help = "only during these collectives of the job-wide communicator, counted from 0"),
+    SETTING(sample, read_share, "sample", 0, "SHARE", "GPUWRAP_SAMPLE",
+            .help = "only this share of the run, as in 5%, in windows that all ranks agree on"),
 
     SETTING(max_size, read_size, "max-size", 0, "SIZE", "GPUWRAP_MAX_SIZE", .heading = "Long runs",
             .help = "stop recording a process when its trace has this size, as in 500M"),
@@ -207,10 +220,11 @@ gw_status gw_settings_read(gw_settings *settings)
                                    gw_error_message());
     }
     int triggers = !settings->profile_from_start + (settings->nvtx_range != NULL) +
-                   (settings->signal != GW_NULL) + (settings->collectives.first != GW_NULL);
+                   (settings->signal != GW_NULL) + (settings->collectives.first != GW_NULL) +
+                   (settings->sample > 0);
     if (status == GW_OK && triggers > 1)
-        return gw_fail_usage("choose one of --profile-from-start off, --nvtx-range, --signal and "
-                             "--collectives");
+        return gw_fail_usage("choose one of --profile-from-start off, --nvtx-range, --signal, "
+                             "--collectives and --sample");
     return status;
 }
 

@@ -37,13 +37,14 @@ typedef struct {
     char *ranks;
     unsigned trace; /* GW_TRACE_ bits; all by default */
 
-    /* Windows. `delay` and `duration` go with any of the other four, which exclude each other. */
+    /* Windows. `delay` and `duration` go with any of the other five, which exclude each other. */
     int64_t delay;           /* from the first use of CUDA, NCCL or MPI */
     int64_t duration;        /* from when recording first comes on */
     bool profile_from_start; /* true by default; if false, off until cudaProfilerStart() */
     char *nvtx_range;        /* on only while a range of this name is open */
     int64_t signal;          /* off at first; each such signal switches it */
     gw_ordinals collectives; /* on for these collectives of the job-wide communicator */
+    double sample;           /* the share of the run to record; 0 if unset */
 
     int64_t max_size; /* bytes of trace for each process */
     int64_t keep_last;

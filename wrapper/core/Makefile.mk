@@ -12,6 +12,7 @@ wrapper_core = \
 	wrapper/core/parts.c wrapper/core/parts.h \
 	wrapper/core/recorder.h \
 	wrapper/core/sampler.c wrapper/core/sampler.h \
+	wrapper/core/schedule.c wrapper/core/schedule.h \
 	wrapper/core/signals.c wrapper/core/signals.h \
 	wrapper/core/texts.c wrapper/core/texts.h \
 	wrapper/core/threads.c wrapper/core/threads.h \

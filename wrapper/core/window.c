@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "wrapper/core/parts.h"
+#include "wrapper/core/schedule.h"
 #include "wrapper/core/threads.h"
 
 /* Recursive, as a part that is told of a switch may come upon the next. */
@@ -18,10 +19,12 @@ static struct {
     _Atomic int64_t collectives; /* the most that a job-wide communicator has begun */
     _Atomic int64_t job_size;
     _Atomic int64_t next_switch; /* that time alone will bring */
+    _Atomic int64_t next_turn;   /* the count of collectives at which --sample is asked again */
     gw_bell timer;
     /* Under the lock. */
     bool is_awake, is_selected, is_closed_for_good, has_row, has_been_on;
     int64_t woke, first_on;
+    gw_schedule schedule;
 } window;
 
 bool gw_recorder_is_on(void)
@@ -72,11 +75,23 @@ static void record_switch(int64_t time, bool on)
     gw_record_commit();
 }
 
+static gw_turn take_turn(const gw_settings *settings, int64_t now)
+{
+    if (settings->sample == 0)
+        return (gw_turn){true, INT64_MAX, GW_NEVER};
+    /* A collective that begins meanwhile must not be judged by the last turn's end. */
+    window.next_turn = 0;
+    return gw_schedule_turn(&window.schedule, settings->sample, window.job_size == 1,
+                            window.collectives, now - window.woke);
+}
+
 static void decide(const gw_settings *settings)
 {
     int64_t now = window.has_row || window.has_been_on ? gw_now() : window.woke;
+    gw_turn turn = take_turn(settings, now);
+    window.next_turn = turn.until_collectives;
     bool on = window.is_selected && !window.is_closed_for_good && is_triggered(settings) &&
-              now >= opening_time(settings) && now < closing_time(settings);
+              turn.on && now >= opening_time(settings) && now < closing_time(settings);
     /* A trace is taken to be on until its first row. */
     if (on != (window.is_on || !window.has_row)) {
         record_switch(now, on);
@@ -87,7 +102,7 @@ static void decide(const gw_settings *settings)
         window.first_on = now;
     }
     int64_t next = now < opening_time(settings) ? opening_time(settings) : closing_time(settings);
-    next = next > now ? next : GW_NEVER;
+    next = gw_min(next > now ? next : GW_NEVER, later_by(window.woke, turn.until_age));
     if (atomic_exchange(&window.next_switch, next) != next)
         gw_bell_ring(&window.timer);
     if (atomic_exchange(&window.is_on, on) != on)
@@ -130,11 +145,11 @@ void gw_window_set_identity(const gw_identity *identity)
     pthread_mutex_unlock(&lock);
     if (is_first &&
         (settings->delay != GW_NULL || settings->duration != GW_NULL ||
-         settings->signal != GW_NULL) &&
+         settings->signal != GW_NULL || settings->sample > 0) &&
         !gw_thread_start("gpuwrap-window", keep_time, NULL))
-        gw_record_note(
-            GW_NOTE_WARNING, GW_NULL,
-            "no thread could be started, so --delay, --duration and --signal do not work");
+        gw_record_note(GW_NOTE_WARNING, GW_NULL,
+                       "no thread could be started, so --delay, --duration, --signal and --sample "
+                       "do not work");
 }
 
 void gw_window_on_collective(gw_library library, int64_t communicator, int64_t members,
@@ -142,15 +157,18 @@ void gw_window_on_collective(gw_library library, int64_t communicator, int64_t m
 {
     (void)library;
     (void)communicator;
+    const gw_settings *settings = gw_recorder_settings();
     /* Of several job-wide communicators the busiest counts, which is the same on every rank. */
-    if (gw_recorder_settings()->collectives.first == GW_NULL || members < window.job_size)
+    if ((settings->collectives.first == GW_NULL && settings->sample == 0) ||
+        members < window.job_size)
         return;
     int64_t begun = window.collectives;
     do
         if (ordinal < begun)
             return;
     while (!atomic_compare_exchange_weak(&window.collectives, &begun, ordinal + 1));
-    if (is_among_collectives(begun) != is_among_collectives(ordinal + 1))
+    if (ordinal + 1 >= window.next_turn ||
+        is_among_collectives(begun) != is_among_collectives(ordinal + 1))
         update();
 }
 
@@ -197,6 +215,8 @@ static const char *reason_for_staying_off(const gw_settings *settings)
         return "the program opened no NVTX range with the name given to --nvtx-range";
     if (settings->signal != GW_NULL)
         return "the signal given to --signal never came";
+    if (settings->sample > 0)
+        return "no window of --sample came after --delay";
     return "the job-wide communicator did not get to the collectives given to --collectives";
 }
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -63,10 +64,15 @@ static const rule rules[] = {
 typedef struct {
     const rule *rule;
     int64_t name;
+    bool pauses; /* it is not heard between the windows of --sample */
 } function;
 
 static function driver_functions[MOST_IDS], runtime_functions[MOST_IDS];
 static const gw_launch_observer *_Atomic observer;
+static CUpti_SubscriberHandle own_subscriber;
+
+/* Calls in progress whose callback must stay until they return, or they would look stuck. */
+static atomic_int pausing_calls;
 
 /* The outermost call in progress on this thread. */
 static _Thread_local struct {
@@ -74,7 +80,7 @@ static _Thread_local struct {
     uint32_t correlation;
     int64_t start;
     uint64_t period;
-    bool on, keep_open_call;
+    bool on, keep_open_call, is_pausing_call;
     CUgraphNode node;
     CUgraph graph;
 } current;
@@ -171,10 +177,22 @@ static void tell_of_exit(const gw_launch_observer *nccl, role what, const CUpti_
     }
 }
 
+static void count_as_pausing(bool pausing)
+{
+    if (current.is_pausing_call != pausing)
+        pausing_calls += pausing ? 1 : -1;
+    current.is_pausing_call = pausing;
+}
+
 static void enter(const function *called, const CUpti_CallbackData *call)
 {
     if (current.function && current.correlation == call->correlationId)
         return;
+    count_as_pausing(called->pauses);
+    if (called->pauses && !gw_recorder_is_on()) {
+        count_as_pausing(false);
+        return;
+    }
     role what = called->rule->role;
     const gw_launch_observer *nccl = observer;
     if (what == PROFILER_START || what == PROFILER_STOP)
@@ -213,6 +231,7 @@ static void leave(const function *called, const CUpti_CallbackData *call)
     if (current.function != called)
         return;
     current.function = NULL;
+    count_as_pausing(false);
     if (called->rule->kind != NO_ROW) {
         if (current.on && gw_cuda_traces(GW_TRACE_API) &&
             gw_device_context_is_traced(call->context))
@@ -273,6 +292,14 @@ static const rule *rule_for(const char *name)
     return NULL;
 }
 
+/* NCCL's launches, graphs and the calls that wait are always heard: the first two keep operations
+ * and kernels paired, and the last explain a hang. */
+static bool pauses(const rule *found)
+{
+    return gw_recorder_settings()->sample > 0 && found->kind == GW_CALL_LAUNCH &&
+           (found->role == PLAIN || found->role == KERNEL);
+}
+
 /* Ids differ between releases of CUDA and names do not, so the loaded CUPTI is asked. */
 static void enable_functions(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
                              function functions[MOST_IDS])
@@ -287,7 +314,8 @@ static void enable_functions(CUpti_SubscriberHandle subscriber, CUpti_CallbackDo
         if (!found ||
             (found->role == PLAIN && (found->kind == NO_ROW || !gw_cuda_traces(GW_TRACE_API))))
             continue;
-        functions[id] = (function){found, found->kind == NO_ROW ? GW_NULL : gw_record_text(name)};
+        functions[id] = (function){found, found->kind == NO_ROW ? GW_NULL : gw_record_text(name),
+                                   pauses(found)};
         gw_cupti.EnableCallback(1, subscriber, domain, id);
     }
 }
@@ -297,8 +325,22 @@ void gw_calls_start(CUpti_SubscriberHandle subscriber)
     static const CUpti_CallbackId resources[] = {
         CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED,
         CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING};
+    own_subscriber = subscriber;
     for (size_t i = 0; i < GW_COUNT_OF(resources); i++)
         gw_cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, resources[i]);
     enable_functions(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_functions);
     enable_functions(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_functions);
+}
+
+void gw_calls_follow_window(void)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static bool paused;
+    pthread_mutex_lock(&lock);
+    bool pause = !gw_recorder_is_on() && (paused || pausing_calls == 0);
+    for (CUpti_CallbackId id = 1; pause != paused && id < MOST_IDS; id++)
+        if (driver_functions[id].pauses)
+            gw_cupti.EnableCallback(!pause, own_subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+    paused = pause;
+    pthread_mutex_unlock(&lock);
 }

@@ -43,4 +43,8 @@ void gw_calls_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callback
 /* Enables the callbacks that the settings need. */
 void gw_calls_start(CUpti_SubscriberHandle subscriber);
 
+/* Under --sample, switches the callbacks of ordinary launches with the window. A launch in progress
+ * puts the switching off until a later call. */
+void gw_calls_follow_window(void);
+
 #endif

@@ -31,14 +31,18 @@ static void flush(bool last)
 {
     if (owns_activity())
         gw_activity_flush(last);
-    if (gw_cuda_is_attached())
-        gw_devices_flush();
+    if (!gw_cuda_is_attached())
+        return;
+    gw_devices_flush();
+    gw_calls_follow_window();
 }
 
 static void window_changed(bool on)
 {
     if (owns_activity())
         gw_activity_switch(on);
+    if (gw_cuda_is_attached())
+        gw_calls_follow_window();
 }
 
 void gw_cuda_stay_away(void)
