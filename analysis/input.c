@@ -68,6 +68,27 @@ static gw_status select_range(gw_input *input)
                          input->range);
 }
 
+static gw_status find_pauses(gw_input *input)
+{
+    input->pauses = gw_allocate(input->ranks.count, sizeof *input->pauses);
+    gw_cursor *cursor =
+        gw_cursor_open(input->run, GW_WINDOWS, gw_run_rows(input->run, GW_WINDOWS), GW_ALL_COLUMNS);
+    for (const gw_window_row *row; (row = gw_cursor_next(cursor));) {
+        int32_t rank = gw_input_find_rank(input, row->rank);
+        if (rank == GW_NONE || row->process != input->ranks.items[rank].process ||
+            !gw_input_includes(input, row->time, row->time))
+            continue;
+        gw_stretches *pauses = &input->pauses[rank];
+        gw_stretch *last = pauses->count ? &pauses->items[pauses->count - 1] : NULL;
+        bool paused = last && last->end == LATEST_STAMP;
+        if (paused && row->open == 1)
+            last->end = gw_max(last->start, row->time);
+        else if (!paused && row->open == 0)
+            gw_push(pauses, {row->time, LATEST_STAMP});
+    }
+    return gw_cursor_close(cursor);
+}
+
 gw_status gw_input_load(gw_input *input, gw_run *run, const gw_selection *selection)
 {
     *input = (gw_input){.run = run,
@@ -78,7 +99,7 @@ gw_status gw_input_load(gw_input *input, gw_run *run, const gw_selection *select
                         .range = selection->range,
                         .shown_ranks = selection->ranks,
                         .aligned = true};
-    if (load_tables(input) != GW_OK)
+    if (load_tables(input) != GW_OK || find_pauses(input) != GW_OK)
         return GW_FAILED;
     GW_EACH (clock, &input->clocks)
         input->aligned &= clock->source != GW_CLOCK_FAILED;
@@ -107,6 +128,9 @@ void gw_input_free(gw_input *input)
     for (size_t rank = 0; input->in_range && rank < input->ranks.count; rank++)
         free(input->in_range[rank].items);
     free(input->in_range);
+    for (size_t rank = 0; input->pauses && rank < input->ranks.count; rank++)
+        free(input->pauses[rank].items);
+    free(input->pauses);
     free(input->ranks.items);
     free(input->processes.items);
     free(input->devices.items);
@@ -137,6 +161,11 @@ gw_cursor *gw_input_cursor(const gw_input *input, gw_kind kind, size_t rank, uin
 bool gw_input_selects(const gw_input *input, size_t rank, int64_t issued)
 {
     return !input->in_range || gw_stretches_overlap(&input->in_range[rank], issued, issued + 1) > 0;
+}
+
+size_t gw_input_window(const gw_input *input, size_t rank, int64_t time)
+{
+    return gw_stretches_find(&input->pauses[rank], time);
 }
 
 bool gw_input_shows(const gw_input *input, size_t rank)

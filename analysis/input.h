@@ -26,6 +26,7 @@ typedef struct {
     int64_t from, to;   /* events that start outside [from, to) are not read */
     const char *range, *shown_ranks;
     gw_stretches *in_range; /* for each rank, when a range of that name is open */
+    gw_stretches *pauses;   /* for each rank, when its busiest process was not recording */
     bool aligned;           /* no clock has failed */
 } gw_input;
 
@@ -46,6 +47,9 @@ static inline bool gw_input_includes(const gw_input *input, int64_t start, int64
 
 /* Whether work that the host issued at this time counts towards the figures. */
 bool gw_input_selects(const gw_input *input, size_t rank, int64_t issued);
+
+/* How many of the rank's pauses had ended by this time. */
+size_t gw_input_window(const gw_input *input, size_t rank, int64_t time);
 
 /* Whether a rank counts towards the kernel and operation tables. */
 bool gw_input_shows(const gw_input *input, size_t rank);

@@ -24,6 +24,7 @@
     X(program, TEXT, "", "what the lowest rank ran") \
     X(start, INTEGER, "stamp", "when the first rank began recording; --from and --to count from here") \
     X(duration_ns, INTEGER, "ns", "from then to the last record") \
+    X(recorded_share, REAL, "fraction", "the share of that in which recording was on; below 1, totals cover it alone and the rest are estimates") \
     X(startup_ns, INTEGER, "ns", "from then to the end of start-up") \
     X(steady_ns, INTEGER, "ns", "time of the steady steps, to which speedups refer") \
     X(steps, INTEGER, "", "steady steps") \
@@ -61,7 +62,7 @@
     X(nccl_operations, INTEGER, "", "NCCL collectives, sends and receives") \
     X(mpi_calls, INTEGER, "", "MPI calls") \
     X(mpi_ns, INTEGER, "ns", "time in MPI") \
-    X(span_ns, INTEGER, "ns", "from its first GPU event's start to its last one's end") \
+    X(span_ns, INTEGER, "ns", "from its first GPU event's start to its last one's end, less pauses in recording") \
     X(idle_ns, INTEGER, "ns", "span less the union of its GPU events") \
     X(compute_ns, INTEGER, "ns", "union of its kernels other than NCCL's") \
     X(overlap_ns, INTEGER, "ns", "time in which both kinds of kernel run") \

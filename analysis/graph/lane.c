@@ -219,7 +219,9 @@ gw_status gw_graph_build_lane(gw_graph *graph, const gw_input *input, size_t ran
     gw_activities_open(&stream, input, rank, false);
     for (gw_activity activity; gw_activities_next(&stream, &activity);) {
         bool selected = gw_input_selects(input, rank, activity.issued);
-        gw_totals_add(&adding, &activity, selected);
+        /* A window can open inside the MPI call that is its first. */
+        int64_t recorded = activity.doing == GW_DOING_MPI ? activity.end : activity.issued;
+        gw_totals_add(&adding, &activity, selected, gw_input_window(input, rank, recorded));
         if (selected && (activity.doing == GW_DOING_COMPUTE || activity.doing == GW_DOING_NCCL))
             gw_tallies_add(&lane->kernels, &activity, activity.end - activity.start);
         add_activity(&s, &activity);

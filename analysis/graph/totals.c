@@ -3,7 +3,7 @@
 gw_adding gw_totals_begin(gw_totals *totals)
 {
     gw_cover empty = GW_EMPTY_COVER;
-    return (gw_adding){totals, empty, empty, empty, empty, empty, empty, 0, false, false};
+    return (gw_adding){totals, empty, empty, empty, empty, empty, empty, 0, false, false, 0, 0};
 }
 
 static void add_mpi(gw_adding *adding, const gw_activity *call)
@@ -51,13 +51,17 @@ static void add_gpu(gw_adding *adding, const gw_activity *event)
     }
 }
 
-void gw_totals_add(gw_adding *adding, const gw_activity *activity, bool selected)
+void gw_totals_add(gw_adding *adding, const gw_activity *activity, bool selected, size_t window)
 {
     if (activity->doing == GW_DOING_MPI) {
+        adding->follows_in_mpi &= window == adding->mpi_window;
+        adding->mpi_window = window;
         if (selected)
             add_mpi(adding, activity);
         adding->follows_in_mpi = selected;
     } else {
+        adding->follows_on_gpu &= window == adding->gpu_window;
+        adding->gpu_window = window;
         if (selected)
             add_gpu(adding, activity);
         adding->follows_on_gpu = selected;

@@ -10,9 +10,12 @@ typedef struct {
     int64_t mpi_in_gap;  /* time in MPI since the GPU fell idle */
     bool follows_on_gpu; /* the GPU event before was selected, so that a gap after it counts */
     bool follows_in_mpi;
+    size_t gpu_window, mpi_window; /* those of the activities before */
 } gw_adding;
 
 gw_adding gw_totals_begin(gw_totals *totals);
-void gw_totals_add(gw_adding *adding, const gw_activity *activity, bool selected);
+
+/* A gap between activities that were issued in different windows of recording is not counted. */
+void gw_totals_add(gw_adding *adding, const gw_activity *activity, bool selected, size_t window);
 
 #endif

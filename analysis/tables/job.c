@@ -16,6 +16,19 @@ static double imbalance_of(const gw_study *study)
     return gw_ratio(most, sum) * (double)count - 1;
 }
 
+static double recorded_share(const gw_input *input)
+{
+    double paused = 0, all = 0;
+    for (size_t rank = 0; rank < input->ranks.count; rank++) {
+        const gw_process_row *process = gw_input_process(input, rank);
+        int64_t from = gw_max(process->started, input->start);
+        int64_t to = gw_max(from, gw_min(process->last_seen, input->end));
+        paused += (double)gw_stretches_overlap(&input->pauses[rank], from, to);
+        all += (double)(to - from);
+    }
+    return all > 0 ? 1 - paused / all : 1;
+}
+
 static void describe_steps(const gw_study *study, gw_job_result *job)
 {
     static const char *const sources[] = {[GW_STEPS_NONE] = "none",
@@ -54,6 +67,7 @@ static void describe_job(const gw_study *study, gw_job_result *job)
     job->program = gw_study_text(study, gw_input_process(input, 0)->program);
     job->start = input->start;
     job->duration_ns = input->end - input->start;
+    job->recorded_share = recorded_share(input);
     job->imbalance = imbalance_of(study);
 }
 

@@ -205,6 +205,15 @@ static void say_endings(const speech *s)
             gw_show_duration(first->last_seen - s->job->start).text);
 }
 
+static void say_sampling(const speech *s)
+{
+    if (s->job->recorded_share < 1)
+        fprintf(s->out,
+                "Recording was on for %s of the run: totals cover that part, and figures for the "
+                "whole are estimates.\n",
+                gw_show_percentage(s->job->recorded_share).text);
+}
+
 static void say_clocks(const speech *s)
 {
     const gw_input *input = &s->study->input;
@@ -266,6 +275,7 @@ char *gw_verdict_text(const gw_study *study, bool whole_hosts)
         say_cause(&s);
     }
     say_endings(&s);
+    say_sampling(&s);
     say_clocks(&s);
     say_losses(&s);
     return gw_draft_close(&draft);
