@@ -1,0 +1,45 @@
+"""A worker (see workers.py) that trains a 12-layer transformer encoder.
+
+usage: torch_step.py [--profiler] PIPE
+Asked for "BATCH STEPS", it warms up with one step and answers with the seconds of each of the rest.
+"""
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+import torch
+
+WIDTH, HEADS, FEED_FORWARD, TOKENS, LAYERS = 1024, 16, 4096, 512, 12
+
+
+def serve(pipe: str) -> None:
+    layer = torch.nn.TransformerEncoderLayer(
+        WIDTH, HEADS, FEED_FORWARD, batch_first=True, device="cuda", dtype=torch.bfloat16)
+    model = torch.nn.TransformerEncoder(layer, LAYERS)
+    optimizer = torch.optim.AdamW(model.parameters(), lr=1e-6)
+
+    def step(tokens: torch.Tensor) -> float:
+        start = time.perf_counter()
+        optimizer.zero_grad()
+        (model(tokens) - tokens).square().mean().backward()
+        optimizer.step()
+        torch.cuda.synchronize()
+        return time.perf_counter() - start
+
+    with open(pipe + ".in") as requests, open(pipe + ".out", "w") as answers:
+        for request in requests:
+            batch, steps = map(int, request.split())
+            tokens = torch.randn(batch, TOKENS, WIDTH, device="cuda", dtype=torch.bfloat16)
+            times = [step(tokens) for _ in range(1 + steps)]
+            torch.cuda.empty_cache()  # the other workers need the memory
+            print(*times[1:], file=answers, flush=True)
+
+
+if __name__ == "__main__":
+    if "--profiler" in sys.argv:
+        with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]):
+            serve(sys.argv[-1])
+            os._exit(0)  # spares the time that it takes to process the events
+    serve(sys.argv[-1])
