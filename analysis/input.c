@@ -80,11 +80,11 @@ static gw_status find_pauses(gw_input *input)
             continue;
         gw_stretches *pauses = &input->pauses[rank];
         gw_stretch *last = pauses->count ? &pauses->items[pauses->count - 1] : NULL;
-        bool paused = last && last->end == LATEST_STAMP;
+        bool paused = last && last->end == GW_LATEST_STAMP;
         if (paused && row->open == 1)
             last->end = gw_max(last->start, row->time);
         else if (!paused && row->open == 0)
-            gw_push(pauses, {row->time, LATEST_STAMP});
+            gw_push(pauses, {row->time, GW_LATEST_STAMP});
     }
     return gw_cursor_close(cursor);
 }

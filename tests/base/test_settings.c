@@ -71,6 +71,9 @@ TEST(a_wrong_value_is_named_and_the_rest_are_kept)
         {"GPUWRAP_COLLECTIVES=5", "'5' is not a range"},
         {"GPUWRAP_COLLECTIVES=9-5", "'9-5' is not a range"},
         {"GPUWRAP_FORCE=perhaps", "neither on nor off"},
+        {"GPUWRAP_SAMPLE=0%", "more than 0%"},
+        {"GPUWRAP_SAMPLE=101%", "at most 100%"},
+        {"GPUWRAP_SAMPLE=5% GPUWRAP_COLLECTIVES=1-", "choose one of"},
         {"GPUWRAP_SIGNAL=USR1 GPUWRAP_NVTX_RANGE=step", "choose one of"},
     };
     for (size_t i = 0; i < GW_COUNT_OF(examples); i++) {

@@ -154,6 +154,11 @@ static void say_if_traced(arguments given)
     puts(((bool (*)(void))cupti_symbol("stand_in_traces_kernels"))() ? "traced" : "not traced");
 }
 
+static void say_if_heard(arguments given)
+{
+    puts(((bool (*)(void))cupti_symbol("stand_in_reports_launches"))() ? "heard" : "not heard");
+}
+
 JOB_STEP(start, current())
 JOB_STEP(choose_device, device_number = (int)given.numbers[0])
 JOB_STEP(choose_stream, stream_number = (int)given.numbers[0])
@@ -183,6 +188,7 @@ const step cuda_steps[] = {
     {"load-cupti", 0, load_cupti, NULL},
     {"subscribe", 0, subscribe, NULL},
     {"take-buffers", 0, take_buffers, NULL},
+    {"say-if-heard", 0, say_if_heard, NULL},
     {"say-if-traced", 0, say_if_traced, NULL},
     {0},
 };

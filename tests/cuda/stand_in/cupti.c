@@ -238,3 +238,12 @@ bool stand_in_traces_kernels(void)
 {
     return kinds[CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL];
 }
+
+bool stand_in_reports_launches(void);
+bool stand_in_reports_launches(void)
+{
+    size_t id = 0;
+    while (strcmp(names[id], "cuLaunchKernel") != 0)
+        id++;
+    return callbacks[CUPTI_CB_DOMAIN_DRIVER_API][id];
+}

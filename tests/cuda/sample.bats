@@ -1,0 +1,58 @@
+#!/usr/bin/env bats
+# --sample on the stand-ins. At 25% the windows hold collectives 0-31, 128-175 and 320-391.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2034  # jq's variables; OPTIONS is for job.bash
+
+load ../helpers
+load job
+
+setup() {
+    use_stand_ins
+    OPTIONS=(--sample 25%)
+}
+
+report() {
+    need_built gpuwrap-merge gpuwrap-report
+    "$BUILD/gpuwrap-report" --format json "$WORK/traces" >"$WORK/$1.json"
+}
+
+@test "ranks record the same collectives, with the kernels and launches between them" {
+    sound_job 2 'connect on 1 sleep 50 repeat 200 [ allreduce 1 kernel 5 ] sync'
+    holds 'matched(2) and each_rank(operations | map(.ordinal) == [range(32), range(128; 176)])'
+    holds 'each_rank(rows("kernels") | length == 160)'
+    holds 'each_rank(calls | map(select(.name == "cuLaunchKernel")) | length == 80)'
+}
+
+@test "between windows CUPTI neither traces kernels nor reports ordinary launches" {
+    sound_job 2 'connect repeat 3 [ repeat 20 allreduce 1 on 0 [ say-if-traced say-if-heard ] ]
+        repeat 80 allreduce 1 on 0 [ say-if-traced say-if-heard ] sync'
+    [[ $(paste -s -d , "$WORK/stdout") == \
+        'traced,heard,not traced,not heard,not traced,not heard,traced,heard' ]]
+}
+
+@test "a graph that was captured in a pause is recorded in the next window" {
+    sound_job 2 'connect repeat 100 allreduce 1 capture [ kernel 5 allreduce 1 ] repeat 100 replay sync'
+    holds 'matched(2) and each_rank(operations | map(.round | values) == [range(29; 77)])'
+}
+
+@test "a lone process is sampled by its clock" {
+    sound_job 1 'init sleep 700 repeat 7 kernel 5 sync'
+    holds 'rows("windows") | first | .open == 0'
+    holds '(rows("windows") | first.time) - (rows("processes") | first.started) >= 320e6'
+}
+
+@test "a sampled run has the full run's verdict, says that it is a sample, and is not idle in pauses" {
+    local steps='connect repeat 200 [ kernel 1000 on 1 kernel 2000
+        repeat 3 [ allreduce 100 kernel 100 ] allreduce 1 sync ]'
+    run_ranks 3 "$BUILD/tests/cuda/cuda-job" "$steps"
+    report sampled
+    OPTIONS=()
+    run_ranks 3 "$BUILD/tests/cuda/cuda-job" "$steps"
+    report full
+    for kind in sampled full; do
+        json_holds "$WORK/$kind.json" '.verdict | [.kind, .ranks, .cause] == ["straggler", [1], "kernel"]'
+    done
+    json_holds "$WORK/full.json" '.job.recorded_share == 1 and (.verdict.text | test("estimates") | not)'
+    json_holds "$WORK/sampled.json" '.job.recorded_share < 0.8 and (.verdict.text | test("estimates"))'
+    json_holds "$WORK/sampled.json" '.job as $job | $job.steps >= 50 and
+        all(.ranks[]; .complete and .span_ns < 1.1 * $job.recorded_share * $job.duration_ns)'
+}
