@@ -35,3 +35,16 @@ aligned() {
 @test "Open MPI: four hosts are aligned, and the straggler is named" {
     aligned openmpi 4
 }
+
+@test "a rank whose clock a preloaded library shifts is aligned like another host" {
+    need_example mpi-job mpich
+    need_program faketime
+    need_unsanitized "libfaketime and ASan deadlock"
+    local job=("${GPUWRAP[@]}" -o run "$BUILD/examples/mpi-job.mpich"
+        --steps 8 --work 20 --delay 60 --fault sleep --rank 1)
+    launch mpich -n 1 "${job[@]}" : -n 1 faketime -m -f +1h "${job[@]}"
+    report run
+    holds '.ranks[1] | .clock_offset_ns < -3599e9 and .clock_bound_ns < 1e9'
+    holds '.ranks[0].wait_ns > 300e6'
+    straggler_is 1 host
+}

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/map.h"
@@ -143,6 +144,22 @@ static size_t read_small_file(const char *path, char *text, size_t size)
     return (size_t)length;
 }
 
+static int64_t kernel_now(void)
+{
+    struct timespec now;
+    if (syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now) != 0)
+        return gw_now();
+    return now.tv_sec * GW_SECOND + now.tv_nsec;
+}
+
+/* A preloaded library, such as libfaketime, may give this process a clock of its own. */
+static bool clock_is_replaced(void)
+{
+    const int64_t slack = 1000;
+    int64_t before = kernel_now(), now = gw_now(), after = kernel_now();
+    return now < before - slack || now > after + slack;
+}
+
 /* A kernel's boot id, and what tells its time namespaces apart. Their numbers would not do: the
  * kernel reuses them, and namespaces with equal offsets have the same clock. */
 static int64_t clock_name(const gw_identity *identity)
@@ -153,7 +170,9 @@ static int64_t clock_name(const gw_identity *identity)
     char *rest = offsets + strcspn(offsets, " ");
     long long seconds = strtoll(rest, &rest, 10), nanoseconds = strtoll(rest, NULL, 10);
     int length = snprintf(name, sizeof name, "%s", *boot ? boot : identity->host);
-    if (seconds || nanoseconds)
+    if (clock_is_replaced())
+        snprintf(name + length, sizeof name - (size_t)length, " pid %d", (int)getpid());
+    else if (seconds || nanoseconds)
         snprintf(name + length, sizeof name - (size_t)length, "%+lld.%09lld", seconds, nanoseconds);
     return gw_record_text(name);
 }
