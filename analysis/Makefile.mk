@@ -34,11 +34,13 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/result_columns.h \
 	analysis/results.c analysis/results.h \
 	analysis/statistics.c analysis/statistics.h \
+	analysis/tables/balance_findings.c \
 	analysis/tables/cause.h \
 	analysis/tables/cause_text.c \
 	analysis/tables/communicators.c \
 	analysis/tables/critical_path.c \
 	analysis/tables/culprits.c \
+	analysis/tables/endings_text.c \
 	analysis/tables/fit.c \
 	analysis/tables/folding.c analysis/tables/folding.h \
 	analysis/tables/hang.c \

@@ -5,8 +5,10 @@
 static gw_status read_rank(void *context, size_t rank)
 {
     gw_study *study = context;
-    gw_status status = gw_graph_build_lane(&study->graph, &study->input, rank);
-    return status == GW_OK ? gw_graph_find_host_work(&study->graph, &study->input, rank) : status;
+    bool read = gw_graph_find_origin(&study->graph, &study->input, rank) == GW_OK &&
+                gw_graph_build_lane(&study->graph, &study->input, rank) == GW_OK &&
+                gw_graph_find_host_work(&study->graph, &study->input, rank) == GW_OK;
+    return read ? GW_OK : GW_FAILED;
 }
 
 static gw_status build_graph(gw_study *study)

@@ -93,7 +93,9 @@
     X(name, TEXT, "", "the kernel or copy, or the range or call that was open on the host") \
     X(time_ns, INTEGER, "ns", "its time in a late step") \
     X(peer_time_ns, INTEGER, "ns", "the peers' median in those steps") \
-    X(factor, REAL, "ratio", "its grid, launches or bytes over the peers', where that is the reason")
+    X(factor, REAL, "ratio", "its grid, launches or bytes over the peers', where that is the reason") \
+    X(share, REAL, "fraction", "the named kernel's or copy's share of the excess in all of them") \
+    X(overall, REAL, "ratio", "the time of all its kernels, or copies, over the peers'")
 
 #define GW_STUCK_RESULT(X) \
     X(operation, TEXT, "", "in words") \

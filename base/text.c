@@ -32,6 +32,13 @@ void gw_text_make_utf8(char *text)
     }
 }
 
+/* U+202A to U+202E and U+2066 to U+2069. */
+static bool reorders_text(const unsigned char *at)
+{
+    return at[0] == 0xe2 && ((at[1] == 0x80 && at[2] >= 0xaa && at[2] <= 0xae) ||
+                             (at[1] == 0x81 && at[2] >= 0xa6 && at[2] <= 0xa9));
+}
+
 void gw_text_make_printable(char *text, bool keep_newlines)
 {
     gw_text_make_utf8(text);
@@ -40,5 +47,7 @@ void gw_text_make_printable(char *text, bool keep_newlines)
             *at = '?';
         else if (at[0] == 0xc2 && at[1] < 0xa0)
             memset(at, '?', 2);
+        else if (reorders_text(at))
+            memset(at, '?', 3);
     }
 }

@@ -124,6 +124,14 @@ static int64_t share(gw_judgement *j, const int32_t *ranks, size_t count, int64_
     return given;
 }
 
+/* The part of the resolved wait that a fix removes. */
+static int64_t removed_from(int64_t resolved, const gw_judgement *j, gw_outcome fixed)
+{
+    return fixed.wait < j->observed.wait
+               ? resolved - gw_scale(resolved, gw_ratio(fixed.wait, j->observed.wait))
+               : 0;
+}
+
 void gw_share_blame(const gw_graph *graph, const gw_clock_doubt *clocks, gw_judgement *j)
 {
     for (size_t rank = 0; rank < graph->rank_count; rank++) {
@@ -137,11 +145,11 @@ void gw_share_blame(const gw_graph *graph, const gw_clock_doubt *clocks, gw_judg
         }
     }
     int64_t resolved = j->total_wait - j->startup_wait - j->unresolved;
-    int64_t pool = gw_max(0, resolved - j->balanced.wait);
+    int64_t pool = removed_from(resolved, j, j->balanced);
 
     /* The culprits come first. Otherwise the jitter of thousands of ranks, each of which would hold
      * all the others up if it were the last one unfixed, would outweigh them. */
-    int64_t theirs = gw_max(0, gw_min(pool, resolved - j->culprits_fixed.wait));
+    int64_t theirs = gw_min(pool, removed_from(resolved, j, j->culprits_fixed));
     j->blame = share(j, j->by_gain, j->culprit_count, theirs);
     j->blame += share(j, j->by_gain + j->culprit_count, graph->rank_count - j->culprit_count,
                       pool - j->blame);

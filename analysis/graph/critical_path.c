@@ -42,7 +42,7 @@ static const gw_interval *follow_lane(walk *w, int32_t rank, int64_t time)
         node--;
     if (!node)
         return NULL;
-    add_work(w, rank, node->time, time);
+    add_work(w, rank, node->type == GW_NODE_JOIN ? node->time : node->time - node->own, time);
     return node->type == GW_NODE_JOIN ? &w->graph->intervals[node->item] : NULL;
 }
 

@@ -19,7 +19,7 @@ enum {
 
 /* One rank's part in an operation. */
 typedef struct {
-    int64_t arrival;
+    int64_t arrival; /* before its interval, if it does not block */
     int64_t bytes;
     int32_t interval;
     int32_t match;        /* or GW_NONE */
@@ -28,6 +28,7 @@ typedef struct {
     uint8_t kind;
     bool root;
     bool left_early; /* its interval ended before every part had arrived */
+    bool moves_on;   /* the start of its interval is a second arrival: see waits.c */
     bool depends;    /* it would wait for a later arrival */
 } gw_part;
 
@@ -53,6 +54,7 @@ typedef struct {
     bool queued;     /* it started as soon as `previous` ended */
     bool matched;    /* one of its parts has a partner */
     bool complete;   /* one of them has all its partners */
+    bool partial;    /* a member of one of them left no record of it */
     bool overlapped; /* the rank went on computing meanwhile */
     bool closes_step;
     bool selected;
@@ -93,6 +95,7 @@ typedef struct {
     gw_totals totals;
     gw_tallies kernels;
     int64_t program;
+    int64_t origin; /* where its first edge begins, in a profile of one or two steps; or GW_NULL */
     int32_t role;
     bool stepping;  /* it has the job's steps, and takes part in comparisons */
     int64_t excess; /* the sum of its cuts */
@@ -116,6 +119,7 @@ typedef struct {
     gw_interval *intervals; /* with gaps between the lanes' shares */
     gw_part *parts;
     size_t capacity; /* of both */
+    const gw_communicator_row *communicators;
     size_t communicator_count;
     size_t match_count;
     int32_t
@@ -124,6 +128,7 @@ typedef struct {
     GW_VEC(gw_step) steps;
     gw_step_source step_source;
     char *step_name;
+    bool from_origins;       /* the first step is empty, and ends at the last origin */
     GW_VEC(gw_node *) order; /* all nodes, each after those that it depends on */
 } gw_graph;
 
@@ -179,6 +184,9 @@ void gw_graph_find_waits(gw_graph *graph, bool aligned);
 
 /* waits.c: a part of a collective whose kind or size differs from the first part's, or NULL. */
 const gw_part *gw_match_dissenter(const gw_graph *graph, size_t match);
+
+/* step_ranges.c: one rank's `origin`. */
+gw_status gw_graph_find_origin(gw_graph *graph, const gw_input *input, size_t rank);
 
 /* lane.c: one rank's nodes and totals. */
 gw_status gw_graph_build_lane(gw_graph *graph, const gw_input *input, size_t rank);

@@ -27,6 +27,7 @@ typedef struct {
 
 typedef struct {
     gw_verdict verdict;
+    bool waits_for_unseen; /* why it is unknown: ranks that left no record may be the cause */
     gw_outcome observed, balanced, free_transfers, culprits_fixed;
     gw_rank_cost *ranks;
     int32_t *by_gain; /* all ranks: the culprits, worst first, and then the others */

@@ -184,7 +184,8 @@ static void weigh_edges(sweep *s)
 
     s->lane->nodes.items = gw_allocate(s->probes.count, sizeof(gw_node));
     s->lane->nodes.capacity = s->probes.count;
-    const probe *before = NULL;
+    const probe origin = {.node.time = s->lane->origin};
+    const probe *before = s->lane->origin == GW_NULL ? NULL : &origin;
     GW_EACH (at, &s->probes) {
         gw_node *node = &at->node;
         int64_t own_until = node->time;

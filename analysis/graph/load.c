@@ -141,6 +141,7 @@ static gw_status load_rank(void *context, size_t rank)
 gw_status gw_graph_load(gw_graph *graph, const gw_input *input)
 {
     *graph = (gw_graph){.rank_count = input->ranks.count,
+                        .communicators = input->communicators.items,
                         .communicator_count = input->communicators.count};
     graph->lanes = gw_allocate(graph->rank_count, sizeof *graph->lanes);
     for (size_t rank = 0; rank < graph->rank_count; rank++) {

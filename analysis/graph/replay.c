@@ -78,7 +78,7 @@ static void start(replay *r, int32_t index, bool fixed)
     }
     r->at[index] = time;
     GW_EACH_PART (part, r->graph, interval)
-        if (part->arrival == interval->start)
+        if (part->arrival == interval->start || part->moves_on)
             arrive(r, part, time);
 }
 
@@ -111,7 +111,7 @@ static void visit(replay *r, const gw_node *node)
     int32_t rank = gw_node_interval(r->graph, node)->rank;
     bool fixed = r->scenario->fixed && r->scenario->fixed[rank];
     int64_t *lane = &r->ranks[rank].time;
-    *lane = *lane == GW_NULL ? node->time : *lane + node->own - (fixed ? node->cut : 0);
+    *lane = (*lane == GW_NULL ? node->time : *lane + node->own) - (fixed ? node->cut : 0);
 
     if (node->type == GW_NODE_POST)
         arrive(r, &r->graph->parts[node->item], *lane);
@@ -145,6 +145,8 @@ gw_outcome gw_replay(const gw_graph *graph, const gw_scenario *scenario, int64_t
     };
     for (size_t rank = 0; rank < graph->rank_count; rank++)
         r.ranks[rank] = (rank_state){GW_NULL, GW_NULL};
+    if (graph->steps.count)
+        r.step_ends[0] = graph->steps.items[0].end;
     GW_EACH (node, &graph->order)
         visit(&r, *node);
 

@@ -106,17 +106,22 @@ static gw_status mark_rank(void *context, size_t rank)
     }
 
     const gw_lane *lane = &m->graph->lanes[rank];
-    gw_interval **last = gw_allocate(instances.count, sizeof(gw_interval *));
+    struct {
+        gw_interval *last;
+        bool ragged; /* some rank's window does not cover it */
+    } *steps = gw_allocate(instances.count, sizeof *steps);
     GW_EACH_INTERVAL (interval, m->graph, lane) {
         size_t at = gw_stretches_find(&instances, interval->posted);
-        if (paces(lane, interval) && at < instances.count &&
-            instances.items[at].start <= interval->posted)
-            last[at] = interval;
+        if (at == instances.count || instances.items[at].start > interval->posted)
+            continue;
+        steps[at].ragged |= interval->partial && !interval->complete;
+        if (paces(lane, interval))
+            steps[at].last = interval;
     }
     for (size_t i = 0; i < instances.count; i++)
-        if (last[i])
-            last[i]->closes_step = true;
-    free(last);
+        if (steps[i].last && !steps[i].ragged)
+            steps[i].last->closes_step = true;
+    free(steps);
     free(instances.items);
     return gw_cursor_close(cursor);
 }
@@ -129,4 +134,28 @@ gw_status gw_mark_steps_by_ranges(gw_graph *graph, const gw_input *input)
     marking m = {graph, input, 0};
     gw_status status = rank < graph->rank_count ? choose_family(&m, rank) : GW_OK;
     return status == GW_OK && graph->step_name ? gw_input_each_rank(input, mark_rank, &m) : status;
+}
+
+gw_status gw_graph_find_origin(gw_graph *graph, const gw_input *input, size_t rank)
+{
+    static const char name[] = "ProfilerStep#";
+    gw_lane *lane = &graph->lanes[rank];
+    lane->origin = GW_NULL;
+    if (gw_input_process(input, rank)->origin != GW_ORIGIN_PYTORCH)
+        return GW_OK;
+    int64_t count = 0, first = GW_NULL, last = GW_NULL;
+    gw_cursor *cursor = gw_input_cursor(input, GW_RANGES, rank, GW_RANGE_SPAN);
+    for (const gw_range_row *range; count <= 2 && (range = gw_cursor_next(cursor));) {
+        const char *text = gw_input_text(input, range->name);
+        if (!text || strncmp(text, name, sizeof name - 1) != 0 ||
+            !gw_input_includes(input, range->start, range->end))
+            continue;
+        /* Steps of separate windows have an unrecorded time between them. */
+        count += count && range->start - last > last - first ? 2 : 1;
+        first = gw_known_or(first, range->start);
+        last = range->end;
+    }
+    if (count <= 2 && lane->interval_count && first <= graph->intervals[lane->first_interval].start)
+        lane->origin = first;
+    return gw_cursor_close(cursor);
 }

@@ -69,8 +69,29 @@ static size_t mark_one_step(gw_graph *graph)
     return count;
 }
 
+/* A profile of one or two steps from the middle of a run has no start-up to leave out. It is one
+ * step, from the ranks' origins, provided that they all recorded the same operations. */
+static bool mark_from_origins(gw_graph *graph)
+{
+    for (const gw_lane *lane = graph->lanes; lane < graph->lanes + graph->rank_count; lane++) {
+        const gw_interval *first = &graph->intervals[lane->first_interval];
+        if (lane->origin == GW_NULL || lane->interval_count == 0 || !first->complete ||
+            !first[lane->interval_count - 1].complete)
+            return false;
+    }
+    for (gw_lane *lane = graph->lanes; lane < graph->lanes + graph->rank_count; lane++) {
+        graph->intervals[lane->first_interval + lane->interval_count - 1].closes_step = true;
+        lane->stepping = true;
+    }
+    return true;
+}
+
 static gw_status mark_steps(gw_graph *graph, const gw_input *input, size_t *count)
 {
+    graph->from_origins = mark_from_origins(graph);
+    *count = 2;
+    if (graph->from_origins)
+        return GW_OK;
     gw_status status = gw_mark_steps_by_ranges(graph, input);
     graph->step_source = GW_STEPS_RANGES;
     if (status != GW_OK || (*count = agreed_count(graph)))
@@ -92,7 +113,9 @@ static gw_status mark_steps(gw_graph *graph, const gw_input *input, size_t *coun
 /* What follows the last step gets the number of steps as its own. */
 static void number_lane(gw_graph *graph, gw_lane *lane)
 {
-    size_t count = graph->steps.count, step = lane->stepping ? 0 : count;
+    size_t count = graph->steps.count, step = lane->stepping ? graph->from_origins : count;
+    if (graph->from_origins)
+        graph->steps.items[0].end = gw_max(graph->steps.items[0].end, lane->origin);
     GW_EACH (node, &lane->nodes) {
         node->step = (unsigned)step;
         if (node->type != GW_NODE_ENTER && node->type != GW_NODE_READY)
@@ -111,7 +134,7 @@ static void number_lane(gw_graph *graph, gw_lane *lane)
 
 /* The first step is start-up, and so are a few more for as long as they take twice the usual time.
  * A step that is found by its pattern ends at a collective, so the second still holds the first use
- * of whatever follows that, and is dropped more readily. */
+ * of whatever follows that: it is start-up if it is longer than nearly all others. */
 static void set_startup_apart(gw_graph *graph)
 {
     gw_step *steps = graph->steps.items;
@@ -120,13 +143,15 @@ static void set_startup_apart(gw_graph *graph)
     for (size_t step = 1; step < count; step++)
         gw_push(&durations, steps[step].end - steps[step - 1].end);
     int64_t usual = gw_median(durations.items, durations.count);
+    int64_t long_one = gw_quantile(durations.items, durations.count - 1, 0.95);
     free(durations.items);
 
     steps[0].steady = false;
     for (size_t step = 1; graph->step_source >= GW_STEPS_PATTERN && step <= (count + 3) / 8;
          step++) {
-        double limit = step == 1 && graph->step_source == GW_STEPS_PATTERN ? 1.1 : 2;
-        if (!(gw_ratio(steps[step].end - steps[step - 1].end, usual) > limit))
+        bool second = step == 1 && graph->step_source == GW_STEPS_PATTERN;
+        if (steps[step].end - steps[step - 1].end <=
+            (second ? gw_min(2 * usual, long_one + long_one / 10) : 2 * usual))
             break;
         steps[step].steady = false;
     }

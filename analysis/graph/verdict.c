@@ -14,6 +14,9 @@ static const double CULPRIT_SHARE = 0.25;
 static const double PERSISTENT_SHARE = 0.7;
 static const double STANDS_OUT = 2.5;
 
+/* With this share of the time in operations that lack members, "no straggler" cannot be said. */
+static const double UNSEEN_SHARE = 0.15;
+
 void gw_add_step_excess(const gw_lane *lane, int64_t *excess)
 {
     GW_EACH (node, &lane->nodes)
@@ -101,6 +104,17 @@ static bool is_costly(const gw_graph *graph, const gw_judgement *j, size_t place
                         (as_late && gain >= 0.01 * (double)j->observed.time));
 }
 
+/* Time in an operation that lacks members may as well be wait for those as transfer. */
+static bool may_wait_for_the_unseen(const gw_graph *graph, const gw_judgement *j)
+{
+    int64_t time = 0;
+    for (size_t rank = 0; rank < graph->rank_count; rank++)
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank])
+            if (interval->steady && interval->partial)
+                time += gw_min(interval->exposed, gw_interval_transfer(interval));
+    return gw_ratio(time, j->observed.time) / (double)graph->rank_count >= UNSEEN_SHARE;
+}
+
 static gw_verdict decide(const gw_graph *graph, gw_judgement *j)
 {
     size_t costly = 0;
@@ -117,6 +131,9 @@ static gw_verdict decide(const gw_graph *graph, gw_judgement *j)
     if (particular && accuse(graph, j, costly) >= GW_BALANCE_MATTERS)
         return GW_VERDICT_STRAGGLER;
     accuse(graph, j, 0);
+    j->waits_for_unseen = may_wait_for_the_unseen(graph, j);
+    if (j->waits_for_unseen)
+        return GW_VERDICT_UNKNOWN;
     return gw_speedup(j, j->free_transfers.time) >= GW_TRANSFER_MATTERS ? GW_VERDICT_TRANSFER
                                                                         : GW_VERDICT_BALANCED;
 }

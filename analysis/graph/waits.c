@@ -75,6 +75,36 @@ static void mend_stamps(gw_graph *graph, const int32_t *parts, size_t count)
     }
 }
 
+static gw_interval *interval_of(const gw_graph *graph, int32_t part)
+{
+    return &graph->intervals[graph->parts[part].interval];
+}
+
+/* Most MPIs move a non-blocking operation on only inside a call. So partners that end together with
+ * the last completing call were waiting for that call to begin. */
+static void wait_for_progress(gw_graph *graph, const int32_t *parts, size_t count)
+{
+    int32_t last = *parts;
+    for (size_t i = 1; i < count; i++)
+        if (interval_of(graph, parts[i])->start > interval_of(graph, last)->start)
+            last = parts[i];
+    const gw_interval *late = interval_of(graph, last);
+    int64_t away = late->start - graph->parts[last].arrival;
+    for (size_t i = 0; i < count && away > 0; i++) {
+        const gw_interval *other = interval_of(graph, parts[i]);
+        graph->parts[last].moves_on |= other->start < late->start && other->end > late->start &&
+                                       other->end - late->end < away / 4;
+    }
+    for (size_t i = 0; i < count && graph->parts[last].moves_on; i++) {
+        gw_interval *other = interval_of(graph, parts[i]);
+        if (other->end > late->start && late->start - other->start > other->wait) {
+            other->wait = late->start - other->start;
+            other->blocker = last;
+            graph->parts[parts[i]].depends = true;
+        }
+    }
+}
+
 static void find_blockers(gw_graph *graph, const int32_t *parts, size_t count, bool complete)
 {
     for (size_t i = 0; i < count; i++) {
@@ -133,6 +163,16 @@ static size_t match_size(const gw_graph *graph, size_t match)
     return (size_t)(graph->match_first[match + 1] - graph->match_first[match]);
 }
 
+static void note_partial(gw_graph *graph, gw_part *part, void *unused)
+{
+    (void)unused;
+    int64_t members = gw_operation_is_message(part->kind) || part->communicator == GW_NONE
+                          ? 2
+                          : graph->communicators[part->communicator].size;
+    graph->intervals[part->interval].partial |=
+        (part->match == GW_NONE ? 1 : (int64_t)match_size(graph, (size_t)part->match)) < members;
+}
+
 const gw_part *gw_match_dissenter(const gw_graph *graph, size_t match)
 {
     const int32_t *parts = graph->match_parts + graph->match_first[match];
@@ -173,8 +213,10 @@ void gw_graph_find_waits(gw_graph *graph, bool aligned)
         find_blockers(graph, parts, count,
                       gw_operation_is_message(first->kind) ||
                           count == widest[first->communicator + 1]);
+        wait_for_progress(graph, parts, count);
     }
     free(widest);
+    each_part(graph, note_partial, NULL);
 
     gw_map eager = {0};
     each_part(graph, note_eager_class, &eager);

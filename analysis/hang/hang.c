@@ -43,11 +43,11 @@ static int64_t find_patience(const gw_graph *graph, int64_t ignored_from)
     return patience;
 }
 
-/* An NCCL kernel that ended although its partners had not all come, or disagreed with it. */
+/* A kernel or call that ended although its partners had not all come, or disagreed with it. */
 static bool was_aborted(const gw_graph *graph, const gw_interval *interval)
 {
     const gw_part *part = gw_first_part(graph, interval);
-    if (interval->library != GW_LIBRARY_NCCL || interval->end - interval->start < LEAST_PATIENCE_NS)
+    if (interval->end - interval->start < LEAST_PATIENCE_NS)
         return false;
     if (!interval->complete || part->match == GW_NONE)
         return true;
@@ -64,13 +64,12 @@ static const gw_interval *find_abort(const gw_graph *graph)
     };
     const gw_interval *first = NULL;
     for (const gw_lane *lane = graph->lanes; lane < graph->lanes + graph->rank_count; lane++) {
-        int64_t last_end = GW_NULL;
+        int64_t last_ends[2] = {GW_NULL, GW_NULL}; /* of NCCL's and of MPI's */
         GW_EACH_INTERVAL (interval, graph, lane)
-            if (interval->library == GW_LIBRARY_NCCL)
-                last_end = gw_max(last_end, interval->end);
+            last_ends[interval->library] = gw_max(last_ends[interval->library], interval->end);
         GW_EACH_INTERVAL (interval, graph, lane)
-            if (interval->end + FLUSHED_NS >= last_end && was_aborted(graph, interval) &&
-                (!first || interval->end < first->end))
+            if (interval->end + FLUSHED_NS >= last_ends[interval->library] &&
+                was_aborted(graph, interval) && (!first || interval->end < first->end))
                 first = interval;
     }
     return first;
@@ -120,6 +119,9 @@ gw_status gw_find_hang(gw_hang *hang, const gw_input *input, const gw_graph *gra
         gw_take_attendance(hang, input) != GW_OK)
         return GW_FAILED;
     gw_follow_chains(hang);
+    /* An operation that did end was no hang, unless a rank is shown to be at fault. */
+    if (aborted && hang->culprits.count == 0)
+        hang->kind = GW_HANG_NONE;
     return GW_OK;
 }
 

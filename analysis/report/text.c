@@ -138,8 +138,10 @@ static bool is_worth_showing(const gw_report *report, gw_result_id id, const voi
         return ((const gw_communicator_result *)row)->operations != 0;
     if (id != GW_R_FINDINGS || report->sections.count)
         return true;
-    const char *kind = ((const gw_finding_result *)row)->kind;
-    return !kind || !verdict->kind || strcmp(kind, verdict->kind) != 0;
+    /* The verdict may have said it already. */
+    const gw_finding_result *finding = row;
+    return !finding->kind || !finding->evidence || !verdict->kind || !verdict->text ||
+           (strcmp(finding->kind, verdict->kind) != 0 && !strstr(verdict->text, finding->evidence));
 }
 
 /* The rows worth showing, in order. Where not all ranks fit, those with the most blame come first.

@@ -19,6 +19,6 @@ gw_status gw_explain_host_gap(const gw_study *study, const gw_conduct *ranks, si
 
 /* cause_text.c: the cause as a sentence, and a thing to try; both to be freed. */
 char *gw_cause_sentence(const gw_culprit_result *culprit);
-char *gw_cause_advice(const gw_culprit_result *culprit);
+char *gw_cause_advice(const gw_culprit_result *culprit, bool rotating);
 
 #endif

@@ -53,25 +53,38 @@ char *gw_cause_sentence(const gw_culprit_result *culprit)
     char *name = gw_short_name(culprit->name ? culprit->name : "an unnamed one", 60);
     gw_shown own = gw_show_duration(culprit->time_ns),
              usual = gw_show_duration(culprit->peer_time_ns);
+    bool only_here = w->reason && strcmp(w->reason, "only_here") == 0;
     gw_draft draft;
     gw_draft_open(&draft);
     if (strcmp(w->cause, "host") == 0)
         fprintf(draft.out, "a gap on the host takes %s there and %s elsewhere%s%s", own.text,
                 usual.text, culprit->name ? ", in " : "", culprit->name ? name : "");
-    else if (w->reason && strcmp(w->reason, "only_here") == 0)
+    else if (only_here)
         fprintf(draft.out, "%s takes %s there, and its peers do not run it", name, own.text);
     else
         fprintf(draft.out, "%s takes %s there and %s elsewhere", name, own.text, usual.text);
     fputs(w->before, draft.out);
     if (w->after)
         fprintf(draft.out, "%.1fx%s", culprit->factor, w->after);
+    if ((culprit->share < 0.7 || only_here) && isfinite(culprit->overall))
+        fprintf(draft.out, "; all its %s together take %.2fx as long",
+                strcmp(w->cause, "copy") ? "kernels" : "copies", culprit->overall);
     fputc('.', draft.out);
     free(name);
     return gw_draft_close(&draft);
 }
 
-char *gw_cause_advice(const gw_culprit_result *culprit)
+char *gw_cause_advice(const gw_culprit_result *culprit, bool rotating)
 {
     const wording *w = wording_of(culprit);
+    if (rotating)
+        return gw_copy_text(
+            "Even out each step's work (batch sizes, sequence lengths), and let pauses such as "
+            "garbage collection fall in the same step on all ranks.");
+    if (w && strcmp(w->cause, "host") == 0 && !w->reason && culprit->name)
+        return gw_copy_text(
+            strstr(culprit->name, "DataLoader")
+                ? "Give its data loader more workers, or look at its share of the data."
+                : "Find why that takes longer there, or let it run ahead on a thread.");
     return gw_copy_text(w ? w->advice : SHARE_OUT);
 }

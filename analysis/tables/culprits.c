@@ -11,7 +11,8 @@ static const double MORE = 1.1;
 
 typedef struct {
     const gw_study *study;
-    bool *late; /* for each step */
+    bool *late;    /* for each step */
+    gw_map places; /* if not empty, only these units of those steps count */
     gw_conduct ranks[1 + PEERS];
     size_t count;
 } inquiry;
@@ -50,17 +51,39 @@ static void choose_peers(inquiry *q, size_t culprit)
     free(peers.items);
 }
 
+/* A unit's step, and its number in that. */
+static uint64_t place_of(const gw_node *node, uint64_t so_far)
+{
+    return so_far >> 32 == node->step ? so_far : (uint64_t)node->step << 32;
+}
+
+/* Narrows the inquiry to the units in which the culprit is cut. */
+static void find_places(inquiry *q)
+{
+    uint64_t place = 0;
+    GW_EACH (node, &q->study->graph.lanes[q->ranks[0].rank].nodes) {
+        place = place_of(node, place);
+        if (node->cut > 0 && node->cut * 20 >= node->work)
+            gw_map_set(&q->places, place, true);
+        place += gw_node_ends_unit(node);
+    }
+}
+
 /* The rank's own time in the late steps. */
 static void find_own_time(const inquiry *q, gw_conduct *conduct, gw_stretches *own)
 {
-    int64_t since = GW_NULL;
+    int64_t since = q->study->graph.lanes[conduct->rank].origin;
+    uint64_t place = 0;
     GW_EACH (node, &q->study->graph.lanes[conduct->rank].nodes) {
         if (!gw_node_is_on_lane(node))
             continue;
-        if (q->late[node->step] && since != GW_NULL) {
+        place = place_of(node, place);
+        if (q->late[node->step] && since != GW_NULL &&
+            (q->places.count == 0 || gw_map_get(&q->places, place) != GW_NULL)) {
             gw_stretches_add(own, since, since + node->own);
             conduct->gap += node->work;
         }
+        place += gw_node_ends_unit(node);
         since = node->time;
     }
 }
@@ -132,8 +155,12 @@ static int64_t excess_in(const inquiry *q, gw_doing doing, const gw_tally **top)
     return totals[0] - gw_median(totals + 1, q->count - 1);
 }
 
-static void explain_work(const inquiry *q, const gw_tally *own, gw_culprit_result *row)
+static void explain_work(const inquiry *q, const gw_tally *own, int64_t excess,
+                         gw_culprit_result *row)
 {
+    int64_t all = 0;
+    GW_EACH (tally, &q->ranks[0].work.all)
+        all += tally->doing == own->doing ? tally->time : 0;
     gw_tally usual = usual_tally(q, own->name);
     bool is_copy = own->doing == GW_DOING_COPY;
     double launches = gw_ratio(own->count, usual.count);
@@ -151,6 +178,8 @@ static void explain_work(const inquiry *q, const gw_tally *own, gw_culprit_resul
     row->cause = gw_copy_text(is_copy ? "copy" : "kernel");
     row->reason = gw_copy_text(reason);
     row->name = gw_study_text(q->study, own->name);
+    row->share = fmin(1, gw_ratio(own->time - usual.time, excess));
+    row->overall = gw_ratio(all, all - excess);
     row->time_ns = own->time / row->late_steps;
     row->peer_time_ns = usual.time / row->late_steps;
 }
@@ -166,17 +195,39 @@ static gw_status explain(const inquiry *q, gw_culprit_result *row)
     int64_t usual_gap = gw_median(gaps, q->count - 1), on_host = q->ranks[0].gap - usual_gap;
 
     if (kernel && in_kernels >= in_copies && in_kernels >= on_host) {
-        explain_work(q, kernel, row);
+        explain_work(q, kernel, in_kernels, row);
         return GW_OK;
     }
     if (copy && in_copies >= on_host) {
-        explain_work(q, copy, row);
+        explain_work(q, copy, in_copies, row);
         return GW_OK;
     }
     row->cause = gw_copy_text("host");
     row->time_ns = q->ranks[0].gap / row->late_steps;
     row->peer_time_ns = usual_gap / row->late_steps;
     return gw_explain_host_gap(q->study, q->ranks, q->count, on_host, row);
+}
+
+static void forget(inquiry *q)
+{
+    for (gw_conduct *conduct = q->ranks; conduct < q->ranks + q->count; conduct++) {
+        gw_tallies_free(&conduct->work);
+        free(conduct->gaps.items);
+    }
+}
+
+/* A rank that is late in one part of a step and early in another shows nothing in the step's total.
+ */
+static bool shows_in_totals(const inquiry *q)
+{
+    int64_t totals[1 + PEERS] = {0}, cut = 0;
+    for (size_t i = 0; i < q->count; i++) {
+        GW_EACH (node, &q->study->graph.lanes[q->ranks[i].rank].nodes) {
+            totals[i] += q->late[node->step] ? node->work : 0;
+            cut += i == 0 && q->late[node->step] ? node->cut : 0;
+        }
+    }
+    return (totals[0] - gw_median(totals + 1, q->count - 1)) * 2 >= cut;
 }
 
 static gw_status add_culprit(gw_study *study, size_t rank)
@@ -190,13 +241,15 @@ static gw_status add_culprit(gw_study *study, size_t rank)
     choose_peers(&q, rank);
 
     gw_status status = GW_OK;
-    if (row->late_steps > 0 && q.count > 1 &&
-        (status = gw_parallel_try(q.count, observe, &q)) == GW_OK)
-        status = explain(&q, row);
-    for (size_t i = 0; i < q.count; i++) {
-        gw_tallies_free(&q.ranks[i].work);
-        free(q.ranks[i].gaps.items);
+    if (row->late_steps > 0 && q.count > 1) {
+        if (!shows_in_totals(&q))
+            find_places(&q);
+        status = gw_parallel_try(q.count, observe, &q);
+        if (status == GW_OK)
+            status = explain(&q, row);
     }
+    forget(&q);
+    gw_map_free(&q.places);
     free(q.late);
     return status;
 }

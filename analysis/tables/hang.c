@@ -13,13 +13,30 @@ static const char *kind_name(int64_t kind)
     return name ? name : "Unknown";
 }
 
+/* The job's number for a member of a communicator, or GW_NULL. */
+static int64_t rank_of_member(const gw_study *study, int64_t communicator, int64_t number)
+{
+    GW_EACH (member, &study->input.members)
+        if (member->communicator == communicator && member->member == number)
+            return member->rank;
+    return GW_NULL;
+}
+
 static char *describe(const gw_study *study, const gw_open_call_row *op)
 {
+    const char *call = gw_input_text(&study->input, op->name);
+    bool message = gw_operation_is_message(op->kind);
+    int64_t peer = message ? rank_of_member(study, op->communicator, op->peer) : GW_NULL;
     gw_draft draft;
     gw_draft_open(&draft);
-    fprintf(draft.out, "%s %s", op->library == GW_LIBRARY_MPI ? "MPI" : "NCCL",
-            kind_name(op->kind));
-    if (op->ordinal != GW_NULL && op->kind != GW_OP_FINALIZE)
+    if (call && op->kind == GW_OP_SETUP)
+        fprintf(draft.out, "%.40s", call);
+    else
+        fprintf(draft.out, "%s %s", op->library == GW_LIBRARY_MPI ? "MPI" : "NCCL",
+                kind_name(op->kind));
+    if (peer != GW_NULL)
+        fprintf(draft.out, " %s rank %" PRId64, op->kind == GW_OP_SEND ? "to" : "from", peer);
+    else if (op->ordinal != GW_NULL && op->kind != GW_OP_FINALIZE && op->kind != GW_OP_SETUP)
         fprintf(draft.out, " %" PRId64, op->ordinal);
     fputs(" (", draft.out);
     if (op->round != GW_NULL)
@@ -170,14 +187,5 @@ gw_status gw_tabulate_hang(gw_study *study)
     GW_EACH (stuck, &study->hang.stuck)
         add_stuck(study, stuck);
     add_absent(study);
-    if (study->hang.kind == GW_HANG_UNPROVEN) {
-        const gw_stuck_result *first = gw_result_row(study->results, GW_R_STUCK, 0);
-        char *ranks = gw_short_ranks(first->waiting, 30);
-        ((gw_warning_result *)gw_result_add(study->results, GW_R_WARNINGS))->text = gw_format(
-            "The job may hang: ranks %s waited %s in %s, but %" PRId64
-            " of its ranks left no trace of that time, so there is no telling who held it up.",
-            ranks, gw_show_duration(first->stuck_ns).text, first->operation, first->unknown);
-        free(ranks);
-    }
     return GW_OK;
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "format/operation.h"
+
 enum {
     OPERATIONS_SAID = 3,
     RANKS_SAID = 3
@@ -19,6 +21,14 @@ static void say_ranks(FILE *out, const char *before, const char *ranks, const ch
     free(shown);
 }
 
+static bool is_over_messages(const gw_hang *hang)
+{
+    bool messages = false;
+    for (size_t i = 0; i < hang->causes; i++)
+        messages |= gw_operation_is_message(hang->stuck.items[i].operation.kind);
+    return hang->kind == GW_HANG_DEADLOCK && messages;
+}
+
 static void say_headline(FILE *out, const gw_study *study)
 {
     const gw_verdict_result *verdict = gw_result_row(study->results, GW_R_VERDICT, 0);
@@ -26,6 +36,10 @@ static void say_headline(FILE *out, const gw_study *study)
     gw_hang_kind kind = study->hang.kind;
     if (kind == GW_HANG_STALLED || !verdict->ranks) {
         fprintf(out, "The job hangs in %s, although every rank entered it.\n", first->operation);
+    } else if (is_over_messages(&study->hang)) {
+        say_ranks(out, "The job hangs in a deadlock: r", verdict->ranks, "");
+        fprintf(out, " %s in a cycle of messages.\n",
+                is_several(verdict->ranks) ? "wait" : "waits");
     } else if (kind == GW_HANG_DEADLOCK) {
         say_ranks(out, "The job hangs in a deadlock: r", verdict->ranks, "");
         fprintf(out, " %s in another order than the ranks that %s for.\n",
@@ -80,5 +94,28 @@ void gw_say_hang(FILE *out, const gw_study *study)
             fprintf(out, "Rank %" PRId64 " (%s) %s.\n", row->rank, host, row->doing);
         free(host);
     }
-    fprintf(out, "Try: %s\n", advice[study->hang.kind]);
+    fprintf(
+        out, "Try: %s\n",
+        is_over_messages(&study->hang)
+            ? "Check that peers and tags agree. Where all send first, or all receive first, use "
+              "MPI_Sendrecv, non-blocking calls or an NCCL group."
+            : advice[study->hang.kind]);
+}
+
+void gw_say_possible_hang(FILE *out, const gw_study *study)
+{
+    const gw_stuck_result *stuck = gw_result_row(study->results, GW_R_STUCK, 0);
+    fputs("The job may hang, but there is no telling on whom.\n", out);
+    say_operation(out, stuck);
+    fprintf(out, "%" PRId64 " of its ranks left no record of that time", stuck->unknown);
+    const gw_rank_result *first = NULL;
+    for (size_t i = 0; i < gw_result_count(study->results, GW_R_RANKS); i++) {
+        const gw_rank_result *rank = gw_result_row(study->results, GW_R_RANKS, i);
+        if (!rank->ending && (!first || rank->last_seen < first->last_seen))
+            first = rank;
+    }
+    if (first && first->last_seen < stuck->since + stuck->stuck_ns / 2)
+        fprintf(out, ": rank %" PRId64 "'s trace stops after %s (frozen, killed or cut short)",
+                first->rank, gw_show_duration(first->last_seen - study->input.start).text);
+    fputs(".\n", out);
 }

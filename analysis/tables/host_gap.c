@@ -69,7 +69,7 @@ static gw_status name_gap(const gw_study *study, const gw_conduct *ranks, size_t
     for (size_t i = 0; i < count && status == GW_OK; i++)
         status = find_openings(&study->input, &ranks[i], &found[i]);
 
-    const char *step = study->graph.step_name;
+    const char *step = study->graph.from_origins ? "ProfilerStep" : study->graph.step_name;
     const opening *best = NULL;
     GW_EACH (o, &found->all)
         if ((!step || o->key != gw_hash_bytes(step, strlen(step))) &&

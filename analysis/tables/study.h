@@ -35,10 +35,19 @@ gw_status gw_tabulate_verdict(gw_study *study); /* and the findings on balance *
 gw_status gw_tabulate_heat(gw_study *study);    /* and bins */
 gw_status gw_tabulate_moments(gw_study *study); /* and waits */
 
+/* balance_findings.c, for the verdict. */
+void gw_find_imbalances(gw_study *study, const gw_verdict_result *verdict);
+
 /* Whether the replays' figures mean anything. */
 static inline bool gw_study_is_judged(const gw_study *study)
 {
     return study->judgement.verdict != GW_VERDICT_UNKNOWN;
+}
+
+/* Whether its steps are the program's own, and not a way to cut up a run that has none. */
+static inline bool gw_study_has_steps(const gw_study *study)
+{
+    return study->graph.step_source >= GW_STEPS_PATTERN && study->judgement.steady_steps >= 4;
 }
 
 static inline bool gw_study_hangs(const gw_study *study)

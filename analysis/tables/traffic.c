@@ -23,7 +23,7 @@ int64_t gw_traffic_transfer(const gw_traffic *traffic, const gw_part *part)
 {
     const gw_graph *graph = &traffic->study->graph;
     const gw_interval *interval = &graph->intervals[part->interval];
-    if (!interval->complete || part->match == GW_NONE || part->left_early)
+    if (interval->partial || !interval->matched || part->match == GW_NONE || part->left_early)
         return GW_NULL;
     /* A message that was sent before its receive began lay in a buffer for an unknown time. */
     const gw_part *partner = gw_traffic_partner(traffic, part);

@@ -1,12 +1,9 @@
-/* The verdict's row, and the findings on balance. */
-#include "analysis/tables/cause.h"
+/* The verdict's row. */
 #include "analysis/tables/folding.h"
 #include "analysis/tables/verdict_text.h"
 
 /* A straggler that is late in fewer of the steps than this is an occasional one. */
 static const double STEADY_SHARE = 0.75;
-/* Structural wait is listed from this share of all ranks' steady time. */
-static const double MUCH_STRUCTURAL = 0.1;
 
 static char *fold_culprits(const gw_study *study, size_t count)
 {
@@ -44,57 +41,6 @@ static size_t find_slow_hosts(const gw_study *study, char **names)
     return covered;
 }
 
-static const gw_interval *longest_wait(const gw_study *study)
-{
-    const gw_interval *longest = NULL;
-    for (size_t rank = 0; rank < study->graph.rank_count; rank++)
-        GW_EACH_INTERVAL (interval, &study->graph, &study->graph.lanes[rank])
-            if (interval->steady && (!longest || interval->wait > longest->wait))
-                longest = interval;
-    return longest;
-}
-
-static void add_balance_findings(gw_study *study, const gw_verdict_result *verdict)
-{
-    const gw_judgement *j = &study->judgement;
-    const gw_interval *worst = longest_wait(study);
-    if (j->culprit_count) {
-        const gw_culprit_result *culprit = gw_result_row(study->results, GW_R_CULPRITS, 0);
-        char *ranks = gw_short_ranks(verdict->ranks, 40), *cause = gw_cause_sentence(culprit);
-        gw_study_add_finding(study, verdict->kind, j->culprits_fixed.time,
-                             gw_format("%s %s %s late. On rank %" PRId64 ", %s",
-                                       j->culprit_count > 1 ? "Ranks" : "Rank", ranks,
-                                       j->culprit_count > 1 ? "are" : "is", culprit->rank, cause),
-                             gw_cause_advice(culprit), worst);
-        free(ranks);
-        free(cause);
-    }
-    int32_t next =
-        j->culprit_count < study->graph.rank_count ? j->by_gain[j->culprit_count] : GW_NONE;
-    if (next != GW_NONE)
-        gw_study_add_finding(
-            study, "imbalance", j->observed.time - (j->culprits_fixed.time - j->balanced.time),
-            gw_format("%sanks differ in their work from step to step, rank %" PRId64 " the most.",
-                      j->culprit_count ? "The other r" : "R",
-                      gw_input_number(&study->input, (size_t)next)),
-            gw_copy_text(
-                "See --section kernels and --section steps; bind each rank to its own cores."),
-            worst);
-
-    double share = gw_ratio(j->structural, j->observed.time) / (double)study->graph.rank_count;
-    if (share >= MUCH_STRUCTURAL) {
-        gw_finding_result *row = gw_result_add(study->results, GW_R_FINDINGS);
-        row->kind = gw_copy_text("structural");
-        row->evidence =
-            gw_format("With every rank's excess cut, ranks would still wait %s of the "
-                      "time, as in a pipeline's fill and drain or between unequal roles.",
-                      gw_show_percentage(share).text);
-        row->advice =
-            gw_copy_text("Use more and smaller batches in a pipeline, or give the slowest "
-                         "role more ranks; --section critical-path shows which that is.");
-    }
-}
-
 /* What the steps before it showed stays in the findings. */
 static gw_verdict_result *pronounce_hang(const gw_study *study)
 {
@@ -104,9 +50,10 @@ static gw_verdict_result *pronounce_hang(const gw_study *study)
                                            [GW_HANG_STALLED] = "stalled"};
     gw_table_truncate(&study->results->tables[GW_R_VERDICT], 0);
     gw_verdict_result *verdict = gw_result_add(study->results, GW_R_VERDICT);
-    verdict->kind = gw_copy_text(gw_verdict_names[GW_VERDICT_HANG]);
+    verdict->kind = gw_copy_text(
+        gw_verdict_names[gw_study_hangs(study) ? GW_VERDICT_HANG : GW_VERDICT_UNKNOWN]);
     verdict->ranks = gw_study_fold(study, &study->hang.culprits);
-    verdict->pattern = gw_copy_text(patterns[study->hang.kind]);
+    verdict->pattern = gw_result_text(patterns[study->hang.kind]);
     return verdict;
 }
 
@@ -122,8 +69,9 @@ gw_status gw_tabulate_verdict(gw_study *study)
         const gw_culprit_result *worst = gw_result_row(study->results, GW_R_CULPRITS, 0);
         bool steady = gw_ratio(worst->late_steps, (int64_t)j->steady_steps) >= STEADY_SHARE;
         const char *pattern = steady ? "steady" : "occasional";
+        pattern = gw_study_has_steps(study) ? pattern : NULL;
         verdict->cause = gw_result_text(worst->cause);
-        verdict->pattern = gw_copy_text(j->verdict == GW_VERDICT_ROTATING ? "rotating" : pattern);
+        verdict->pattern = gw_result_text(j->verdict == GW_VERDICT_ROTATING ? "rotating" : pattern);
         if (j->verdict == GW_VERDICT_STRAGGLER)
             on_slow_hosts = find_slow_hosts(study, &verdict->hosts);
     }
@@ -131,11 +79,11 @@ gw_status gw_tabulate_verdict(gw_study *study)
         bool transfer = j->verdict == GW_VERDICT_TRANSFER;
         verdict->speedup =
             gw_speedup(j, transfer ? j->free_transfers.time : j->culprits_fixed.time);
-        add_balance_findings(study, verdict);
+        gw_find_imbalances(study, verdict);
     }
     gw_table_sort_down(&study->results->tables[GW_R_FINDINGS],
                        GW_COLUMN(gw_finding_result, gain_ns));
-    if (gw_study_hangs(study))
+    if (study->hang.kind != GW_HANG_NONE)
         verdict = pronounce_hang(study);
     verdict->text = gw_verdict_text(study, on_slow_hosts && on_slow_hosts == j->culprit_count);
     return GW_OK;

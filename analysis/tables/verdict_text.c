@@ -71,6 +71,9 @@ static const gw_part *main_operation(const gw_study *study, bool by_wait)
             if (!interval->steady || (by_wait && interval->blocker == GW_NONE))
                 continue;
             const gw_part *part = gw_first_part(graph, interval);
+            GW_EACH_PART (carried, graph, interval)
+                if (by_wait && carried->match == graph->parts[interval->blocker].match)
+                    part = carried;
             uint64_t key =
                 gw_hash_mix((uint64_t)part->communicator << 8 | part->kind, (uint64_t)part->bytes);
             int64_t sum = gw_known_or(gw_map_get(&sums, key), 0) +
@@ -113,16 +116,17 @@ static void say_waiting(const speech *s)
 static void say_cause(const speech *s)
 {
     const gw_culprit_result *worst = gw_result_row(s->study->results, GW_R_CULPRITS, 0);
-    if (strcmp(s->verdict->pattern, "occasional") == 0)
+    if (s->verdict->pattern && strcmp(s->verdict->pattern, "occasional") == 0)
         fprintf(s->out, "Rank %" PRId64 " is late now and then, in %" PRId64 " of %zu steps.\n",
                 worst->rank, worst->late_steps, s->judgement->steady_steps);
     fputs("Cause", s->out);
     if (s->judgement->culprit_count > 1)
         fprintf(s->out, " on rank %" PRId64, worst->rank);
-    if (s->study->graph.step_source != GW_STEPS_NONE)
+    if (gw_study_has_steps(s->study))
         fputs(", in a step", s->out);
     say_freed(s, ": ", gw_cause_sentence(worst), "\n");
-    say_freed(s, "Try: ", gw_cause_advice(worst), "\n");
+    say_freed(s, "Try: ", gw_cause_advice(worst, s->judgement->verdict == GW_VERDICT_ROTATING),
+              "\n");
 }
 
 static void say_transfer(const speech *s)
@@ -141,17 +145,24 @@ static void say_transfer(const speech *s)
     }
 }
 
+static void say_finding(const speech *s, const char *kind)
+{
+    for (size_t i = 0; i < gw_result_count(s->study->results, GW_R_FINDINGS); i++) {
+        const gw_finding_result *finding = gw_result_row(s->study->results, GW_R_FINDINGS, i);
+        if (strcmp(finding->kind, kind) == 0)
+            fprintf(s->out, "%s\n", finding->evidence);
+    }
+}
+
 static void say_balanced(const speech *s)
 {
-    fprintf(s->out,
-            "The job is balanced: no rank holds the others back.\n"
-            "Perfect balance would make it %.2fx faster, and free communication %.2fx.\n",
-            s->job->balance_speedup, s->job->communication_speedup);
-    double structural = gw_ratio(s->judgement->structural, s->judgement->observed.time) /
-                        (double)s->study->graph.rank_count;
-    if (structural >= 0.1)
-        fprintf(s->out, "Ranks still wait %s of their time, because of how the job is laid out.\n",
-                gw_show_percentage(structural).text);
+    fprintf(
+        s->out,
+        "The job is balanced: no rank is much slower than most.\n"
+        "With none slower at all it would be %.2fx faster, and with free communication %.2fx.\n",
+        s->job->balance_speedup, s->job->communication_speedup);
+    say_finding(s, "underloaded");
+    say_finding(s, "structural");
 }
 
 static void say_unknown(const speech *s)
@@ -159,50 +170,14 @@ static void say_unknown(const speech *s)
     const char *reason = "the ranks communicate too little after start-up to be compared";
     if (!s->study->input.aligned)
         reason = "the ranks' clocks could not be aligned";
+    else if (s->judgement->waits_for_unseen)
+        reason = "much of the time goes to operations with ranks that left no record of them, and "
+                 "may be wait for those";
     else if (s->study->graph.rank_count == 1)
         reason = "there is one rank's trace, so there are no ranks to compare";
     else if (s->study->graph.match_count == 0)
         reason = "no NCCL or MPI operation could be matched across ranks";
     fprintf(s->out, "No verdict: %s.\n", reason);
-}
-
-/* A rank that left no ending was last seen up to a heartbeat before it died. */
-static int64_t latest_end(const gw_rank_result *rank)
-{
-    enum {
-        HEARTBEAT_NS = 300000000
-    };
-    return rank->last_seen + (rank->ending ? 0 : HEARTBEAT_NS);
-}
-
-static bool ended_well(const gw_rank_result *rank)
-{
-    return rank->ending &&
-           (strcmp(rank->ending, "exit 0") == 0 || strcmp(rank->ending, "exit") == 0);
-}
-
-static void say_endings(const speech *s)
-{
-    const gw_rank_result *first = NULL;
-    size_t count = gw_result_count(s->study->results, GW_R_RANKS), open = 0, failed = 0;
-    for (size_t i = 0; i < count; i++) {
-        const gw_rank_result *rank = gw_result_row(s->study->results, GW_R_RANKS, i);
-        open += !rank->ending;
-        failed += !ended_well(rank);
-        if (!ended_well(rank) && (!first || latest_end(rank) < latest_end(first)))
-            first = rank;
-    }
-    if (!first || gw_input_process(&s->study->input, 0)->origin != GW_ORIGIN_GPUWRAP)
-        return;
-    if (open == count) {
-        fputs("No rank's trace has an ending: the job was killed, or is still running.\n", s->out);
-        return;
-    }
-    fprintf(s->out,
-            "%zu of %zu ranks did not end normally. Rank %" PRId64 " was %s: %s, after %s.\n",
-            failed, count, first->rank, failed > 1 ? "the first" : "the one",
-            first->ending ? first->ending : "killed or cut short",
-            gw_show_duration(first->last_seen - s->job->start).text);
 }
 
 static void say_sampling(const speech *s)
@@ -225,8 +200,13 @@ static void say_clocks(const speech *s)
     const char *noun = s->job->hosts == (int64_t)input->clocks.count ? "hosts" : "clocks";
     if (input->ranks.count == 1 || !input->aligned)
         return;
+    bool shifted = false;
+    GW_EACH (clock, &input->clocks)
+        shifted |= clock->source != GW_CLOCK_REFERENCE && clock->source != GW_CLOCK_UNSHIFTED;
     if (input->clocks.count == 1)
         fputs("All ranks share one clock. ", s->out);
+    else if (!shifted)
+        fprintf(s->out, "The %zu clocks agree as they are. ", input->clocks.count);
     else if (bound == GW_NULL)
         fprintf(s->out, "%zu %s, not all with a bound on their offset. ", input->clocks.count,
                 noun);
@@ -255,7 +235,12 @@ char *gw_verdict_text(const gw_study *study, bool whole_hosts)
     const gw_judgement *j = &study->judgement;
     speech s = {draft.out, study, j, gw_result_row(study->results, GW_R_VERDICT, 0),
                 gw_result_row(study->results, GW_R_JOB, 0)};
-    if (gw_study_hangs(study))
+    bool crashed = false;
+    char *endings = gw_describe_endings(study, &crashed);
+    fputs(crashed && !gw_study_hangs(study) ? endings : "", s.out);
+    if (study->hang.kind == GW_HANG_UNPROVEN)
+        gw_say_possible_hang(s.out, study);
+    else if (gw_study_hangs(study))
         gw_say_hang(s.out, study);
     else if (j->verdict == GW_VERDICT_STRAGGLER)
         say_straggler(&s, whole_hosts);
@@ -270,11 +255,13 @@ char *gw_verdict_text(const gw_study *study, bool whole_hosts)
         say_balanced(&s);
     else
         say_unknown(&s);
-    if (j->culprit_count && !gw_study_hangs(study)) {
+    if (j->culprit_count && study->hang.kind == GW_HANG_NONE) {
         say_waiting(&s);
         say_cause(&s);
     }
-    say_endings(&s);
+    say_finding(&s, "after_steps");
+    fputs(crashed && !gw_study_hangs(study) ? "" : endings, s.out);
+    free(endings);
     say_sampling(&s);
     say_clocks(&s);
     say_losses(&s);

@@ -95,7 +95,7 @@ hang_of() {
 
 @test "MPI: after a crash, the report says who ended first and how" {
     each_mpi crash '.verdict.kind != "hang"' '.ranks[2].ending | test("^signal 11")' \
-        '.verdict.text | test("Rank 2 was the (first|one): signal 11")'
+        '.verdict.text | test("^Rank 2 ended.*: signal 11")'
 }
 
 @test "real NCCL: a skipped collective, a mismatched size, opposite orders and a healthy job" {
@@ -115,7 +115,7 @@ hang_of() {
     truncate -s "$(($(stat -c %s run/rank2.*) / 2))" run/rank2.*
     for _ in cut missing; do
         report --format json run >report.json
-        holds '.verdict.kind != "hang" and any(.warnings[]; test("may hang.*no telling"))'
+        holds '.verdict | .kind == "unknown" and .ranks == [] and (.text | test("may hang"))'
         rm -f run/rank2.*
     done
 }

@@ -8,6 +8,8 @@ enum {
     INTERRUPT_SHARE = 16, /* interrupts take at most one part in so many of a loop */
     SHORTEST_STREAK = 4,  /* before an interrupt: work comes between all polls */
     SAMPLE_EVERY_NS = 100000,
+    SHORTEST_NAP_NS = 50000, /* a sleep between polls; a longer one is taken for work */
+    LONGEST_NAP_NS = 20000000,
     LEFT_AFTER_NS = 200000000,
 };
 
@@ -68,20 +70,22 @@ static gw_mpi_usage sample_usage(void)
                           usage.ru_nivcsw};
 }
 
-/* Whether the thread lost its core in the gap, and neither slept nor worked in it. */
-static bool was_preempted(const gw_mpi_loop *loop)
+/* Whether the thread lost its core or took a nap in the gap, and did not work in it. */
+static bool was_idle(const gw_mpi_loop *loop, int64_t gap)
 {
     if (loop->usage.time == 0)
         return false;
     gw_mpi_usage now = sample_usage();
     int64_t polling = loop->resumed - loop->usage.time;
-    return now.preemptions > loop->usage.preemptions && now.sleeps == loop->usage.sleeps &&
-           now.cpu - loop->usage.cpu < polling + INTERRUPT_NS;
+    bool away = now.sleeps == loop->usage.sleeps ? now.preemptions > loop->usage.preemptions
+                                                 : gap <= LONGEST_NAP_NS;
+    return away && now.cpu - loop->usage.cpu < polling + INTERRUPT_NS;
 }
 
 void gw_mpi_loop_resume(gw_mpi_loop *loop, bool poll, int64_t now)
 {
     int64_t gap = now - loop->resumed;
+    loop->may_nap = poll && gap >= SHORTEST_NAP_NS && gap <= LONGEST_NAP_NS;
     if (poll && gap <= TINY_GAP_NS) {
         loop->streak++;
         return;
@@ -91,7 +95,7 @@ void gw_mpi_loop_resume(gw_mpi_loop *loop, bool poll, int64_t now)
     loop->streak = 0;
     if (poll && interrupted)
         loop->interrupted += gap;
-    else if (!poll || !was_preempted(loop))
+    else if (!poll || !was_idle(loop, gap))
         end_loop(loop);
 }
 
@@ -121,7 +125,9 @@ void gw_mpi_loop_add(gw_mpi_loop *loop, int64_t name, gw_mpi_interval *interval,
     loop->engaged = !found;
     loop->resumed = interval->end;
     loop->refresh =
-        !found && interval->end - gw_max(loop->usage.time, loop->since) >= SAMPLE_EVERY_NS;
+        !found &&
+        (loop->may_nap || interval->end - gw_max(loop->usage.time, loop->since) >= SAMPLE_EVERY_NS);
+    loop->may_nap = false;
     if (loop->refresh) {
         loop->usage = sample_usage();
         loop->resumed = loop->usage.time;

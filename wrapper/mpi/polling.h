@@ -1,6 +1,6 @@
 /* Writes rows of /mpi_calls, folding each polling loop into one.
  *
- * Polls belong to one loop while the gaps between them are tiny, or are not the program's doing.
+ * Polls belong to one loop while the gaps between them are tiny, or hold no work.
  * The row has the first poll's name. The loop shows as an open call for as long as it goes on. */
 #ifndef GW_WRAPPER_MPI_POLLING_H
 #define GW_WRAPPER_MPI_POLLING_H
@@ -17,6 +17,7 @@ typedef struct gw_mpi_loop {
     /* For its thread alone. */
     bool engaged; /* the last call was a poll that found nothing */
     bool refresh; /* the next poll is to say what it waits for */
+    bool may_nap; /* the last gap was as long as a nap, so the next is to be looked into */
     int64_t since, resumed;
     int64_t streak;      /* tiny gaps in a row */
     int64_t interrupted; /* time in the gaps that were taken for interrupts */

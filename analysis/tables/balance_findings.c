@@ -1,0 +1,174 @@
+/* Findings on how the work is shared among the ranks. */
+#include <string.h>
+
+#include "analysis/tables/cause.h"
+
+/* These waits are listed from such a share of the steady time. */
+static const double MUCH_STRUCTURAL = 0.1;
+static const double MUCH_AFTER_STEPS = 0.25;
+
+static const gw_interval *longest_wait(const gw_study *study)
+{
+    const gw_interval *longest = NULL;
+    for (size_t rank = 0; rank < study->graph.rank_count; rank++)
+        GW_EACH_INTERVAL (interval, &study->graph, &study->graph.lanes[rank])
+            if (interval->steady && (!longest || interval->wait > longest->wait))
+                longest = interval;
+    return longest;
+}
+
+/* A finding whose gain no replay gives. */
+static gw_finding_result *add_unreplayed(gw_study *study, const char *kind, char *evidence,
+                                         const char *advice)
+{
+    gw_finding_result *row = gw_result_add(study->results, GW_R_FINDINGS);
+    row->kind = gw_copy_text(kind);
+    row->evidence = evidence;
+    row->advice = gw_copy_text(advice);
+    return row;
+}
+
+static int64_t steady_work(const gw_graph *graph, const gw_lane *lane)
+{
+    int64_t work = 0;
+    GW_EACH (node, &lane->nodes)
+        if (node->step < graph->steps.count && graph->steps.items[node->step].steady)
+            work += node->work - node->cut;
+    return work;
+}
+
+/* Where most ranks are slow, none has excess. The rank with the least work then shows the
+ * imbalance. */
+static bool find_underloaded(gw_study *study)
+{
+    const gw_graph *graph = &study->graph;
+    int64_t *work = gw_allocate(graph->rank_count, sizeof *work);
+    size_t lightest = 0;
+    for (size_t rank = 0; rank < graph->rank_count; rank++) {
+        work[rank] =
+            graph->lanes[rank].stepping ? steady_work(graph, &graph->lanes[rank]) : INT64_MAX;
+        lightest = work[rank] < work[lightest] ? rank : lightest;
+    }
+    int64_t least = work[lightest], sum = 0;
+    size_t peers = 0;
+    for (size_t rank = 0; rank < graph->rank_count; rank++) {
+        if (graph->lanes[rank].stepping && graph->lanes[rank].role == graph->lanes[lightest].role) {
+            sum += work[rank];
+            work[peers++] = work[rank];
+        }
+    }
+    int64_t usual = gw_median(work, peers), time = study->judgement.balanced.time;
+    free(work);
+    int64_t gain = peers ? usual - sum / (int64_t)peers : 0;
+    if (!(gw_ratio(time, time - gain) >= GW_BALANCE_MATTERS))
+        return false;
+    gw_study_add_finding(
+        study, "underloaded", study->judgement.observed.time - gain,
+        gw_format("Rank %" PRId64 " has only %s of the work that most ranks have; shared out "
+                  "evenly, it would be about %.2fx faster.",
+                  gw_input_number(&study->input, lightest),
+                  gw_show_percentage(gw_ratio(least, usual)).text,
+                  gw_speedup(&study->judgement, study->judgement.observed.time - gain)),
+        gw_copy_text(
+            "Give the ranks that wait most more of the work, or find what makes them quicker."),
+        NULL);
+    return true;
+}
+
+/* The rank whose own work is the largest part of the critical path. */
+static int64_t find_pacemaker(const gw_study *study, double *share)
+{
+    gw_map sums = {0};
+    int64_t rank = GW_NULL, most = 0;
+    for (size_t i = 0; i < gw_result_count(study->results, GW_R_CRITICAL_PATH); i++) {
+        const gw_critical_path_result *row = gw_result_row(study->results, GW_R_CRITICAL_PATH, i);
+        int64_t sum = gw_known_or(gw_map_get(&sums, (uint64_t)row->rank), 0) +
+                      (strcmp(row->kind, "transfer") == 0 ? 0 : row->time_ns);
+        gw_map_set(&sums, (uint64_t)row->rank, sum);
+        rank = sum > most ? row->rank : rank;
+        most = gw_max(most, sum);
+    }
+    gw_map_free(&sums);
+    *share = gw_ratio(most, study->judgement.observed.time);
+    return rank;
+}
+
+static void find_structural(gw_study *study)
+{
+    const gw_judgement *j = &study->judgement;
+    double share = gw_ratio(j->structural, j->observed.time) / (double)study->graph.rank_count,
+           path;
+    if (!(share >= MUCH_STRUCTURAL))
+        return;
+    int64_t pacemaker = find_pacemaker(study, &path);
+    gw_draft evidence;
+    gw_draft_open(&evidence);
+    fprintf(evidence.out,
+            "With no rank slower than its peers, ranks would still wait %s of the time, as in a "
+            "pipeline's fill and drain or between unequal roles.",
+            gw_show_percentage(share).text);
+    if (path >= 0.5 && j->culprit_count == 0)
+        fprintf(evidence.out, " Rank %" PRId64 " sets the pace, with %s of the critical path.",
+                pacemaker, gw_show_percentage(path).text);
+    add_unreplayed(
+        study, "structural", gw_draft_close(&evidence),
+        "Use more and smaller batches in a pipeline, or give the slowest role more ranks; "
+        "--section critical-path shows which that is.");
+}
+
+static void find_late_ending(gw_study *study)
+{
+    const gw_graph *graph = &study->graph;
+    const gw_interval *longest = NULL;
+    for (size_t rank = 0; rank < graph->rank_count; rank++)
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank])
+            if (graph->lanes[rank].stepping && interval->selected &&
+                (size_t)interval->step == graph->steps.count &&
+                (!longest || interval->wait > longest->wait))
+                longest = interval;
+    if (!longest || !(gw_ratio(longest->wait, study->judgement.observed.time) >= MUCH_AFTER_STEPS))
+        return;
+    const gw_part *late = &graph->parts[longest->blocker];
+    char *operation = gw_study_operation(study, late);
+    gw_finding_result *row = add_unreplayed(
+        study, "after_steps",
+        gw_format("After the last step, ranks wait up to %s for rank %" PRId64 " in %s.",
+                  gw_show_duration(longest->wait).text,
+                  gw_input_number(&study->input, (size_t)graph->intervals[late->interval].rank),
+                  operation),
+        "Share out what that rank does alone at the end, such as writing the results.");
+    row->rank = gw_input_number(&study->input, (size_t)longest->rank);
+    row->at = longest->start;
+    free(operation);
+}
+
+void gw_find_imbalances(gw_study *study, const gw_verdict_result *verdict)
+{
+    const gw_judgement *j = &study->judgement;
+    const gw_interval *worst = longest_wait(study);
+    if (j->culprit_count) {
+        const gw_culprit_result *culprit = gw_result_row(study->results, GW_R_CULPRITS, 0);
+        char *ranks = gw_short_ranks(verdict->ranks, 40), *cause = gw_cause_sentence(culprit);
+        gw_study_add_finding(study, verdict->kind, j->culprits_fixed.time,
+                             gw_format("%s %s %s late. On rank %" PRId64 ", %s",
+                                       j->culprit_count > 1 ? "Ranks" : "Rank", ranks,
+                                       j->culprit_count > 1 ? "are" : "is", culprit->rank, cause),
+                             gw_cause_advice(culprit, j->verdict == GW_VERDICT_ROTATING), worst);
+        free(ranks);
+        free(cause);
+    }
+    int32_t next =
+        j->culprit_count < study->graph.rank_count ? j->by_gain[j->culprit_count] : GW_NONE;
+    if (next != GW_NONE)
+        gw_study_add_finding(
+            study, "imbalance", j->observed.time - (j->culprits_fixed.time - j->balanced.time),
+            gw_format("%sanks differ in their work from step to step, rank %" PRId64 " the most.",
+                      j->culprit_count ? "The other r" : "R",
+                      gw_input_number(&study->input, (size_t)next)),
+            gw_copy_text(
+                "See --section kernels and --section steps; bind each rank to its own cores."),
+            worst);
+    if (!find_underloaded(study))
+        find_structural(study);
+    find_late_ending(study);
+}
