@@ -65,3 +65,4 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/tables/warnings.c
 
 include analysis/report/Makefile.mk
+include analysis/nvprof/Makefile.mk

@@ -19,5 +19,6 @@ base_libbase_a_SOURCES = \
 	base/temporary.c base/temporary.h \
 	base/text.c base/text.h \
 	base/topology.c base/topology.h \
+	base/turn.c base/turn.h \
 	base/units.c base/units.h \
 	base/vector.h

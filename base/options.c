@@ -172,13 +172,14 @@ static char *short_options(const gw_command *command)
     return all;
 }
 
-static void take(gw_arguments *arguments, size_t index)
+static void take(gw_arguments *arguments, size_t index, bool by_letter)
 {
     const gw_command *command = arguments->command;
     if (index < command->option_count) {
         arguments->given =
             gw_reallocate(arguments->given, arguments->given_count + 1, sizeof *arguments->given);
-        arguments->given[arguments->given_count++] = (gw_argument){index, optarg ? optarg : "1"};
+        arguments->given[arguments->given_count++] =
+            (gw_argument){index, optarg ? optarg : "1", by_letter};
         return;
     }
     if (option_at(command, index)->letter == 'h')
@@ -203,7 +204,7 @@ gw_status gw_options_parse(const gw_command *command, int argc, char **argv,
         if (code == '?' || code == ':')
             status = explain_refusal(command, argv[optind - 1]);
         else
-            take(&parsed, index_of(command, code));
+            take(&parsed, index_of(command, code), code < FIRST_LONG_CODE);
     }
     free(letters);
     free(names);

@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     size_t option;     /* its index in the table */
     const char *value; /* "1" for a switch */
+    bool by_letter;
 } gw_argument;
 
 /* Its texts are those of argv and the environment. */

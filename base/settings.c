@@ -94,6 +94,20 @@ static gw_status read_trace(const char *text, void *member)
     return GW_OK;
 }
 
+static gw_status read_apis(const char *text, void *member)
+{
+    static const char *const names[] = {
+        "none", [GW_API_RUNTIME] = "runtime", [GW_API_DRIVER] = "driver",
+        [GW_API_RUNTIME | GW_API_DRIVER] = "all"};
+    for (unsigned bits = 0; bits < GW_COUNT_OF(names); bits++) {
+        if (strcasecmp(text, names[bits]) == 0) {
+            *(unsigned *)member = bits;
+            return GW_OK;
+        }
+    }
+    return gw_fail_usage("'%s' is not none, runtime, driver or all", text);
+}
+
 /* Only signals that have no other job to do. */
 static gw_status read_signal(const char *text, void *member)
 {
@@ -141,11 +155,12 @@ typedef struct {
 /* clang-format off */
 static const setting table[] = {
     SETTING(output, read_text, "output", 'o', "DIR", "GPUWRAP_OUTPUT", .heading = "Output",
+            .alias = "export-profile",
             .help = "folder for the traces, with %p (pid), %h (host), %q{VAR} and %% filled in; by "
                     "default gpuwrap-<job key>"),
     SETTING(run_id, read_text, "run-id", 0, "NAME", "GPUWRAP_RUN_ID",
             .help = "the job key, in place of the launcher's"),
-    SETTING(force, read_switch, "force", 'f', NULL, "GPUWRAP_FORCE",
+    SETTING(force, read_switch, "force", 'f', NULL, "GPUWRAP_FORCE", .alias = "force-overwrite",
             .help = "delete what earlier runs recorded in the folder"),
     SETTING(no_merge, read_switch, "no-merge", 0, NULL, "GPUWRAP_NO_MERGE",
             .help = "do not merge and report when a small run ends"),
@@ -195,12 +210,19 @@ static const setting table[] = {
             .help = "the libcupti.so to use, or its folder"),
     SETTING(nccl_plugin, read_text, "nccl-plugin", 0, "FILE", GW_NCCL_PLUGIN_VARIABLE,
             .help = "an NCCL profiler plugin to run beside ours; by default NCCL_PROFILER_PLUGIN"),
+
+    SETTING(timeout, read_period, "timeout", 0, "TIME", "GPUWRAP_TIMEOUT", .heading = "As in nvprof",
+            .help = "end the program this long after CUDA starts; the trace is kept"),
+    SETTING(every_call, read_apis, "profile-api-trace", 0, "APIS", "GPUWRAP_PROFILE_API_TRACE",
+            .help = "record every CUDA call of the runtime, the driver or all; or none"),
+    SETTING(log_file, read_text, "log-file", 0, "FILE", "GPUWRAP_LOG_FILE",
+            .help = "print the tables there, not on stderr; with patterns as for -o, or %1 for stdout"),
 };
 
 static const gw_settings defaults = {
     .trace = GW_TRACE_ALL, .delay = GW_NULL, .duration = GW_NULL, .profile_from_start = true,
     .signal = GW_NULL, .collectives = {GW_NULL, GW_NULL},
-    .max_size = GW_NULL, .keep_last = GW_NULL, .hang_timeout = GW_NULL,
+    .max_size = GW_NULL, .keep_last = GW_NULL, .hang_timeout = GW_NULL, .timeout = GW_NULL,
 };
 /* clang-format on */
 

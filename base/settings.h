@@ -12,6 +12,19 @@
 /* The launcher's pid, which is then the program's. */
 #define GW_PID_VARIABLE "GPUWRAP_PID"
 
+/* The launcher's word on nvprof's tables: gpuwrap-report's options for them, with spaces between,
+ * or GW_SUMMARY_IF_ALONE. */
+#define GW_TABLES_VARIABLE "GPUWRAP_TABLES"
+#define GW_SUMMARY_IF_ALONE "summary-if-alone"
+
+/* The log file that the launcher has emptied for this run. */
+#define GW_FRESH_LOG_VARIABLE "GPUWRAP_FRESH_LOG"
+
+enum {
+    GW_API_RUNTIME = 1 << 0,
+    GW_API_DRIVER = 1 << 1,
+};
+
 enum {
     GW_TRACE_CUDA = 1 << 0, /* kernels, copies and memsets */
     GW_TRACE_API = 1 << 1,  /* the CUDA calls that launch or synchronise */
@@ -49,6 +62,10 @@ typedef struct {
     int64_t max_size; /* bytes of trace for each process */
     int64_t keep_last;
     int64_t hang_timeout;
+
+    int64_t timeout;     /* from the start of CUDA */
+    unsigned every_call; /* GW_API_ bits: not only the calls that launch or synchronise */
+    char *log_file;      /* a pattern like `output`, or %1 or %2 for stdout and stderr */
 
     char *rank_from; /* see base/job.h */
     char *cupti;

@@ -215,6 +215,10 @@
     X(below, DURATION, MERGED, "the true offset is at most this much smaller") \
     X(above, DURATION, MERGED, "the true offset is at most this much larger")
 
+#define GW_SYMBOL_COLUMNS(X) \
+    X(name, TEXT, MERGED, "as in /kernels") \
+    X(symbol, TEXT, MERGED, "the mangled name that was recorded")
+
 /* X(constant, row type, table name, columns, help) */
 #define GW_RECORD_KINDS(X) \
     X(GW_PROCESSES, process, "processes", GW_PROCESS_COLUMNS, "Each recorded process") \
@@ -235,7 +239,8 @@
     X(GW_RANKS, rank, "ranks", GW_RANK_COLUMNS, "Each rank that left a trace, in order") \
     X(GW_COMMUNICATORS, communicator, "communicators", GW_COMMUNICATOR_COLUMNS, "Each NCCL and MPI communicator") \
     X(GW_CLOCKS, clock, "clocks", GW_CLOCK_COLUMNS, "Each distinct clock") \
-    X(GW_CLOCK_KNOTS, clock_knot, "clock_knots", GW_CLOCK_KNOT_COLUMNS, "The fitted clock model, by clock and reading")
+    X(GW_CLOCK_KNOTS, clock_knot, "clock_knots", GW_CLOCK_KNOT_COLUMNS, "The fitted clock model, by clock and reading") \
+    X(GW_SYMBOLS, symbol, "symbols", GW_SYMBOL_COLUMNS, "Each kernel name that was demangled")
 /* clang-format on */
 
 #endif

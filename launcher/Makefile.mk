@@ -9,6 +9,8 @@ gpuwrap_SOURCES = \
 	launcher/ledger.c launcher/ledger.h \
 	launcher/main.c \
 	launcher/nearest.c launcher/nearest.h \
+	launcher/nvprof.c launcher/nvprof.h \
+	launcher/nvprof_flags.c launcher/nvprof_flags.h \
 	launcher/program.c launcher/program.h \
 	launcher/system.c launcher/system.h
 gpuwrap_CPPFLAGS = $(AM_CPPFLAGS) -DGW_BINDIR='"$(bindir)"' -DGW_WRAPPERDIR='"$(wrapperdir)"'

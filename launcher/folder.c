@@ -71,7 +71,8 @@ static gw_status check_variables(const gw_settings *settings, const gw_job *job,
     return status;
 }
 
-gw_status gw_folder_choose(const gw_settings *settings, const gw_job *job, gw_folder *folder)
+gw_status gw_folder_resolve(const gw_settings *settings, const gw_job *job, const char *variable,
+                            gw_folder *folder)
 {
     gw_settings absolute = {.output = absolute_pattern(settings, job)};
     if (!absolute.output)
@@ -88,9 +89,14 @@ gw_status gw_folder_choose(const gw_settings *settings, const gw_job *job, gw_fo
             absolute.output = gw_copy_text(settings->output);
         }
     }
-    gw_export("GPUWRAP_OUTPUT", absolute.output);
+    gw_export(variable, absolute.output);
     free(absolute.output);
     return status;
+}
+
+gw_status gw_folder_choose(const gw_settings *settings, const gw_job *job, gw_folder *folder)
+{
+    return gw_folder_resolve(settings, job, "GPUWRAP_OUTPUT", folder);
 }
 
 gw_status gw_folder_probe(const gw_folder *folder, int64_t *free_bytes)

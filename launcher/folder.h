@@ -14,6 +14,10 @@ typedef struct {
 /* Also sets GPUWRAP_OUTPUT to a pattern that holds wherever the program changes folder to. */
 gw_status gw_folder_choose(const gw_settings *settings, const gw_job *job, gw_folder *folder);
 
+/* The same for another path with patterns, given as `settings->output`, and its variable. */
+gw_status gw_folder_resolve(const gw_settings *settings, const gw_job *job, const char *variable,
+                            gw_folder *folder);
+
 /* Whether it could be created and written. Changes nothing. Sets the room left there, or GW_NULL.
  */
 gw_status gw_folder_probe(const gw_folder *folder, int64_t *free_bytes);

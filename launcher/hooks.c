@@ -171,7 +171,8 @@ static char *users_nccl_plugin(void)
 static void install_gpu_hooks(const gw_settings *settings, const char *library)
 {
     inject("CUDA_INJECTION64_PATH", library,
-           settings->trace & (GW_TRACE_CUDA | GW_TRACE_API | GW_TRACE_NCCL));
+           settings->trace & (GW_TRACE_CUDA | GW_TRACE_API | GW_TRACE_NCCL) ||
+               settings->timeout != GW_NULL);
     inject("NVTX_INJECTION64_PATH", library,
            settings->trace & GW_TRACE_NVTX || settings->nvtx_range);
 

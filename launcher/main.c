@@ -12,6 +12,7 @@
 #include "launcher/folder.h"
 #include "launcher/force.h"
 #include "launcher/hooks.h"
+#include "launcher/nvprof.h"
 #include "launcher/program.h"
 #include "launcher/system.h"
 
@@ -40,18 +41,23 @@ static gw_status export_options(const gw_arguments *arguments)
         const gw_option *option = &arguments->command->options[given->option];
         if (!*given->value)
             return gw_fail_usage("--%s was given an empty value", option->name);
-        gw_export(option->variable, given->value);
+        if (gw_nvprof_is_timeout(arguments, given))
+            gw_export("GPUWRAP_TIMEOUT", given->value);
+        else if (option->variable)
+            gw_export(option->variable, given->value);
     }
     return GW_OK;
 }
 
 /* Turns the options into variables. Sets `program` to the rest, or to NULL if nothing is to be
  * done. */
-static gw_status read_command_line(int argc, char **argv, char ***program)
+static gw_status read_command_line(int argc, char **argv, char ***program, gw_nvprof *nvprof)
 {
     GW_VEC(gw_option) options = {0};
     while (gw_settings_option(options.count))
         gw_push(&options, *gw_settings_option(options.count));
+    for (size_t i = 0; gw_nvprof_option(i); i++)
+        gw_push(&options, *gw_nvprof_option(i));
     gw_command command = {.name = "gpuwrap",
                           .usage = "[OPTION]... PROGRAM [ARGUMENT]...",
                           .about = about,
@@ -64,6 +70,8 @@ static gw_status read_command_line(int argc, char **argv, char ***program)
     if (status == GW_OK) {
         *program = arguments.answered ? NULL : arguments.operands;
         status = export_options(&arguments);
+        if (status == GW_OK && *program)
+            status = gw_nvprof_read(&arguments, nvprof);
         gw_options_free(&arguments);
     }
     free(options.items);
@@ -94,7 +102,9 @@ static gw_status set_up(const gw_settings *settings, const gw_job *job)
 
     gw_folder folder;
     if (choose_devices(settings, job) != GW_OK || gw_job_hand_down(job) != GW_OK ||
-        gw_folder_choose(settings, job, &folder) != GW_OK || gw_folder_create(&folder) != GW_OK)
+        gw_folder_choose(settings, job, &folder) != GW_OK ||
+        gw_nvprof_clear_the_way(settings, job, &folder) != GW_OK ||
+        gw_folder_create(&folder) != GW_OK)
         return GW_FAILED;
     if (settings->force && folder.is_final)
         gw_force_clear(folder.path, job);
@@ -151,7 +161,8 @@ static int run(const gw_settings *settings, const gw_job *job, char **program)
 int main(int argc, char **argv)
 {
     char **program = NULL;
-    if (read_command_line(argc, argv, &program) != GW_OK)
+    gw_nvprof nvprof = {0};
+    if (read_command_line(argc, argv, &program, &nvprof) != GW_OK)
         return report_own_failure();
     if (!program)
         return 0;
@@ -163,11 +174,13 @@ int main(int argc, char **argv)
     } else {
         gw_job job;
         gw_job_find(&settings, &job);
+        gw_nvprof_apply(&nvprof, &settings, &job);
         if (settings.check)
             status = gw_check(&settings, &job, program) ? 0 : STATUS_OUR_FAILURE;
         else
             status = run(&settings, &job, program);
     }
     gw_settings_free(&settings);
+    gw_nvprof_free(&nvprof);
     return status;
 }

@@ -97,6 +97,9 @@ static int64_t number_kernel_name(gathering *shared, const char *name)
         char *plain = __cxa_demangle(name, NULL, NULL, &(int){0});
         bool usable = plain && strlen(plain) <= GW_GWT_MAX_TEXT;
         gw_push(&shared->demangled, gw_merge_text(shared->merge, usable ? plain : name));
+        if (usable)
+            gw_push(&shared->merge->symbols,
+                    {shared->demangled.items[known], gw_merge_text(shared->merge, name)});
         free(plain);
     }
     return shared->demangled.items[known];

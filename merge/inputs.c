@@ -20,6 +20,7 @@ typedef enum {
     STUB, /* ends within a .gwt's header */
     UNREADABLE,
     HDF5,
+    SQLITE,
     FOLDER,
     REPEATED,
 } content;
@@ -49,6 +50,8 @@ static content content_of_start(candidate *file, const uint8_t *start, size_t si
         return file->version > GW_GWT_VERSION ? NEWER : GWT;
     if (memcmp(start, "\x89HDF", 4) == 0)
         return HDF5;
+    if (memcmp(start, "SQLite f", 8) == 0)
+        return SQLITE;
     return gw_import_recognises(file->path) ? JSON : OTHER;
 }
 
@@ -143,6 +146,10 @@ static gw_status check_contents(candidates *files)
     if ((file = first_with(files, UNREADABLE, true)))
         return gw_fail("cannot read %s: %s; check its name and permissions", file->path,
                        strerror(file->error));
+    if ((file = first_with(files, SQLITE, true)))
+        return gw_fail("%s is an SQLite file, as nvprof writes them, and gpuwrap cannot read it; "
+                       "give it to nvprof -i, or record the program again with gpuwrap -o",
+                       file->path);
     const candidate *own = first_with(files, GWT, false);
     if (own && (file = first_with(files, JSON, true)))
         return gw_fail("%s and %s are from different runs: one is gpuwrap's trace and one is JSON; "
@@ -193,6 +200,7 @@ static void note_files(gw_notes *notes, gw_note_kind kind, const char *before, c
 static void note_skipped(gw_notes *notes, candidates *files)
 {
     note_files(notes, GW_NOTE_INFO, "skipped what is not a trace:", files, OTHER);
+    note_files(notes, GW_NOTE_INFO, "skipped SQLite files, such as nvprof's:", files, SQLITE);
     note_files(notes, GW_NOTE_INFO, "did not look inside", files, FOLDER);
     note_files(notes, GW_NOTE_WARNING, "skipped what is cut short before its first record:", files,
                STUB);

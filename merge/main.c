@@ -3,10 +3,12 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "analysis/analysis.h"
 #include "base/log.h"
 #include "base/options.h"
+#include "base/turn.h"
 #include "base/units.h"
 #include "merge/merge.h"
 #include "merge/progress.h"
@@ -69,7 +71,9 @@ static gw_status merge_and_analyse(const gw_merge_request *request, bool show_ve
     if (status == GW_OK && show_verdict && verdict) {
         for (size_t length = strlen(verdict); length && verdict[length - 1] == '\n';)
             verdict[--length] = '\0';
+        gw_turn turn = gw_turn_take();
         gw_log("%s", verdict);
+        gw_turn_end(&turn, STDERR_FILENO);
     }
     free(verdict);
     return status;

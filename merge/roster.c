@@ -158,6 +158,8 @@ gw_status gw_roster_store(gw_merge *merge, gw_run *run)
         status = store_rank(merge, &merge->ranks.items[i], run);
     for (size_t i = 0; status == GW_OK && i < merge->communicators.count; i++)
         status = gw_run_append(run, GW_COMMUNICATORS, &merge->communicators.items[i].row, 1);
+    for (size_t i = 0; status == GW_OK && i < merge->symbols.count; i++)
+        status = gw_run_append(run, GW_SYMBOLS, &merge->symbols.items[i], 1);
     for (size_t i = 0; status == GW_OK && i < merge->clocks.count; i++)
         status = store_clock(merge, i, run);
     return status;

@@ -73,6 +73,7 @@ void gw_merge_free(gw_merge *merge)
     free(merge->clock_owners.items);
     free(merge->communicators.items);
     gw_map_free(&merge->communicator_numbers);
+    free(merge->symbols.items);
     gw_matcher_free(&merge->matcher);
     gw_evidence_free(&merge->evidence);
     *merge = (gw_merge){0};

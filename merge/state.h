@@ -52,6 +52,7 @@ typedef struct {
     /* From gw_gather(). */
     GW_VEC(gw_merge_communicator) communicators;
     gw_map communicator_numbers; /* by identity */
+    GW_VEC(gw_symbol_row) symbols;
     gw_matcher matcher;
     gw_evidence evidence;
 

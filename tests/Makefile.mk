@@ -42,3 +42,4 @@ include tests/simulator/Makefile.mk
 include tests/analysis/Makefile.mk
 include tests/report/Makefile.mk
 include tests/html/Makefile.mk
+include tests/nvprof/Makefile.mk

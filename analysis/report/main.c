@@ -1,9 +1,9 @@
 /* gpuwrap-report: its command line. */
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/changes.h"
+#include "analysis/nvprof/command.h"
 #include "analysis/phrase.h"
 #include "analysis/report/conditions.h"
 #include "analysis/report/json.h"
@@ -30,7 +30,8 @@ enum {
     RANGE,
     ATTEMPT,
     BASELINE,
-    FAIL_IF
+    FAIL_IF,
+    NVPROF /* the first of its options */
 };
 
 static const gw_option options[] = {
@@ -74,7 +75,7 @@ static const gw_option options[] = {
                  .help =
                      "exit with 3 if it holds, as in 'imbalance>10%' or 'verdict=straggler'; may "
                      "be repeated. The figures are " GW_CONDITION_FIGURES},
-};
+    GW_NVPROF_OPTIONS(GW_NVPROF_OPTION)};
 
 static const gw_command command = {
     .name = "gpuwrap-report",
@@ -174,13 +175,6 @@ static gw_status parse_selection(const request *r, gw_selection *selection)
     return status;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat x, y;
-    return a && b && stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev &&
-           x.st_ino == y.st_ino;
-}
-
 static gw_status parse_output(request *r)
 {
     const char *output = value_of(r, OUTPUT), *plain = getenv("NO_COLOR"),
@@ -188,9 +182,9 @@ static gw_status parse_output(request *r)
     r->report.output = output && strcmp(output, "-") != 0 ? output : NULL;
     r->report.colour = !r->report.output && isatty(STDOUT_FILENO) && !(plain && *plain) &&
                        !(terminal && strcmp(terminal, "dumb") == 0);
-    bool is_input = is_same_file(output, value_of(r, BASELINE));
+    bool is_input = gw_is_same_file(output, value_of(r, BASELINE));
     for (size_t i = 0; i < r->arguments->operand_count; i++)
-        is_input |= is_same_file(output, r->arguments->operands[i]);
+        is_input |= gw_is_same_file(output, r->arguments->operands[i]);
     if (is_input)
         return gw_fail_usage("-o %s would overwrite the input; choose another name", output);
     return value_of(r, TOP)
@@ -230,12 +224,28 @@ static gw_status report(request *r, bool *fails)
     return status;
 }
 
+static gw_status print_nvprofs_tables(const gw_arguments *arguments)
+{
+    static const size_t ours[] = {FORMAT, SECTION, TOP, BASELINE, FAIL_IF};
+    request r = {.arguments = arguments};
+    for (size_t i = 0; i < GW_COUNT_OF(ours); i++)
+        if (value_of(&r, ours[i]))
+            return gw_fail_usage("--%s does not go with nvprof's tables and their options",
+                                 options[ours[i]].name);
+    if (parse_selection(&r, &r.report.selection) != GW_OK)
+        return GW_USAGE;
+    return gw_nvprof_obey(arguments, NVPROF, &r.report.selection, value_of(&r, OUTPUT),
+                          value_of(&r, ATTEMPT));
+}
+
 static gw_status obey(const gw_arguments *arguments, bool *fails)
 {
     if (gw_options_is_on(arguments, SCHEMA)) {
         gw_json_print_schema(stdout);
         return GW_OK;
     }
+    if (gw_nvprof_is_asked(arguments, NVPROF))
+        return print_nvprofs_tables(arguments);
     if (arguments->operand_count == 0)
         return gw_fail_usage(
             "name a run.h5 or a folder of traces; gpuwrap-report --help says more");

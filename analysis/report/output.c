@@ -6,6 +6,13 @@
 
 #include "base/temporary.h"
 
+bool gw_is_same_file(const char *a, const char *b)
+{
+    struct stat x, y;
+    return a && b && stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev &&
+           x.st_ino == y.st_ino;
+}
+
 static gw_status cannot_write(const char *name)
 {
     return gw_fail("%s: cannot write the report: %s; choose another place with -o", name,

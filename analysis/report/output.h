@@ -6,4 +6,7 @@
 
 gw_status gw_report_write(const gw_report *report, gw_renderer *render);
 
+/* Whether both paths, which may be NULL, lead to one file. */
+bool gw_is_same_file(const char *a, const char *b);
+
 #endif

@@ -1,6 +1,7 @@
 wrapper_core = \
 	wrapper/core/auto_merge.c wrapper/core/auto_merge.h \
 	wrapper/core/buffers.c wrapper/core/buffers.h \
+	wrapper/core/commands.c wrapper/core/commands.h \
 	wrapper/core/descriptor.c wrapper/core/descriptor.h \
 	wrapper/core/exits.c \
 	wrapper/core/family.c wrapper/core/family.h \
@@ -14,8 +15,10 @@ wrapper_core = \
 	wrapper/core/sampler.c wrapper/core/sampler.h \
 	wrapper/core/schedule.c wrapper/core/schedule.h \
 	wrapper/core/signals.c wrapper/core/signals.h \
+	wrapper/core/tables.c wrapper/core/tables.h \
 	wrapper/core/texts.c wrapper/core/texts.h \
 	wrapper/core/threads.c wrapper/core/threads.h \
+	wrapper/core/timeout.c \
 	wrapper/core/trace.c wrapper/core/trace.h \
 	wrapper/core/window.c wrapper/core/window.h \
 	wrapper/core/writer.c wrapper/core/writer.h

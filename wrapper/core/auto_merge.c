@@ -1,21 +1,16 @@
 #include "wrapper/core/auto_merge.h"
 
 #include <dirent.h>
-#include <dlfcn.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/log.h"
+#include "wrapper/core/commands.h"
 #include "wrapper/core/descriptor.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/core/threads.h"
@@ -25,8 +20,6 @@
 enum {
     MAX_SIZE = 64 << 20,
     MAX_RANKS = 1024, /* each lists the marks of all */
-    MAX_VARIABLES = 4096,
-    MAX_CLOSED_ONE_BY_ONE = 4096,
     CLOCK_SLACK_SECONDS = 2,
 };
 
@@ -34,9 +27,8 @@ typedef char long_path[PATH_MAX + 2 * GW_JOB_NAME_SIZE];
 
 static struct {
     atomic_bool is_ready;
-    long_path program;
+    gw_command_path program;
     char folder[PATH_MAX];
-    char *environment[MAX_VARIABLES];
 } claimed;
 
 gw_run gw_run_of(const gw_identity *identity)
@@ -143,37 +135,6 @@ static int64_t size_of(const gw_run *run)
     return size ? size : older;
 }
 
-/* The way from the installed library to the commands, which holds also after a move. */
-static void follow_installation(const char *library_folder, long_path path)
-{
-    const char *from = GW_WRAPPERDIR "/", *to = GW_BINDIR "/";
-    size_t shared = 0;
-    for (size_t i = 0; from[i] && from[i] == to[i]; i++)
-        if (from[i] == '/')
-            shared = i + 1;
-    snprintf(path, sizeof(long_path), "%s/", library_folder);
-    for (const char *slash = from + shared; (slash = strchr(slash, '/')); slash++)
-        strncat(path, "../", sizeof(long_path) - strlen(path) - 1);
-    snprintf(path + strlen(path), sizeof(long_path) - strlen(path), "%s" MERGE, to + shared);
-}
-
-static bool find_merge(long_path path)
-{
-    Dl_info library;
-    char folder[PATH_MAX];
-    if (dladdr(&claimed, &library) && realpath(library.dli_fname, folder)) {
-        *strrchr(folder, '/') = '\0';
-        snprintf(path, sizeof(long_path), "%s/" MERGE, folder);
-        if (access(path, X_OK) == 0)
-            return true;
-        follow_installation(folder, path);
-        if (access(path, X_OK) == 0)
-            return true;
-    }
-    snprintf(path, sizeof(long_path), "%s", GW_BINDIR "/" MERGE);
-    return access(path, X_OK) == 0;
-}
-
 void gw_auto_merge_claim(const gw_run *run)
 {
     if (!run->is_wanted || (run->rank_count > 1 && !take_marks(run)))
@@ -181,7 +142,7 @@ void gw_auto_merge_claim(const gw_run *run)
     int64_t size = size_of(run);
     if (size == 0)
         return;
-    bool is_installed = find_merge(claimed.program);
+    bool is_installed = gw_command_find(MERGE, claimed.program);
     if (is_installed && size < MAX_SIZE) {
         memcpy(claimed.folder, run->folder, sizeof claimed.folder);
         claimed.is_ready = true;
@@ -193,63 +154,9 @@ void gw_auto_merge_claim(const gw_run *run)
     }
 }
 
-/* The merge is neither to be recorded nor a rank of the job. */
-static void choose_environment(void)
-{
-    static const char *const left_out[] = {"LD_PRELOAD=", "PMI_", "PMIX_", "OMPI_"};
-    size_t count = 0;
-    for (char **variable = environ; variable && *variable && count + 1 < MAX_VARIABLES;
-         variable++) {
-        bool is_kept = true;
-        for (size_t i = 0; i < GW_COUNT_OF(left_out); i++)
-            is_kept &= strncmp(*variable, left_out[i], strlen(left_out[i])) != 0;
-        if (is_kept)
-            claimed.environment[count++] = *variable;
-    }
-}
-
-/* Runs in the parent's memory, so it makes system calls only. */
-static _Noreturn void become_merge(void)
-{
-    int nothing = open("/dev/null", O_RDWR);
-    dup2(nothing, STDIN_FILENO);
-    dup2(nothing, STDOUT_FILENO);
-#ifdef SYS_close_range
-    if (syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0) != 0)
-#endif
-        for (int file = STDERR_FILENO + 1; file < MAX_CLOSED_ONE_BY_ONE; file++)
-            close(file);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    char *arguments[] = {claimed.program, "--verdict", claimed.folder, NULL};
-    syscall(SYS_execve, claimed.program, arguments, claimed.environment);
-    gw_log("cannot run %s; for the verdict, run: gpuwrap-report %s", claimed.program,
-           claimed.folder);
-    for (;;)
-        syscall(SYS_exit, 127);
-}
-
-/* Not fork(), which would copy a large process's page tables and run its handlers, nor
- * posix_spawn(), whose file actions allocate. */
-static __attribute__((noinline)) pid_t start_merge(void)
-{
-    pid_t child = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
-    if (child == 0)
-        become_merge(); /* NOLINT(clang-analyzer-unix.Vfork) */
-    return child;
-}
-
 void gw_auto_merge_run(void)
 {
-    if (!atomic_exchange(&claimed.is_ready, false))
-        return;
-    choose_environment();
-    /* The program is over, and must not hear of a child that it did not start. */
-    signal(SIGCHLD, SIG_DFL);
-    pid_t child = start_merge();
-    if (child < 0)
-        gw_log("cannot start " MERGE "; for the verdict, run: gpuwrap-report %s", claimed.folder);
-    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
-        continue;
+    if (atomic_exchange(&claimed.is_ready, false))
+        gw_command_run((char *[]){claimed.program, "--verdict", claimed.folder, NULL}, false,
+                       "for the verdict, run gpuwrap-report on the traces");
 }

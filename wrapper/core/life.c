@@ -13,6 +13,7 @@
 #include "wrapper/core/parts.h"
 #include "wrapper/core/sampler.h"
 #include "wrapper/core/signals.h"
+#include "wrapper/core/tables.h"
 #include "wrapper/core/texts.h"
 #include "wrapper/core/threads.h"
 #include "wrapper/core/window.h"
@@ -224,14 +225,34 @@ static bool end_idle_root(void)
            gw_bell_wait(&bell, gw_bell_ring(&bell), gw_now() + PATIENCE);
 }
 
+static void show_results(void)
+{
+    gw_tables_print();
+    gw_auto_merge_run();
+}
+
 void gw_life_exit(int64_t status)
 {
     bool is_done = false;
+    if (gw_life_is_recording())
+        life.is_exiting = true;
     if (gw_life_is_recording())
         is_done =
             end_trace((gw_writer_ending){.kind = GW_ENDING_EXIT, .code = status, .closes = true});
     else if (gw_family_is_root() && !atomic_exchange(&life.is_exiting, true))
         is_done = end_idle_root();
     if (is_done && !life.has_aborted)
-        gw_auto_merge_run();
+        show_results();
+}
+
+bool gw_life_is_exiting(void)
+{
+    return life.is_exiting;
+}
+
+void gw_life_stop(int signal)
+{
+    if (gw_life_is_recording() &&
+        end_trace((gw_writer_ending){.kind = GW_ENDING_SIGNAL, .code = signal, .closes = true}))
+        show_results();
 }

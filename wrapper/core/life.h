@@ -11,7 +11,14 @@ bool gw_life_is_recording(void);
 /* Takes back gw_recorder_end() when the process lives on after all. */
 void gw_life_resume(void);
 
-/* Closes the trace and runs the automatic merge, if it is this process's to run. */
+/* Closes the trace, prints nvprof's tables if they are wanted, and runs the automatic merge, if it
+ * is this process's to run. */
 void gw_life_exit(int64_t status);
+
+/* The same, for a process that is about to send itself this signal. */
+void gw_life_stop(int signal);
+
+/* Whether the program is over, and gw_life_exit() is at work. */
+bool gw_life_is_exiting(void);
 
 #endif

@@ -14,14 +14,12 @@ enum {
     MAX_NAME_TRIES = 1000,
 };
 
-typedef char part_path[PATH_MAX + 32];
-
-static const char *path_of(const char *stem, int64_t number, part_path path)
+static const char *path_of(const char *stem, int64_t number, gw_part_path path)
 {
     if (number == 0)
-        snprintf(path, sizeof(part_path), "%s.gwt", stem);
+        snprintf(path, sizeof(gw_part_path), "%s.gwt", stem);
     else
-        snprintf(path, sizeof(part_path), "%s.%" PRId64 ".gwt", stem, number);
+        snprintf(path, sizeof(gw_part_path), "%s.%" PRId64 ".gwt", stem, number);
     return path;
 }
 
@@ -55,7 +53,7 @@ static gw_output_part *open_part(gw_output *output)
 /* With link(), as rename() would replace a file of that name. */
 static bool move_parts(gw_output *output, const char *stem)
 {
-    part_path from, to;
+    gw_part_path from, to;
     make_folders(stem);
     for (size_t i = 0; i < output->part_count; i++) {
         int64_t number = output->parts[i].number;
@@ -87,7 +85,7 @@ void gw_output_set_identity(gw_output *output, const gw_identity *identity)
     memcpy(output->stem, stem, sizeof stem);
 }
 
-static bool create(gw_output *output, part_path path)
+static bool create(gw_output *output, gw_part_path path)
 {
     for (int i = 0; i < MAX_NAME_TRIES; i++, output->next_number++) {
         path_of(output->stem, output->next_number, path);
@@ -101,7 +99,7 @@ static bool create(gw_output *output, part_path path)
 
 bool gw_output_open(gw_output *output)
 {
-    part_path path;
+    gw_part_path path;
     if (!create(output, path)) {
         make_folders(output->stem);
         if (!create(output, path))
@@ -132,7 +130,7 @@ static bool regain(gw_output *output)
 {
     if (gw_descriptor_is_ours(&output->file))
         return true;
-    part_path path;
+    gw_part_path path;
     gw_descriptor again;
     path_of(output->stem, open_part(output)->number, path);
     if (!gw_descriptor_open(&again, path, O_WRONLY | O_NONBLOCK))
@@ -220,7 +218,7 @@ void gw_output_close(gw_output *output, int64_t time)
 bool gw_output_drop_older(gw_output *output, int64_t time)
 {
     size_t dropped = 0;
-    for (part_path path; dropped < output->part_count && output->parts[dropped].ended < time;)
+    for (gw_part_path path; dropped < output->part_count && output->parts[dropped].ended < time;)
         unlink(path_of(output->stem, output->parts[dropped++].number, path));
     output->part_count -= dropped;
     memmove(output->parts, output->parts + dropped, output->part_count * sizeof *output->parts);
@@ -233,4 +231,9 @@ int64_t gw_output_size(const gw_output *output)
     for (size_t i = 0; i < output->part_count; i++)
         size += output->parts[i].size;
     return size;
+}
+
+void gw_output_path(const gw_output *output, size_t part, gw_part_path path)
+{
+    path_of(output->stem, output->parts[part].number, path);
 }

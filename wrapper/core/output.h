@@ -11,6 +11,8 @@ enum {
     GW_MAX_PARTS = 8
 };
 
+typedef char gw_part_path[PATH_MAX + 32];
+
 typedef struct {
     int64_t number; /* in its name, which it shares with no other file */
     int64_t size;
@@ -51,5 +53,7 @@ bool gw_output_drop_older(gw_output *output, int64_t time);
 
 /* Of all parts. */
 int64_t gw_output_size(const gw_output *output);
+
+void gw_output_path(const gw_output *output, size_t part, gw_part_path path);
 
 #endif

@@ -34,6 +34,9 @@ bool gw_recorder_is_on(void);
 /* MPI's word on the rank, which replaces the environment's. */
 void gw_recorder_set_rank(int rank, int size);
 
+/* Starts the clock of --timeout, also in a process that is not recorded. */
+void gw_timeout_start(void);
+
 /* Room for one row, all null, in this thread's buffer; NULL, counted as a loss, if it is full.
  * Fill it and commit it before this thread records anything else; a row that is not committed is
  * forgotten. Hot. */

@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "wrapper/core/buffers.h"
 #include "wrapper/core/output.h"
+#include "wrapper/core/tables.h"
 #include "wrapper/core/texts.h"
 #include "wrapper/core/threads.h"
 #include "wrapper/core/window.h"
@@ -326,6 +327,7 @@ void gw_trace_close(void)
         gw_log("rank %" PRId64 ": %" PRId64 " records were lost in all", trace.identity.job.rank,
                lost);
     gw_output_close(&trace.output, gw_now());
+    gw_tables_prepare(&trace.identity, &trace.output);
 }
 
 int64_t gw_trace_size(void)

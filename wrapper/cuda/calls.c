@@ -11,6 +11,7 @@
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/activity.h"
 #include "wrapper/cuda/devices.h"
+#include "wrapper/cuda/every_call.h"
 #include "wrapper/cuda/session.h"
 
 /* What a function means beyond its row. */
@@ -213,14 +214,16 @@ static void enter(const function *called, const CUpti_CallbackData *call)
 static void write_row(const function *called, const CUpti_CallbackData *call)
 {
     int64_t end = gw_now();
-    gw_cuda_call_row *row = gw_record_begin(GW_CUDA_CALLS);
+    /* A launch that was captured, or failed, has nothing on the GPU to go with it. */
+    int64_t kind = current.node || !succeeded(call) ? GW_CALL_OTHER : called->rule->kind;
+    gw_cuda_call_row *row =
+        gw_every_call_covers(call, kind) ? NULL : gw_record_begin(GW_CUDA_CALLS);
     if (!row)
         return;
     row->start = current.start;
     row->end = end;
     row->name = called->name;
-    /* A launch that was captured, or failed, has nothing on the GPU to go with it. */
-    row->kind = current.node || !succeeded(call) ? GW_CALL_OTHER : called->rule->kind;
+    row->kind = kind;
     row->thread = gw_record_thread();
     row->correlation = call->correlationId;
     gw_record_commit();
@@ -280,6 +283,7 @@ void gw_calls_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callback
             domain == CUPTI_CB_DOMAIN_DRIVER_API ? &driver_functions[id] : &runtime_functions[id];
         if (called->rule)
             (call->callbackSite == CUPTI_API_ENTER ? enter : leave)(called, call);
+        gw_every_call_see(domain, id, call);
     }
     errno = saved_errno;
 }
@@ -330,6 +334,7 @@ void gw_calls_start(CUpti_SubscriberHandle subscriber)
         gw_cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, resources[i]);
     enable_functions(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_functions);
     enable_functions(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_functions);
+    gw_every_call_start(subscriber);
 }
 
 void gw_calls_follow_window(void)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "wrapper/core/recorder.h"
+#include "wrapper/core/tables.h"
 #include "wrapper/cuda/activity.h"
 #include "wrapper/cuda/calls.h"
 #include "wrapper/cuda/devices.h"
@@ -104,7 +105,11 @@ int InitializeInjection(void)
 {
     static atomic_flag called = ATOMIC_FLAG_INIT;
     int saved_errno = errno;
-    if (!atomic_flag_test_and_set(&called) && gw_recorder_wake()) {
+    bool is_first = !atomic_flag_test_and_set(&called);
+    if (is_first)
+        gw_timeout_start();
+    if (is_first && gw_recorder_wake()) {
+        gw_tables_see_cuda();
         bool wanted = gw_cuda_traces(GW_TRACE_CUDA | GW_TRACE_API | GW_TRACE_NCCL) ||
                       !gw_recorder_settings()->profile_from_start;
         if (wanted && start() != GW_OK)

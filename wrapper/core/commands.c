@@ -1,0 +1,113 @@
+#include "wrapper/core/commands.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/number.h"
+
+enum {
+    MAX_VARIABLES = 4096,
+    MAX_CLOSED_ONE_BY_ONE = 4096,
+};
+
+static char *environment[MAX_VARIABLES];
+
+/* The way from the installed library to the commands, which holds also after a move. */
+static void follow_installation(const char *library_folder, const char *name, gw_command_path path)
+{
+    const char *from = GW_WRAPPERDIR "/", *to = GW_BINDIR "/";
+    size_t shared = 0;
+    for (size_t i = 0; from[i] && from[i] == to[i]; i++)
+        if (from[i] == '/')
+            shared = i + 1;
+    snprintf(path, sizeof(gw_command_path), "%s/", library_folder);
+    for (const char *slash = from + shared; (slash = strchr(slash, '/')); slash++)
+        strncat(path, "../", sizeof(gw_command_path) - strlen(path) - 1);
+    snprintf(path + strlen(path), sizeof(gw_command_path) - strlen(path), "%s%s", to + shared,
+             name);
+}
+
+bool gw_command_find(const char *name, gw_command_path path)
+{
+    Dl_info library;
+    char folder[PATH_MAX];
+    if (dladdr(environment, &library) && realpath(library.dli_fname, folder)) {
+        *strrchr(folder, '/') = '\0';
+        snprintf(path, sizeof(gw_command_path), "%s/%s", folder, name);
+        if (access(path, X_OK) == 0)
+            return true;
+        follow_installation(folder, name, path);
+        if (access(path, X_OK) == 0)
+            return true;
+    }
+    snprintf(path, sizeof(gw_command_path), "%s/%s", GW_BINDIR, name);
+    return access(path, X_OK) == 0;
+}
+
+static void choose_environment(void)
+{
+    static const char *const left_out[] = {"LD_PRELOAD=", "PMI_", "PMIX_", "OMPI_"};
+    size_t count = 0;
+    for (char **variable = environ; variable && *variable && count + 1 < MAX_VARIABLES;
+         variable++) {
+        bool is_kept = true;
+        for (size_t i = 0; i < GW_COUNT_OF(left_out); i++)
+            is_kept &= strncmp(*variable, left_out[i], strlen(left_out[i])) != 0;
+        if (is_kept)
+            environment[count++] = *variable;
+    }
+    environment[count] = NULL;
+}
+
+/* Runs in the parent's memory, so it makes system calls only. */
+static _Noreturn void become(char *const *arguments, bool shares_stdout, const char *otherwise)
+{
+    int nothing = open("/dev/null", O_RDWR);
+    dup2(nothing, STDIN_FILENO);
+    if (!shares_stdout)
+        dup2(nothing, STDOUT_FILENO);
+#ifdef SYS_close_range
+    if (syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0) != 0)
+#endif
+        for (int file = STDERR_FILENO + 1; file < MAX_CLOSED_ONE_BY_ONE; file++)
+            close(file);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    syscall(SYS_execve, arguments[0], arguments, environment);
+    gw_log("cannot run %s; %s", arguments[0], otherwise);
+    for (;;)
+        syscall(SYS_exit, 127);
+}
+
+/* Not fork(), which would copy a large process's page tables and run its handlers, nor
+ * posix_spawn(), whose file actions allocate. */
+static __attribute__((noinline)) pid_t start(char *const *arguments, bool shares_stdout,
+                                             const char *otherwise)
+{
+    pid_t child = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+    if (child == 0)
+        become(arguments, shares_stdout, otherwise); /* NOLINT(clang-analyzer-unix.Vfork) */
+    return child;
+}
+
+void gw_command_run(char *const *arguments, bool shares_stdout, const char *otherwise)
+{
+    choose_environment();
+    /* The program is over, and must not hear of a child that it did not start. */
+    signal(SIGCHLD, SIG_DFL);
+    pid_t child = start(arguments, shares_stdout, otherwise);
+    if (child < 0)
+        gw_log("cannot start %s; %s", arguments[0], otherwise);
+    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+}

@@ -1,0 +1,116 @@
+#include "wrapper/cuda/every_call.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "wrapper/cuda/devices.h"
+#include "wrapper/cuda/libcupti.h"
+#include "wrapper/cuda/session.h"
+
+enum {
+    MOST_IDS = 2048,
+    MOST_NESTED = 8,
+};
+
+typedef struct {
+    bool is_wanted;
+    int64_t name;
+} function;
+
+typedef struct {
+    const function *function;
+    uint32_t correlation;
+    int64_t start, kind;
+} open_call;
+
+static function driver_functions[MOST_IDS], runtime_functions[MOST_IDS];
+static bool is_started;
+
+/* Calls with other correlations can lie within a call, as when the runtime sets itself up. */
+static _Thread_local struct {
+    open_call calls[MOST_NESTED];
+    size_t count;
+} nest;
+
+static open_call *find_open(uint32_t correlation)
+{
+    for (size_t i = nest.count; i-- > 0;)
+        if (nest.calls[i].correlation == correlation)
+            return &nest.calls[i];
+    return NULL;
+}
+
+bool gw_every_call_covers(const CUpti_CallbackData *call, int64_t kind)
+{
+    open_call *outer = is_started ? find_open(call->correlationId) : NULL;
+    if (outer && outer->kind == GW_CALL_OTHER)
+        outer->kind = kind;
+    return outer != NULL;
+}
+
+static void write_row(const open_call *ended)
+{
+    int64_t end = gw_now();
+    gw_cuda_call_row *row = gw_record_begin(GW_CUDA_CALLS);
+    if (!row)
+        return;
+    row->start = ended->start;
+    row->end = end;
+    row->name = ended->function->name;
+    row->kind = ended->kind;
+    row->thread = gw_record_thread();
+    row->correlation = ended->correlation;
+    gw_record_commit();
+}
+
+void gw_every_call_see(CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                       const CUpti_CallbackData *call)
+{
+    if (!is_started || id >= MOST_IDS)
+        return;
+    const function *called =
+        domain == CUPTI_CB_DOMAIN_DRIVER_API ? &driver_functions[id] : &runtime_functions[id];
+    const open_call *outer = find_open(call->correlationId);
+    if (call->callbackSite == CUPTI_API_ENTER) {
+        if (called->is_wanted && !outer && nest.count < MOST_NESTED && gw_recorder_is_on())
+            nest.calls[nest.count++] =
+                (open_call){called, call->correlationId, gw_now(), GW_CALL_OTHER};
+    } else if (outer && outer->function == called) {
+        nest.count = (size_t)(outer - nest.calls);
+        if (gw_device_context_is_traced(call->context))
+            write_row(outer);
+    }
+}
+
+/* Of the functions that the compiler calls, only the launch of <<<...>>> is the program's own. */
+static const char *public_name(const char *name)
+{
+    if (name[0] != '_')
+        return name;
+    return strstr(name, "__cudaLaunchKernel") == name ? name + 2 : NULL;
+}
+
+static void enable_all(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
+                       function functions[MOST_IDS])
+{
+    for (CUpti_CallbackId id = 1; id < MOST_IDS; id++) {
+        const char *name = NULL;
+        if (gw_cupti.GetCallbackName(domain, id, &name) != CUPTI_SUCCESS || !name ||
+            !(name = public_name(name)))
+            continue;
+        char plain[128];
+        snprintf(plain, sizeof plain, "%.*s", (int)strcspn(name, "_"), name);
+        functions[id] = (function){true, gw_record_text(plain)};
+        gw_cupti.EnableCallback(1, subscriber, domain, id);
+    }
+}
+
+void gw_every_call_start(CUpti_SubscriberHandle subscriber)
+{
+    unsigned apis = gw_cuda_traces(GW_TRACE_API) ? gw_recorder_settings()->every_call : 0;
+    if (apis & GW_API_DRIVER)
+        enable_all(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_functions);
+    if (apis & GW_API_RUNTIME)
+        enable_all(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_functions);
+    is_started = apis != 0;
+}
