@@ -156,5 +156,6 @@ per_rank_files() {
     need_mpi mpich
     need_built examples/mpi-job.mpich
     run -0 launch mpich -n 2 "${GPUWRAP[@]}" --annotate-mpi mpich "$BUILD/examples/mpi-job.mpich" --steps 7
-    (($(grep -cE '^ +Range:  100.00% +[^ ]+ +7 .* MPI_Allreduce$' <<<"$output") == 2))
+    # And one step of warm-up.
+    (($(grep -cE '^ +Range:  100.00% +[^ ]+ +8 .* MPI_Allreduce$' <<<"$output") == 2))
 }
