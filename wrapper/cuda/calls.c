@@ -300,8 +300,8 @@ static const rule *rule_for(const char *name)
  * and kernels paired, and the last explain a hang. */
 static bool pauses(const rule *found)
 {
-    return gw_recorder_settings()->sample > 0 && found->kind == GW_CALL_LAUNCH &&
-           (found->role == PLAIN || found->role == KERNEL);
+    return gw_recorder_settings()->sample > 0 && !gw_recorder_settings()->every_call &&
+           found->kind == GW_CALL_LAUNCH && (found->role == PLAIN || found->role == KERNEL);
 }
 
 /* Ids differ between releases of CUDA and names do not, so the loaded CUPTI is asked. */
