@@ -107,7 +107,7 @@ gw_status gw_activities_close(gw_activities *stream)
 void gw_tallies_add(gw_tallies *tallies, const gw_activity *activity, int64_t time)
 {
     size_t at = gw_map_number(&tallies->index, (uint64_t)activity->name);
-    if (at == tallies->all.count)
+    if (at >= tallies->all.count)
         gw_push(&tallies->all, {.name = activity->name, .doing = activity->doing});
     gw_tally *tally = &tallies->all.items[at];
     tally->count++;

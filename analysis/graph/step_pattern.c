@@ -75,7 +75,7 @@ static int32_t choose_anchor(const gw_graph *graph, const gw_lane *lane)
         if (width == 0)
             continue;
         size_t at = gw_map_number(&index, (uint64_t)communicator);
-        if (at == anchors.count)
+        if (at >= anchors.count)
             gw_push(&anchors, {communicator, width, .first_end = interval->end});
         anchors.items[at].count++;
         anchors.items[at].last_end = interval->end;

@@ -68,7 +68,7 @@ static gw_status choose_family(marking *m, size_t rank)
         if (!name || range->start == GW_NULL || inside <= before)
             continue;
         size_t at = gw_map_number(&index, family_of(name));
-        if (at == families.count)
+        if (at >= families.count)
             gw_push(&families, {family_of(name), name, .first = range->start, .last = GW_NULL});
         family *f = &families.items[at];
         if (range->start < f->last)
@@ -112,7 +112,7 @@ static gw_status mark_rank(void *context, size_t rank)
     } *steps = gw_allocate(instances.count, sizeof *steps);
     GW_EACH_INTERVAL (interval, m->graph, lane) {
         size_t at = gw_stretches_find(&instances, interval->posted);
-        if (at == instances.count || instances.items[at].start > interval->posted)
+        if (at >= instances.count || instances.items[at].start > interval->posted)
             continue;
         steps[at].ragged |= interval->partial && !interval->complete;
         if (paces(lane, interval))

@@ -36,7 +36,7 @@ static int64_t find_patience(const gw_graph *graph, int64_t ignored_from)
     gw_sort_numbers(paces.items, paces.count);
     size_t count = gw_count_below(paces.items, paces.count, ignored_from);
     int64_t patience = LEAST_PATIENCE_NS;
-    if (count)
+    if (count && paces.items)
         patience = gw_max(patience, gw_max(STEPS_OF_PATIENCE * gw_quantile(paces.items, count, 0.5),
                                            2 * paces.items[count - 1]));
     free(paces.items);

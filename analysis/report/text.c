@@ -22,38 +22,49 @@ typedef struct {
 static const view views[GW_RESULT_COUNT] = {
     [GW_R_WARNINGS] = {.default_rows = 5},
     [GW_R_FINDINGS] = {.default_rows = 3},
-    [GW_R_CHANGES] = {"kind,name,before_ns=before,after_ns=after,change_ns=change,change=by", NULL,
+    [GW_R_CHANGES] = {.columns =
+                          "kind,name,before_ns=before,after_ns=after,change_ns=change,change=by",
+                      NULL,
                       10},
     [GW_R_RANKS] =
-        {"rank,?host,?gpus=GPU,?kernels,?mpi_calls=MPI calls,?compute_ns=compute,"
-         "?exposed_ns=NCCL only,?idle_ns=idle,?mpi_ns=in MPI,wait_ns=wait,blame_ns=blame",
+        {.columns =
+             "rank,?host,?gpus=GPU,?kernels,?mpi_calls=MPI calls,?compute_ns=compute,"
+             "?exposed_ns=NCCL only,?idle_ns=idle,?mpi_ns=in MPI,wait_ns=wait,blame_ns=blame",
          "rank,?cores,?role,complete,?ending,?overlap_ns=overlap,?copy_ns=copies,"
          "?idle_host_ns=idle: host,?idle_mpi_ns=idle: MPI,?idle_queued_ns=idle: queued,"
          "?outside_mpi_ns=outside MPI,?excess_ns=excess",
          8},
-    [GW_R_CULPRITS] = {"rank,speedup,late_steps=late steps,cause,reason,?name,time_ns=time,"
-                       "peer_time_ns=on peers,?factor"},
-    [GW_R_STUCK] = {"operation,stuck_ns=for,waiting,entered,absent,?unknown"},
-    [GW_R_ABSENT] = {"rank,culprit,doing"},
-    [GW_R_KERNELS] = {"name=kernel,launches,max_ns=max,mean_ns=mean,max_rank=on rank,imbalance",
-                      NULL, 5},
-    [GW_R_OPERATIONS] = {"library=lib,communicator=comm,kind,bytes=size,count,wait_ns=wait,"
-                         "transfer_ns=transfer,busbw=busbw GB/s,raw_busbw=raw,exposed",
+    [GW_R_CULPRITS] = {.columns =
+                           "rank,speedup,late_steps=late steps,cause,reason,?name,time_ns=time,"
+                           "peer_time_ns=on peers,?factor"},
+    [GW_R_STUCK] = {.columns = "operation,stuck_ns=for,waiting,entered,absent,?unknown"},
+    [GW_R_ABSENT] = {.columns = "rank,culprit,doing"},
+    [GW_R_KERNELS] = {.columns =
+                          "name=kernel,launches,max_ns=max,mean_ns=mean,max_rank=on rank,imbalance",
+                      NULL,
+                      5},
+    [GW_R_OPERATIONS] = {.columns =
+                             "library=lib,communicator=comm,kind,bytes=size,count,wait_ns=wait,"
+                             "transfer_ns=transfer,busbw=busbw GB/s,raw_busbw=raw,exposed",
                          "communicator=comm,kind,bytes=size,median_transfer_ns=median,"
                          "algbw=algbw GB/s,busbw_p5=busbw p5,busbw_p95=p95,?fused,?algorithm=algo,"
                          "?protocol=proto,?startup_ns=start-up",
                          5},
-    [GW_R_COMMUNICATORS] = {"id=comm,library=lib,?name,size,ranks,?hosts,operations,"
-                            "?latency_ns=latency,?bandwidth=GB/s",
-                            NULL, 3},
-    [GW_R_PAIRS] = {"sender,receiver,library=lib,messages,bytes,bandwidth=GB/s,slowdown"},
-    [GW_R_WAITS_FOR] = {"rank,blocker=waits for,wait_ns=wait"},
+    [GW_R_COMMUNICATORS] = {.columns = "id=comm,library=lib,?name,size,ranks,?hosts,operations,"
+                                       "?latency_ns=latency,?bandwidth=GB/s",
+                            NULL,
+                            3},
+    [GW_R_PAIRS] = {.columns =
+                        "sender,receiver,library=lib,messages,bytes,bandwidth=GB/s,slowdown"},
+    [GW_R_WAITS_FOR] = {.columns = "rank,blocker=waits for,wait_ns=wait"},
     [GW_R_STEPS] =
-        {"step,steady,start,duration_ns=time,balanced_ns=if balanced,wait_ns=wait,culprit"},
-    [GW_R_CRITICAL_PATH] = {"rank,kind,name,time_ns=time,share"},
+        {.columns =
+             "step,steady,start,duration_ns=time,balanced_ns=if balanced,wait_ns=wait,culprit"},
+    [GW_R_CRITICAL_PATH] = {.columns = "rank,kind,name,time_ns=time,share"},
     [GW_R_CLOCKS] =
-        {"name,ranks,source,offset_ns=offset,below_ns=below,above_ns=above,evidence,outvoted"},
-    [GW_R_SETTINGS] = {"name,value,ranks,?differs"},
+        {.columns =
+             "name,ranks,source,offset_ns=offset,below_ns=below,above_ns=above,evidence,outvoted"},
+    [GW_R_SETTINGS] = {.columns = "name,value,ranks,?differs"},
 };
 
 static const gw_result_id default_sections[] = {

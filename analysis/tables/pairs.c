@@ -39,8 +39,9 @@ static pair *pair_of(matrix *m, const gw_part *send, const gw_part *receive)
     size_t at = gw_map_number(&m->index, ((uint64_t)sender << 32 | receiver) * 2 + library);
     if (at >= m->pairs.count)
         gw_push(&m->pairs,
-                {.row = {gw_input_number(input, sender), gw_input_number(input, receiver),
-                         gw_copy_text(gw_enum_name(&gw_library_enum, library))}});
+                {.row = {.sender = gw_input_number(input, sender),
+                         .receiver = gw_input_number(input, receiver),
+                         .library = gw_copy_text(gw_enum_name(&gw_library_enum, library))}});
     return &m->pairs.items[at];
 }
 

@@ -6,17 +6,19 @@ import json
 import sys
 from pathlib import Path
 
-NAMES = ['say "hi", \\ ok', "\x1b[2Jbell\x07", "</script><b>", "=1+1", "two\nlines", "k" * 2000, "é%s%n"]
+NAMES = ['say "hi", \\ ok', "\x1b[2Jbell\x07", "</script><b>", "=1+1", "two\nlines"]
+NAMES += ["k" * 2000, "é%s%n"]
 
 
 def write(folder):
     Path(folder).mkdir()
     for rank in range(2):
         events = [
-            {"ph": "X", "cat": "kernel", "name": name, "pid": 0, "tid": 7, "ts": 1000 * (i + 1), "dur": 9}
+            dict(ph="X", cat="kernel", name=name, pid=0, tid=7, ts=1000 * (i + 1), dur=9)
             for i, name in enumerate([*NAMES, "BAD"])
         ]
-        text = json.dumps({"distributedInfo": {"rank": rank, "world_size": 2}, "traceEvents": events})
+        info = {"rank": rank, "world_size": 2}
+        text = json.dumps({"distributedInfo": info, "traceEvents": events})
         Path(folder, f"rank{rank}.json").write_bytes(text.encode().replace(b"BAD", b"bad\xff"))
 
 
