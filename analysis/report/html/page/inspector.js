@@ -66,7 +66,7 @@ function describeDelay({ late, culprit, longest }) {
  * The longest waits, and the last to arrive.
  * @param {Selection} selection
  */
-function memberTable({ members, late }) {
+function memberTable({ members, late, culprit }) {
     const sorted = [...members].sort(
         (a, b) => Number(a.rank === late) - Number(b.rank === late) || b.wait - a.wait,
     );
@@ -89,7 +89,7 @@ function memberTable({ members, late }) {
             row(
                 "td",
                 [String(rank), ...[wait, end - start - wait].map(showDuration)],
-                rank === late ? "late" : "",
+                rank === culprit ? "culprit" : "",
             ),
         ),
     );

@@ -1,7 +1,7 @@
 // Lays the ranks out from top to bottom, each as a few lanes of events.
 import { groupBy } from "./data.js";
 import { eventsByRank, isOnGpu } from "./events.js";
-import { ranksByHost } from "./ranks.js";
+import { leadingCulprits, ranksByHost } from "./ranks.js";
 
 /**
  * @typedef {import("./events.js").TraceEvent} TraceEvent
@@ -69,20 +69,19 @@ function hostAndGpu(events) {
     return gpu.length ? [hostLane, makeLane("GPU", gpu, tall ? 20 : 14, true)] : [hostLane];
 }
 
-/** @param {TraceEvent[]} events */
-function oneLane(events) {
+/**
+ * A culprit stays readable.
+ * @param {TraceEvent[]} events
+ * @param {number} rank
+ */
+function oneLane(events, rank) {
     const host = events.filter(
         (event) =>
             !isOnGpu(event) && (event.blamed || event.type === "mpi" || event.type === "open"),
     );
-    return [
-        makeLane(
-            "",
-            [...host, ...gpuEvents(events)],
-            Math.min(20, (TIMELINE_HEIGHT - 30) / ranksByHost.length),
-            true,
-        ),
-    ];
+    const apart = ranksByHost.length > 32 && leadingCulprits.has(rank);
+    const share = (TIMELINE_HEIGHT - 30 - 14 * leadingCulprits.size) / ranksByHost.length;
+    return [makeLane("", [...host, ...gpuEvents(events)], apart ? 14 : Math.min(20, share), true)];
 }
 
 /** Each has its lanes, and the room around a rank. */
@@ -99,7 +98,7 @@ export function layOut(density) {
     const { lanesOf, margin, least } = DENSITIES[density];
     let y = 0;
     return ranksByHost.map((rank) => {
-        const lanes = lanesOf(eventsByRank.get(rank.rank) ?? []),
+        const lanes = lanesOf(eventsByRank.get(rank.rank) ?? [], rank.rank),
             top = y;
         y += margin;
         for (const lane of lanes) {

@@ -71,7 +71,7 @@ function paintEvent({ pen, view, hatching }, event, y, h) {
         pen.fillStyle = h > 4 ? hatching : colour("wait");
         pen.fillRect(x, y, waiting, h);
     }
-    if (w > 30 && h >= 11) {
+    if (w > 30 && h >= 12) {
         pen.globalAlpha = dimmed ? 0.85 : 1;
         write(pen, captionOf(event), Math.max(x, view.gutter) + 4, y + h / 2, {
             ink: dimmed && ink === "on-fill" ? "text" : ink,
@@ -93,8 +93,8 @@ function paintEvent({ pen, view, hatching }, event, y, h) {
  */
 function paintLane(frame, lane) {
     const { view } = frame,
-        y = frame.top + lane.y,
-        h = lane.h > 4 ? lane.h - 1 : Math.max(1, lane.h);
+        y = Math.floor(frame.top + lane.y),
+        h = lane.h > 4 ? Math.floor(lane.h - 1) : Math.ceil(lane.h);
     let lastPixel = -1,
         ncclUntil = 0,
         behind = 0;
@@ -208,7 +208,10 @@ function isCulprit(view, { rank }) {
 function paintGutter({ pen, view, height, top }, blocks) {
     fill(pen, "card", { x: 0, y: 0, w: view.gutter, h: height });
     const middle = (/** @type {Block} */ block) => top + block.y + Math.min(block.h / 2, 12);
-    for (const block of roomForLabels(blocks, (each) => isCulprit(view, each), middle, 14)) {
+    const legible = blocks.filter(
+        (block) => middle(block) > AXIS_HEIGHT + 5 && middle(block) < height - 5,
+    );
+    for (const block of roomForLabels(legible, (each) => isCulprit(view, each), middle, 14)) {
         const y = middle(block),
             guilty = isCulprit(view, block);
         if (guilty) fill(pen, "blame", { x: 0, y: top + block.y, w: 3, h: Math.max(3, block.h) });

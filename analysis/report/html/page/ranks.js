@@ -8,8 +8,6 @@ import { showCount } from "./format.js";
  * @typedef {{ranks: Row[], label: string, culprit: boolean, y: number, h: number}} Band
  */
 
-/** So many culprits get a band of their own. */
-const BANDED_CULPRITS = 8;
 const LABEL_HEIGHT = 13;
 
 export const hosts = groupBy(rowsOf("ranks"), (rank) => rank.host);
@@ -29,6 +27,9 @@ export const culprits = new Set(
         }),
 );
 
+/** Those that keep a readable row of their own. */
+export const leadingCulprits = new Set([...culprits].slice(0, 8));
+
 /** @param {Row[]} ranks */
 function bandLabel(ranks) {
     const first = ranks[0].rank,
@@ -47,7 +48,7 @@ export function makeBands(most, height) {
     const perHost = hosts.size > 1 ? (hosts.get(ranksByHost[0].host)?.length ?? 1) : 1;
     let size = Math.ceil(ranksByHost.length / most);
     while (size % perHost !== 0 && perHost % size !== 0) size++;
-    const apart = new Set([...culprits].slice(0, BANDED_CULPRITS));
+    const apart = leadingCulprits;
 
     /** @type {Row[][]} */
     const groups = [];

@@ -96,7 +96,8 @@ export function tableView({ columns, rows, total }, title) {
     return element(
         "div",
         {},
-        element("div", { class: "toolbar" }, element("div", {}, search), status, more),
+        rows.length > 1 &&
+            element("div", { class: "toolbar" }, element("div", {}, search), status, more),
         element(
             "div",
             { class: "rows" },

@@ -96,7 +96,9 @@ export class Timeline {
         this.card = card(
             "timeline",
             "Timeline",
-            "All ranks on the aligned clock.",
+            rowsOf("clocks").some((clock) => clock.source === "failed")
+                ? "The clocks could not be aligned: times of different ranks do not compare."
+                : "All ranks on the aligned clock.",
             this.toolbar(),
             this.overview,
             this.scroller,
