@@ -298,6 +298,7 @@ def test_1024_ranks_are_small_and_quick_and_say_what_is_left_out(page, tmp_path)
     assert 0 < next(m["value"] for m in metrics if m["name"] == "TaskDuration") < 3
     assert page.path.stat().st_size < 20e6
     assert re.search(r"holds [\d,]{7} of [\d,]+ events.*around the worst", page.text("#timeline"))
+    assert "ms of the ranks that matter there" in page.text("#timeline")
     assert "Rank 613 arrives last" in page.text("#inspector")
     assert "Lit on 1,024 ranks" in page.text("#inspector")
     for density in ("All ranks", "Every lane"):

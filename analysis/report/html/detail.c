@@ -10,20 +10,24 @@
 enum {
     USUAL_EVENT_BYTES = 32,
     LABEL_WIDTH = 60,
+    /* Among many ranks each gets only a glimpse, so the culprits and the ranks that the moments
+     * name are featured: they share this fraction of the events. */
+    FEATURED_SHARE = 5,
 };
 
 typedef struct {
     const gw_input *input;
     const gw_results *results;
-    gw_reach around;
-    int64_t widest; /* the reach within which the waits are known */
-    gw_map waits;   /* rows of that table, by wait_key() */
+    gw_reach around, around_featured;
+    gw_map featured; /* by number */
+    int64_t widest;  /* the reach within which the waits are known */
+    gw_map waits;    /* rows of that table, by wait_key() */
 } survey;
 
 /* One try at writing the events within a reach. */
 typedef struct {
     const survey *survey;
-    int64_t reach, kept;
+    int64_t reach, featured_reach, kept;
     FILE *out;
     gw_map name_numbers;
     gw_numbers names;
@@ -35,6 +39,11 @@ typedef struct {
     gw_numbers events, operations;
     int64_t count, last_start;
 } rank_detail;
+
+static bool is_featured(const survey *s, size_t rank)
+{
+    return gw_map_get(&s->featured, (uint64_t)gw_input_number(s->input, rank)) != GW_NULL;
+}
 
 static uint64_t wait_key(bool mpi, int64_t interval)
 {
@@ -136,15 +145,18 @@ static void print_numbers(FILE *out, const char *key, gw_numbers *numbers)
 static gw_status print_rank(attempt *a, size_t rank)
 {
     const gw_input *input = a->survey->input;
+    bool featured = is_featured(a->survey, rank);
+    int64_t reach = featured ? a->featured_reach : a->reach;
     rank_detail r = {.last_start = input->start};
     gw_events events;
     gw_events_open(&events, input, rank, true);
     for (const gw_event *event; (event = gw_events_next(&events));)
-        if (gw_reach_needed(&a->survey->around, event->start, event->end) <= a->reach)
+        if (gw_reach_needed(&a->survey->around, event->start, event->end) <= reach)
             add_event(a, &r, event);
     a->kept += r.count;
 
-    fprintf(a->out, "\n\"%" PRId64 "\":{", gw_input_number(input, rank));
+    fprintf(a->out, "\n\"%" PRId64 "\":{\"featured\":%s,", gw_input_number(input, rank),
+            featured ? "true" : "false");
     print_numbers(a->out, "events", &r.events);
     print_numbers(a->out, "operations", &r.operations);
     fputs("\"tracks\":[", a->out);
@@ -178,14 +190,12 @@ static void print_names(const attempt *a)
     fputc(']', a->out);
 }
 
-static void print_coverage(const attempt *a)
+static void print_windows(const attempt *a, const char *key, int64_t reach)
 {
-    const survey *s = a->survey;
-    fprintf(a->out, ",\"kept\":%" PRId64 ",\"total\":%" PRId64 ",\"windows\":[", a->kept,
-            s->around.total);
-    for (size_t i = 0; i < s->around.instants.count && a->reach >= 0; i++) {
-        gw_stretch window =
-            gw_reach_window(s->around.instants.items[i] - s->input->start, a->reach);
+    const gw_numbers *instants = &a->survey->around.instants;
+    fprintf(a->out, ",\"%s\":[", key);
+    for (size_t i = 0; i < instants->count && a->reach >= 0; i++) {
+        gw_stretch window = gw_reach_window(instants->items[i] - a->survey->input->start, reach);
         fprintf(a->out, "%s[%" PRId64 ",%" PRId64 "]", i ? "," : "", window.start, window.end);
     }
     fputc(']', a->out);
@@ -204,35 +214,59 @@ static gw_status print_within(attempt *a)
     }
     fputc('}', a->out);
     print_names(a);
-    print_coverage(a);
-    fputc('}', a->out);
+    print_windows(a, "windows", a->reach);
+    print_windows(a, "featuredWindows", a->featured_reach);
+    fprintf(a->out, ",\"kept\":%" PRId64 ",\"total\":%" PRId64 "}", a->kept,
+            a->survey->around.total);
     gw_map_free(&a->name_numbers);
     free(a->names.items);
     return status;
 }
 
-static gw_status take_survey(survey *s)
+static void read_results(survey *s)
 {
     for (size_t row = 0; row < gw_result_count(s->results, GW_R_MOMENTS); row++) {
         const gw_moment_result *moment = gw_result_row(s->results, GW_R_MOMENTS, row);
         gw_push(&s->around.instants, gw_known_or(moment->focus, s->input->start));
+        gw_push(&s->around_featured.instants, s->around.instants.items[row]);
+        gw_map_set(&s->featured, (uint64_t)moment->waiting_rank, true);
         s->widest = gw_min(GW_REACH_ALL, gw_known_or(moment->reach_ns, GW_REACH_ALL));
     }
     for (size_t row = 0; row < gw_result_count(s->results, GW_R_WAITS); row++) {
         const gw_wait_result *wait = gw_result_row(s->results, GW_R_WAITS, row);
         gw_map_set(&s->waits, wait_key(wait->mpi == 1, wait->interval), (int64_t)row);
     }
+    for (size_t row = 0; row < gw_result_count(s->results, GW_R_CULPRITS); row++) {
+        const gw_culprit_result *culprit = gw_result_row(s->results, GW_R_CULPRITS, row);
+        gw_map_set(&s->featured, (uint64_t)culprit->rank, true);
+    }
+}
+
+static gw_status count_events(survey *s)
+{
     gw_status status = GW_OK;
     for (size_t rank = 0; rank < s->input->ranks.count && status == GW_OK; rank++) {
         if (!gw_input_shows(s->input, rank))
             continue;
         gw_events events;
         gw_events_open(&events, s->input, rank, false);
-        for (const gw_event *event; (event = gw_events_next(&events));)
+        bool featured = is_featured(s, rank);
+        for (const gw_event *event; (event = gw_events_next(&events));) {
             gw_reach_count(&s->around, event->start, event->end);
+            if (featured)
+                gw_reach_count(&s->around_featured, event->start, event->end);
+        }
         status = gw_events_close(&events);
     }
     return status;
+}
+
+static attempt plan(const survey *s, int64_t budget, FILE *out)
+{
+    int64_t share = budget / FEATURED_SHARE;
+    int64_t reach = gw_min(s->widest, gw_reach_within(&s->around, budget - share));
+    int64_t featured_reach = gw_min(s->widest, gw_reach_within(&s->around_featured, share));
+    return (attempt){s, reach, gw_max(reach, featured_reach), .out = out};
 }
 
 /* Long names and fused operations make events larger than usual; it then tries again with fewer. */
@@ -240,12 +274,13 @@ gw_status gw_html_print_detail(FILE *out, const gw_input *input, const gw_result
                                int64_t most_bytes)
 {
     survey s = {.input = input, .results = results, .widest = -1};
-    gw_status status = take_survey(&s);
+    read_results(&s);
+    gw_status status = count_events(&s);
     int64_t budget = most_bytes / USUAL_EVENT_BYTES;
     for (bool fits = false; status == GW_OK && !fits;) {
         gw_draft draft;
         gw_draft_open(&draft);
-        attempt a = {&s, gw_min(s.widest, gw_reach_within(&s.around, budget)), .out = draft.out};
+        attempt a = plan(&s, budget, draft.out);
         status = print_within(&a);
         char *text = gw_draft_close(&draft);
         fits = (int64_t)draft.size <= most_bytes || a.reach < 0;
@@ -254,6 +289,8 @@ gw_status gw_html_print_detail(FILE *out, const gw_input *input, const gw_result
         budget = gw_scale(a.kept, 0.9 * gw_ratio(most_bytes, (int64_t)draft.size)) - 1;
     }
     gw_map_free(&s.waits);
+    gw_map_free(&s.featured);
     free(s.around.instants.items);
+    free(s.around_featured.instants.items);
     return status;
 }

@@ -5,7 +5,8 @@
  * @typedef {string | number | boolean | null} Cell
  * @typedef {{help: string, total: number, columns: Column[], rows: Cell[][]}} Table
  * @typedef {Record<string, any>} Row
- * @typedef {{events: number[], operations: number[], tracks: string[]}} RankDetail
+ * @typedef {{featured: boolean, events: number[], operations: number[], tracks: string[]}}
+ *     RankDetail
  *
  * @typedef {object} Detail
  * @property {Record<number, RankDetail>} ranks
@@ -14,6 +15,7 @@
  * @property {number} kept events in the page
  * @property {number} total events in the run
  * @property {[number, number][]} windows in which none is missing
+ * @property {[number, number][]} featuredWindows the same, and wider, for the featured ranks
  *
  * @typedef {object} Run
  * @property {string} version

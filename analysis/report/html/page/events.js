@@ -126,14 +126,23 @@ export function isOnGpu({ type }) {
     return type === "kernel" || type === "nccl" || type === "copy";
 }
 
-/** The stretches of the run in which no event is missing, in order and apart. */
-export const detailWindows = (() => {
+/**
+ * Puts stretches in order and apart, within the run.
+ * @param {[number, number][]} windows
+ */
+function joinWindows(windows) {
     /** @type {[number, number][]} */
     const joined = [];
-    for (const [start, end] of [...run.detail.windows].sort((a, b) => a[0] - b[0])) {
+    for (const [start, end] of [...windows].sort((a, b) => a[0] - b[0])) {
         const last = joined.at(-1);
         if (last && start <= last[1]) last[1] = Math.min(end, run.to);
         else joined.push([Math.max(start, run.from), Math.min(end, run.to)]);
     }
     return joined;
-})();
+}
+
+/** Where no event is missing. */
+export const detailWindows = joinWindows(run.detail.windows);
+
+/** Where none of the featured ranks' is. */
+export const featuredWindows = joinWindows(run.detail.featuredWindows);

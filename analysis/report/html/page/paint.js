@@ -1,7 +1,7 @@
 // Draws the timeline.
 import { colour, fill, snapped, ticks, write } from "./canvas.js";
 import { rowsOf, run } from "./data.js";
-import { detailWindows } from "./events.js";
+import { detailWindows, featuredWindows } from "./events.js";
 import { showStamp } from "./format.js";
 import { bins, heatOf, paintHeat } from "./heat.js";
 import { culprits, hosts, roomForLabels } from "./ranks.js";
@@ -164,6 +164,12 @@ function paintSummary({ pen, view, height, top }, blocks) {
         fill(pen, "well", { x: left, y: AXIS_HEIGHT, w, h: 16 }, 0.9);
         if (w > 80) write(pen, "summary only", left + w / 2, AXIS_HEIGHT + 8, { align: "center" });
     }
+    for (const { y, h } of blocks.filter(({ rank }) => run.detail.ranks[rank.rank]?.featured))
+        for (const [from, to] of featuredWindows) {
+            const x = Math.max(0, view.xOf(from)),
+                w = Math.min(view.width, view.xOf(to)) - x;
+            if (w > 0) fill(pen, "card", { x, y: top + y, w, h });
+        }
 }
 
 /**

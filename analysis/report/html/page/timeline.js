@@ -2,7 +2,7 @@
 import { keepPainted } from "./canvas.js";
 import { job, rowsOf, run, stepAt, sum } from "./data.js";
 import { button, card, element, hideTip, legend, note } from "./dom.js";
-import { carrierAt, detailWindows } from "./events.js";
+import { carrierAt, detailWindows, featuredWindows } from "./events.js";
 import { showCount, showDuration, showStamp } from "./format.js";
 import {
     ZOOM_STEP,
@@ -32,13 +32,15 @@ const TIMELINE_LEGEND = [
 function leftOut() {
     const { kept, total } = run.detail;
     if (kept === total) return `This page holds all ${showCount(total, "event")}.`;
-    const held = sum(detailWindows, ([from, to]) => to - from);
+    const [held, featured] = [detailWindows, featuredWindows].map((windows) =>
+        sum(windows, ([from, to]) => to - from),
+    );
     return (
-        `To stay small, this page holds ${showCount(kept)} of ` +
-        `${showCount(total, "event")}: ${showDuration(held)} of ` +
-        `${showDuration(run.to - run.from)}, around the worst moments. The rest is ` +
-        `summarised. For detail elsewhere, ` +
-        "make the report again with --from and --to, or --ranks."
+        `To stay small, this page holds ${showCount(kept)} of ${showCount(total, "event")}: ` +
+        `${showDuration(held)} of ${showDuration(run.to - run.from)}, around the worst moments` +
+        (featured > held ? `, and ${showDuration(featured)} of the ranks that matter there` : "") +
+        ". The rest is summarised. For detail elsewhere, make the report again with --from and " +
+        "--to, or --ranks."
     );
 }
 
@@ -212,7 +214,7 @@ export class Timeline {
         const length = end - at,
             step = (event && stepAt(at)?.duration_ns) ?? job.step_ns ?? run.to - run.from;
         const margin = length ? Math.min(Math.max(length, step / 2), 10 * length) : 2 * step;
-        const [first, last] = detailWindows.find(([from, to]) => end >= from && at <= to) ?? [
+        const [first, last] = featuredWindows.find(([from, to]) => end >= from && at <= to) ?? [
             -Infinity,
             Infinity,
         ];
