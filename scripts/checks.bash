@@ -2,7 +2,9 @@
 # Each check leaves its output in $RESULTS/NAME.log, and a line per test in NAME.score:
 # "passed", "failed" or "skipped", a tab, and the test's name.
 
-JOBS=${JOBS:-$(nproc)}
+# shellcheck source=scripts/machine.bash
+source "$SOURCE/scripts/machine.bash"
+
 TEST_FILE_SECONDS=${TEST_FILE_SECONDS:-600}
 
 start_scoring() {
@@ -97,6 +99,8 @@ run_test_files() {
     for path; do
         if [[ $path == *.bats ]] && ! command -v bats >/dev/null; then
             skip "$label$path" "bats is not installed"
+        elif [[ $path == tests/gpu/* ]] && ! have_gpu; then
+            skip "$label$path" "no NVIDIA GPU for its $(grep -c ^@test "$SOURCE/$path") tests"
         elif [[ $path == tests/e2e/* || $path == tests/gpu/* ]]; then
             alone+=("$path")
         else

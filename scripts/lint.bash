@@ -60,8 +60,11 @@ lint_clang-tidy() {
     local flags
     read -ra flags <"$BUILD/compile-flags.txt"
     project_files -name '*.c' | grep -vxF -f <(printf '%s\n' "$@") |
-        (cd "$BUILD" && xargs -P "$JOBS" -I{} clang-tidy --quiet "$SOURCE/{}" -- "${flags[@]}") 2>&1 |
-        sed '/^[0-9]* warnings\{0,1\} generated/d'
+        (cd "$BUILD" && xargs -P "$JOBS" -I{} clang-tidy --quiet "$SOURCE/{}" -- "${flags[@]}") \
+        >"$RESULTS/clang-tidy.details" 2>&1 && return
+    grep error "$RESULTS/clang-tidy.details" | grep -v '^ ' | sort -u
+    echo "The paths to these are in $RESULTS/clang-tidy.details"
+    return 1
 }
 
 # Includes run one way between the top-level folders. What runs with the program knows nothing of

@@ -1,6 +1,8 @@
 # What this machine has, and how to run many MPI ranks on it. Sourced by the scripts and the tests.
 # shellcheck disable=SC2034  # the variables are for the files that source this one
 
+JOBS=${JOBS:-$(nproc)}
+
 # More ranks than cores, all on this machine, perhaps as root. Each MPI ignores the other's settings.
 ONE_MACHINE_MPI=(
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1

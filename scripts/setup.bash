@@ -1,7 +1,9 @@
 # Installing packages and building, for scripts/demo, scripts/test and scripts/test-gpu.
 # The caller sets $SOURCE, and assume_yes=true for --yes.
 
-JOBS=${JOBS:-$(nproc)}
+# shellcheck source=scripts/machine.bash
+source "$SOURCE/scripts/machine.bash"
+
 assume_yes=false
 
 say() {
@@ -28,7 +30,7 @@ may_install() {
 # install_packages GROUP...: goes on whatever happens, since modules or conda may provide the same;
 # configure and the tests say what is really missing.
 install_packages() {
-    local missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
+    local missing package apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
     if ! command -v apt-get >/dev/null; then
         say "Not Debian or Ubuntu: install the equivalents of scripts/packages.txt yourself."
         return
@@ -42,8 +44,12 @@ install_packages() {
     fi
     ((EUID == 0)) || apt=(sudo "${apt[@]}")
     "${apt[@]}" update </dev/null || true
-    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >/dev/null ||
-        say "apt-get failed; going on without them."
+    apt+=(install -y --no-install-recommends)
+    "${apt[@]}" "${missing[@]}" </dev/null >/dev/null && return
+    # One name that this release lacks stops apt-get from installing any.
+    for package in "${missing[@]}"; do
+        "${apt[@]}" "$package" </dev/null >/dev/null || say "Going on without $package."
+    done
 }
 
 # configure_in FOLDER [CONFIGURE'S ARGUMENT]...: also passes the words of $CONFIGURE_FLAGS.
