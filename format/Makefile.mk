@@ -19,6 +19,7 @@ format_librun_a_SOURCES = \
 	format/run_hdf5.c format/run_hdf5.h \
 	format/run_private.h \
 	format/run_result.c \
+	format/run_slab.c format/run_slab.h \
 	format/run_write.c
 # Link $(RUN_ARCHIVES) $(RUN_LIBS) to use the run file.
 RUN_ARCHIVES = format/librun.a format/libformat.a base/libbase.a

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "format/run_private.h"
+#include "format/run_slab.h"
 
 enum {
     PENDING_CHUNKS = 4,
@@ -98,7 +99,7 @@ static bool write_column(const batch *work, size_t column)
     return written;
 }
 
-/* Only a table's last batch may be less than full. */
+/* Only a table's last batch may end within a chunk. */
 static gw_status store_pending(gw_run *run, gw_kind kind)
 {
     gw_run_table *table = &run->tables[kind];
@@ -122,11 +123,13 @@ static gw_status store_pending(gw_run *run, gw_kind kind)
     return status;
 }
 
-static gw_status index_rows(gw_run *run, gw_kind kind, const int64_t *rows, size_t count)
+/* `ranks` lie `stride` values apart. */
+static gw_status index_rows(gw_run *run, gw_kind kind, const int64_t *ranks, size_t stride,
+                            size_t count)
 {
     gw_run_table *table = &run->tables[kind];
     for (size_t i = 0; i < count; i++) {
-        int64_t rank = rows[i * gw_schemas[kind].column_count];
+        int64_t rank = ranks[i * stride];
         size_t known = table->index.count;
         if (known && rank < table->index.items[known - 1].rank)
             return gw_fail("cannot write %s: rank %" PRId64 " is out of order in /%s", run->path,
@@ -144,7 +147,7 @@ static gw_status append_tile(gw_run *run, gw_kind kind, const int64_t *rows, siz
 {
     gw_run_table *table = &run->tables[kind];
     size_t width = gw_schemas[kind].column_count;
-    if (gw_schema_is_per_rank(kind) && index_rows(run, kind, rows, count) != GW_OK)
+    if (gw_schema_is_per_rank(kind) && index_rows(run, kind, rows, width, count) != GW_OK)
         return GW_FAILED;
     if (!table->pending)
         table->pending = gw_reallocate(NULL, width * PENDING_STRIDE, sizeof *table->pending);
@@ -169,6 +172,49 @@ gw_status gw_run_append(gw_run *run, gw_kind kind, const void *rows, size_t coun
                              (const int64_t *)rows + done * gw_schemas[kind].column_count, tile);
     }
     pthread_mutex_unlock(&table->lock);
+    return status;
+}
+
+static gw_status store_slab(gw_run *run, gw_kind kind, const gw_slab *slab)
+{
+    gw_run_table *table = &run->tables[kind];
+    hsize_t first = (hsize_t)table->stored_rows;
+    gw_h5_lock();
+    bool written = first > 0 || make_datasets(run, kind, GW_CHUNK_ROWS);
+    for (size_t i = 0; written && i < gw_schemas[kind].column_count; i++) {
+        hid_t dataset = table->columns[i].dataset;
+        gw_packed_chunk chunk = slab->columns[i];
+        written = H5Dset_extent(dataset, &(hsize_t){first + GW_CHUNK_ROWS}) >= 0 &&
+                  H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, &first, chunk.size, chunk.bytes) >= 0;
+    }
+    gw_status status = written ? GW_OK : gw_run_fail_write(run);
+    gw_h5_unlock();
+    table->stored_rows += GW_CHUNK_ROWS;
+    return status;
+}
+
+static gw_status append_aligned_slab(gw_run *run, gw_kind kind, const gw_slab *slab)
+{
+    if (run->tables[kind].pending_rows && store_pending(run, kind) != GW_OK)
+        return GW_FAILED;
+    int64_t *ranks = gw_slab_column(slab, kind, 0);
+    gw_status status = index_rows(run, kind, ranks, 1, GW_CHUNK_ROWS);
+    free(ranks);
+    return status == GW_OK ? store_slab(run, kind, slab) : status;
+}
+
+gw_status gw_run_append_slab(gw_run *run, gw_kind kind, const gw_slab *slab)
+{
+    gw_run_table *table = &run->tables[kind];
+    pthread_mutex_lock(&table->lock);
+    bool aligned = table->pending_rows % GW_CHUNK_ROWS == 0;
+    gw_status status = aligned ? append_aligned_slab(run, kind, slab) : GW_OK;
+    pthread_mutex_unlock(&table->lock);
+    if (!aligned) {
+        int64_t *rows = gw_slab_rows(slab, kind);
+        status = gw_run_append(run, kind, rows, GW_CHUNK_ROWS);
+        free(rows);
+    }
     return status;
 }
 

@@ -13,6 +13,7 @@ merge_libmerge_a_SOURCES = \
 	merge/gather.c merge/gather.h \
 	merge/inputs.c merge/inputs.h \
 	merge/launches.c merge/launches.h \
+	merge/listing.c merge/listing.h \
 	merge/match.c merge/match.h \
 	merge/merge.c merge/merge.h \
 	merge/notes.c merge/notes.h \
@@ -21,13 +22,19 @@ merge_libmerge_a_SOURCES = \
 	merge/progress.c merge/progress.h \
 	merge/reader.c merge/reader.h \
 	merge/roster.c merge/roster.h \
+	merge/shares.c merge/shares.h \
+	merge/shipment.c merge/shipment.h \
 	merge/state.c merge/state.h \
 	merge/stream.c merge/stream.h \
+	merge/team/fetch.c merge/team/fetch.h \
+	merge/team/parcel.c merge/team/parcel.h \
+	merge/team/team.c merge/team/team.h \
+	merge/team/transport.c merge/team/transport.h \
 	merge/trace.c merge/trace.h \
 	merge/warnings.c merge/warnings.h \
 	merge/write.c merge/write.h merge/write_intervals.c merge/write_operations.c merge/writing.h
 MERGE_ARCHIVES = merge/libmerge.a merge/clock/libclock.a merge/import/libimport.a $(RUN_ARCHIVES)
-MERGE_LIBS = $(RUN_LIBS) $(ZSTD_LIBS) $(YAJL_LIBS) $(DEMANGLE_LIBS)
+MERGE_LIBS = $(RUN_LIBS) $(ZSTD_LIBS) $(YAJL_LIBS) $(DEMANGLE_LIBS) -ldl
 
 gpuwrap_merge_SOURCES = merge/main.c
 gpuwrap_merge_LDADD = analysis/libanalysis.a $(MERGE_ARCHIVES) $(MERGE_LIBS)

@@ -25,8 +25,11 @@ static const gw_trace *first_of(const choice *made, int64_t attempt)
     return first;
 }
 
-static gw_status check_operands(const choice *made, size_t operand_count)
+static gw_status check_operands(const choice *made)
 {
+    size_t operand_count = 0;
+    GW_EACH (trace, made->traces)
+        operand_count = trace->operand < operand_count ? operand_count : trace->operand + 1;
     bool *used = gw_allocate(operand_count, sizeof *used);
     for (size_t i = 0; i < made->traces->count; i++)
         used[made->traces->items[i].operand] |= made->numbers[i] == made->chosen;
@@ -135,13 +138,12 @@ static void drop_copies(gw_traces *traces, gw_notes *notes)
     traces->count = kept;
 }
 
-gw_status gw_choose_attempt(gw_traces *traces, int64_t wanted, size_t operand_count,
-                            gw_notes *notes)
+gw_status gw_choose_attempt(gw_traces *traces, int64_t wanted, gw_notes *notes)
 {
     choice made = {.traces = traces, .numbers = gw_allocate(traces->count, sizeof *made.numbers)};
     made.count = gw_attempts_number(traces->items, traces->count, made.numbers);
     made.chosen = wanted ? wanted : made.count;
-    gw_status status = wanted ? GW_OK : check_operands(&made, operand_count);
+    gw_status status = wanted ? GW_OK : check_operands(&made);
     if (wanted > made.count)
         status = gw_fail("--attempt %" PRId64 ": %s and the traces with it hold only %" PRId64
                          "; they are numbered from 1, oldest first",

@@ -6,8 +6,7 @@
 #include "merge/trace.h"
 
 /* Keeps the traces of attempt `wanted`, or with 0 of the newest, in gw_traces_compare()'s order and
- * without copies. With 0 it fails if one of the `operand_count` operands has only other runs. */
-gw_status gw_choose_attempt(gw_traces *traces, int64_t wanted, size_t operand_count,
-                            gw_notes *notes);
+ * without copies. With 0 it fails if an operand has only other runs. */
+gw_status gw_choose_attempt(gw_traces *traces, int64_t wanted, gw_notes *notes);
 
 #endif

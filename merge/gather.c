@@ -5,6 +5,7 @@
 #include "format/operation.h"
 #include "merge/operations.h"
 #include "merge/progress.h"
+#include "merge/shares.h"
 
 /* From the C++ runtime, whose header is not C. */
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
@@ -20,26 +21,29 @@ typedef struct {
     gw_strings mangled;
     GW_VEC(int64_t) demangled; /* for each of those, its number in the run */
     gw_map seen_members;
+    gw_parcel *parcel; /* what a member other than the leader delivers into */
 } gathering;
 
 typedef struct {
-    gw_trace *trace;
+    size_t trace; /* among the rank's, as below */
     int64_t number;
     char *text;
 } own_text;
 
 typedef struct {
-    gw_trace *trace;
+    size_t trace;
     gw_member_row row;
 } own_member;
 
 typedef struct {
     gw_operation_row row;
-    gw_carrier *kernel;
+    int64_t kernel; /* in `kernels`, or GW_NULL */
 } own_part;
 
 /* What one rank has to deliver. */
 typedef struct {
+    gw_merge_rank *rank;
+    int64_t operations;
     GW_VEC(own_text) texts;
     GW_VEC(own_member) members;
     GW_VEC(own_part) parts;
@@ -54,7 +58,8 @@ static size_t read_text_block(harvest *found, gw_reader *reader, const gw_block 
         while ((int64_t)trace->texts.count <= number)
             gw_push(&trace->texts, (gw_trace_text){.number = -1});
         trace->texts.items[number].names_nccl = gw_kernel_is_nccl(text);
-        gw_push(&found->texts, (own_text){trace, number, gw_copy_text(text)});
+        gw_push(&found->texts,
+                (own_text){(size_t)(trace - found->rank->traces), number, gw_copy_text(text)});
         text += strlen(text) + 1;
     }
     return text ? block->header.raw_size : 0;
@@ -83,7 +88,9 @@ static void see_kernel(void *context, gw_trace *trace, const void *row)
 
 static void see_member(void *context, gw_trace *trace, const void *row)
 {
-    gw_push(&((harvest *)context)->members, (own_member){trace, *(const gw_member_row *)row});
+    harvest *found = context;
+    gw_push(&found->members,
+            (own_member){(size_t)(trace - found->rank->traces), *(const gw_member_row *)row});
 }
 
 static int64_t number_kernel_name(gathering *shared, const char *name)
@@ -105,12 +112,11 @@ static int64_t number_kernel_name(gathering *shared, const char *name)
     return shared->demangled.items[known];
 }
 
-static void deliver_text(gathering *shared, const own_text *own)
+static void deliver_text(gathering *shared, gw_trace *trace, const own_text *own)
 {
-    gw_trace_text *text = &own->trace->texts.items[own->number];
+    gw_trace_text *text = &trace->texts.items[own->number];
     text->number = (int32_t)(text->names_kernel ? number_kernel_name(shared, own->text)
                                                 : gw_merge_text(shared->merge, own->text));
-    free(own->text);
 }
 
 /* Also for one whose member records were lost. */
@@ -129,10 +135,9 @@ static int64_t number_communicator(gw_merge *merge, int64_t identity, int64_t li
     return number;
 }
 
-static void deliver_member(gathering *shared, own_member *own)
+static void deliver_member(gathering *shared, const gw_trace *trace, gw_member_row *member)
 {
-    gw_member_row *member = &own->row;
-    gw_stream_translate(own->trace, GW_MEMBERS, (int64_t *)member, 1);
+    gw_stream_translate(trace, GW_MEMBERS, (int64_t *)member, 1);
     int64_t number = number_communicator(shared->merge, member->identity, member->library);
     if (number == GW_NULL)
         return;
@@ -149,31 +154,34 @@ static void deliver_member(gathering *shared, own_member *own)
         communicator->row.name = member->name;
 }
 
-static void deliver_part(gw_merge *merge, own_part *own)
+static void deliver_part(gw_merge *merge, gw_operation_row *part, gw_carrier *kernel)
 {
-    gw_operation_row *part = &own->row;
     part->communicator = number_communicator(merge, part->communicator, part->library);
     int64_t group = gw_matcher_add(&merge->matcher, part);
     if (group == GW_NULL || merge->clocks.count == 1)
         return;
     gw_evidence_add(&merge->evidence, part, group, merge->processes.items[part->process].clock);
-    if (own->kernel && own->kernel->used) {
-        gw_evidence_part_ends(&merge->evidence, own->kernel->number);
+    if (kernel && kernel->used) {
+        gw_evidence_part_ends(&merge->evidence, kernel->number);
         gw_evidence_part_ends(&merge->evidence, group);
-    } else if (own->kernel) {
-        own->kernel->used = true;
-        own->kernel->number = group;
+    } else if (kernel) {
+        kernel->used = true;
+        kernel->number = group;
     }
 }
 
 static void deliver_so_far(gathering *shared, harvest *found)
 {
-    GW_EACH (text, &found->texts)
-        deliver_text(shared, text);
+    gw_trace *traces = found->rank->traces;
+    GW_EACH (text, &found->texts) {
+        deliver_text(shared, &traces[text->trace], text);
+        free(text->text);
+    }
     GW_EACH (member, &found->members)
-        deliver_member(shared, member);
+        deliver_member(shared, &traces[member->trace], &member->row);
     GW_EACH (part, &found->parts)
-        deliver_part(shared->merge, part);
+        deliver_part(shared->merge, &part->row,
+                     part->kernel == GW_NULL ? NULL : &found->kernels.items[part->kernel]);
     found->texts.count = found->members.count = found->parts.count = 0;
 }
 
@@ -184,7 +192,9 @@ static int64_t weigh(const gw_merge_rank *rank)
 
 static void *prepare(void *context, gw_merge_rank *rank, bool alone)
 {
+    gathering *shared = context;
     harvest *found = gw_allocate(1, sizeof *found);
+    found->rank = rank;
     gw_reader reader;
     gw_reader_open(&reader, rank->traces, rank->trace_count);
     if (alone)
@@ -199,24 +209,63 @@ static void *prepare(void *context, gw_merge_rank *rank, bool alone)
     gw_operations_open(&operations, &reader, &found->kernels, &no_calls);
     gw_carrier *kernel;
     for (const gw_operation_row *row; (row = gw_operations_next(&operations, &kernel));) {
-        gw_push(&found->parts, (own_part){*row, kernel});
-        if (alone && found->parts.count == PARTS_AT_ONCE)
-            deliver_so_far(context, found);
+        gw_push(&found->parts, (own_part){*row, kernel ? kernel - found->kernels.items : GW_NULL});
+        found->operations++;
+        if (alone && !shared->parcel && found->parts.count == PARTS_AT_ONCE)
+            deliver_so_far(shared, found);
     }
     gw_operations_close(&operations);
     gw_reader_close(&reader);
     return found;
 }
 
+static void carry_harvest(harvest *found, gw_parcel *parcel)
+{
+    for (size_t i = 0; i < found->rank->trace_count; i++)
+        gw_carry_vector(parcel, &found->rank->traces[i].texts);
+    gw_carry(parcel, &found->operations);
+    gw_carry_vector(parcel, &found->texts);
+    GW_EACH (text, &found->texts)
+        gw_carry_text(parcel, &text->text);
+    gw_carry_vector(parcel, &found->members);
+    gw_carry_vector(parcel, &found->parts);
+    gw_carry_vector(parcel, &found->kernels);
+}
+
 static gw_status deliver(void *context, void *prepared)
 {
+    gathering *shared = context;
     harvest *found = prepared;
-    deliver_so_far(context, found);
+    if (shared->parcel)
+        carry_harvest(found, shared->parcel);
+    else
+        deliver_so_far(shared, found);
+    found->rank->rows[GW_OPERATIONS] = found->operations;
+    GW_EACH (text, &found->texts)
+        free(text->text);
     free(found->texts.items);
     free(found->members.items);
     free(found->parts.items);
     free(found->kernels.items);
     free(found);
+    return GW_OK;
+}
+
+static gw_status gather_span(void *context, gw_rank_span ranks, gw_parcel *parcel)
+{
+    ((gathering *)context)->parcel = parcel;
+    return gw_merge_each_rank(ranks, &(gw_merge_pass){weigh, prepare, deliver}, context);
+}
+
+static gw_status take_span(void *context, gw_rank_span ranks, gw_parcel *parcel)
+{
+    GW_EACH (rank, &ranks) {
+        harvest *found = gw_allocate(1, sizeof *found);
+        found->rank = rank;
+        carry_harvest(found, parcel);
+        gw_progress_add(rank->rows[GW_KERNELS] + rank->rows[GW_OPERATIONS]);
+        deliver(context, found);
+    }
     return GW_OK;
 }
 
@@ -228,7 +277,7 @@ void gw_gather(gw_merge *merge)
     gw_progress_step("matching operations", rows);
 
     gathering shared = {.merge = merge};
-    gw_merge_each_rank(merge, &(gw_merge_pass){weigh, prepare, deliver}, &shared);
+    gw_shares_work(merge, gather_span, take_span, &shared);
     gw_strings_free(&shared.mangled);
     free(shared.demangled.items);
     gw_map_free(&shared.seen_members);

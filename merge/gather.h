@@ -5,7 +5,8 @@
 #include "merge/state.h"
 
 /* Numbers the run's texts and communicators, matches its operations and collects the evidence for
- * its clocks. The numbering does not depend on how many cores there are. */
+ * its clocks. The numbering does not depend on how many cores or members there are. Called by
+ * the whole team; only the leader gets the results. */
 void gw_gather(gw_merge *merge);
 
 #endif

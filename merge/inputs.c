@@ -1,134 +1,18 @@
 #include "merge/inputs.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/parallel.h"
 #include "format/gwt.h"
 #include "merge/import/import.h"
+#include "merge/listing.h"
 #include "merge/progress.h"
+#include "merge/team/fetch.h"
+#include "merge/team/team.h"
 
-typedef enum {
-    OTHER,
-    GWT,
-    JSON,
-    NEWER,
-    STUB, /* ends within a .gwt's header */
-    UNREADABLE,
-    HDF5,
-    SQLITE,
-    FOLDER,
-    REPEATED,
-} content;
-
-typedef struct {
-    char *path;
-    size_t operand;
-    bool named; /* by the user, and not just found in a folder */
-    content content;
-    int error;
-    uint32_t version;
-    uint64_t identity; /* equal for two names of one file */
-} candidate;
-
-typedef GW_VEC(candidate) candidates;
-
-static content content_of_start(candidate *file, const uint8_t *start, size_t size)
-{
-    uint8_t ours[GW_GWT_HEADER_SIZE];
-    gw_gwt_header_write(ours);
-    if (size < sizeof ours && memcmp(start, ours, size) == 0) {
-        const char *ending = strrchr(file->path, '.');
-        return size > 0 || (ending && strcmp(ending, ".gwt") == 0) ? STUB : OTHER;
-    }
-    file->version = gw_gwt_header_version(start);
-    if (file->version)
-        return file->version > GW_GWT_VERSION ? NEWER : GWT;
-    if (memcmp(start, "\x89HDF", 4) == 0)
-        return HDF5;
-    if (memcmp(start, "SQLite f", 8) == 0)
-        return SQLITE;
-    return gw_import_recognises(file->path) ? JSON : OTHER;
-}
-
-static content content_of(candidate *file)
-{
-    struct stat about;
-    if (stat(file->path, &about) != 0) {
-        file->error = errno;
-        return UNREADABLE;
-    }
-    if (!S_ISREG(about.st_mode))
-        return S_ISDIR(about.st_mode) ? FOLDER : OTHER;
-    file->identity = gw_hash_mix(about.st_dev, about.st_ino);
-
-    uint8_t start[GW_GWT_HEADER_SIZE] = {0};
-    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    ssize_t size = descriptor < 0 ? -1 : read(descriptor, start, sizeof start);
-    file->error = errno;
-    if (descriptor >= 0)
-        close(descriptor);
-    return size < 0 ? UNREADABLE : content_of_start(file, start, (size_t)size);
-}
-
-bool gw_inputs_is_trace(const char *path)
-{
-    candidate file = {.path = gw_copy_text(path)};
-    content found = content_of(&file);
-    free(file.path);
-    return found == GWT || found == NEWER || found == JSON;
-}
-
-static void classify(void *context, size_t index)
-{
-    candidate *file = &((candidates *)context)->items[index];
-    file->content = content_of(file);
-    gw_progress_add(1);
-}
-
-static int is_visible(const struct dirent *entry)
-{
-    return entry->d_name[0] != '.';
-}
-
-static gw_status list_operand(const char *path, size_t operand, candidates *files)
-{
-    struct dirent **entries;
-    int count = scandir(path, &entries, is_visible, versionsort);
-    if (count < 0 && errno != ENOTDIR)
-        return gw_fail("cannot read %s: %s; check its name and permissions", path, strerror(errno));
-    if (count < 0) {
-        gw_push(files, (candidate){.path = gw_copy_text(path), .operand = operand, .named = true});
-        return GW_OK;
-    }
-    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
-    for (int i = 0; i < count; i++) {
-        gw_push(files, (candidate){.path = gw_format("%s%s%s", path, slash, entries[i]->d_name),
-                                   .operand = operand});
-        free(entries[i]);
-    }
-    free(entries);
-    return GW_OK;
-}
-
-static void mark_repeats(candidates *files)
-{
-    gw_map seen = {0};
-    GW_EACH (file, files) {
-        if (file->content != GWT && file->content != JSON)
-            continue;
-        if (gw_map_get(&seen, file->identity) != GW_NULL)
-            file->content = REPEATED;
-        gw_map_set(&seen, file->identity, 1);
-    }
-    gw_map_free(&seen);
-}
-
-static const candidate *first_with(candidates *files, content wanted, bool only_named)
+static const gw_listed_file *first_with(gw_listing *files, gw_file_content wanted, bool only_named)
 {
     GW_EACH (file, files)
         if (file->content == wanted && (file->named || !only_named))
@@ -136,58 +20,102 @@ static const candidate *first_with(candidates *files, content wanted, bool only_
     return NULL;
 }
 
-static gw_status check_contents(candidates *files)
+static gw_status check_contents(gw_listing *files)
 {
-    const candidate *file = first_with(files, NEWER, false);
+    const gw_listed_file *file = first_with(files, GW_FILE_NEWER, false);
     if (file)
         return gw_fail("%s has format version %u, newer than this gpuwrap's %d; merge it with a "
                        "newer gpuwrap",
                        file->path, file->version, GW_GWT_VERSION);
-    if ((file = first_with(files, UNREADABLE, true)))
+    if ((file = first_with(files, GW_FILE_UNREADABLE, true)))
         return gw_fail("cannot read %s: %s; check its name and permissions", file->path,
                        strerror(file->error));
-    if ((file = first_with(files, SQLITE, true)))
+    if ((file = first_with(files, GW_FILE_SQLITE, true)))
         return gw_fail("%s is an SQLite file, as nvprof writes them, and gpuwrap cannot read it; "
                        "give it to nvprof -i, or record the program again with gpuwrap -o",
                        file->path);
-    const candidate *own = first_with(files, GWT, false);
-    if (own && (file = first_with(files, JSON, true)))
+    const gw_listed_file *own = first_with(files, GW_FILE_GWT, false);
+    if (own && (file = first_with(files, GW_FILE_JSON, true)))
         return gw_fail("%s and %s are from different runs: one is gpuwrap's trace and one is JSON; "
                        "merge them apart",
                        own->path, file->path);
     return GW_OK;
 }
 
-static gw_status import_json(candidates *files, const char *scratch, gw_traces *traces)
+static void add_trace(gw_traces *traces, const char *path, const gw_listed_file *file, int holder,
+                      int view)
 {
-    GW_VEC(gw_import_file) imports = {0};
-    GW_EACH (file, files)
-        if (file->content == JSON)
-            gw_push(&imports, (gw_import_file){.path = file->path});
-    if (!imports.count)
-        return GW_OK;
+    gw_trace trace = gw_trace_make(path, file->path, file->operand);
+    trace.holder = holder;
+    trace.view = view;
+    gw_push(traces, trace);
+}
 
+typedef GW_VEC(gw_import_file) import_files;
+
+static gw_status convert(import_files *imports, const char *scratch)
+{
+    if (mkdir(scratch, 0700) != 0 && errno != EEXIST)
+        return gw_fail("cannot make %s: %s; choose another place with -o", scratch,
+                       strerror(errno));
+    if (gw_import_convert(imports->items, imports->count, scratch) == GW_OK)
+        return GW_OK;
+    /* The user knows a file by its own name. */
+    GW_EACH (import, imports) {
+        const char *text = gw_error_message();
+        const char *at = import->copy ? strstr(text, import->copy) : NULL;
+        if (at)
+            gw_error_set("%.*s%s%s", (int)(at - text), text, import->path,
+                         at + strlen(import->copy));
+    }
+    return GW_FAILED;
+}
+
+static void carry_imports(void *context, gw_parcel *parcel, int member)
+{
+    (void)member;
+    GW_EACH (import, (import_files *)context)
+        gw_carry_text(parcel, &import->converted);
+}
+
+/* A job's JSON files can only be converted together, so the leader does that alone. */
+static gw_status import_json(gw_listing *files, const int *views, const char *scratch,
+                             gw_traces *traces)
+{
     gw_progress_step("importing", 0);
-    gw_status status =
-        mkdir(scratch, 0700) == 0
-            ? gw_import_convert(imports.items, imports.count, scratch)
-            : gw_fail("cannot make %s: %s; choose another place with -o", scratch, strerror(errno));
-    gw_import_file *import = imports.items;
+    import_files imports = {0};
+    gw_status status = GW_OK;
     GW_EACH (file, files) {
-        if (file->content != JSON)
+        gw_import_file import = {.path = file->path};
+        if (file->content != GW_FILE_JSON)
             continue;
+        if (views[file->holder] != GW_LEADER &&
+            gw_team_fetch(file->holder, file->path, scratch, &import.copy) != GW_OK)
+            status = GW_FAILED;
+        gw_push(&imports, import);
+    }
+    if ((status = gw_team_agree(status)) == GW_OK)
+        status =
+            gw_team_agree(imports.count && gw_team_leads() ? convert(&imports, scratch) : GW_OK);
+    gw_team_announce(carry_imports, &imports);
+
+    gw_listed_file *file = files->items;
+    GW_EACH (import, &imports) {
+        while (file->path != import->path)
+            file++;
         if (import->converted)
-            gw_push(traces, gw_trace_make(import->converted, file->path, file->operand));
+            add_trace(traces, import->converted, file, GW_LEADER, GW_LEADER_ONLY);
         else
-            file->content = OTHER;
-        free(import++->converted);
+            file->content = GW_FILE_OTHER;
+        free(import->converted);
+        free(import->copy);
     }
     free(imports.items);
     return status;
 }
 
-static void note_files(gw_notes *notes, gw_note_kind kind, const char *before, candidates *files,
-                       content wanted)
+static void note_files(gw_notes *notes, gw_note_kind kind, const char *before, gw_listing *files,
+                       gw_file_content wanted)
 {
     GW_VEC(char *) paths = {0};
     GW_EACH (file, files)
@@ -197,25 +125,36 @@ static void note_files(gw_notes *notes, gw_note_kind kind, const char *before, c
     free(paths.items);
 }
 
-static void note_skipped(gw_notes *notes, candidates *files)
+static void note_skipped(gw_notes *notes, gw_listing *files)
 {
-    note_files(notes, GW_NOTE_INFO, "skipped what is not a trace:", files, OTHER);
-    note_files(notes, GW_NOTE_INFO, "skipped SQLite files, such as nvprof's:", files, SQLITE);
-    note_files(notes, GW_NOTE_INFO, "did not look inside", files, FOLDER);
+    note_files(notes, GW_NOTE_INFO, "skipped what is not a trace:", files, GW_FILE_OTHER);
+    note_files(notes, GW_NOTE_INFO, "skipped SQLite files, such as nvprof's:", files,
+               GW_FILE_SQLITE);
+    note_files(notes, GW_NOTE_INFO, "did not look inside", files, GW_FILE_FOLDER);
     note_files(notes, GW_NOTE_WARNING, "skipped what is cut short before its first record:", files,
-               STUB);
-    if (first_with(files, GWT, false))
-        note_files(notes, GW_NOTE_INFO, "skipped JSON beside gpuwrap's own traces:", files, JSON);
+               GW_FILE_STUB);
+    if (first_with(files, GW_FILE_GWT, false))
+        note_files(notes, GW_NOTE_INFO, "skipped JSON beside gpuwrap's own traces:", files,
+                   GW_FILE_JSON);
     GW_EACH (file, files)
-        if (file->content == UNREADABLE)
+        if (file->content == GW_FILE_UNREADABLE)
             gw_notes_add(notes, GW_NOTE_WARNING, GW_NULL, "skipped %s: %s", file->path,
                          strerror(file->error));
 }
 
 static void survey(void *context, size_t index)
 {
-    gw_trace_survey(&((gw_traces *)context)->items[index]);
+    gw_trace *trace = &((gw_traces *)context)->items[index];
+    if (trace->holder == gw_team_member())
+        gw_trace_survey(trace);
     gw_progress_add(1);
+}
+
+static void carry_surveys(void *context, gw_parcel *parcel, int member)
+{
+    GW_EACH (trace, (gw_traces *)context)
+        if (trace->holder == member)
+            gw_trace_carry_survey(trace, parcel);
 }
 
 static void drop_nameless(gw_traces *traces, gw_notes *notes)
@@ -235,19 +174,19 @@ static void drop_nameless(gw_traces *traces, gw_notes *notes)
     traces->count = kept;
 }
 
-static gw_status fail_for_none(char *const *operands, size_t count, candidates *files)
+static gw_status fail_for_none(char *const *operands, size_t count, gw_listing *files)
 {
-    const candidate *file = first_with(files, HDF5, true);
+    const gw_listed_file *file = first_with(files, GW_FILE_HDF5, true);
     if (file)
         return gw_fail("%s is an HDF5 file, not a trace; if it is a merged run, give it to "
                        "gpuwrap-report",
                        file->path);
     const char *others = count > 1 ? " or the other operands" : "";
-    if (first_with(files, GWT, false) || first_with(files, STUB, false) ||
-        first_with(files, UNREADABLE, false))
+    if (first_with(files, GW_FILE_GWT, false) || first_with(files, GW_FILE_STUB, false) ||
+        first_with(files, GW_FILE_UNREADABLE, false))
         return gw_fail("no trace in %s%s can be read; check the files, or record the job again",
                        operands[0], others);
-    if ((file = first_with(files, FOLDER, false)))
+    if ((file = first_with(files, GW_FILE_FOLDER, false)))
         return gw_fail("no trace in %s%s; to merge the folders inside, name them, as in %s",
                        operands[0], others, file->path);
     return gw_fail("no trace in %s%s; name gpuwrap's output folder, its .gwt files, or PyTorch "
@@ -255,40 +194,34 @@ static gw_status fail_for_none(char *const *operands, size_t count, candidates *
                    operands[0], others);
 }
 
-static gw_status find_traces(candidates *files, const char *scratch, gw_notes *notes,
-                             gw_traces *traces)
+static gw_status find_traces(gw_listing *files, const int *views, const char *scratch,
+                             gw_notes *notes, gw_traces *traces)
 {
-    gw_progress_step("finding traces", (int64_t)files->count);
-    gw_parallel_for(files->count, classify, files);
-    mark_repeats(files);
     if (check_contents(files) != GW_OK)
         return GW_FAILED;
     GW_EACH (file, files)
-        if (file->content == GWT)
-            gw_push(traces, gw_trace_make(file->path, file->path, file->operand));
-    if (!traces->count && import_json(files, scratch, traces) != GW_OK)
+        if (file->content == GW_FILE_GWT)
+            add_trace(traces, file->path, file, file->holder, views[file->holder]);
+    if (!traces->count && import_json(files, views, scratch, traces) != GW_OK)
         return GW_FAILED;
     note_skipped(notes, files);
 
     gw_progress_step("indexing", (int64_t)traces->count);
     gw_parallel_for(traces->count, survey, traces);
+    gw_team_pool(carry_surveys, traces);
     drop_nameless(traces, notes);
     return GW_OK;
 }
 
-gw_status gw_inputs_find(char *const *operands, size_t count, const char *scratch, gw_notes *notes,
-                         gw_traces *traces)
+gw_status gw_inputs_find(char *const *operands, size_t count, const char *scratch, int *views,
+                         gw_notes *notes, gw_traces *traces)
 {
-    candidates files = {0};
-    gw_status status = GW_OK;
-    for (size_t i = 0; status == GW_OK && i < count; i++)
-        status = list_operand(operands[i], i, &files);
+    gw_listing files = {0};
+    gw_status status = gw_listing_make(operands, count, views, &files);
     if (status == GW_OK)
-        status = find_traces(&files, scratch, notes, traces);
+        status = find_traces(&files, views, scratch, notes, traces);
     if (status == GW_OK && !traces->count)
         status = fail_for_none(operands, count, &files);
-    GW_EACH (file, &files)
-        free(file->path);
-    free(files.items);
+    gw_listing_free(&files);
     return status;
 }

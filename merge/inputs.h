@@ -1,4 +1,4 @@
-/* Finds the traces that the operands name. They are told by their content, never by their names. */
+/* Finds the traces that the operands name. */
 #ifndef GW_MERGE_INPUTS_H
 #define GW_MERGE_INPUTS_H
 
@@ -6,11 +6,9 @@
 #include "merge/trace.h"
 
 /* Fills `traces` with at least one surveyed trace whose rank is known. PyTorch profiler JSON is
- * converted in the folder `scratch`, which is made if it is needed. */
-gw_status gw_inputs_find(char *const *operands, size_t count, const char *scratch, gw_notes *notes,
-                         gw_traces *traces);
-
-/* Whether there is a trace of either format at `path`. */
-bool gw_inputs_is_trace(const char *path);
+ * converted in the folder `scratch`, which is made if it is needed. Called by the whole team,
+ * which all get the same traces or failure, and in `views` what merge/listing.h says. */
+gw_status gw_inputs_find(char *const *operands, size_t count, const char *scratch, int *views,
+                         gw_notes *notes, gw_traces *traces);
 
 #endif

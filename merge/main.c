@@ -12,10 +12,12 @@
 #include "base/units.h"
 #include "merge/merge.h"
 #include "merge/progress.h"
+#include "merge/team/team.h"
 
 enum {
     OUTPUT,
     ATTEMPT,
+    MPI,
     VERDICT,
     QUIET,
 };
@@ -28,6 +30,7 @@ static const gw_option options[] = {
     [ATTEMPT] = {.name = "attempt",
                  .value = "N",
                  .help = "which start of the job to merge, from 1; by default the newest"},
+    [MPI] = {.name = "mpi", .help = "share the work among the processes that mpiexec starts"},
     [VERDICT] = {.name = "verdict", .help = "print the verdict, on stderr"},
     [QUIET] = {.name = "quiet",
                .letter = 'q',
@@ -58,6 +61,9 @@ static gw_status merge_and_analyse(const gw_merge_request *request, bool show_ve
     gw_run *run;
     if (gw_merge_traces(request, &run) != GW_OK)
         return GW_FAILED;
+    gw_team_leave();
+    if (!run)
+        return GW_OK;
     gw_progress_step("analysing", 0);
     char *verdict = NULL;
     gw_status status = gw_analysis_store(run, &verdict);
@@ -81,6 +87,8 @@ static gw_status merge_and_analyse(const gw_merge_request *request, bool show_ve
 
 static gw_status run_command(const gw_arguments *arguments)
 {
+    if (gw_options_is_on(arguments, MPI) && gw_team_join() != GW_OK)
+        return GW_FAILED;
     gw_merge_request request = {.operands = arguments->operands,
                                 .operand_count = arguments->operand_count,
                                 .quiet = gw_options_is_on(arguments, QUIET)};
@@ -95,7 +103,7 @@ static gw_status run_command(const gw_arguments *arguments)
 
     char *output = given ? gw_copy_text(given) : default_output(request.operands[0]);
     request.output = output;
-    if (!request.quiet)
+    if (!request.quiet && gw_team_leads())
         gw_progress_enable();
     gw_status status = merge_and_analyse(&request, gw_options_is_on(arguments, VERDICT));
     free(output);
@@ -112,7 +120,11 @@ int main(int argc, char **argv)
             status = run_command(&arguments);
         gw_options_free(&arguments);
     }
+    /* The leader's status is the job's. Another's would have it killed before it has cleaned up. */
+    if (!gw_team_leads())
+        status = GW_OK;
     if (status != GW_OK)
         gw_log("%s", gw_error_message());
+    gw_team_leave();
     return (int)status;
 }

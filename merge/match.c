@@ -154,6 +154,14 @@ bool gw_matcher_agrees(const gw_matcher *matcher, int64_t group)
     return found->match != NO_MATCH && !found->disagrees;
 }
 
+void gw_matcher_carry(gw_matcher *matcher, gw_parcel *parcel)
+{
+    gw_carry_vector(parcel, &matcher->groups);
+    gw_carry(parcel, &matcher->slot_count);
+    matcher->slots =
+        gw_carry_array(parcel, matcher->slots, matcher->slot_count, sizeof *matcher->slots);
+}
+
 void gw_matcher_free(gw_matcher *matcher)
 {
     free(matcher->groups.items);

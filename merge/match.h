@@ -8,6 +8,7 @@
 
 #include "base/vector.h"
 #include "format/schema.h"
+#include "merge/team/parcel.h"
 
 typedef struct gw_match_group gw_match_group;
 
@@ -30,6 +31,9 @@ int64_t gw_matcher_find(const gw_matcher *matcher, const gw_operation_row *part)
 
 /* Whether the group's parts have partners, and agree on kind, size and root. */
 bool gw_matcher_agrees(const gw_matcher *matcher, int64_t group);
+
+/* A finished matcher, into an empty one. */
+void gw_matcher_carry(gw_matcher *matcher, gw_parcel *parcel);
 
 void gw_matcher_free(gw_matcher *matcher);
 

@@ -12,7 +12,8 @@ typedef struct {
     bool quiet;      /* warnings go only to the file */
 } gw_merge_request;
 
-/* The caller analyses the run, and commits or closes it. */
+/* Called by the whole team (merge/team/team.h). The leader gets the run, which it analyses, and
+ * commits or closes; the others get NULL. */
 gw_status gw_merge_traces(const gw_merge_request *request, gw_run **run);
 
 #endif

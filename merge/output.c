@@ -13,20 +13,32 @@ gw_output *gw_output_new(gw_destination *destination, gw_merge_rank *rank, bool 
     return output;
 }
 
+void gw_destination_add(gw_destination *to, gw_kind kind, const int64_t *rows, size_t count)
+{
+    if (to->shipment)
+        gw_shipment_add(to->shipment, kind, rows, count);
+    else if (kind == GW_NOTES)
+        for (size_t i = 0; i < count; i++)
+            gw_push(&to->merge->notes.rows, ((const gw_note_row *)rows)[i]);
+    else if (to->status == GW_OK)
+        to->status = gw_run_append(to->run, kind, rows, count);
+}
+
+void gw_shift_intervals(gw_operation_row *rows, size_t count, int64_t kernels, int64_t calls)
+{
+    for (size_t i = 0; i < count; i++)
+        if (rows[i].interval != GW_NULL)
+            rows[i].interval += rows[i].library == GW_LIBRARY_NCCL ? kernels : calls;
+}
+
 static void write_held(gw_output *output, gw_kind kind)
 {
     gw_destination *to = output->destination;
     gw_output_table *table = &output->tables[kind];
-    for (size_t i = 0; kind == GW_OPERATIONS && i < table->held; i++) {
-        gw_operation_row *row = (gw_operation_row *)table->rows + i;
-        if (row->interval != GW_NULL)
-            row->interval += row->library == GW_LIBRARY_NCCL ? to->first_kernel : to->first_call;
-    }
-    if (kind == GW_NOTES)
-        for (size_t i = 0; i < table->held; i++)
-            gw_push(&to->merge->notes.rows, ((gw_note_row *)table->rows)[i]);
-    else if (to->status == GW_OK)
-        to->status = gw_run_append(to->run, kind, table->rows, table->held);
+    if (kind == GW_OPERATIONS)
+        gw_shift_intervals((gw_operation_row *)table->rows, table->held, to->first_kernel,
+                           to->first_call);
+    gw_destination_add(to, kind, table->rows, table->held);
     table->held = 0;
 }
 

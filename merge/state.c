@@ -43,13 +43,13 @@ static void prepare(void *context, size_t index)
         work->pass->prepare(work->context, &work->ranks[index], work->count == 1);
 }
 
-gw_status gw_merge_each_rank(gw_merge *merge, const gw_merge_pass *pass, void *context)
+gw_status gw_merge_each_rank(gw_rank_span ranks, const gw_merge_pass *pass, void *context)
 {
     gw_status status = GW_OK;
     batch work = {.pass = pass, .context = context};
-    for (size_t done = 0; status == GW_OK && done < merge->ranks.count; done += work.count) {
-        work.ranks = merge->ranks.items + done;
-        work.count = ranks_that_fit(&work, merge->ranks.count - done);
+    for (size_t done = 0; status == GW_OK && done < ranks.count; done += work.count) {
+        work.ranks = ranks.items + done;
+        work.count = ranks_that_fit(&work, ranks.count - done);
         gw_parallel_for(work.count, prepare, &work);
         for (size_t i = 0; i < work.count; i++)
             if (pass->deliver(context, work.prepared[i]) != GW_OK)
@@ -65,6 +65,7 @@ void gw_merge_free(gw_merge *merge)
     GW_EACH (trace, &merge->traces)
         gw_trace_free(trace);
     free(merge->traces.items);
+    free(merge->views);
     free(merge->processes.items);
     free(merge->ranks.items);
     if (merge->models)

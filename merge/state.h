@@ -26,12 +26,19 @@ typedef struct {
     int64_t rank;
     gw_trace *traces;
     size_t trace_count;
-    size_t busiest; /* process */
-    int64_t rows[GW_KIND_COUNT];
+    size_t busiest;              /* process */
+    int member;                  /* of the team, which reads it */
+    int64_t rows[GW_KIND_COUNT]; /* in its traces; once gathered, only the operations that stay */
     /* Found while it is written. */
     gw_unpaired unmatched, without_kernel, without_operation;
     int64_t nccl_kernels, nccl_operations;
 } gw_merge_rank;
+
+/* Ranks that follow each other. */
+typedef struct {
+    gw_merge_rank *items;
+    size_t count;
+} gw_rank_span;
 
 typedef struct {
     gw_communicator_row row;
@@ -42,6 +49,7 @@ typedef struct {
     gw_strings strings;
     gw_notes notes;
     gw_traces traces;
+    int *views; /* for each member of the team; see merge/listing.h */
 
     /* From gw_roster_make(). */
     GW_VEC(gw_merge_process) processes;
@@ -80,7 +88,7 @@ typedef struct {
 } gw_merge_pass;
 
 /* Prepares as many ranks at once, on all cores, as fit a budget of memory. */
-gw_status gw_merge_each_rank(gw_merge *merge, const gw_merge_pass *pass, void *context);
+gw_status gw_merge_each_rank(gw_rank_span ranks, const gw_merge_pass *pass, void *context);
 
 void gw_merge_free(gw_merge *merge);
 

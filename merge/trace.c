@@ -110,6 +110,30 @@ void gw_trace_survey(gw_trace *trace)
     check_process(trace);
 }
 
+void gw_trace_carry_faults(gw_trace *trace, gw_parcel *parcel)
+{
+    gw_carry(parcel, &trace->damaged_at);
+    gw_carry(parcel, &trace->cut_at);
+    gw_carry(parcel, &trace->read_error);
+}
+
+void gw_trace_carry_survey(gw_trace *trace, gw_parcel *parcel)
+{
+    gw_carry(parcel, &trace->size);
+    gw_carry(parcel, &trace->process);
+    gw_carry_text(parcel, &trace->host);
+    gw_carry_text(parcel, &trace->clock_name);
+    gw_carry_text(parcel, &trace->job);
+    gw_carry_text(parcel, &trace->attempt);
+    gw_carry_text(parcel, &trace->program);
+    gw_carry(parcel, &trace->rows);
+    gw_carry(parcel, &trace->first);
+    gw_carry(parcel, &trace->last);
+    gw_carry(parcel, &trace->fingerprint);
+    gw_carry(parcel, &trace->communicates);
+    gw_trace_carry_faults(trace, parcel);
+}
+
 int64_t gw_trace_events(const gw_trace *trace)
 {
     return trace->rows[GW_KERNELS] + trace->rows[GW_COPIES] + trace->rows[GW_MPI_CALLS] +

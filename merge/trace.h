@@ -4,6 +4,7 @@
 
 #include "base/vector.h"
 #include "merge/clock/fit.h"
+#include "merge/team/parcel.h"
 
 /* What becomes of one of the file's strings. */
 typedef struct {
@@ -16,6 +17,8 @@ typedef struct {
     char *name;     /* what the user knows it as, which differs for an import */
     size_t operand; /* the operand that led to it */
     int64_t size;   /* bytes to read; a job that still runs may add more */
+    int holder;     /* the member of the team that surveys it */
+    int view;       /* of the members that can read it; or GW_LEADER_ONLY */
 
     /* From the survey. */
     gw_process_row process; /* its last such record, with the file's own text numbers */
@@ -38,7 +41,8 @@ typedef struct {
 typedef GW_VEC(gw_trace) gw_traces;
 
 enum {
-    GW_MAX_RANKS = 1 << 24
+    GW_MAX_RANKS = 1 << 24,
+    GW_LEADER_ONLY = -1,
 };
 
 /* Copies both names. */
@@ -47,6 +51,10 @@ gw_trace gw_trace_make(const char *path, const char *name, size_t operand);
 /* Reads the headers of its blocks and its process record. A trace that has lost that record takes
  * its rank from its file name; the rank stays null if there is none. */
 void gw_trace_survey(gw_trace *trace);
+
+/* What the survey found, and the faults found since. */
+void gw_trace_carry_survey(gw_trace *trace, gw_parcel *parcel);
+void gw_trace_carry_faults(gw_trace *trace, gw_parcel *parcel);
 
 /* Its kernels, copies, MPI calls and operations. */
 int64_t gw_trace_events(const gw_trace *trace);

@@ -360,7 +360,8 @@ gw_status gw_capture_read(gw_capture *capture)
         return GW_FAILED;
 
     gw_kineto_outcome outcome;
-    gw_status status = gw_kineto_read(capture->path, on_object, &in, &outcome);
+    gw_status status =
+        gw_kineto_read(capture->copy ? capture->copy : capture->path, on_object, &in, &outcome);
     capture->is_trace = outcome.is_trace;
     capture->cut = outcome.cut;
     spill_devices(&in);

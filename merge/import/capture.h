@@ -24,6 +24,7 @@ typedef struct {
 /* Numbers are GW_NULL, and texts NULL, where the file does not say. */
 typedef struct {
     const char *path; /* given */
+    const char *copy; /* given: what to read in its place, or NULL */
     char *spill;      /* given */
     bool is_trace, cut;
     int64_t rank, size, pid;

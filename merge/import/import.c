@@ -26,6 +26,7 @@ static gw_status read_file(void *context, size_t index)
     importer *all = context;
     gw_capture *capture = &all->captures[index];
     capture->path = all->files[index].path;
+    capture->copy = all->files[index].copy;
     capture->spill = gw_format("%s/import-%zu.spill", all->scratch, index);
     gw_status status = gw_capture_read(capture);
     if (status == GW_OK || capture->is_trace)

@@ -12,6 +12,7 @@ bool gw_import_recognises(const char *path);
 
 typedef struct {
     const char *path; /* given */
+    char *copy;       /* given: what to read in its place, or NULL */
     char *converted;  /* a .gwt in `scratch`, to free; NULL if it was JSON but no trace */
 } gw_import_file;
 

@@ -29,6 +29,22 @@ cases() {
     cases scale
 }
 
+team_cases() {
+    need_mpi "$1"
+    need_built tests/simulator/simulate
+    MPIEXEC=$(mpiexec_of "$1")
+    export MPIEXEC "${ONE_MACHINE_MPI[@]}"
+    ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}detect_leaks=0 cases team 3>&-
+}
+
+@test "--mpi writes what the serial merge writes, under MPICH" {
+    team_cases mpich
+}
+
+@test "--mpi writes what the serial merge writes, under Open MPI" {
+    team_cases openmpi
+}
+
 @test "the run file's reference is what the records say" {
     need_built tests/merge/reference
     diff <(sed -n '/^## Tables$/,$p' "$SOURCE/docs/run-file.md") <("$BUILD/tests/merge/reference") || {

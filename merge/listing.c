@@ -1,0 +1,248 @@
+#include "merge/listing.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/parallel.h"
+#include "format/gwt.h"
+#include "merge/import/import.h"
+#include "merge/progress.h"
+#include "merge/team/team.h"
+
+/* Across nodes, device numbers say nothing, and inodes repeat. */
+static uint64_t identity_of(const char *path, const struct stat *about)
+{
+    if (gw_team_size() == 1)
+        return gw_hash_mix(about->st_dev, about->st_ino);
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    uint64_t hash = gw_hash_mix(gw_hash_bytes(name, strlen(name)), about->st_ino);
+    hash = gw_hash_mix(hash, (uint64_t)about->st_size);
+    return gw_hash_mix(gw_hash_mix(hash, (uint64_t)about->st_mtim.tv_sec),
+                       (uint64_t)about->st_mtim.tv_nsec);
+}
+
+static gw_file_content content_of_start(gw_listed_file *file, const uint8_t *start, size_t size)
+{
+    uint8_t ours[GW_GWT_HEADER_SIZE];
+    gw_gwt_header_write(ours);
+    if (size < sizeof ours && memcmp(start, ours, size) == 0) {
+        const char *ending = strrchr(file->path, '.');
+        return size > 0 || (ending && strcmp(ending, ".gwt") == 0) ? GW_FILE_STUB : GW_FILE_OTHER;
+    }
+    file->version = gw_gwt_header_version(start);
+    if (file->version)
+        return file->version > GW_GWT_VERSION ? GW_FILE_NEWER : GW_FILE_GWT;
+    if (memcmp(start, "\x89HDF", 4) == 0)
+        return GW_FILE_HDF5;
+    if (memcmp(start, "SQLite f", 8) == 0)
+        return GW_FILE_SQLITE;
+    return gw_import_recognises(file->path) ? GW_FILE_JSON : GW_FILE_OTHER;
+}
+
+static gw_file_content content_of(gw_listed_file *file)
+{
+    struct stat about;
+    if (stat(file->path, &about) != 0) {
+        file->error = errno;
+        return GW_FILE_UNREADABLE;
+    }
+    if (!S_ISREG(about.st_mode))
+        return S_ISDIR(about.st_mode) ? GW_FILE_FOLDER : GW_FILE_OTHER;
+    file->identity = identity_of(file->path, &about);
+
+    uint8_t start[GW_GWT_HEADER_SIZE] = {0};
+    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    ssize_t size = descriptor < 0 ? -1 : read(descriptor, start, sizeof start);
+    file->error = errno;
+    if (descriptor >= 0)
+        close(descriptor);
+    return size < 0 ? GW_FILE_UNREADABLE : content_of_start(file, start, (size_t)size);
+}
+
+bool gw_file_is_trace(const char *path)
+{
+    gw_listed_file file = {.path = gw_copy_text(path)};
+    gw_file_content found = content_of(&file);
+    free(file.path);
+    return found == GW_FILE_GWT || found == GW_FILE_NEWER || found == GW_FILE_JSON;
+}
+
+static void classify(void *context, size_t index)
+{
+    gw_listed_file *file = &((gw_listing *)context)->items[index];
+    file->content = content_of(file);
+    gw_progress_add(1);
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+/* Returns an errno, or 0. */
+static int list_operand(const char *path, size_t operand, gw_listing *files)
+{
+    gw_listed_file file = {.operand = operand, .holder = gw_team_member()};
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_visible, versionsort);
+    if (count < 0 && errno != ENOTDIR)
+        return errno;
+    if (count < 0) {
+        file.path = gw_copy_text(path);
+        file.named = true;
+        gw_push(files, file);
+        return 0;
+    }
+    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
+    for (int i = 0; i < count; i++) {
+        file.path = gw_format("%s%s%s", path, slash, entries[i]->d_name);
+        gw_push(files, file);
+        free(entries[i]);
+    }
+    free(entries);
+    return 0;
+}
+
+/* What the members tell each other about their operands. */
+typedef struct {
+    uint64_t *sights;         /* for each member, a hash of all that it sees */
+    GW_VEC(uint64_t) present; /* hashes of this member's operands that exist */
+    gw_map found;             /* those of the others */
+} overview;
+
+static uint64_t hash_text(const char *text)
+{
+    return gw_hash_bytes(text, strlen(text));
+}
+
+static void carry_sight(void *context, gw_parcel *parcel, int member)
+{
+    overview *all = context;
+    gw_carry(parcel, &all->sights[member]);
+    size_t count = all->present.count;
+    gw_carry(parcel, &count);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t operand = parcel->arrived ? 0 : all->present.items[i];
+        gw_carry(parcel, &operand);
+        if (parcel->arrived)
+            gw_map_set(&all->found, operand, 1);
+    }
+}
+
+static void look_around(char *const *operands, size_t count, int *errors, gw_listing *files,
+                        overview *all)
+{
+    uint64_t sight = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct stat about;
+        errors[i] = list_operand(operands[i], i, files);
+        if (errors[i] || stat(operands[i], &about) != 0)
+            continue;
+        gw_push(&all->present, hash_text(operands[i]));
+        sight = gw_hash_mix(sight, identity_of(operands[i], &about));
+    }
+    GW_EACH (file, files)
+        sight = gw_hash_mix(sight, hash_text(file->path));
+    all->sights[gw_team_member()] = sight;
+    gw_team_pool(carry_sight, all);
+}
+
+static gw_status list_operands(char *const *operands, size_t count, int *views, gw_listing *files)
+{
+    overview all = {.sights = gw_allocate((size_t)gw_team_size(), sizeof *all.sights)};
+    int *errors = gw_allocate(count, sizeof *errors);
+    look_around(operands, count, errors, files, &all);
+    for (int member = 0; member < gw_team_size(); member++)
+        for (views[member] = 0; all.sights[views[member]] != all.sights[member];)
+            views[member]++;
+
+    gw_status status = GW_OK;
+    for (size_t i = 0; status == GW_OK && i < count; i++)
+        if (errors[i] &&
+            (errors[i] != ENOENT || gw_map_get(&all.found, hash_text(operands[i])) == GW_NULL))
+            status = gw_fail("cannot read %s: %s; check its name and permissions", operands[i],
+                             strerror(errors[i]));
+    free(errors);
+    free(all.sights);
+    free(all.present.items);
+    gw_map_free(&all.found);
+    return gw_team_agree(status);
+}
+
+/* The members of a view take its files in turn. */
+static void keep_own_share(gw_listing *files, const int *views)
+{
+    size_t before = 0, sharers = 1, kept = 0;
+    for (int other = 0; other < gw_team_size(); other++)
+        if (other != gw_team_member() && views[other] == views[gw_team_member()]) {
+            before += other < gw_team_member();
+            sharers++;
+        }
+    for (size_t i = 0; i < files->count; i++)
+        if (i % sharers == before)
+            files->items[kept++] = files->items[i];
+        else
+            free(files->items[i].path);
+    files->count = kept;
+}
+
+static void carry_files(void *context, gw_parcel *parcel, int member)
+{
+    (void)member;
+    gw_listing *files = context;
+    size_t count = files->count;
+    gw_carry(parcel, &count);
+    for (size_t i = 0; i < count; i++) {
+        gw_listed_file file = parcel->arrived ? (gw_listed_file){0} : files->items[i];
+        gw_carry(parcel, &file);
+        gw_carry_text(parcel, &file.path);
+        if (parcel->arrived)
+            gw_push(files, file);
+    }
+}
+
+static int compare_files(const void *left, const void *right)
+{
+    const gw_listed_file *a = left, *b = right;
+    if (a->operand != b->operand)
+        return gw_compare((int64_t)a->operand, (int64_t)b->operand);
+    int order = strverscmp(a->path, b->path);
+    return order ? order : gw_compare(a->holder, b->holder);
+}
+
+static void mark_repeats(gw_listing *files)
+{
+    gw_map seen = {0};
+    GW_EACH (file, files) {
+        if (file->content != GW_FILE_GWT && file->content != GW_FILE_JSON)
+            continue;
+        if (gw_map_get(&seen, file->identity) != GW_NULL)
+            file->content = GW_FILE_REPEATED;
+        gw_map_set(&seen, file->identity, 1);
+    }
+    gw_map_free(&seen);
+}
+
+gw_status gw_listing_make(char *const *operands, size_t count, int *views, gw_listing *files)
+{
+    if (list_operands(operands, count, views, files) != GW_OK)
+        return GW_FAILED;
+    keep_own_share(files, views);
+    gw_progress_step("finding traces", (int64_t)files->count);
+    gw_parallel_for(files->count, classify, files);
+    gw_team_pool(carry_files, files);
+    gw_sort(files->items, files->count, sizeof *files->items, compare_files);
+    mark_repeats(files);
+    return GW_OK;
+}
+
+void gw_listing_free(gw_listing *files)
+{
+    GW_EACH (file, files)
+        free(file->path);
+    free(files->items);
+}

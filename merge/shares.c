@@ -1,0 +1,155 @@
+#include "merge/shares.h"
+
+#include "merge/team/fetch.h"
+#include "merge/team/team.h"
+
+static int view_of(const gw_merge_rank *rank)
+{
+    for (size_t i = 1; i < rank->trace_count; i++)
+        if (rank->traces[i].view != rank->traces->view)
+            return GW_LEADER_ONLY;
+    return rank->traces->view;
+}
+
+static gw_status bring_to_leader(gw_merge_rank *rank, const char *scratch)
+{
+    gw_status status = GW_OK;
+    for (gw_trace *trace = rank->traces; trace < rank->traces + rank->trace_count; trace++) {
+        char *copy = NULL;
+        if (trace->view != GW_LEADER && trace->view != GW_LEADER_ONLY &&
+            gw_team_fetch(trace->holder, trace->path, scratch, &copy) != GW_OK)
+            status = GW_FAILED;
+        if (copy) {
+            free(trace->path);
+            trace->path = copy;
+        }
+    }
+    return status;
+}
+
+static double work_of(const gw_merge_rank *rank)
+{
+    double rows = 1;
+    for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
+        rows += (double)rank->rows[kind];
+    return rows;
+}
+
+typedef struct {
+    GW_VEC(int) members;
+    double work, assigned;
+} view_share;
+
+/* A rank goes to the member in whose part of the view's work its middle lies. */
+static int next_member(view_share *view, double work)
+{
+    size_t place = (size_t)((view->assigned + work / 2) / view->work * (double)view->members.count);
+    view->assigned += work;
+    return place < view->members.count ? view->members.items[place] : view->members.items[0];
+}
+
+gw_status gw_shares_assign(gw_merge *merge, const char *scratch)
+{
+    view_share *views = gw_allocate((size_t)gw_team_size(), sizeof *views);
+    for (int member = 0; member < gw_team_size(); member++)
+        gw_push(&views[merge->views[member]].members, member);
+    GW_EACH (rank, &merge->ranks)
+        if (view_of(rank) != GW_LEADER_ONLY)
+            views[view_of(rank)].work += work_of(rank);
+
+    gw_status status = GW_OK;
+    GW_EACH (rank, &merge->ranks) {
+        int view = view_of(rank);
+        rank->member =
+            view == GW_LEADER_ONLY ? GW_LEADER : next_member(&views[view], work_of(rank));
+        if (view == GW_LEADER_ONLY && bring_to_leader(rank, scratch) != GW_OK)
+            status = GW_FAILED;
+    }
+    for (int view = 0; view < gw_team_size(); view++)
+        free(views[view].members.items);
+    free(views);
+    return gw_team_agree(status);
+}
+
+/* Moves on from the span before, or from {0}; false after the last. */
+static bool next_span(gw_merge *merge, gw_rank_span *span)
+{
+    gw_merge_rank *first = span->items ? span->items + span->count : merge->ranks.items;
+    size_t left = merge->ranks.count - (size_t)(first - merge->ranks.items);
+    *span = (gw_rank_span){first, 0};
+    while (span->count < left && first[span->count].member == first->member)
+        span->count++;
+    return span->count > 0;
+}
+
+/* All is done before anything is sent, since the leader may not get to this member for long. */
+static void work_for_leader(gw_merge *merge, gw_span_work *work, void *context)
+{
+    GW_VEC(gw_parcel) parcels = {0};
+    for (gw_rank_span span = {0}; next_span(merge, &span);)
+        if (span.items->member == gw_team_member()) {
+            gw_parcel parcel = {0};
+            work(context, span, &parcel);
+            gw_push(&parcels, parcel);
+        }
+    GW_EACH (parcel, &parcels)
+        gw_team_send(GW_LEADER, parcel);
+    free(parcels.items);
+}
+
+gw_status gw_shares_work(gw_merge *merge, gw_span_work *work, gw_span_work *take, void *context)
+{
+    if (!gw_team_leads()) {
+        work_for_leader(merge, work, context);
+        return GW_OK;
+    }
+    gw_status status = GW_OK;
+    for (gw_rank_span span = {0}; next_span(merge, &span);) {
+        bool own = span.items->member == GW_LEADER;
+        /* Received also after a failure, so that no member is left waiting. */
+        gw_parcel parcel = own ? (gw_parcel){0} : gw_team_receive(span.items->member);
+        if (status == GW_OK)
+            status = own ? work(context, span, NULL) : take(context, span, &parcel);
+        free(parcel.bytes);
+    }
+    return status;
+}
+
+static void carry_models(gw_merge *merge, gw_parcel *parcel)
+{
+    merge->models =
+        gw_carry_array(parcel, merge->models, merge->clocks.count, sizeof *merge->models);
+    for (gw_clock_model *model = merge->models; model < merge->models + merge->clocks.count;
+         model++)
+        model->knots =
+            gw_carry_array(parcel, model->knots, model->knot_count, sizeof *model->knots);
+}
+
+static void carry_results(void *context, gw_parcel *parcel, int member)
+{
+    (void)member;
+    gw_merge *merge = context;
+    carry_models(merge, parcel);
+    gw_matcher_carry(&merge->matcher, parcel);
+    GW_EACH (rank, &merge->ranks)
+        gw_carry(parcel, &rank->rows[GW_OPERATIONS]);
+    gw_carry_vector(parcel, &merge->communicators);
+    for (size_t i = 0; parcel->arrived && i < merge->communicators.count; i++)
+        gw_map_set(&merge->communicator_numbers,
+                   (uint64_t)merge->communicators.items[i].row.identity, (int64_t)i);
+}
+
+static void carry_text_numbers(void *context, gw_parcel *parcel, int member)
+{
+    (void)member;
+    GW_EACH (rank, (gw_rank_span *)context)
+        for (gw_trace *trace = rank->traces; trace < rank->traces + rank->trace_count; trace++)
+            gw_carry_bytes(parcel, trace->texts.items, trace->texts.count * sizeof(gw_trace_text));
+}
+
+void gw_shares_brief(gw_merge *merge)
+{
+    gw_team_announce(carry_results, merge);
+    for (gw_rank_span span = {0}; next_span(merge, &span);)
+        gw_team_hand(GW_LEADER, span.items->member, carry_text_numbers, &span);
+}
