@@ -21,6 +21,7 @@ include analysis/Makefile.mk
 include merge/Makefile.mk
 include examples/Makefile.mk
 include bench/Makefile.mk
+include packaging/Makefile.mk
 include tests/Makefile.mk
 
 # For the linters: flags under which every C file of the project compiles.

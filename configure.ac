@@ -53,6 +53,9 @@ AM_CONDITIONAL([HAVE_GPU_EXAMPLE], [test -n "$NVCC" && test -n "$gw_nccl"])
 gw_unit_tests=yes
 test $gw_cmocka = yes || gw_unit_tests="no: needs cmocka (--with-cmocka=DIR)"
 
+dnl The man pages are made from the commands' --help.
+AM_CONDITIONAL([RUNS_HERE], [test "$cross_compiling" != yes])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 

@@ -63,11 +63,17 @@ AS_CASE([$gw_$2,$with_$2], [yes,*|no,no|no,check], [],
 ])
 
 # A library's headers are not ours to warn about, and one outside the system's folders must be
-# found again when the program runs.
+# found again when the program runs. One under our own prefix moves with it, so BIN_RUN_PATH and
+# WRAPPER_RUN_PATH also give the way to it from bin and from lib/gpuwrap.
 AC_DEFUN([_GW_TIDY_FLAGS], [
+AC_SUBST([BIN_RUN_PATH])AC_SUBST([WRAPPER_RUN_PATH])
 $1_CFLAGS=`echo " $$1_CFLAGS " | sed 's, -I/usr/include , ,g; s, -I, -isystem ,g'`
 for gw_flag in $$1_LIBS; do
-    AS_CASE([$gw_flag], [-L/usr/lib*|-L/lib*], [],
+    AS_CASE([$gw_flag], [-L/usr/lib*|-L/lib*], [continue],
         [-L*], [$1_LIBS="$$1_LIBS -Wl,-rpath,${gw_flag@%:@-L}"])
+    AS_CASE([$gw_flag], [-L"$prefix"/*], [
+        gw_below=${gw_flag@%:@-L"$prefix"/}
+        BIN_RUN_PATH="$BIN_RUN_PATH -Wl,-rpath,'\$\$ORIGIN/../$gw_below'"
+        WRAPPER_RUN_PATH="$WRAPPER_RUN_PATH -Wl,-rpath,'\$\$ORIGIN/../../$gw_below'"])
 done
 ])

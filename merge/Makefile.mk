@@ -37,4 +37,5 @@ MERGE_ARCHIVES = merge/libmerge.a merge/clock/libclock.a merge/import/libimport.
 MERGE_LIBS = $(RUN_LIBS) $(ZSTD_LIBS) $(YAJL_LIBS) $(DEMANGLE_LIBS) -ldl
 
 gpuwrap_merge_SOURCES = merge/main.c
+gpuwrap_merge_LDFLAGS = $(BIN_RUN_PATH)
 gpuwrap_merge_LDADD = analysis/libanalysis.a $(MERGE_ARCHIVES) $(MERGE_LIBS)

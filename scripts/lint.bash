@@ -1,7 +1,7 @@
 # The linters, for scripts/test. Each function runs in the source tree and fails on a finding.
 
 project_files() {
-    find .ci analysis base bench examples format launcher merge scripts tests wrapper \
+    find .ci analysis base bench examples format launcher merge packaging scripts tests wrapper \
         -type f \( "$@" \) | sort
 }
 

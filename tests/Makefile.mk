@@ -43,3 +43,4 @@ include tests/analysis/Makefile.mk
 include tests/report/Makefile.mk
 include tests/html/Makefile.mk
 include tests/nvprof/Makefile.mk
+include tests/install/Makefile.mk

@@ -17,6 +17,7 @@ gpuwrap_report_SOURCES = \
 	analysis/report/source.c analysis/report/source.h \
 	analysis/report/text.c \
 	analysis/report/text_table.c analysis/report/text_table.h
+gpuwrap_report_LDFLAGS = $(BIN_RUN_PATH)
 gpuwrap_report_LDADD = analysis/libanalysis.a $(RUN_ARCHIVES) $(RUN_LIBS)
 
 include analysis/report/html/Makefile.mk

@@ -1,0 +1,46 @@
+"""The recipe for Spack 1.0 and later. It builds the git checkout that holds it."""
+
+from pathlib import Path
+
+from spack.package import depends_on, license, requires, variant, version, which
+from spack_repo.builtin.build_systems.autotools import AutotoolsPackage
+
+
+class Gpuwrap(AutotoolsPackage):  # type: ignore[misc]
+    """A profiler that says which rank of a multi-GPU job makes the others wait, and why."""
+
+    git = Path(__file__).resolve().parents[5].as_uri()
+
+    license("Apache-2.0")
+    version("main", branch="main")
+    requires("platform=linux")
+
+    variant("cuda", default=True, description="Record CUDA and NCCL")
+    variant("hdf5", default=True, description="Build gpuwrap-merge and gpuwrap-report")
+
+    depends_on("c", type="build")
+    depends_on("autoconf", type="build")
+    depends_on("automake", type="build")
+    depends_on("pkgconfig", type="build")
+    depends_on("zstd")
+    # Only its headers are used: CUPTI is loaded, and MPI found, when the program runs.
+    depends_on("cuda@12:", when="+cuda")
+    # For libstdc++'s demangler.
+    depends_on("cxx", type="build", when="+hdf5")
+    depends_on("hdf5@1.10:~mpi", when="+hdf5")
+    depends_on("zlib-api", when="+hdf5")
+    depends_on("libdeflate", when="+hdf5")
+    depends_on("yajl@2:", when="+hdf5")
+
+    def autoreconf(self, spec: object, prefix: object) -> None:
+        which("autoreconf", required=True)("--install")
+
+    def configure_args(self) -> list[str]:
+        arguments = ["--without-nccl", "--without-cmocka"]
+        for package in ("zstd", "cuda", "hdf5", "zlib-api", "libdeflate", "yajl"):
+            name = package.replace("-api", "")
+            if package in self.spec:
+                arguments.append(f"--with-{name}={self.spec[package].prefix}")
+            else:
+                arguments.append(f"--without-{name}")
+        return arguments

@@ -1,0 +1,1 @@
+EXTRA_DIST += tests/install/dist.bash tests/install/manual.py tests/install/user-steps
