@@ -74,7 +74,7 @@ part == "options" {
 }
 
 /^ / {
-    print ".IP\n.EX\n" escaped(trimmed($0)) "\n.EE\n.PP"
+    print ".IP\n.nf\n" escaped(trimmed($0)) "\n.fi\n.PP"
     next
 }
 

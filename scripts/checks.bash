@@ -101,7 +101,7 @@ run_test_files() {
             skip "$label$path" "bats is not installed"
         elif [[ $path == tests/gpu/* ]] && ! have_gpu; then
             skip "$label$path" "no NVIDIA GPU for its $(grep -c ^@test "$SOURCE/$path") tests"
-        elif [[ $path == tests/e2e/* || $path == tests/gpu/* ]]; then
+        elif [[ $path == tests/e2e/* || $path == tests/gpu/* || $path == */manual.bats ]]; then
             alone+=("$path")
         else
             while (($(jobs -pr | wc -l) >= JOBS)); do wait -n || true; done

@@ -15,7 +15,7 @@ manual() {
 }
 
 # What pages take for granted: the commands and an MPI on PATH, the checkout's build/ and examples/,
-# a program ./app, and PyTorch profiler traces in traces/.
+# a program ./app, PyTorch profiler traces in traces/, and their run.h5.
 furnish() {
     mkdir bin
     ln -s "$(mpiexec_of openmpi)" bin/mpiexec
@@ -27,6 +27,8 @@ furnish() {
     ln -s "$BUILD" build
     ln -s "$SOURCE/examples" examples
     cp -r --no-preserve=mode "$SOURCE/tests/data/planted/slow-kernel" traces
+    [[ -e ../run.h5 ]] || "$BUILD/gpuwrap-merge" -q -o ../run.h5 traces
+    cp ../run.h5 .
 }
 
 # follow PAGE: runs its commands, in order, in a folder of its own.

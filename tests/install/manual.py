@@ -6,6 +6,7 @@ usage: manual.py SOURCE BUILD links|options|coverage|syntax   prints what is wro
 A block fenced as `sh` is to be run. A second word, as in `sh gpu`, says why it cannot be.
 """
 
+import functools
 import re
 import shlex
 import subprocess
@@ -14,7 +15,6 @@ from pathlib import Path
 
 COMMANDS = ("gpuwrap", "gpuwrap-merge", "gpuwrap-report")
 FENCE = re.compile(r"^ *```([^\n]*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
-OPTION = re.compile(r"^(?:  | {6})(-\S+(?:, -\S+)*)( \S)?", re.MULTILINE)
 REASONS = ("gpu", "cluster", "setup")
 SOURCE, BUILD = Path(sys.argv[1]), Path(sys.argv[2])
 PAGES = sorted([*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")])
@@ -28,11 +28,10 @@ def prose(page):
     return FENCE.sub("", page.read_text())
 
 
-def options_of(command):
-    """Maps each name of an option to whether it takes a value."""
-    text = subprocess.check_output([BUILD / command, "--help"], text=True)
-    found = OPTION.findall(text)
-    return {name: bool(value) for names, value in found for name in names.split(", ")}
+@functools.cache
+def complaint(command, option):
+    """What the command says to this option alone. Its help would leave some out."""
+    return subprocess.run([BUILD / command, option], text=True, capture_output=True).stderr
 
 
 def command_lines(page):
@@ -52,16 +51,16 @@ def words_of(line):
         return line.split()
 
 
-def unknown_options(words, known):
+def unknown_options(words):
     command, is_value = None, False
     for word in words:
         if command and is_value:
             is_value = False
         elif command and re.match(r"--?\w", word):
             name, equals, _ = word.partition("=")
-            if name not in known[command]:
+            if "unknown option" in complaint(command, name):
                 yield f"{command} has no option {name}"
-            is_value = known[command].get(name) and not equals
+            is_value = "needs a value" in complaint(command, name) and not equals
         elif Path(word).name in COMMANDS:
             command = Path(word).name
         elif command == "gpuwrap" or word.startswith(("|", ";", "&")):
@@ -69,18 +68,18 @@ def unknown_options(words, known):
 
 
 def options():
-    known = {command: options_of(command) for command in COMMANDS}
     for page in PAGES:
         for line in command_lines(page):
-            for problem in unknown_options(words_of(line), known):
+            for problem in unknown_options(words_of(line)):
                 yield f"{page.name}: {problem}"
 
 
 def coverage():
     named = set(re.findall(r"--[\w-]+", " ".join(page.read_text() for page in PAGES)))
     for command in COMMANDS:
-        for name in options_of(command):
-            if name.startswith("--") and name not in named:
+        text = subprocess.check_output([BUILD / command, "--help"], text=True)
+        for name in re.findall(r"^(?:  -., | {6})(--[\w-]+)", text, re.MULTILINE):
+            if name not in named:
                 yield f"no page tells of {command} {name}"
 
 
