@@ -29,6 +29,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/hang/hang.c analysis/hang/hang.h \
 	analysis/hang/standing.c \
 	analysis/input.c analysis/input.h \
+	analysis/measurement_text.c analysis/measurement_text.h \
 	analysis/phrase.c analysis/phrase.h \
 	analysis/reach.c analysis/reach.h \
 	analysis/result_columns.h \
@@ -50,10 +51,13 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/tables/job.c \
 	analysis/tables/kernels.c \
 	analysis/tables/moments.c \
+	analysis/tables/metrics.c \
+	analysis/tables/migrations.c \
 	analysis/tables/network_findings.c \
 	analysis/tables/operations.c \
 	analysis/tables/pairs.c \
 	analysis/tables/ranks.c \
+	analysis/tables/sensors.c analysis/tables/sensors.h \
 	analysis/tables/settings.c \
 	analysis/tables/slow_communicators.c \
 	analysis/tables/steps.c \

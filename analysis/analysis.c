@@ -1,5 +1,6 @@
 #include "analysis/analysis.h"
 
+#include "analysis/measurement_text.h"
 #include "analysis/tables/study.h"
 
 static gw_status read_rank(void *context, size_t rank)
@@ -53,11 +54,12 @@ static void judge(gw_study *study)
 static gw_status tabulate(gw_study *study)
 {
     static gw_status (*const makers[])(gw_study *) = {
-        gw_tabulate_ranks,    gw_tabulate_job,           gw_tabulate_steps,
-        gw_tabulate_kernels,  gw_tabulate_waits_for,     gw_tabulate_critical_path,
-        gw_tabulate_settings, gw_tabulate_communicators, gw_tabulate_warnings,
-        gw_tabulate_traffic,  gw_tabulate_hang,          gw_tabulate_culprits,
-        gw_tabulate_verdict,  gw_tabulate_heat,          gw_tabulate_moments,
+        gw_tabulate_ranks,      gw_tabulate_job,           gw_tabulate_steps,
+        gw_tabulate_kernels,    gw_tabulate_waits_for,     gw_tabulate_critical_path,
+        gw_tabulate_settings,   gw_tabulate_metrics,       gw_tabulate_sensors,
+        gw_tabulate_migrations, gw_tabulate_communicators, gw_tabulate_warnings,
+        gw_tabulate_traffic,    gw_tabulate_hang,          gw_tabulate_culprits,
+        gw_tabulate_verdict,    gw_tabulate_heat,          gw_tabulate_moments,
     };
     gw_status status = GW_OK;
     for (size_t i = 0; i < GW_COUNT_OF(makers) && status == GW_OK; i++)
@@ -96,6 +98,7 @@ gw_status gw_analysis_store(gw_run *run, char **verdict)
         gw_draft draft;
         gw_draft_open(&draft);
         gw_print_wrapped(draft.out, row->text, "", "  ", GW_PAGE_WIDTH);
+        gw_print_measurements(draft.out, &results);
         *verdict = gw_draft_close(&draft);
     }
     gw_results_free(&results);

@@ -89,13 +89,14 @@
     X(speedup, REAL, "ratio", "with this rank alone fixed") \
     X(late_steps, INTEGER, "", "steady steps in which it is late") \
     X(cause, TEXT, "", "kernel, copy or host") \
-    X(reason, TEXT, "", "slower, larger_grid, more_launches, more_bytes, only_here; for the host computing, starved, io or asleep") \
+    X(reason, TEXT, "", "slower, throttled, larger_grid, more_launches, more_bytes, only_here; for the host computing, starved, io or asleep") \
     X(name, TEXT, "", "the kernel or copy, or the range or call that was open on the host") \
     X(time_ns, INTEGER, "ns", "its time in a late step") \
     X(peer_time_ns, INTEGER, "ns", "the peers' median in those steps") \
-    X(factor, REAL, "ratio", "its grid, launches or bytes over the peers', where that is the reason") \
+    X(factor, REAL, "ratio", "its grid, launches, bytes or clock over the peers', where that is the reason") \
     X(share, REAL, "fraction", "the named kernel's or copy's share of the excess in all of them") \
-    X(overall, REAL, "ratio", "the time of all its kernels, or copies, over the peers'")
+    X(overall, REAL, "ratio", "the time of all its kernels, or copies, over the peers'") \
+    X(throttled_by, TEXT, "", "why its GPU was throttled")
 
 #define GW_STUCK_RESULT(X) \
     X(operation, TEXT, "", "in words") \
@@ -214,6 +215,58 @@
     X(ranks, RANKS, "", "the ranks that have this value") \
     X(differs, BOOLEAN, "", "other ranks have another")
 
+#define GW_METRIC_RESULT(X) \
+    X(kernel, TEXT, "", "kernel name") \
+    X(metric, TEXT, "", "as --metrics names it") \
+    X(unit, TEXT, "", "of its values, as in %, B or B/s") \
+    X(launches, INTEGER, "", "those measured, over all ranks") \
+    X(ranks, INTEGER, "", "ranks that measured it") \
+    X(time_ns, INTEGER, "ns", "the kernel's mean time in those launches") \
+    X(min, REAL, "", "of one launch") \
+    X(mean, REAL, "", "over those launches") \
+    X(max, REAL, "", "of one launch") \
+    X(min_rank, INTEGER, "", "the rank with the smallest") \
+    X(max_rank, INTEGER, "", "the rank with the largest") \
+    X(substitute, TEXT, "", "what was measured, where no GPU counts what nvprof did")
+
+#define GW_MEMORY_RESULT(X) \
+    X(kernel, TEXT, "", "kernel name") \
+    X(time_ns, INTEGER, "ns", "of a measured launch; like the other figures, a mean") \
+    X(l1_bytes, INTEGER, "bytes", "asked of L1") \
+    X(l1_hit_rate, REAL, "fraction", "found there") \
+    X(l1_of_peak, REAL, "fraction", "load on L1's busiest part") \
+    X(l2_bytes, INTEGER, "bytes", "asked of L2") \
+    X(l2_hit_rate, REAL, "fraction", "found there") \
+    X(l2_of_peak, REAL, "fraction", "load on L2's busiest part") \
+    X(dram_bytes, INTEGER, "bytes", "moved to and from the GPU's memory") \
+    X(dram_of_peak, REAL, "fraction", "load on that") \
+    X(compute_of_peak, REAL, "fraction", "load on the multiprocessors' busiest part") \
+    X(bound, TEXT, "", "memory or compute, whichever load is higher; latency if none reaches 60%")
+
+#define GW_SENSOR_RESULT(X) \
+    X(rank, INTEGER, "", "rank in the job") \
+    X(gpu, INTEGER, "", "by number on the host") \
+    X(samples, INTEGER, "", "four a second") \
+    X(mean_watts, REAL, "", "power of the whole GPU") \
+    X(max_watts, REAL, "", "the highest sample") \
+    X(limit_watts, REAL, "", "the power limit") \
+    X(joules, REAL, "", "energy from the first sample to the last") \
+    X(mean_sm_mhz, REAL, "", "clock of the multiprocessors") \
+    X(min_sm_mhz, REAL, "", "the lowest sample") \
+    X(memory_mhz, REAL, "", "mean clock of the memory") \
+    X(max_celsius, REAL, "", "the highest temperature") \
+    X(throttled, REAL, "fraction", "samples with a lowered clock, other than for idleness") \
+    X(reasons, TEXT, "", "heat, power limit, power brake, hardware slowdown, set clocks, sync boost")
+
+#define GW_MIGRATION_RESULT(X) \
+    X(rank, INTEGER, "", "rank in the job") \
+    X(kind, TEXT, "", "to_device, to_host, between_devices, gpu_fault or cpu_fault") \
+    X(count, INTEGER, "", "moves, or batches of faults") \
+    X(bytes, INTEGER, "bytes", "moved") \
+    X(max_bytes, INTEGER, "bytes", "the largest move") \
+    X(faults, INTEGER, "", "page faults, as CUPTI counts them") \
+    X(time_ns, INTEGER, "ns", "sum of their times")
+
 #define GW_CHANGE_RESULT(X) \
     X(kind, TEXT, "", "step, kernel, wait, transfer, or a rank's excess") \
     X(name, TEXT, "", "the kernel, operation or rank") \
@@ -268,6 +321,10 @@
     X(GW_R_WAITS_FOR, waits_for, "waits_for", LIST, GW_WAITS_FOR_RESULT, "Who waits for whom") \
     X(GW_R_STEPS, step, "steps", LIST, GW_STEP_RESULT, "Time and culprit of each step") \
     X(GW_R_CRITICAL_PATH, critical_path, "critical_path", LIST, GW_CRITICAL_PATH_RESULT, "What the steady time consists of") \
+    X(GW_R_METRICS, metric, "metrics", LIST, GW_METRIC_RESULT, "Metrics of each measured kernel") \
+    X(GW_R_MEMORY, memory, "memory", LIST, GW_MEMORY_RESULT, "Traffic, hit rates and share of peak in each measured kernel") \
+    X(GW_R_SENSORS, sensor, "sensors", LIST, GW_SENSOR_RESULT, "Power, clocks and temperature of each rank's GPUs") \
+    X(GW_R_MIGRATIONS, migration, "migrations", LIST, GW_MIGRATION_RESULT, "Migrations and page faults of managed memory") \
     X(GW_R_CLOCKS, clock, "clocks", LIST, GW_CLOCK_RESULT, "How each clock was aligned") \
     X(GW_R_SETTINGS, setting, "settings", LIST, GW_SETTING_RESULT, "Settings and versions in force") \
     X(GW_R_BINS, bin, "bins", LIST, GW_BIN_RESULT, "The heat map's stretches of time") \

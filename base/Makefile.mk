@@ -1,12 +1,15 @@
 noinst_LIBRARIES += base/libbase.a
 base_libbase_a_SOURCES = \
+	base/counters.c base/counters.h \
 	base/cupti_places.c base/cupti_places.h \
 	base/error.c base/error.h \
 	base/job.c base/job.h \
+	base/kernel_filter.c base/kernel_filter.h \
 	base/launchers.c base/launchers.h \
 	base/log.c base/log.h \
 	base/map.c base/map.h \
 	base/memory.c base/memory.h \
+	base/metric_table.c base/metrics.c base/metrics.h \
 	base/number.h \
 	base/nvml.c base/nvml.h \
 	base/options.c base/options.h \

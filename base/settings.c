@@ -8,6 +8,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/metrics.h"
 #include "base/rank_list.h"
 #include "base/units.h"
 
@@ -138,6 +139,11 @@ static gw_status read_ordinals(const char *text, void *member)
     return GW_OK;
 }
 
+static gw_status read_migrations(const char *text, void *member)
+{
+    return read_switch(strcmp(text, "per-process-device") == 0 ? "on" : text, member);
+}
+
 typedef struct {
     reader *read;
     size_t offset;
@@ -201,6 +207,25 @@ static const setting table[] = {
     SETTING(hang_timeout, read_period, "hang-timeout", 0, "TIME", "GPUWRAP_HANG_TIMEOUT",
             .help = "a rank that is stuck this long says where; the job is never killed"),
 
+    SETTING(metrics, gw_metric_names_set, "metrics", 'm', "LIST", "GPUWRAP_METRICS",
+            .heading = "Measuring the GPU",
+            .help = "replay kernels to measure these metrics, or the groups memory, occupancy or all"),
+    SETTING(metrics, gw_metric_names_add_analysis, "analysis-metrics", 0, NULL,
+            "GPUWRAP_ANALYSIS_METRICS", .help = "and the group analysis: memory, occupancy and branches"),
+    SETTING(metrics, gw_metric_names_refuse_events, "events", 'e', "LIST", "GPUWRAP_EVENTS",
+            .help = NULL),
+    SETTING(kernels, read_text, "kernels", 0, "NAME[:LAUNCHES]", "GPUWRAP_KERNELS",
+            .help = "measure only kernels that fit this regular expression, and these launches of "
+                    "each, as in 1,10-12 or all; by default the first three"),
+    SETTING(query_metrics, read_switch, "query-metrics", 0, NULL, "GPUWRAP_QUERY_METRICS",
+            .help = "run nothing; list the metrics, or check those of --metrics"),
+    SETTING(chip, read_text, "chip", 0, "NAME", "GPUWRAP_CHIP",
+            .help = "for --query-metrics without a GPU, as in GH100"),
+    SETTING(system_profiling, read_switch, "system-profiling", 0, "on|off", "GPUWRAP_SYSTEM_PROFILING",
+            .help = "record the GPUs' power, clocks, temperature and throttling"),
+    SETTING(unified_memory_profiling, read_migrations, "unified-memory-profiling", 0, "on|off",
+            "GPUWRAP_UNIFIED_MEMORY_PROFILING", .help = "record migrations and faults of managed memory"),
+
     SETTING(check, read_switch, "check", 0, NULL, "GPUWRAP_CHECK", .heading = "Set-up",
             .help = "run nothing; print what was found, and how to mend what is missing"),
     SETTING(rank_from, read_text, "rank-from", 0, "VAR", "GPUWRAP_RANK_FROM",
@@ -255,6 +280,7 @@ void gw_settings_free(gw_settings *settings)
     for (const setting *each = table; each < table + GW_COUNT_OF(table); each++)
         if (each->read == read_text || each->read == read_ranks)
             free(*(char **)((char *)settings + each->offset));
+    free(settings->metrics);
     *settings = defaults;
 }
 

@@ -67,6 +67,11 @@ typedef struct {
     unsigned every_call; /* GW_API_ bits: not only the calls that launch or synchronise */
     char *log_file;      /* a pattern like `output`, or %1 or %2 for stdout and stderr */
 
+    char *metrics; /* see base/metrics.h */
+    char *kernels; /* see base/kernel_filter.h */
+    char *chip;
+    bool query_metrics, system_profiling, unified_memory_profiling;
+
     char *rank_from; /* see base/job.h */
     char *cupti;
     char *nccl_plugin; /* the user's own, as NCCL_PROFILER_PLUGIN would name it */
@@ -86,6 +91,11 @@ void gw_settings_free(gw_settings *settings);
  * set gives "unset", so that no trace is lost for it. */
 gw_status gw_settings_folder(const gw_settings *settings, const char *job_key, char *folder,
                              size_t size);
+
+static inline bool gw_settings_measure_gpus(const gw_settings *settings)
+{
+    return settings->metrics || settings->system_profiling || settings->unified_memory_profiling;
+}
 
 bool gw_settings_record_rank(const gw_settings *settings, int64_t rank);
 

@@ -34,6 +34,19 @@ examples/kernels.o: examples/kernels.cu examples/kernels.h
 	$(AM_V_GEN)$(NVCC) -O2 $(CUDA_ARCH_FLAGS) $(CUDA_CPPFLAGS) -I$(srcdir) -Xcompiler -fPIC \
 		-c -o $@ $(srcdir)/examples/kernels.cu
 
+# Programs for one GPU, which nvcc builds in one step.
+one_gpu_examples = examples/managed-memory examples/sum-matrix
+if HAVE_NVCC
+noinst_SCRIPTS = $(one_gpu_examples)
+endif
+examples/managed-memory: examples/managed-memory.cu
+examples/sum-matrix: examples/sum-matrix.cu
+$(one_gpu_examples):
+	@$(MKDIR_P) examples
+	$(AM_V_GEN)$(NVCC) -O2 $(CUDA_ARCH_FLAGS) $(CUDA_CPPFLAGS) $(CUDA_LDFLAGS) -o $@ $(srcdir)/$@.cu
+
+CLEANFILES += $(one_gpu_examples)
+EXTRA_DIST += examples/managed-memory.cu examples/sum-matrix.cu
 CLEANFILES += examples/kernels.o
 EXTRA_DIST += examples/read_run.py
 EXTRA_DIST += examples/kernels.cu examples/recording examples/run-as-hosts examples/with-mps

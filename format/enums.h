@@ -81,6 +81,13 @@
     X(GW_OP_SETUP, "Setup", GW_ORDER_NONE, false, GW_BUS_NONE) \
     X(GW_OP_FINALIZE, "Finalize", GW_ORDER_NONE, false, GW_BUS_NONE)
 
+#define GW_MIGRATION_KINDS(X) \
+    X(GW_MIGRATION_TO_DEVICE, "to_device") \
+    X(GW_MIGRATION_TO_HOST, "to_host") \
+    X(GW_MIGRATION_BETWEEN_DEVICES, "between_devices") \
+    X(GW_MIGRATION_GPU_FAULT, "gpu_fault") \
+    X(GW_MIGRATION_CPU_FAULT, "cpu_fault")
+
 #define GW_ENUMS(X) \
     X(library, GW_LIBRARIES) \
     X(kernel_kind, GW_KERNEL_KINDS) \
@@ -91,6 +98,7 @@
     X(note_kind, GW_NOTE_KINDS) \
     X(clock_source, GW_CLOCK_SOURCES) \
     X(match_basis, GW_MATCH_BASES) \
+    X(migration_kind, GW_MIGRATION_KINDS) \
     X(operation_kind, GW_OPERATION_KINDS)
 /* clang-format on */
 

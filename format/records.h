@@ -219,6 +219,44 @@
     X(name, TEXT, MERGED, "as in /kernels") \
     X(symbol, TEXT, MERGED, "the mangled name that was recorded")
 
+/* Until `end` the launching thread, and all other GPU work of the process, was held up. */
+#define GW_REPLAY_COLUMNS(X) \
+    GW_INTERVAL_COLUMNS(X) \
+    X(correlation, INT64, DELTA, "that of the launch") \
+    X(passes, INT32, PLAIN, "how often the kernel ran; null if it could not be measured")
+
+/* `start` and `end` are those of the kernel's row, which lasts as long as one pass. */
+#define GW_METRIC_COLUMNS(X) \
+    GW_INTERVAL_COLUMNS(X) \
+    X(kernel, TEXT, PLAIN, "as in /kernels") \
+    X(correlation, INT64, DELTA, "as in /kernels") \
+    X(launch, INT64, DELTA, "which of the process's launches of that kernel, from 1") \
+    X(name, TEXT, KEY, "the metric") \
+    X(unit, TEXT, BY_KEY, "as in `%`, `B` or `B/s`") \
+    X(digits, INT64, PLAIN, "its value is digits x 10^exponent") \
+    X(exponent, INT32, PLAIN, "0 for a whole number")
+
+#define GW_SENSOR_COLUMNS(X) \
+    GW_OWNER_COLUMNS(X) \
+    X(time, TIME, DELTA, "when it was read") \
+    X(device, INT32, KEY, "the process's number for the GPU; see /devices") \
+    X(power, INT64, BY_KEY, "milliwatts") \
+    X(power_limit, INT64, BY_KEY, "milliwatts") \
+    X(energy, INT64, BY_KEY, "millijoules since the driver was loaded") \
+    X(sm_clock, INT32, BY_KEY, "MHz") \
+    X(top_sm_clock, INT32, BY_KEY, "the highest that the GPU has, in MHz") \
+    X(memory_clock, INT32, BY_KEY, "MHz") \
+    X(temperature, INT32, BY_KEY, "degrees Celsius") \
+    X(throttle, INT64, BY_KEY, "NVML's bits for why the clock is lowered")
+
+#define GW_MIGRATION_COLUMNS(X) \
+    GW_INTERVAL_COLUMNS(X) \
+    X(kind, ENUM(migration_kind), KEY, "a move of pages, or faults") \
+    X(device, INT32, BY_KEY, "the GPU; between two, the one that the pages went to") \
+    X(address, INT64, BY_KEY, "of the first page") \
+    X(bytes, BYTES, BY_KEY, "size of a move") \
+    X(faults, INT64, BY_KEY, "faults that were served together")
+
 /* X(constant, row type, table name, columns, help) */
 #define GW_RECORD_KINDS(X) \
     X(GW_PROCESSES, process, "processes", GW_PROCESS_COLUMNS, "Each recorded process") \
@@ -240,7 +278,11 @@
     X(GW_COMMUNICATORS, communicator, "communicators", GW_COMMUNICATOR_COLUMNS, "Each NCCL and MPI communicator") \
     X(GW_CLOCKS, clock, "clocks", GW_CLOCK_COLUMNS, "Each distinct clock") \
     X(GW_CLOCK_KNOTS, clock_knot, "clock_knots", GW_CLOCK_KNOT_COLUMNS, "The fitted clock model, by clock and reading") \
-    X(GW_SYMBOLS, symbol, "symbols", GW_SYMBOL_COLUMNS, "Each kernel name that was demangled")
+    X(GW_SYMBOLS, symbol, "symbols", GW_SYMBOL_COLUMNS, "Each kernel name that was demangled") \
+    X(GW_REPLAYS, replay, "replays", GW_REPLAY_COLUMNS, "Time that --metrics disturbed") \
+    X(GW_METRICS, metric, "metrics", GW_METRIC_COLUMNS, "Each metric of each measured launch") \
+    X(GW_SENSORS, sensor, "sensors", GW_SENSOR_COLUMNS, "Power, clocks and temperature of the GPUs") \
+    X(GW_MIGRATIONS, migration, "migrations", GW_MIGRATION_COLUMNS, "Migrations and page faults of managed memory")
 /* clang-format on */
 
 #endif

@@ -8,6 +8,7 @@ gpuwrap_SOURCES = \
 	launcher/inventory.c launcher/inventory.h \
 	launcher/ledger.c launcher/ledger.h \
 	launcher/main.c \
+	launcher/metrics.c launcher/metrics.h \
 	launcher/nearest.c launcher/nearest.h \
 	launcher/nvprof.c launcher/nvprof.h \
 	launcher/nvprof_flags.c launcher/nvprof_flags.h \

@@ -12,6 +12,7 @@
 #include "launcher/folder.h"
 #include "launcher/force.h"
 #include "launcher/hooks.h"
+#include "launcher/metrics.h"
 #include "launcher/nvprof.h"
 #include "launcher/program.h"
 #include "launcher/system.h"
@@ -46,7 +47,7 @@ static gw_status export_options(const gw_arguments *arguments)
         else if (option->variable)
             gw_export(option->variable, given->value);
     }
-    return GW_OK;
+    return gw_metrics_join_options(arguments);
 }
 
 /* Turns the options into variables. Sets `program` to the rest, or to NULL if nothing is to be
@@ -169,8 +170,10 @@ int main(int argc, char **argv)
 
     gw_settings settings;
     int status;
-    if (gw_settings_read(&settings) != GW_OK) {
+    if (gw_settings_read(&settings) != GW_OK || gw_metrics_check(&settings) != GW_OK) {
         status = report_own_failure();
+    } else if (settings.query_metrics) {
+        status = gw_metrics_query(&settings) == GW_OK ? 0 : report_own_failure();
     } else {
         gw_job job;
         gw_job_find(&settings, &job);

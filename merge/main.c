@@ -78,7 +78,7 @@ static gw_status merge_and_analyse(const gw_merge_request *request, bool show_ve
         for (size_t length = strlen(verdict); length && verdict[length - 1] == '\n';)
             verdict[--length] = '\0';
         gw_turn turn = gw_turn_take();
-        gw_log("%s", verdict);
+        fprintf(stderr, "gpuwrap: %s\n", verdict); /* with metrics, too long for gw_log() */
         gw_turn_end(&turn, STDERR_FILENO);
     }
     free(verdict);

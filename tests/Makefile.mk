@@ -33,6 +33,7 @@ include tests/format/Makefile.mk
 include tests/launcher/Makefile.mk
 include tests/recorder/Makefile.mk
 include tests/cuda/Makefile.mk
+include tests/metrics/Makefile.mk
 include tests/mpi/Makefile.mk
 include tests/merge/Makefile.mk
 include tests/clock/Makefile.mk

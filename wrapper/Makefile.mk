@@ -15,4 +15,5 @@ include wrapper/mpi/Makefile.mk
 if HAVE_CUDA
 include wrapper/cuda/Makefile.mk
 include wrapper/nccl/Makefile.mk
+include wrapper/metrics/Makefile.mk
 endif

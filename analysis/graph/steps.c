@@ -191,6 +191,16 @@ static gw_status drop_paused_steps(gw_graph *graph, const gw_input *input)
     return gw_cursor_close(cursor);
 }
 
+/* Nor does one in which --metrics held a rank up. */
+static gw_status drop_replayed_steps(gw_graph *graph, const gw_input *input)
+{
+    gw_cursor *cursor =
+        gw_cursor_open(input->run, GW_REPLAYS, gw_run_rows(input->run, GW_REPLAYS), GW_ALL_COLUMNS);
+    for (const gw_replay_row *replay; (replay = gw_cursor_next(cursor));)
+        drop_steps_between(graph, replay->start, replay->end);
+    return gw_cursor_close(cursor);
+}
+
 gw_status gw_graph_find_steps(gw_graph *graph, const gw_input *input)
 {
     size_t count = 0;
@@ -207,6 +217,8 @@ gw_status gw_graph_find_steps(gw_graph *graph, const gw_input *input)
             gw_max(graph->steps.items[step].end, graph->steps.items[step - 1].end);
     set_startup_apart(graph);
     status = drop_paused_steps(graph, input);
+    if (status == GW_OK)
+        status = drop_replayed_steps(graph, input);
 
     for (size_t rank = 0; rank < graph->rank_count; rank++)
         GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank])

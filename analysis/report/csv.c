@@ -1,5 +1,6 @@
 /* One table as RFC 4180 CSV, in base units. An unknown is an empty field. */
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "analysis/report/report.h"
@@ -26,7 +27,7 @@ static void print_cell(FILE *out, gw_cell cell, gw_cell_type type)
     if (gw_cell_holds_text(type))
         print_text(out, cell.text);
     else if (type == GW_CELL_REAL)
-        fprintf(out, "%.6g", cell.real);
+        fprintf(out, fabs(cell.real) < 1e6 ? "%.6g" : "%.15g", cell.real); /* counts stay whole */
     else
         fprintf(out, "%" PRId64, cell.integer);
 }

@@ -1,6 +1,7 @@
 #include "analysis/report/json.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "analysis/report/report.h"
 #include "base/rank_list.h"
@@ -44,7 +45,7 @@ static void print_cell(FILE *out, gw_cell cell, gw_cell_type type)
     else if (type == GW_CELL_TEXT)
         gw_json_print_string(out, cell.text);
     else if (type == GW_CELL_REAL)
-        fprintf(out, "%.6g", cell.real);
+        fprintf(out, fabs(cell.real) < 1e6 ? "%.6g" : "%.15g", cell.real); /* counts stay whole */
     else if (type == GW_CELL_BOOLEAN)
         fputs(cell.integer ? "true" : "false", out);
     else

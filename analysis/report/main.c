@@ -48,8 +48,8 @@ static const gw_option options[] = {
          .help =
              "the tables to show as text, or the one as CSV: all, verdict, warnings, job, "
              "waiting, efficiency, ranks, culprits, stuck, absent, findings, kernels, operations, "
-             "communicators, pairs, waits-for, steps, critical-path, clocks, settings, "
-             "bins, heat, moments, waits, changes"},
+             "communicators, pairs, waits-for, steps, critical-path, metrics, memory, sensors, "
+             "migrations, clocks, settings, bins, heat, moments, waits, changes"},
     [TOP] = {.name = "top", .value = "N", .help = "show N rows of each table, in text and CSV"},
     [SCHEMA] = {.name = "schema", .help = "print the JSON Schema of --format json"},
     [RANKS] = {.heading = "A part of the run",

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/measurement_text.h"
 #include "analysis/phrase.h"
 #include "analysis/report/text_table.h"
 #include "analysis/statistics.h"
@@ -61,6 +62,22 @@ static const view views[GW_RESULT_COUNT] = {
         {.columns =
              "step,steady,start,duration_ns=time,balanced_ns=if balanced,wait_ns=wait,culprit"},
     [GW_R_CRITICAL_PATH] = {.columns = "rank,kind,name,time_ns=time,share"},
+    [GW_R_METRICS] = {.default_rows = 3}, /* kernels */
+    [GW_R_MEMORY] =
+        {.columns =
+             "kernel,l1_bytes=L1,l1_hit_rate=hit,l1_of_peak=peak,l2_bytes=L2,l2_hit_rate=hit,"
+             "l2_of_peak=peak,dram_bytes=DRAM,dram_of_peak=peak,compute_of_peak=SM,bound",
+         NULL,
+         5},
+    [GW_R_SENSORS] =
+        {.columns = "rank,gpu=GPU,mean_watts=W,max_watts=max,limit_watts=limit,joules=J,"
+                    "mean_sm_mhz=SM MHz,min_sm_mhz=min,memory_mhz=memory,max_celsius=C,throttled,"
+                    "?reasons=by",
+         NULL,
+         8},
+    [GW_R_MIGRATIONS] = {.columns = "rank,kind,count,bytes,max_bytes=largest,faults,time_ns=time",
+                         NULL,
+                         10},
     [GW_R_CLOCKS] =
         {.columns =
              "name,ranks,source,offset_ns=offset,below_ns=below,above_ns=above,evidence,outvoted"},
@@ -68,8 +85,8 @@ static const view views[GW_RESULT_COUNT] = {
 };
 
 static const gw_result_id default_sections[] = {
-    GW_R_VERDICT, GW_R_WARNINGS, GW_R_CHANGES,    GW_R_FINDINGS,
-    GW_R_RANKS,   GW_R_KERNELS,  GW_R_OPERATIONS, GW_R_COMMUNICATORS,
+    GW_R_VERDICT,    GW_R_WARNINGS,      GW_R_CHANGES, GW_R_FINDINGS, GW_R_RANKS,   GW_R_KERNELS,
+    GW_R_OPERATIONS, GW_R_COMMUNICATORS, GW_R_METRICS, GW_R_MEMORY,   GW_R_SENSORS, GW_R_MIGRATIONS,
 };
 
 static void print_heading(FILE *out, const gw_report *report, const char *text)
@@ -239,11 +256,13 @@ static void print_section(FILE *out, const gw_report *report, gw_result_id id, b
         print_verdict(out, report);
     else if (gw_result_shapes[id] == GW_SHAPE_OBJECT)
         print_object(out, report, table);
+    else if (count > 0 && id == GW_R_METRICS)
+        gw_print_metrics(out, report->results, limit);
     else if (count > 0)
         print_list(out, report, id, rows, count < limit ? count : limit);
     else if (named)
         fputs("  none\n", out);
-    if (gw_result_shapes[id] != GW_SHAPE_OBJECT && count > limit)
+    if (gw_result_shapes[id] != GW_SHAPE_OBJECT && id != GW_R_METRICS && count > limit)
         print_rest(out, report, id, rows + limit, count - limit);
     if (id == GW_R_COMMUNICATORS && count > 0)
         print_nccl_settings(out, report);

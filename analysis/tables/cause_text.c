@@ -13,6 +13,8 @@ typedef struct {
 static const wording wordings[] = {
     {"kernel", "larger_grid", ", with a grid ", " as large", SHARE_OUT},
     {"kernel", "more_launches", ", with ", " as many launches", SHARE_OUT},
+    {"kernel", "throttled", ", with its GPU throttled to ", " the usual clock",
+     "Have that GPU's cooling and power limit checked, or leave its host out."},
     {"kernel", "only_here", "", NULL,
      "Spread that work over the ranks, or run it beside the rest."},
     {"kernel", NULL, ", with the same grid and launches", NULL,
@@ -66,6 +68,8 @@ char *gw_cause_sentence(const gw_culprit_result *culprit)
     fputs(w->before, draft.out);
     if (w->after)
         fprintf(draft.out, "%.1fx%s", culprit->factor, w->after);
+    if (culprit->throttled_by)
+        fprintf(draft.out, " (%s)", culprit->throttled_by);
     if ((culprit->share < 0.7 || only_here) && isfinite(culprit->overall))
         fprintf(draft.out, "; all its %s together take %.2fx as long",
                 strcmp(w->cause, "copy") ? "kernels" : "copies", culprit->overall);

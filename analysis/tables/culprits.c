@@ -1,4 +1,5 @@
 #include "analysis/tables/cause.h"
+#include "analysis/tables/sensors.h"
 #include "base/parallel.h"
 
 enum {
@@ -196,7 +197,7 @@ static gw_status explain(const inquiry *q, gw_culprit_result *row)
 
     if (kernel && in_kernels >= in_copies && in_kernels >= on_host) {
         explain_work(q, kernel, in_kernels, row);
-        return GW_OK;
+        return gw_explain_throttling(q->study, q->ranks, q->count, q->late, row);
     }
     if (copy && in_copies >= on_host) {
         explain_work(q, copy, in_copies, row);

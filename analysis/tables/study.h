@@ -26,6 +26,9 @@ gw_status gw_tabulate_kernels(gw_study *study);
 gw_status gw_tabulate_waits_for(gw_study *study);
 gw_status gw_tabulate_critical_path(gw_study *study);
 gw_status gw_tabulate_settings(gw_study *study);
+gw_status gw_tabulate_metrics(gw_study *study); /* and memory */
+gw_status gw_tabulate_sensors(gw_study *study);
+gw_status gw_tabulate_migrations(gw_study *study);
 gw_status gw_tabulate_communicators(gw_study *study);
 gw_status gw_tabulate_warnings(gw_study *study);
 gw_status gw_tabulate_traffic(gw_study *study); /* operations, pairs and the network's findings */

@@ -43,6 +43,24 @@ static gw_status add_notes(gw_study *study)
     return gw_cursor_close(cursor);
 }
 
+static gw_status add_replays(gw_study *study)
+{
+    gw_run *run = study->input.run;
+    gw_folding folding = {0};
+    gw_cursor *cursor =
+        gw_cursor_open(run, GW_REPLAYS, gw_run_rows(run, GW_REPLAYS), GW_ALL_COLUMNS);
+    for (const gw_replay_row *replay; (replay = gw_cursor_next(cursor));)
+        if (gw_input_includes(&study->input, replay->start, replay->end))
+            gw_folding_add(&folding, 0, 0, replay->rank)->sum += replay->end - replay->start;
+    GW_EACH (group, &folding.groups)
+        warn(study, &group->ranks,
+             gw_format("--metrics held the program up for %s in all; the verdict leaves those "
+                       "steps out, but totals of idle time and wait include them",
+                       gw_show_duration(group->sum).text));
+    gw_folding_free(&folding);
+    return gw_cursor_close(cursor);
+}
+
 static bool is_far(const gw_input *input, const gw_device_row *device)
 {
     if ((uint64_t)device->process >= input->processes.count || device->numa_node < 0)
@@ -139,6 +157,8 @@ static void add_disagreement(gw_study *study)
 gw_status gw_tabulate_warnings(gw_study *study)
 {
     gw_status status = add_notes(study);
+    if (status == GW_OK)
+        status = add_replays(study);
     add_disagreement(study);
     add_placement(study);
     add_differing_settings(study);

@@ -15,7 +15,8 @@ enum {
  * few, and room is kept for them. */
 static inline bool gw_kind_is_bulk(gw_kind kind)
 {
-    return kind >= GW_KERNELS && kind <= GW_HEARTBEATS;
+    return (kind >= GW_KERNELS && kind <= GW_HEARTBEATS) ||
+           (kind >= GW_REPLAYS && kind <= GW_MIGRATIONS);
 }
 
 typedef void gw_row_sink(gw_kind kind, const void *row);

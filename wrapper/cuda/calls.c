@@ -342,7 +342,8 @@ void gw_calls_follow_window(void)
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static bool paused;
     pthread_mutex_lock(&lock);
-    bool pause = !gw_recorder_is_on() && (paused || pausing_calls == 0);
+    bool pause = !gw_recorder_is_on() && (paused || pausing_calls == 0) &&
+                 !gw_recorder_settings()->metrics; /* which must know of all communication */
     for (CUpti_CallbackId id = 1; pause != paused && id < MOST_IDS; id++)
         if (driver_functions[id].pauses)
             gw_cupti.EnableCallback(!pause, own_subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);

@@ -7,6 +7,7 @@
 #include "wrapper/cuda/devices.h"
 #include "wrapper/cuda/session.h"
 #include "wrapper/cuda/text_cache.h"
+#include "wrapper/metrics/migrations.h"
 
 /* The layouts of CUDA 12.0. Later ones only add fields at the end. */
 typedef CUpti_ActivityKernel9 kernel_record;
@@ -31,7 +32,7 @@ uint64_t gw_gpu_clock(void)
     return (uint64_t)(gw_now() + clock_shift);
 }
 
-static int64_t monotonic(uint64_t stamp)
+int64_t gw_gpu_clock_to_own(uint64_t stamp)
 {
     return (int64_t)(stamp - (uint64_t)clock_shift);
 }
@@ -64,13 +65,16 @@ static bool read_event(const CUpti_Activity *record, gpu_event *event)
 
 gw_stamps gw_gpu_record_stamps(const CUpti_Activity *record, int64_t now)
 {
+    if (record->kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER)
+        return gw_migration_is_filled_in(record) ? GW_STAMPS_SOUND : GW_STAMPS_ZERO;
     gpu_event event;
     if (!read_event(record, &event) || !gw_device_is_traced(event.device))
         return GW_STAMPS_SOUND;
     if (event.start == 0 || event.end == 0)
         return GW_STAMPS_ZERO;
-    bool sound = event.start <= event.end && monotonic(event.start) > clock_started - SECOND &&
-                 monotonic(event.end) < now + SECOND;
+    bool sound = event.start <= event.end &&
+                 gw_gpu_clock_to_own(event.start) > clock_started - SECOND &&
+                 gw_gpu_clock_to_own(event.end) < now + SECOND;
     return sound ? GW_STAMPS_SOUND : GW_STAMPS_WRONG;
 }
 
@@ -82,8 +86,8 @@ bool gw_gpu_record_is_launched_kernel(const CUpti_Activity *record)
 
 #define SET_EVENT(row, event)                                                             \
     do {                                                                                  \
-        (row)->start = monotonic((event)->start);                                         \
-        (row)->end = monotonic((event)->end);                                             \
+        (row)->start = gw_gpu_clock_to_own((event)->start);                               \
+        (row)->end = gw_gpu_clock_to_own((event)->end);                                   \
         (row)->device = (event)->device;                                                  \
         (row)->stream = (event)->stream;                                                  \
         (row)->correlation = (event)->correlation;                                        \
@@ -157,6 +161,8 @@ static void write_copy(const gpu_event *event, const CUpti_Activity *record)
 
 void gw_gpu_record_write(const CUpti_Activity *record)
 {
+    if (record->kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER)
+        gw_migration_write(record);
     gpu_event event;
     if (!read_event(record, &event) || !gw_device_is_traced(event.device))
         return;

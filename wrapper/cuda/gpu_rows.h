@@ -11,6 +11,7 @@
  * on its own clock, as some releases do, is still right unless there was a step. */
 void gw_gpu_clock_start(void);
 uint64_t gw_gpu_clock(void);
+int64_t gw_gpu_clock_to_own(uint64_t stamp);
 
 typedef enum {
     GW_STAMPS_SOUND,

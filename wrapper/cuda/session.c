@@ -12,6 +12,7 @@
 #include "wrapper/cuda/devices.h"
 #include "wrapper/cuda/gpu_rows.h"
 #include "wrapper/cuda/libcupti.h"
+#include "wrapper/metrics/measuring.h"
 
 static CUpti_SubscriberHandle subscriber;
 static _Atomic pid_t attached_pid; /* CUPTI does not survive a fork */
@@ -46,6 +47,12 @@ static void window_changed(bool on)
         gw_calls_follow_window();
 }
 
+void gw_cuda_suspend(bool suspended)
+{
+    if (owns_activity())
+        gw_activity_switch(!suspended && gw_recorder_is_on());
+}
+
 void gw_cuda_stay_away(void)
 {
     program_is_client = true;
@@ -68,7 +75,9 @@ static CUptiResult attach(void)
     CUptiResult result = gw_cupti.ActivityRegisterTimestampCallback(gw_gpu_clock);
     if (result == CUPTI_ERROR_NOT_INITIALIZED)
         return result;
-    return gw_cupti.Subscribe(&subscriber, gw_calls_callback, NULL);
+    bool measures = gw_settings_measure_gpus(gw_recorder_settings());
+    return gw_cupti.Subscribe(&subscriber, measures ? gw_measuring_callback : gw_calls_callback,
+                              NULL);
 }
 
 /* Handlers run last in, first out, so this one runs while the driver and CUPTI still work. */
@@ -94,6 +103,8 @@ static gw_status start(void)
     static const gw_recorder_part part = {flush, window_changed};
     attached_pid = getpid();
     gw_recorder_add_part(&part);
+    if (gw_settings_measure_gpus(gw_recorder_settings()))
+        gw_measuring_start(subscriber);
     window_changed(gw_recorder_is_on());
     on_exit(at_exit, NULL);
     return GW_OK;

@@ -14,6 +14,9 @@ static inline bool gw_cuda_traces(unsigned parts)
 /* Whether gpuwrap is CUPTI's subscriber. */
 bool gw_cuda_is_attached(void);
 
+/* Leaves the work that is launched meanwhile without activity records. */
+void gw_cuda_suspend(bool suspended);
+
 /* The program is about to use CUPTI itself, so gpuwrap will not attach later. */
 void gw_cuda_stay_away(void);
 

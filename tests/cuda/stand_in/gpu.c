@@ -100,13 +100,18 @@ void gpu_queue(CUstream stream, work content)
     pthread_mutex_unlock(&lock);
 }
 
+bool gpu_is_busy(CUstream stream)
+{
+    bool busy = false;
+    pthread_mutex_lock(&lock);
+    for (unsigned i = 0; i < stream_count; i++)
+        busy |= streams[i].first && (!stream || stream == &streams[i]);
+    pthread_mutex_unlock(&lock);
+    return busy;
+}
+
 void gpu_drain(CUstream stream)
 {
-    for (bool busy = true; busy; usleep(busy ? 500 : 0)) {
-        busy = false;
-        pthread_mutex_lock(&lock);
-        for (unsigned i = 0; i < stream_count; i++)
-            busy |= streams[i].first && (!stream || stream == &streams[i]);
-        pthread_mutex_unlock(&lock);
-    }
+    while (gpu_is_busy(stream))
+        usleep(500);
 }

@@ -63,7 +63,8 @@ int64_t gpu_now(void);
 CUstream gpu_new_stream(int device);
 void gpu_queue(CUstream stream, work content);
 
-/* Waits for one stream, or with NULL for all. */
+/* Both are for one stream, or with NULL for all. */
+bool gpu_is_busy(CUstream stream);
 void gpu_drain(CUstream stream);
 
 static inline bool variable_is(const char *name, const char *value)

@@ -1,0 +1,19 @@
+#include <stdio.h>
+
+enum {
+    COUNT = 1 << 20,
+    ROUNDS = 3,
+};
+
+static int values[COUNT];
+
+int main(void)
+{
+    for (int round = 0; round < ROUNDS; round++) {
+#pragma acc parallel loop copy(values)
+        for (int i = 0; i < COUNT; i++)
+            values[i] += i;
+    }
+    printf("%d\n", values[5]);
+    return 0;
+}
