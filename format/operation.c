@@ -58,6 +58,8 @@ bool gw_kernel_is_nccl(const char *name)
         name += 2 + strspn(name + 2, "0123456789");
     else if (strncmp(name, "void ", 5) == 0)
         name += 5;
+    if (*name != 'n') /* asked at every launch */
+        return false;
     for (size_t i = 0; i < GW_COUNT_OF(prefixes); i++)
         if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
             return true;

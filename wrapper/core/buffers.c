@@ -228,6 +228,7 @@ void gw_call_enter(int64_t name, int64_t start, const gw_operation_row *waits_fo
     atomic_store_explicit(&call->count, kept, RELEASE);
     atomic_store_explicit(&call->open_until, GW_NEVER, RELEASE);
     for (int64_t i = 0; i < kept; i++)
+#pragma GCC unroll 16
         for (size_t j = 0; j < KEY_WORDS; j++)
             atomic_store_explicit(&call->keys[i][j],
                                   ((const int64_t *)&waits_for[i])[KEY_COLUMN + j], RELEASE);

@@ -27,8 +27,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a narrow type is a wi
 void gw_nccl_event_copy(gw_nccl_event *copy, const void *event, int version)
 {
     static const size_t sizes[] = {[2] = 128, [3] = 120, [4] = 104, [5] = 112, [6] = 112};
-    *copy = (gw_nccl_event){0};
     memcpy(copy, event, sizes[version]);
+    memset((char *)copy + sizes[version], 0, sizeof *copy - sizes[version]);
     if (!gw_nccl_tells_of_calls(version))
         copy->type &= 0xff;
 }

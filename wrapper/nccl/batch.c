@@ -48,13 +48,12 @@ gw_batch *gw_batch_create(void)
     do
         last_id++;
     while (last_id == 0 || gw_batch_find(last_id));
-    gw_batch *batch = calloc(1, sizeof *batch);
+    gw_batch *batch = malloc(sizeof *batch); /* quicker than calloc() */
     if (!batch || !gw_map_put_pointer(&by_id, last_id, batch)) {
         free(batch);
         return note_no_memory();
     }
-    batch->id = last_id;
-    batch->touched = gw_now();
+    *batch = (gw_batch){.id = last_id, .touched = gw_now()};
     LIST_INSERT_HEAD(&newest_first, batch, link);
     return batch;
 }
@@ -99,6 +98,9 @@ gw_batch_kernel *gw_batch_add_kernel(gw_batch *batch)
 
 gw_batch *gw_batch_find(uint32_t id)
 {
+    gw_batch *newest = LIST_FIRST(&newest_first);
+    if (!newest || newest->id == id)
+        return newest;
     return gw_map_get_pointer(&by_id, id);
 }
 

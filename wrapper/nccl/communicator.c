@@ -50,10 +50,18 @@ gw_communicator *gw_communicator_of(const void *context)
 {
     if (gw_nccl_handle_type(context) != CONTEXT_TYPE)
         return NULL;
-    gw_nccl_lock();
-    gw_communicator *found = gw_map_get_pointer(&by_number, gw_nccl_handle_number(context));
-    gw_nccl_unlock();
-    return found;
+    /* An operation has five events, all with one context. */
+    static _Thread_local struct {
+        const void *context;
+        gw_communicator *found;
+    } last;
+    if (last.context != context || !last.found) {
+        gw_nccl_lock();
+        last.found = gw_map_get_pointer(&by_number, gw_nccl_handle_number(context));
+        gw_nccl_unlock();
+        last.context = context;
+    }
+    return last.found;
 }
 
 static int64_t count_up(gw_map *counts, uint64_t key)

@@ -1,6 +1,5 @@
 #include "wrapper/nccl/describe.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -10,9 +9,20 @@
 static int64_t kind_named(const char *function)
 {
     for (size_t kind = 0; function && kind < gw_operation_kind_enum.count; kind++)
-        if (strcasecmp(function, gw_operation_kind_enum.names[kind]) == 0)
+        if (*function == *gw_operation_kind_enum.names[kind] &&
+            strcasecmp(function, gw_operation_kind_enum.names[kind]) == 0)
             return (int64_t)kind;
     return GW_OP_UNKNOWN;
+}
+
+static size_t first_number_in(const char *text)
+{
+    while (*text && (*text < '1' || *text > '9'))
+        text++;
+    size_t number = 0;
+    for (; *text >= '0' && *text <= '9'; text++)
+        number = number * 10 + (size_t)(*text - '0');
+    return number;
 }
 
 static void set_work(gw_operation_row *row, const char *function, size_t count,
@@ -21,9 +31,9 @@ static void set_work(gw_operation_row *row, const char *function, size_t count,
     /* NCCL has no name for this type. All others have their width in theirs. */
     if (datatype && strcmp(datatype, "Unknown") == 0)
         datatype = "ncclUint8";
-    long bits = datatype ? strtol(datatype + strcspn(datatype, "123456789"), NULL, 10) : 0;
+    size_t bits = datatype ? first_number_in(datatype) : 0;
     row->kind = kind_named(function);
-    row->bytes = bits ? (int64_t)(count * (size_t)bits / 8) : GW_NULL;
+    row->bytes = bits ? (int64_t)(count * bits / 8) : GW_NULL;
     row->datatype = gw_cached_text(datatype);
     gw_order order = gw_operation_order(row->kind, GW_NULL);
     if (order == GW_ORDER_FROM_ROOT || order == GW_ORDER_TO_ROOT)
