@@ -1,5 +1,6 @@
 /* The least that a full trace can cost: a CUPTI client that asks for the records of kernels and of
- * the calls that launch them, and only counts them. Name it in CUDA_INJECTION64_PATH. */
+ * the calls that launch them, and only counts them. Name it in CUDA_INJECTION64_PATH.
+ * With FLOOR_OFF set it switches kernels off again at once: the least that a pause can cost. */
 #include <cupti.h>
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -78,8 +79,10 @@ int InitializeInjection(void)
     require(CUPTI(ActivityRegisterCallbacks)(lend, take_back) == CUPTI_SUCCESS &&
                 CUPTI(ActivityEnable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) == CUPTI_SUCCESS,
             "trace kernels");
+    atexit(finish);
+    if (getenv("FLOOR_OFF"))
+        return CUPTI(ActivityDisable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) == CUPTI_SUCCESS;
     enable_launches(CUPTI_CB_DOMAIN_RUNTIME_API, dlsym(library, "cuptiActivityEnableRuntimeApi"));
     enable_launches(CUPTI_CB_DOMAIN_DRIVER_API, dlsym(library, "cuptiActivityEnableDriverApi"));
-    atexit(finish);
     return 1;
 }
