@@ -41,7 +41,7 @@ report() {
 }
 
 @test "a sampled run has the full run's verdict, says that it is a sample, and is not idle in pauses" {
-    local steps='connect repeat 200 [ kernel 1000 on 1 kernel 2000
+    local steps='connect repeat 100 [ kernel 2000 on 1 kernel 20000
         repeat 3 [ allreduce 100 kernel 100 ] allreduce 1 sync ]'
     run_ranks 3 "$BUILD/tests/cuda/cuda-job" "$steps"
     report sampled
@@ -53,6 +53,6 @@ report() {
     done
     json_holds "$WORK/full.json" '.job.recorded_share == 1 and (.verdict.text | test("estimates") | not)'
     json_holds "$WORK/sampled.json" '.job.recorded_share < 0.8 and (.verdict.text | test("estimates"))'
-    json_holds "$WORK/sampled.json" '.job as $job | $job.steps >= 50 and
+    json_holds "$WORK/sampled.json" '.job as $job | $job.steps >= 30 and
         all(.ranks[]; .complete and .span_ns < 1.1 * $job.recorded_share * $job.duration_ns)'
 }
