@@ -17,6 +17,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/graph/load.c \
 	analysis/graph/replay.c analysis/graph/replay.h \
 	analysis/graph/roles.c \
+	analysis/graph/schedule.c analysis/graph/schedule.h \
 	analysis/graph/step_marks.h \
 	analysis/graph/step_pattern.c \
 	analysis/graph/step_ranges.c \

@@ -23,7 +23,7 @@ static gw_status build_graph(gw_study *study)
         return GW_FAILED;
     gw_graph_find_roles(graph);
     gw_graph_find_excess(graph);
-    gw_graph_order_nodes(graph);
+    gw_graph_make_schedule(graph);
     for (size_t rank = 0; rank < graph->rank_count; rank++)
         study->has_gpu |= graph->lanes[rank].totals.kernels > 0;
     return GW_OK;

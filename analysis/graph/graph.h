@@ -113,6 +113,8 @@ typedef enum {
     GW_STEPS_RANGES,
 } gw_step_source;
 
+typedef struct gw_schedule gw_schedule;
+
 typedef struct {
     gw_lane *lanes;
     size_t rank_count;
@@ -128,8 +130,8 @@ typedef struct {
     GW_VEC(gw_step) steps;
     gw_step_source step_source;
     char *step_name;
-    bool from_origins;       /* the first step is empty, and ends at the last origin */
-    GW_VEC(gw_node *) order; /* all nodes, each after those that it depends on */
+    bool from_origins;     /* the first step is empty, and ends at the last origin */
+    gw_schedule *schedule; /* all nodes, each after those that it depends on */
 } gw_graph;
 
 #define GW_EACH_INTERVAL(interval, graph, lane)                                             \
@@ -206,7 +208,8 @@ void gw_graph_find_roles(gw_graph *graph);
 /* excess.c: the cuts. */
 void gw_graph_find_excess(gw_graph *graph);
 
-/* replay.c: `order`. */
-void gw_graph_order_nodes(gw_graph *graph);
+/* schedule.c: `schedule`, a copy for replays, so the graph must not change after it. */
+void gw_graph_make_schedule(gw_graph *graph);
+void gw_schedule_free(gw_schedule *schedule);
 
 #endif

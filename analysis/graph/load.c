@@ -173,5 +173,5 @@ void gw_graph_free(gw_graph *graph)
     free(graph->match_parts);
     free(graph->steps.items);
     free(graph->step_name);
-    free(graph->order.items);
+    gw_schedule_free(graph->schedule);
 }

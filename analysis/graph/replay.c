@@ -1,72 +1,36 @@
 #include "analysis/graph/replay.h"
 
+#include "analysis/graph/schedule.h"
+
 typedef struct {
     int64_t time; /* on the lane */
     int64_t host; /* when the host issued the last NCCL interval */
 } rank_state;
 
 typedef struct {
-    const gw_graph *graph;
     const gw_scenario *scenario;
+    const gw_start *next_start;
+    const gw_end *next_end;
+    const int32_t *next_match;
     rank_state *ranks;
-    int64_t *at;     /* for each interval: when it was ready, then its start, then its end */
+    int64_t *at;     /* for each slot: when it was ready, then its start, then its end */
     int64_t *latest; /* for each match: the latest arrival so far */
     int64_t *step_ends;
     int64_t wait;
 } replay;
 
-typedef struct {
-    int64_t time;
-    gw_node *node;
-} ordered_node;
-
-/* Every dependency points forwards in observed time, and an end depends on no arrival at its own
- * instant. So that order, with ends first, is also an order of evaluation. */
-static int compare_nodes(const void *left, const void *right)
+static void arrive(replay *r, int32_t match, int64_t time)
 {
-    const ordered_node *a = left, *b = right;
-    if (a->time != b->time)
-        return gw_compare(a->time, b->time);
-    bool a_arrives = a->node->type > GW_NODE_END, b_arrives = b->node->type > GW_NODE_END;
-    if (a_arrives != b_arrives)
-        return a_arrives - b_arrives;
-    return gw_compare((intptr_t)a->node, (intptr_t)b->node);
+    r->latest[match] = gw_max(r->latest[match], time);
 }
 
-void gw_graph_order_nodes(gw_graph *graph)
+static void start(replay *r, int64_t *at, int64_t *host, bool fixed)
 {
-    size_t count = 0;
-    for (size_t rank = 0; rank < graph->rank_count; rank++)
-        count += graph->lanes[rank].nodes.count;
-    ordered_node *all = gw_allocate(count, sizeof *all), *next = all;
-    for (size_t rank = 0; rank < graph->rank_count; rank++)
-        GW_EACH (node, &graph->lanes[rank].nodes)
-            *next++ = (ordered_node){node->time, node};
-    gw_sort(all, count, sizeof *all, compare_nodes);
-
-    graph->order.items = gw_allocate(count, sizeof(gw_node *));
-    graph->order.count = graph->order.capacity = count;
-    for (size_t i = 0; i < count; i++)
-        graph->order.items[i] = all[i].node;
-    free(all);
-}
-
-static void arrive(replay *r, const gw_part *part, int64_t time)
-{
-    if (part->match != GW_NONE)
-        r->latest[part->match] = gw_max(r->latest[part->match], time);
-}
-
-static void start(replay *r, int32_t index, bool fixed)
-{
-    const gw_interval *interval = &r->graph->intervals[index];
-    int64_t time = r->at[index];
-    if (interval->previous != GW_NONE) {
-        int64_t lag = interval->start - r->graph->intervals[interval->previous].end;
-        time = gw_max(time, r->at[interval->previous] + (interval->queued ? lag : 0));
-    }
-    if (interval->library == GW_LIBRARY_NCCL) {
-        int64_t *host = &r->ranks[interval->rank].host;
+    const gw_start *interval = r->next_start++;
+    int64_t time = *at;
+    if (interval->previous != GW_NONE)
+        time = gw_max(time, r->at[interval->previous] + interval->lag);
+    if (interval->is_nccl) {
         if (*host == GW_NULL)
             *host = gw_min(interval->posted, time);
         else
@@ -76,53 +40,47 @@ static void start(replay *r, int32_t index, bool fixed)
             *host = gw_min(interval->posted, time);
         time = gw_max(time, gw_min(*host, interval->start));
     }
-    r->at[index] = time;
-    GW_EACH_PART (part, r->graph, interval)
-        if (part->arrival == interval->start || part->moves_on)
-            arrive(r, part, time);
+    *at = time;
+    for (unsigned i = 0; i < interval->matches; i++)
+        arrive(r, *r->next_match++, time);
 }
 
-static void end(replay *r, int32_t index)
+static void end(replay *r, int64_t *at)
 {
-    const gw_interval *interval = &r->graph->intervals[index];
-    int64_t unblocked = r->at[index], transfer = gw_interval_transfer(interval);
-    GW_EACH_PART (part, r->graph, interval)
-        if (part->depends)
-            unblocked = gw_max(unblocked, r->latest[part->match]);
+    const gw_end *interval = r->next_end++;
+    int64_t unblocked = *at, transfer = interval->transfer;
+    for (unsigned i = 0; i < interval->matches; i++)
+        unblocked = gw_max(unblocked, r->latest[*r->next_match++]);
 
     if (interval->steady) {
-        int64_t wait = unblocked - r->at[index];
-        r->wait += interval->counted == interval->wait
-                       ? wait
-                       : gw_scale(wait, gw_ratio(interval->counted, interval->wait));
+        int64_t wait = unblocked - *at;
+        r->wait += interval->counted == 1 ? wait : gw_scale(wait, interval->counted);
         if (r->scenario->saved)
-            transfer -= gw_scale(transfer, r->scenario->saved[index]);
-        else if (r->scenario->free_transfers && interval->matched &&
-                 gw_interval_is_traffic(r->graph, interval))
+            transfer -= gw_scale(transfer, r->scenario->saved[interval->interval]);
+        else if (r->scenario->free_transfers && interval->is_matched_traffic)
             transfer = 0;
     }
-    r->at[index] = unblocked + transfer;
-    if (interval->closes_step)
-        r->step_ends[interval->step] = gw_max(r->step_ends[interval->step], r->at[index]);
+    *at = unblocked + transfer;
+    if (interval->closed_step != GW_NONE)
+        r->step_ends[interval->closed_step] = gw_max(r->step_ends[interval->closed_step], *at);
 }
 
-static void visit(replay *r, const gw_node *node)
+static void visit(replay *r, const gw_move *move)
 {
-    int32_t rank = gw_node_interval(r->graph, node)->rank;
-    bool fixed = r->scenario->fixed && r->scenario->fixed[rank];
-    int64_t *lane = &r->ranks[rank].time;
-    *lane = (*lane == GW_NULL ? node->time : *lane + node->own) - (fixed ? node->cut : 0);
+    bool fixed = r->scenario->fixed && r->scenario->fixed[move->rank];
+    rank_state *lane = &r->ranks[move->rank];
+    lane->time += move->own - (fixed ? move->cut : 0);
 
-    if (node->type == GW_NODE_POST)
-        arrive(r, &r->graph->parts[node->item], *lane);
-    if (node->type == GW_NODE_ENTER || node->type == GW_NODE_READY)
-        r->at[node->item] = *lane;
-    if (node->type == GW_NODE_ENTER || node->type == GW_NODE_START)
-        start(r, node->item, fixed);
-    if (node->type == GW_NODE_JOIN || node->type == GW_NODE_END)
-        end(r, node->item);
-    if (node->type == GW_NODE_JOIN)
-        *lane = gw_max(*lane, r->at[node->item]);
+    if (move->type == GW_NODE_POST && move->item != GW_NONE)
+        arrive(r, move->item, lane->time);
+    if (move->type == GW_NODE_ENTER || move->type == GW_NODE_READY)
+        r->at[move->item] = lane->time;
+    if (gw_move_starts(move))
+        start(r, &r->at[move->item], &lane->host, fixed);
+    if (gw_move_ends(move))
+        end(r, &r->at[move->item]);
+    if (move->type == GW_NODE_JOIN)
+        lane->time = gw_max(lane->time, r->at[move->item]);
 }
 
 static int64_t *unknown_times(size_t count)
@@ -135,20 +93,23 @@ static int64_t *unknown_times(size_t count)
 
 gw_outcome gw_replay(const gw_graph *graph, const gw_scenario *scenario, int64_t *step_times)
 {
+    const gw_schedule *schedule = graph->schedule;
     replay r = {
-        .graph = graph,
         .scenario = scenario,
+        .next_start = schedule->starts.items,
+        .next_end = schedule->ends.items,
+        .next_match = schedule->matches.items,
         .ranks = gw_allocate(graph->rank_count, sizeof *r.ranks),
-        .at = gw_allocate(graph->capacity, sizeof *r.at),
+        .at = gw_allocate((size_t)schedule->slot_count, sizeof *r.at),
         .latest = unknown_times(graph->match_count),
         .step_ends = unknown_times(graph->steps.count),
     };
     for (size_t rank = 0; rank < graph->rank_count; rank++)
-        r.ranks[rank] = (rank_state){GW_NULL, GW_NULL};
+        r.ranks[rank] = (rank_state){0, GW_NULL};
     if (graph->steps.count)
         r.step_ends[0] = graph->steps.items[0].end;
-    GW_EACH (node, &graph->order)
-        visit(&r, *node);
+    GW_EACH (move, &schedule->moves)
+        visit(&r, move);
 
     gw_outcome outcome = {.wait = r.wait};
     for (size_t step = 1; step < graph->steps.count; step++) {
