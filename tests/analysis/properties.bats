@@ -27,3 +27,8 @@ holds_for() {
 @test "nobody is blamed without a fault, for a hidden one, or for the network" {
     holds_for blameless
 }
+
+@test "the invariants hold on traces that follow no pattern" {
+    need_built tests/merge/plant
+    "$PYTHON" "$SOURCE/tests/analysis/chaos.py" "$BUILD" 0 30
+}

@@ -1,0 +1,85 @@
+"""chaos.py BUILD FIRST COUNT: the analysis's invariants on seeded traces that follow no pattern,
+with ties, overlaps, empty intervals, missing partners and ranks that disagree."""
+
+import json
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+KINDS = ["AllReduce"] * 4 + ["Broadcast", "Reduce", "Barrier", "AllToAllV", "Send", "Recv"]
+
+
+def row(table, **columns):
+    return "\t".join([table, *(f"{k}={v}" for k, v in columns.items() if v is not None)])
+
+
+def communicate(rng, rank, size, tick, ordinal, plan):
+    kind, library, when = plan
+    start = when + rng.randint(-3, 3) * tick
+    end = start + rng.choice([0, 1, 4, 8, 8, 30]) * tick
+    posted = start - rng.choice([0, 0, 1, 9]) * tick
+    operation = dict(library=library, kind=kind, communicator=1 + (library == "mpi"), member=rank)
+    operation.update(ordinal=ordinal, bytes=rng.choice([8] * 20 + [0, None]), posted=posted, peer=0)
+    if kind in ("Send", "Recv"):
+        operation.update(kind=("Send", "Recv")[rank % 2], peer=(rank ^ 1) % size)
+    if library == "mpi":
+        yield row("mpi_calls", start=start, end=end, name="MPI_Wait", thread=ordinal, calls=1)
+        yield row("operations", start=posted, interval_start=start, end=end, thread=ordinal, **operation)
+        return
+    if rng.random() < 0.95:
+        yield row("kernels", start=start, end=end, name="ncclDevKernel_x", correlation=ordinal)
+    yield row("operations", correlation=ordinal, stream=rng.randint(0, 1), **operation)
+
+
+def trace(rng, folder, rank, size, tick, plans):
+    yield f"file\t{folder}/{rank}.gwt"
+    who = dict(rank=rank, size=size, pid=rank + 1, host="h", clock_name="h", job="j", program="p")
+    yield row("processes", started=0, wall=0, origin="gpuwrap", **who)
+    for identity, library in enumerate(["nccl", "mpi"], 1):
+        yield row("members", time=0, identity=identity, library=library, size=size, member=rank)
+    for ordinal, plan in enumerate(plans):
+        if rng.random() < 0.97:
+            yield from communicate(rng, rank, size, tick, ordinal, plan)
+        for i in range(rng.randint(0, 3)):
+            start, number = plan[2] + rng.randint(-9, 9) * tick, 1000 + 4 * ordinal + i
+            span = dict(start=start, end=start + rng.randint(0, 6) * tick, name=f"step {i}")
+            yield row(rng.choice(["kernels", "kernels", "copies"]), stream=i, correlation=number, **span)
+            launch = start - rng.randint(0, 20) * tick
+            yield row("cuda_calls", start=launch, end=launch + 1, kind="launch", correlation=number)
+            yield row("ranges", **span)
+    yield row("heartbeats", time=plans[-1][2] + rng.choice([0, 500, 50000]) * tick, cpu=0)
+
+
+def problems(build, seed):
+    rng = random.Random(seed)
+    size, tick = rng.randint(2, 5), rng.choice([10**4, 10**5, 10**8])
+    cycle = [(rng.choice(KINDS), rng.choice(["nccl", "mpi"])) for _ in range(rng.randint(1, 4))]
+    plans = [(*cycle[i % len(cycle)], (50 + 10 * i) * tick) for i in range(rng.randint(1, 40))]
+    with tempfile.TemporaryDirectory() as folder:
+        lines = [line for rank in range(size) for line in trace(rng, folder, rank, size, tick, plans)]
+        subprocess.run([build / "tests/merge/plant"], input="\n".join(lines), text=True, check=True)
+        command = [build / "gpuwrap-report", "--format", "json", folder]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+    if done.returncode != 0:
+        yield done.stderr
+        return
+    report = json.loads(done.stdout)
+    waiting, job = report["waiting"], report["job"]
+    parts = [waiting[f"{part}_ns"] for part in ("startup", "blame", "structural", "unresolved")]
+    if min(parts) < 0 or sum(parts) != waiting["total_ns"]:
+        yield f"the waits do not add up: {waiting}"
+    if job["steady_ns"] is None:
+        return
+    if job["steady_ns"] != sum(step["duration_ns"] for step in report["steps"] if step["steady"]):
+        yield "the replay with nothing changed does not give the observed time"
+    if min(job["balance_speedup"], job["communication_speedup"]) < 1:
+        yield f"a fix makes the run slower: {job}"
+
+
+if __name__ == "__main__":
+    first, count = map(int, sys.argv[2:])
+    seeds = range(first, first + count)
+    found = [f"seed {seed}: {text}" for seed in seeds for text in problems(Path(sys.argv[1]), seed)]
+    sys.exit("\n".join(found) or 0)
