@@ -64,6 +64,18 @@ void gw_evidence_add(gw_evidence *evidence, const gw_operation_row *part, int64_
     own->ends_apart |= !together;
 }
 
+void gw_evidence_note_init(gw_evidence *evidence, const gw_operation_row *part, int64_t group,
+                           gw_clock_input *clock)
+{
+    if (part->library != GW_LIBRARY_MPI || part->kind != GW_OP_SETUP || part->ordinal != 0 ||
+        part->end == GW_NULL)
+        return;
+    if (!evidence->init)
+        evidence->init = group + 1;
+    if (evidence->init == group + 1 && !clock->set_out)
+        clock->set_out = part->end;
+}
+
 void gw_evidence_part_ends(gw_evidence *evidence, int64_t group)
 {
     group_at(evidence, group)->ends_apart = true;

@@ -18,11 +18,17 @@ typedef struct {
     GW_VEC(gw_clock_party) parties;
     GW_VEC(uint32_t) places; /* each party's group */
     GW_VEC(gw_clock_meeting) meetings;
+    int64_t init; /* MPI_Init's group plus 1, or 0 */
 } gw_evidence;
 
 /* Adds a part of the matcher's `group`, with stamps of `clock`. */
 void gw_evidence_add(gw_evidence *evidence, const gw_operation_row *part, int64_t group,
                      int32_t clock);
+
+/* Sets the clock's `set_out` if this is a part of MPI_Init, or of the set-up that stands in for it
+ * where recording began later. */
+void gw_evidence_note_init(gw_evidence *evidence, const gw_operation_row *part, int64_t group,
+                           gw_clock_input *clock);
 
 /* Says that the group's ends need not coincide, as when a kernel carries it along with others. */
 void gw_evidence_part_ends(gw_evidence *evidence, int64_t group);

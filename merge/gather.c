@@ -160,7 +160,9 @@ static void deliver_part(gw_merge *merge, gw_operation_row *part, gw_carrier *ke
     int64_t group = gw_matcher_add(&merge->matcher, part);
     if (group == GW_NULL || merge->clocks.count == 1)
         return;
-    gw_evidence_add(&merge->evidence, part, group, merge->processes.items[part->process].clock);
+    int32_t clock = merge->processes.items[part->process].clock;
+    gw_evidence_add(&merge->evidence, part, group, clock);
+    gw_evidence_note_init(&merge->evidence, part, group, &merge->clocks.items[clock]);
     if (kernel && kernel->used) {
         gw_evidence_part_ends(&merge->evidence, kernel->number);
         gw_evidence_part_ends(&merge->evidence, group);

@@ -6,7 +6,8 @@ enum {
     ENOUGH_MESSAGES = 16,
     CRISP = 2000, /* scatter of limits whose receives must have been waiting */
     SHORT_TRANSFER = 300000,
-    NARROW = 200000, /* limits this close together are worth following through a gap */
+    INIT_SCATTER = 30000000, /* ranks leave MPI_Init this far apart on an overloaded host */
+    NARROW = 200000,         /* limits this close together are worth following through a gap */
 };
 
 static const int64_t short_gap = 2000000000, long_gap = 10000000000;
@@ -189,6 +190,22 @@ static void follow_ends(gw_track *track, const readings *taken, bool must_drift)
     free(curve.knots.items);
 }
 
+/* Where messages go one way only, a receiver that is always late looks like a clock that is behind.
+ * MPI_Init tells the two apart if the lateness is large. Returns whether it moved the offsets. */
+static bool allow_for_late_receiver(gw_track *track, const corridor *walls)
+{
+    if (track->rough == GW_NULL || (walls->lower.knots.count && walls->upper.knots.count))
+        return false;
+    int64_t move = track->rough - track->visits[0].offset;
+    int64_t lateness = walls->lower.knots.count ? move : -move;
+    int64_t doubt = INIT_SCATTER + gw_clock_drift_between(track->set_out, track->visits[0].time);
+    if (lateness <= doubt)
+        return false;
+    for (size_t i = 0; i < track->count; i++)
+        track->visits[i].offset += move;
+    return true;
+}
+
 static void follow_messages(gw_track *track, const readings *taken, bool must_drift)
 {
     corridor walls = find_corridor(taken, must_drift);
@@ -199,10 +216,11 @@ static void follow_messages(gw_track *track, const readings *taken, bool must_dr
         if (i == track->count / 2)
             track->width = width;
     }
+    bool moved = allow_for_late_receiver(track, &walls);
     /* Only a curve that sound limits pin down may outvote a tighter one. */
     size_t messages = taken->lower.messages.count + taken->upper.messages.count;
     int64_t room = track->width == GW_UNBOUNDED ? 0 : llabs(track->width);
-    if (messages >= ENOUGH_MESSAGES && room < NARROW &&
+    if (!moved && messages >= ENOUGH_MESSAGES && room < NARROW &&
         (room || walls.lower.scatter + walls.upper.scatter < CRISP)) {
         track->play = room + gw_clock_play(&walls.lower) + gw_clock_play(&walls.upper);
         track->gap = 0;

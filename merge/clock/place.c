@@ -91,7 +91,12 @@ static void sight(placement *state, const gw_visit *visit)
 static void place(placement *state, int32_t clock, int32_t root, bool estimate)
 {
     gw_track *track = &state->solver->tracks[clock];
+    int64_t root_set_out = state->solver->problem->clocks[root].set_out;
     track->root = root;
+    track->set_out = state->solver->problem->clocks[clock].set_out;
+    track->rough = track->set_out && root_set_out
+                       ? root_set_out + state->solver->tracks[root].wall - track->set_out
+                       : GW_NULL;
     track->play = clock == root ? 0 : GW_UNBOUNDED;
     track->gap = track->width = track->outvoted = 0;
     for (gw_visit *visit = track->visits; visit < track->visits + track->count; visit++) {

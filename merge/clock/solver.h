@@ -45,6 +45,8 @@ typedef struct {
     int64_t mismatched;
     int64_t outvoted; /* visits, when they were last counted */
     int64_t wall;     /* the offset that the wall clocks give */
+    int64_t rough;    /* the offset at which it leaves MPI_Init with its root, or GW_NULL */
+    int64_t set_out;  /* when it leaves that */
     int64_t play;     /* how far its estimate may be off at a coinciding end, or GW_UNBOUNDED */
     int64_t gap;      /* the longest time that its estimate bridges */
     int64_t width;    /* if messages alone placed it, the room that they left it; otherwise 0 */

@@ -172,7 +172,7 @@ job job_make(job_plan plan)
         made.clocks[host] =
             (gw_clock_input){read_clock(&made, host, -plan.period),
                              read_clock(&made, host, (plan.steps + 1) * plan.period),
-                             between(&made, -5 * MS, 5 * MS) - own->offset, false};
+                             between(&made, -5 * MS, 5 * MS) - own->offset, 0, false};
         hosts[host] = host;
     }
     for (int i = 0; i < plan.steps; i++)

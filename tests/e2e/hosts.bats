@@ -48,3 +48,28 @@ aligned() {
     holds '.ranks[0].wait_ns > 300e6'
     straggler_is 1 host
 }
+
+@test "the late root of a large reduce is named, though data flows only towards it" {
+    need_hosts openmpi
+    need_program mpicc.openmpi
+    mpicc.openmpi -x c -o late-root - <<'END'
+#include <mpi.h>
+#include <unistd.h>
+static int in[1 << 18], out[1 << 18];
+int main(void)
+{
+    int rank;
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    for (int step = 0; step < 5; step++) {
+        usleep(rank == 0 ? 400000 : 50000);
+        MPI_Reduce(in, out, 1 << 18, MPI_INT, MPI_SUM, 0, MPI_COMM_WORLD);
+    }
+    return MPI_Finalize();
+}
+END
+    as_hosts --mpi openmpi -n 2 --hosts 2 "${GPUWRAP[@]}" -o run ./late-root
+    report run
+    holds '.ranks[1].clock_offset_ns + 1e12 | fabs < 150e6'
+    straggler_is 0 host
+}
