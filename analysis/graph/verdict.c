@@ -2,9 +2,11 @@
 
 #include "analysis/graph/judgement.h"
 
-/* A steady time shorter than this is too little to judge. */
+/* A steady time shorter than this is too little to judge; more so if it is a single step that may
+ * still be start-up. */
 enum {
-    SHORTEST_RUN_NS = 1000000
+    SHORTEST_RUN_NS = 1000000,
+    SHORTEST_GLIMPSE_NS = 15000000
 };
 
 /* A culprit costs at least this share of what the worst rank does. */
@@ -154,7 +156,9 @@ void gw_judge(const gw_graph *graph, const gw_clock_doubt *clocks, gw_judgement 
     j->free_transfers = gw_replay(graph, &(gw_scenario){.free_transfers = true}, NULL);
     find_step_costs(graph, j);
     gw_find_rank_costs(graph, j);
-    if (graph->rank_count > 1 && j->observed.time >= SHORTEST_RUN_NS)
+    bool glimpse = j->steady_steps < 2 && !graph->from_origins;
+    if (graph->rank_count > 1 &&
+        j->observed.time >= (glimpse ? SHORTEST_GLIMPSE_NS : SHORTEST_RUN_NS))
         j->verdict = decide(graph, j);
     gw_share_blame(graph, clocks, j);
 }

@@ -115,6 +115,7 @@ gw_status gw_find_hang(gw_hang *hang, const gw_input *input, const gw_graph *gra
     bool whole = input->from <= input->start && input->to > input->end;
     if (!whole || !input->aligned || !find_progress(hang, input, graph))
         return GW_OK;
+    hang->examined = true;
     if (gw_input_each_rank(input, examine_rank, &(search){hang, input}) != GW_OK ||
         gw_take_attendance(hang, input) != GW_OK)
         return GW_FAILED;

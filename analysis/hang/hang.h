@@ -11,10 +11,11 @@ typedef struct {
     gw_ending_row ending;              /* with a null `kind` if it had not ended */
     GW_VEC(gw_open_call_row) stuck_in; /* operations that it has started and stood still in */
     int64_t open_call;                 /* the name of a call that it was in, or GW_NULL */
-    int64_t started_until;             /* NCCL operations posted later, if unfinished, only queue */
-    bool in_kernel;                    /* a kernel of its own, not NCCL's, had not finished */
-    bool paused;                       /* its recording was off */
-    double cpu;                        /* its share of a core since `progress`, or NaN */
+    int64_t open_since;
+    int64_t started_until; /* NCCL operations posted later, if unfinished, only queue */
+    bool in_kernel;        /* a kernel of its own, not NCCL's, had not finished */
+    bool paused;           /* its recording was off */
+    double cpu;            /* its share of a core since `progress`, or NaN */
 } gw_standing;
 
 /* What a rank passed to a collective. */
@@ -47,6 +48,7 @@ typedef struct {
     int64_t patience; /* standing still for this long is a hang */
     int64_t moment;   /* INT64_MAX for the end of each trace, or when an abort ended the hang */
     gw_standing *ranks;
+    bool examined; /* if not, a standing has only `seen` and `progress` */
     size_t rank_count;
     GW_VEC(gw_stuck) stuck;
     size_t causes; /* so many of them, the first, show the cause; the others wait behind those */

@@ -69,6 +69,7 @@ static gw_status find_open_calls(const examination *e)
             standing->stuck_in.count = 0;
         latest = row->time;
         standing->open_call = row->name;
+        standing->open_since = gw_known_or(row->start, row->time);
         if (row->kind != GW_NULL && row->start != GW_NULL &&
             standing->seen - row->start >= e->hang->patience)
             gw_push(&standing->stuck_in, *row);

@@ -93,12 +93,38 @@ static int64_t find_pacemaker(const gw_study *study, double *share)
     return rank;
 }
 
+/* In a short profile, a rank that begins late holds up the first collective, for a reason that lies
+ * before the recording. `share` is that of structural wait. */
+static bool find_late_origin(gw_study *study, double share)
+{
+    const gw_graph *graph = &study->graph;
+    int64_t lead = 0;
+    size_t last = 0;
+    for (size_t rank = 0; rank < graph->rank_count && graph->from_origins; rank++) {
+        lead += graph->steps.items[0].end - graph->lanes[rank].origin;
+        last = graph->lanes[rank].origin > graph->lanes[last].origin ? rank : last;
+    }
+    lead /= (int64_t)gw_max(1, (int64_t)graph->rank_count);
+    if (!(gw_ratio(lead, study->judgement.observed.time) >= share / 2))
+        return false;
+    add_unreplayed(
+        study, "structural",
+        gw_format("Ranks wait %s of the time with no rank slower than its peers, mostly because "
+                  "rank %" PRId64 " began the step %s after the mean rank.",
+                  gw_show_percentage(share).text, gw_input_number(&study->input, last),
+                  gw_show_duration(lead).text),
+        "Profile three steps or more, to tell a late start of the profiler from a late rank.");
+    return true;
+}
+
 static void find_structural(gw_study *study)
 {
     const gw_judgement *j = &study->judgement;
     double share = gw_ratio(j->structural, j->observed.time) / (double)study->graph.rank_count,
            path;
     if (!(share >= MUCH_STRUCTURAL))
+        return;
+    if (find_late_origin(study, share))
         return;
     int64_t pacemaker = find_pacemaker(study, &path);
     gw_draft evidence;

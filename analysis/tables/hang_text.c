@@ -119,3 +119,28 @@ void gw_say_possible_hang(FILE *out, const gw_study *study)
                 first->rank, gw_show_duration(first->last_seen - study->input.start).text);
     fputs(".\n", out);
 }
+
+void gw_say_long_calls(FILE *out, const gw_study *study)
+{
+    const gw_hang *hang = &study->hang;
+    const gw_standing *first = NULL;
+    gw_numbers ranks = {0};
+    for (size_t rank = 0; rank < hang->rank_count && hang->examined; rank++) {
+        const gw_standing *standing = &hang->ranks[rank];
+        if (!gw_input_text(&study->input, standing->open_call) ||
+            standing->seen - standing->open_since < hang->patience)
+            continue;
+        first = first ? first : standing;
+        if (standing->open_call == first->open_call)
+            gw_push(&ranks, (int64_t)rank);
+    }
+    if (first) {
+        char *list = gw_study_fold(study, &ranks);
+        say_ranks(out, "R", list, "");
+        fprintf(out, " had been in %.60s for %s when last seen, so the job may hang there.\n",
+                gw_input_text(&study->input, first->open_call),
+                gw_show_duration(first->seen - first->open_since).text);
+        free(list);
+    }
+    free(ranks.items);
+}

@@ -178,6 +178,7 @@ static void say_unknown(const speech *s)
     else if (s->study->graph.match_count == 0)
         reason = "no NCCL or MPI operation could be matched across ranks";
     fprintf(s->out, "No verdict: %s.\n", reason);
+    gw_say_long_calls(s->out, s->study);
 }
 
 static void say_sampling(const speech *s)

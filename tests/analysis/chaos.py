@@ -26,7 +26,8 @@ def communicate(rng, rank, size, tick, ordinal, plan):
         operation.update(kind=("Send", "Recv")[rank % 2], peer=(rank ^ 1) % size)
     if library == "mpi":
         yield row("mpi_calls", start=start, end=end, name="MPI_Wait", thread=ordinal, calls=1)
-        yield row("operations", start=posted, interval_start=start, end=end, thread=ordinal, **operation)
+        operation.update(start=posted, interval_start=start, end=end, thread=ordinal)
+        yield row("operations", **operation)
         return
     if rng.random() < 0.95:
         yield row("kernels", start=start, end=end, name="ncclDevKernel_x", correlation=ordinal)
@@ -45,7 +46,8 @@ def trace(rng, folder, rank, size, tick, plans):
         for i in range(rng.randint(0, 3)):
             start, number = plan[2] + rng.randint(-9, 9) * tick, 1000 + 4 * ordinal + i
             span = dict(start=start, end=start + rng.randint(0, 6) * tick, name=f"step {i}")
-            yield row(rng.choice(["kernels", "kernels", "copies"]), stream=i, correlation=number, **span)
+            table = rng.choice(["kernels", "kernels", "copies"])
+            yield row(table, stream=i, correlation=number, **span)
             launch = start - rng.randint(0, 20) * tick
             yield row("cuda_calls", start=launch, end=launch + 1, kind="launch", correlation=number)
             yield row("ranges", **span)
@@ -58,7 +60,7 @@ def problems(build, seed):
     cycle = [(rng.choice(KINDS), rng.choice(["nccl", "mpi"])) for _ in range(rng.randint(1, 4))]
     plans = [(*cycle[i % len(cycle)], (50 + 10 * i) * tick) for i in range(rng.randint(1, 40))]
     with tempfile.TemporaryDirectory() as folder:
-        lines = [line for rank in range(size) for line in trace(rng, folder, rank, size, tick, plans)]
+        lines = [line for r in range(size) for line in trace(rng, folder, r, size, tick, plans)]
         subprocess.run([build / "tests/merge/plant"], input="\n".join(lines), text=True, check=True)
         command = [build / "gpuwrap-report", "--format", "json", folder]
         done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)

@@ -29,6 +29,7 @@ holds_for() {
 }
 
 @test "the invariants hold on traces that follow no pattern" {
-    need_built tests/merge/plant
+    need_python
+    need_built tests/merge/plant gpuwrap-report
     "$PYTHON" "$SOURCE/tests/analysis/chaos.py" "$BUILD" 0 30
 }
