@@ -194,8 +194,9 @@ static int64_t device_of(const gw_event *event)
 
 uint64_t gw_event_track_key(const gw_event *event)
 {
-    uint64_t key = gw_hash_mix(event->kind == GW_RANGES || !event->row ? event->kind : 0,
-                               (uint64_t)event->process);
+    uint64_t key =
+        gw_hash_mix(event->kind == GW_RANGES || event->kind == GW_OPEN_CALLS ? event->kind : 0,
+                    (uint64_t)event->process);
     return gw_hash_mix(gw_hash_mix(key, (uint64_t)device_of(event)), (uint64_t)event->track);
 }
 
@@ -204,7 +205,7 @@ char *gw_event_track_name(const gw_event *event)
     int64_t number = gw_known_or(event->track, 0);
     return event->on_gpu ? gw_format("GPU %" PRId64 " stream %" PRId64, device_of(event), number)
                          : gw_format("Thread %" PRId64 "%s", number,
-                                     event->kind == GW_RANGES ? " ranges"
-                                     : event->row             ? ""
-                                                              : " unfinished");
+                                     event->kind == GW_RANGES       ? " ranges"
+                                     : event->kind != GW_OPEN_CALLS ? ""
+                                                                    : " unfinished");
 }

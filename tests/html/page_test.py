@@ -27,7 +27,8 @@ FIND_COLOUR = """
     const pixels = new DataView(copy.getImageData(0, 0, width, height).data.buffer);
     const rows = new Set(), columns = new Set(), value = parseInt(wanted + "ff", 16);
     for (let i = 0; i < width * height; i++)
-        if (pixels.getUint32(4 * i) === value) rows.add(Math.floor(i / width)), columns.add(i % width);
+        if (pixels.getUint32(4 * i) === value)
+            rows.add(Math.floor(i / width)), columns.add(i % width);
     const stretches = (set) => [...set].sort((a, b) => a - b).reduce((all, at) => {
         all.length && at - all.at(-1)[1] < 9 ? all.at(-1)[1] = at : all.push([at, at]);
         return all;
