@@ -189,7 +189,9 @@ static char *choose_options(const gw_nvprof *nvprof, const gw_settings *settings
     bool is_default = nvprof->has_nvprofs_own && !nvprof->has_metrics && !settings->output;
     if (!nvprof->options && !settings->log_file && !is_default)
         return NULL;
-    char *options = nvprof->has_table ? NULL : gw_copy_text("--print-summary");
+    char *options = NULL;
+    if (settings->metrics || !nvprof->has_table)
+        options = gw_copy_text(settings->metrics ? "--print-metrics" : "--print-summary");
     if (nvprof->options)
         gw_append(&options, " ", nvprof->options);
     if (nvprof->annotate_mpi)

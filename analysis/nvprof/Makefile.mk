@@ -1,6 +1,7 @@
 gpuwrap_report_SOURCES += \
 	analysis/nvprof/command.c analysis/nvprof/command.h \
 	analysis/nvprof/events.c analysis/nvprof/events.h \
+	analysis/nvprof/metrics.c \
 	analysis/nvprof/ranges.c \
 	analysis/nvprof/sheet.c analysis/nvprof/sheet.h \
 	analysis/nvprof/summary.c \

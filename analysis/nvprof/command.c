@@ -22,6 +22,7 @@ enum {
 typedef struct {
     gw_report report; /* first, as the renderer is given only this */
     gw_nvprof_request tables;
+    bool is_default; /* no table was named */
     const gw_arguments *arguments;
     size_t first;
     GW_VEC(char *) inputs;
@@ -53,10 +54,11 @@ static gw_status parse_unit(const char *name, gw_time_unit *unit)
 
 static gw_status parse_tables(request *r)
 {
-    bool is_chosen = false, demangles = true;
-    for (size_t option = GPU_SUMMARY; option <= API_TRACE; option++)
+    bool is_chosen = value_of(r, SUMMARY), demangles = true;
+    for (size_t option = GPU_SUMMARY; option <= METRICS; option++)
         is_chosen |= value_of(r, option) != NULL;
     bool summary = value_of(r, SUMMARY) || !is_chosen;
+    r->is_default = !is_chosen;
     const char *mpi = value_of(r, ANNOTATE_MPI);
     if (value_of(r, DEMANGLING) && gw_parse_switch(value_of(r, DEMANGLING), &demangles) != GW_OK)
         return gw_fail_usage("--demangling: %s", gw_error_message());
@@ -65,6 +67,7 @@ static gw_status parse_tables(request *r)
                                     .per_gpu = value_of(r, PER_GPU),
                                     .gpu_trace = value_of(r, GPU_TRACE),
                                     .api_trace = value_of(r, API_TRACE),
+                                    .metrics = value_of(r, METRICS),
                                     .mpi_as_ranges = mpi && strcmp(mpi, "off") != 0,
                                     .is_mangled = !demangles,
                                     .style.csv = value_of(r, CSV)};
@@ -181,6 +184,10 @@ static gw_status report(request *r, const char *attempt)
     gw_status status =
         gw_source_open(&source, r->inputs.items, r->inputs.count, attempt, &GW_WHOLE_RUN);
     r->report.run = source.run;
+    if (status == GW_OK && r->is_default && gw_run_rows(source.run, GW_METRICS).count) {
+        r->tables.metrics = true;
+        r->tables.gpu_summary = r->tables.api_summary = false;
+    }
     if (status == GW_OK)
         status = value_of(r, FOR_PARENT) ? write_for_parent(r) : write_for_user(r, &source.results);
     gw_source_close(&source);

@@ -14,6 +14,7 @@
     X(PER_GPU, "print-summary-per-gpu", .help = "a summary for each GPU") \
     X(GPU_TRACE, "print-gpu-trace", .help = "each kernel, copy and memset") \
     X(API_TRACE, "print-api-trace", .help = "each CUDA call that was recorded") \
+    X(METRICS, "print-metrics", .help = "what --metrics measured; the default if it was given") \
     X(CSV, "csv", .help = "print them as CSV") \
     X(UNIT, "normalized-time-unit", 'u', "UNIT", .help = "s, ms, us, ns, col (one for each column) or auto") \
     X(DEMANGLING, "demangling", 0, "on|off", .help = "off: kernels' names as the compiler made them") \

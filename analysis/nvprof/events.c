@@ -8,8 +8,7 @@ static const gw_kind kinds[GW_NVPROF_SOURCE_COUNT] = {GW_COPIES, GW_KERNELS, GW_
 
 static const char *text_of(const gw_nvprof_page *page, int64_t number)
 {
-    const char *text = gw_input_text(page->input, number);
-    return text ? text : "<unnamed>";
+    return gw_nvprof_text(page, number, "<unnamed>");
 }
 
 /* A copy's name begins with "Memcpy" and its direction. */
@@ -39,8 +38,7 @@ static int64_t describe(const gw_nvprof_page *page, gw_nvprof_event *event)
     event->thread = event->correlation = event->device = event->stream = GW_NULL;
     switch (event->kind) {
     case GW_KERNELS:
-        event->name = text_of(
-            page, gw_known_or(gw_map_get(&page->symbols, (uint64_t)kernel->name), kernel->name));
+        event->name = gw_nvprof_kernel_name(page, kernel->name);
         event->correlation = kernel->correlation;
         event->device = kernel->device;
         event->stream = kernel->stream;

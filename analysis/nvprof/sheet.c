@@ -44,7 +44,7 @@ static int fitting_unit(gw_sheet_type type, double value)
 
 static bool has_row_of_units(const gw_sheet *sheet)
 {
-    return sheet->style.csv || sheet->style.unit != GW_UNIT_BY_VALUE;
+    return !sheet->keeps_units && (sheet->style.csv || sheet->style.unit != GW_UNIT_BY_VALUE);
 }
 
 static int unit_of_column(const gw_sheet *sheet, size_t column)
@@ -63,9 +63,9 @@ static void fill_width(char *text, double value, const char *unit, int width)
             return;
 }
 
-static void show_scaled(char *text, const gw_sheet *sheet, size_t column, double number)
+static void show_scaled(char *text, const gw_sheet *sheet, size_t column, gw_sheet_type type,
+                        double number)
 {
-    gw_sheet_type type = sheet->columns[column].type;
     bool is_bare = has_row_of_units(sheet);
     int unit = is_bare ? unit_of_column(sheet, column) : fitting_unit(type, number);
     const char *name = is_bare ? "" : scales[type].names[unit];
@@ -73,7 +73,7 @@ static void show_scaled(char *text, const gw_sheet *sheet, size_t column, double
     if (unit == 0 && value < 1000 && type != GW_SHEET_RATE)
         snprintf(text, NUMBER_SIZE, "%.0f%s", value, name);
     else if (sheet->style.csv)
-        snprintf(text, NUMBER_SIZE, "%f", value);
+        snprintf(text, NUMBER_SIZE, "%f%s", value, name);
     else if (is_bare && (value >= 1000 || (value > 0 && value < 0.01)))
         snprintf(text, NUMBER_SIZE, "%.2e", value);
     else if (is_bare && type == GW_SHEET_RATE)
@@ -82,16 +82,17 @@ static void show_scaled(char *text, const gw_sheet *sheet, size_t column, double
         fill_width(text, value, name, sheet->columns[column].width);
 }
 
-static void show_number(char *text, const gw_sheet *sheet, size_t column, double number)
+static void show_number(char *text, const gw_sheet *sheet, size_t column, const gw_sheet_cell *cell)
 {
-    gw_sheet_type type = sheet->columns[column].type;
+    gw_sheet_type type = cell->own_type ? cell->own_type : sheet->columns[column].type;
+    double number = cell->number;
     if (has_scale(type))
-        show_scaled(text, sheet, column, number);
+        show_scaled(text, sheet, column, type, number);
     else if (type == GW_SHEET_PERCENT)
         snprintf(text, NUMBER_SIZE, "%.*f%s", sheet->style.csv ? 6 : 2, number,
                  has_row_of_units(sheet) ? "" : "%");
     else
-        snprintf(text, NUMBER_SIZE, "%.0f", number);
+        snprintf(text, NUMBER_SIZE, "%.*f", type == GW_SHEET_REAL ? 6 : 0, number);
 }
 
 static char *printable_copy(const char *text)
@@ -195,7 +196,7 @@ void gw_sheet_print_row(const gw_sheet *sheet, const gw_sheet_cell *row)
         const gw_sheet_cell *cell = &row[column];
         char number[NUMBER_SIZE];
         if (cell->is_number) {
-            show_number(number, sheet, column, cell->number);
+            show_number(number, sheet, column, cell);
             print_bare(sheet, column, number);
         } else if (!cell->text) {
             print_bare(sheet, column, sheet->style.csv ? "" : "-");

@@ -25,6 +25,7 @@ typedef struct {
 typedef enum {
     GW_SHEET_TEXT, /* cut to the column's width, if it has one */
     GW_SHEET_COUNT,
+    GW_SHEET_REAL,
     GW_SHEET_PERCENT,
     GW_SHEET_TIME, /* nanoseconds */
     GW_SHEET_SIZE, /* bytes */
@@ -43,6 +44,7 @@ typedef struct {
     const char *text;
     double number;
     bool is_number;
+    gw_sheet_type own_type; /* of a number that is not of its column's */
 } gw_sheet_cell;
 
 enum {
@@ -55,6 +57,7 @@ typedef struct {
     gw_sheet_style style;
     const gw_sheet_column *columns;
     size_t column_count;
+    bool keeps_units; /* on each value, whatever the style */
     bool is_hidden[GW_SHEET_MAX_COLUMNS];
     double largest[GW_SHEET_MAX_COLUMNS];
 } gw_sheet;

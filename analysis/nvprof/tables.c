@@ -11,10 +11,16 @@ void gw_nvprof_say(const gw_nvprof_page *page, const char *before, const char *t
     fputc('\n', page->out);
 }
 
-static const char *text_or(const gw_nvprof_page *page, int64_t number, const char *otherwise)
+const char *gw_nvprof_text(const gw_nvprof_page *page, int64_t number, const char *otherwise)
 {
     const char *text = gw_input_text(page->input, number);
     return text ? text : otherwise;
+}
+
+const char *gw_nvprof_kernel_name(const gw_nvprof_page *page, int64_t name)
+{
+    return gw_nvprof_text(page, gw_known_or(gw_map_get(&page->symbols, (uint64_t)name), name),
+                          "<unnamed>");
 }
 
 char *gw_nvprof_device_name(const gw_nvprof_page *page, int64_t device)
@@ -22,7 +28,7 @@ char *gw_nvprof_device_name(const gw_nvprof_page *page, int64_t device)
     const char *model = "GPU";
     GW_EACH (row, &page->input->devices)
         if (row->process == page->process && row->device == device)
-            model = text_or(page, row->name, model);
+            model = gw_nvprof_text(page, row->name, model);
     return device == GW_NULL ? gw_copy_text(model) : gw_format("%s (%" PRId64 ")", model, device);
 }
 
@@ -44,9 +50,9 @@ static void print_heading(gw_nvprof_page *page)
     }
     if (is_named) {
         char *place = gw_format(" (rank %" PRId64 " on %s)", process->rank,
-                                text_or(page, process->host, "an unknown host"));
+                                gw_nvprof_text(page, process->host, "an unknown host"));
         gw_nvprof_say(page, "Profiling application: ",
-                      command ? command : text_or(page, process->program, "unknown"),
+                      command ? command : gw_nvprof_text(page, process->program, "unknown"),
                       process->size == 1 ? "" : place);
         free(place);
     }
@@ -61,11 +67,17 @@ static gw_status print_process(gw_nvprof_page *page)
     gw_status status = has_summary || request->per_gpu ? gw_nvprof_print_summary(page) : GW_OK;
     if (status == GW_OK && has_summary)
         status = gw_nvprof_print_ranges(page);
-    if (status != GW_OK || !(request->gpu_trace || request->api_trace))
-        return status;
-    if (has_summary || request->per_gpu)
-        fputc('\n', page->out);
-    return gw_nvprof_print_trace(page);
+    bool has_table = has_summary || request->per_gpu;
+    if (status == GW_OK && (request->gpu_trace || request->api_trace)) {
+        fputs(has_table ? "\n" : "", page->out);
+        status = gw_nvprof_print_trace(page);
+        has_table = true;
+    }
+    if (status == GW_OK && request->metrics) {
+        fputs(has_table ? "\n" : "", page->out);
+        status = gw_nvprof_print_metrics(page);
+    }
+    return status;
 }
 
 /* A rank's helpers count only if they used a GPU. */

@@ -7,7 +7,7 @@
 #include "analysis/nvprof/sheet.h"
 
 typedef struct {
-    bool gpu_summary, api_summary, per_gpu, gpu_trace, api_trace;
+    bool gpu_summary, api_summary, per_gpu, gpu_trace, api_trace, metrics;
     bool mpi_as_ranges;
     bool is_mangled;
     gw_sheet_style style;
@@ -31,10 +31,16 @@ typedef struct {
 gw_status gw_nvprof_print_summary(const gw_nvprof_page *page);
 gw_status gw_nvprof_print_ranges(const gw_nvprof_page *page);
 gw_status gw_nvprof_print_trace(const gw_nvprof_page *page);
+gw_status gw_nvprof_print_metrics(const gw_nvprof_page *page);
 
 /* Prints a line: the mark, `before`, users' text and `after`. */
 void gw_nvprof_say(const gw_nvprof_page *page, const char *before, const char *text,
                    const char *after);
+
+const char *gw_nvprof_text(const gw_nvprof_page *page, int64_t number, const char *otherwise);
+
+/* Mangled, if that is asked for. */
+const char *gw_nvprof_kernel_name(const gw_nvprof_page *page, int64_t name);
 
 /* A GPU as in "NVIDIA H100 (0)", to be freed. */
 char *gw_nvprof_device_name(const gw_nvprof_page *page, int64_t device);

@@ -11,7 +11,7 @@ setup() {
 
 @test "a program on the CUDA runtime has each launch once, under the runtime's name" {
     "${GPUWRAP[@]}" --print-gpu-trace --print-api-trace --log-file trace -o out \
-        "$BUILD/examples/sum-matrix" 32 32
+        "$BUILD/examples/sum-matrix" 32 32 1024
     grep -v cuDeviceGetAttribute trace | cut -c 1-20,160- | head -n 80
     local kernels
     kernels=$(grep -cE '\([0-9]+ [0-9]+ [0-9]+\) +\(32 32 1\) .*\[[0-9]+\]$' trace)
