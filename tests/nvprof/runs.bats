@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Tables at the end of a run, on the stand-in CUPTI, whose kernels take exactly the planted time.
-# shellcheck disable=SC2154,SC2016  # bats sets $stderr; the shell under test expands its own text
+# shellcheck disable=SC2154,SC2016,SC2034  # $stderr is bats', $OPTIONS job's, and $0 an inner shell's
 
 load ../helpers
 load ../cuda/job

@@ -87,5 +87,5 @@ void gw_tables_prepare(const gw_identity *identity, const gw_output *output)
 void gw_tables_print(void)
 {
     if (atomic_exchange(&prepared_pid, 0) == getpid())
-        gw_command_run(report.arguments, strcmp(report.log_file, "-") == 0, OTHERWISE);
+        gw_command_run(report.arguments, report.log_file[0] != '\0', OTHERWISE);
 }
