@@ -58,7 +58,8 @@ static int unit_of_column(const gw_sheet *sheet, size_t column)
 /* With as many decimals as fit. */
 static void fill_width(char *text, double value, const char *unit, int width)
 {
-    for (int decimals = width; decimals >= 0; decimals--)
+    int before = value >= 100 ? 4 : value >= 10 ? 3 : 2;
+    for (int decimals = width - (int)strlen(unit) - before; decimals >= 0; decimals--)
         if (snprintf(text, NUMBER_SIZE, "%.*f%s", decimals, value, unit) <= width)
             return;
 }
