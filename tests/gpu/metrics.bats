@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # --metrics, sensors and unified memory on a real GPU, and one rank under another tool.
 # OPENACC_LOOP names openacc_loop.c built elsewhere, for a machine without GCC's offload compiler.
+# RECIPE_JOB names another job for the recipes, such as `gpu-job.mpich --steps 5`.
 # shellcheck disable=SC2016  # jq's variables
 
 load ../helpers
@@ -195,6 +196,6 @@ beside() {
 }
 
 @test "recipe: one rank under cuda-gdb" {
-    beside cuda-gdb -batch -ex 'set cuda api_failures ignore' -ex run -ex backtrace --args
+    beside cuda-gdb -batch -ex run -ex 'thread apply all backtrace' --args
     grep 'exited normally' stdout
 }

@@ -10,7 +10,9 @@ static int values[COUNT];
 int main(void)
 {
     for (int round = 0; round < ROUNDS; round++) {
+#ifdef _OPENACC
 #pragma acc parallel loop copy(values)
+#endif
         for (int i = 0; i < COUNT; i++)
             values[i] += i;
     }

@@ -124,5 +124,6 @@ def test_migrations(tmp_path):
         trace.add("migrations", start=at, end=at, kind="cpu_fault", faults=1)
     trace.close()
     assert [list(row.values()) for row in tables(job)["migrations"]] == [
-        [0, "to_device", 4, 40960, 16384, None, 4 * US], [0, "cpu_fault", 4, None, None, 4, None]]
+        [0, "to_device", 4, 40960, 16384, None, 4 * US],
+        [0, "cpu_fault", 4, None, None, 4, None]]
     assert "40 KiB moved to GPUs" in run_merge("--verdict", tmp_path).stderr

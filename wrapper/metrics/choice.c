@@ -112,6 +112,7 @@ gw_choice gw_choose(const char *name, bool counts)
     if (launched && counts && !has_given_up) {
         choice.launch = ++launched->launches;
         choice.measure = launched->wanted && is_due(launched);
+        launched->measured += choice.measure; /* at once, as other threads may launch it too */
         has_launched = true;
         has_chosen |= choice.measure;
     }
@@ -123,7 +124,7 @@ void gw_choice_settle(const gw_choice *choice, bool measured, int64_t cost)
 {
     pthread_mutex_lock(&lock);
     kernel *launched = gw_map_get_pointer(&kernels, (uint64_t)choice->name);
-    launched->measured += measured;
+    launched->measured -= !measured;
     launched->missed += !measured;
     spent += cost;
     pthread_mutex_unlock(&lock);

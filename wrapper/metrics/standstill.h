@@ -13,8 +13,8 @@
 
 gw_status gw_standstill_start(void);
 
-void gw_standstill_add_context(CUcontext context);
-void gw_standstill_remove_context(CUcontext context);
+void gw_standstill_add_context(CUcontext handle);
+void gw_standstill_remove_context(CUcontext handle);
 
 /* Waiting for a context would spoil the capture of a graph. Count between entering and leaving. */
 void gw_standstill_count_capture(int change);
