@@ -111,7 +111,8 @@ def test_memory_view(tmp_path):
     views = tables(job)["memory"]
     assert [view["kernel"] for view in views] == ["memory", "compute", "latency"]
     assert all(view["bound"] == view["kernel"] for view in views)
-    assert [views[0][key] for key in ("dram_bytes", "l2_hit_rate", "l1_bytes")] == [4096, 0.25, None]
+    assert (views[0]["dram_bytes"], views[0]["l2_hit_rate"]) == (4096, 0.25)
+    assert views[0]["l1_bytes"] is None
     assert "and 2 more kernels" in report(job, "--section", "metrics", "--top", "1")
 
 
