@@ -76,7 +76,7 @@ need_cuda_support() {
     local name names
     names=$(grep -oE -- '--[a-z-]+|GPUWRAP_[A-Z_]+' <<<"$output")
     has "$names" GPUWRAP_HANG_TIMEOUT
-    for name in $names; do has "$(cat "$SOURCE"/docs/{recording,from-nvprof}.md)" "$name"; done
+    for name in $names; do has "$(cat "$SOURCE"/docs/{recording,from-nvprof,metrics}.md)" "$name"; done
 }
 
 @test "LD_PRELOAD is added to, once" {
