@@ -86,7 +86,7 @@ static void see_range(walk *w, const gw_nvprof_event *event)
 
 static void add_to_set(walk *w, size_t set, const gw_nvprof_event *event)
 {
-    for (; set; set = w->sets.items[set - 1].others)
+    for (; set > 0 && w->sets.items; set = w->sets.items[set - 1].others)
         gw_tally_add(&w->groups.items[w->sets.items[set - 1].group].tally, event);
 }
 

@@ -161,7 +161,8 @@ per_rank_files() {
 }
 
 @test "--metrics with --csv writes nvprof's table of metrics, and no summary" {
-    "${GPUWRAP[@]}" --metrics achieved_occupancy --csv --log-file log "$JOB" repeat 2 kernel 10 sync
+    JOB_FOLDER=. "${GPUWRAP[@]}" --metrics achieved_occupancy --csv --log-file log \
+        "$JOB" repeat 2 kernel 10 sync
     [[ $(sed -n 4p log) == *"== Metric result:" && $(wc -l <log) == 6 ]]
     [[ $(tail -n 1 log) == '"Stand-in GPU (0)","spin",2,"achieved_occupancy",'*,0.505000,0.505000,0.505000 ]]
 }
