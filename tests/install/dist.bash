@@ -6,14 +6,21 @@ archive_is_whole() {
         sed 's/$/ is not in the archive/' | grep .
 }
 
-# as_user STEP: runs a function of user-steps in $USER_HOME, as nobody if this is root.
-as_user() {
-    local drop=()
-    if ((EUID == 0)); then
-        chown -R 65534:65534 "$USER_HOME"
-        drop=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+# Root becomes nobody, where the machine lets it. Sets $DROP_ROOT to the command for that.
+choose_user() {
+    local drop=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+    ((EUID == 0)) || return 0
+    if chown 65534:65534 "$USER_HOME" && "${drop[@]}" test -w "$USER_HOME"; then
+        DROP_ROOT=("${drop[@]}")
+    else
+        skip "installing without root" "no other user can work in $USER_HOME, so root installs"
     fi
-    (cd "$USER_HOME" && "${drop[@]}" env -u BUILD HOME="$USER_HOME" TMPDIR="$USER_HOME" \
+}
+
+# as_user STEP: runs a function of user-steps in $USER_HOME.
+as_user() {
+    ((${#DROP_ROOT[@]} == 0)) || chown -R 65534:65534 "$USER_HOME"
+    (cd "$USER_HOME" && "${DROP_ROOT[@]}" env -u BUILD HOME="$USER_HOME" TMPDIR="$USER_HOME" \
         JOBS="$JOBS" bash ./user-steps "$1")
 }
 
@@ -57,11 +64,12 @@ check_installations() {
 }
 
 part_dist() {
-    local USER_HOME
+    local USER_HOME DROP_ROOT=()
     # shellcheck source=scripts/machine.bash
     source "$SOURCE/scripts/machine.bash"
     USER_HOME=$(mktemp -d -t gpuwrap-install.XXXXXX) || return
     cp "$SOURCE/tests/install/user-steps" "$SOURCE/scripts/machine.bash" "$USER_HOME"
+    choose_user
     check_installations
     chmod -R u+w "$USER_HOME"
     rm -rf "$USER_HOME"
