@@ -79,6 +79,8 @@ static phrase describe(const char *lead, int64_t kind, int64_t communicator, int
 static phrase describe_last_operation(void)
 {
     const gw_operation_row *last = &hang.last_operation;
+    if (!gw_recorder_is_on())
+        return (phrase){""}; /* there may have been later ones */
     return describe("its last operation was", last->kind, last->communicator, last->peer,
                     last->ordinal);
 }
