@@ -1,5 +1,6 @@
 # The planted runs of verdicts.bats under --sample. At 25% the windows hold collectives 0-31 and
 # 128-175.
+# shellcheck disable=SC2016  # jq's variables
 
 load ../helpers
 load planted
