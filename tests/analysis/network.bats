@@ -63,3 +63,10 @@ load simulated
     holds '[.findings[].gain_ns | values] | length >= 2 and . == (sort | reverse)'
     holds 'all(.findings[]; (.evidence | length > 20) and (.advice | length > 20))'
 }
+
+@test "with clocks 300 us apart, a 30 us transfer is told from a 10 ms wait" {
+    simulate --ranks 4 --ranks-per-host 1 --clock-offset 300us --bytes 1K --latency 30us \
+        --fault host-asleep --delay 10ms
+    holds '[$truth.hosts[].offset_ns | fabs] | max > 100000'
+    holds '.operations[0] | (.median_transfer_ns | near(30000; 0.2)) and (.wait_ns / 29 / 3 | near(10e6; 0.05))'
+}
