@@ -40,7 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!folder)
         make_folder();
     char *paths[MAX_FILES];
-    gw_import_file files[MAX_FILES];
+    gw_import_file files[MAX_FILES] = {{0}};
     size_t count = 0;
     for (size_t at = 0; at < size && count < MAX_FILES; count++) {
         const uint8_t *feed = memchr(data + at, '\f', size - at);
