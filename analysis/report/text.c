@@ -166,6 +166,8 @@ static bool is_worth_showing(const gw_report *report, gw_result_id id, const voi
         return ((const gw_communicator_result *)row)->operations != 0;
     if (id != GW_R_FINDINGS || report->sections.count)
         return true;
+    if (verdict->kind && strcmp(verdict->kind, gw_verdict_names[GW_VERDICT_HANG]) == 0)
+        return false;
     /* The verdict may have said it already. */
     const gw_finding_result *finding = row;
     return !finding->kind || !finding->evidence || !verdict->kind || !verdict->text ||

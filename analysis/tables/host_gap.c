@@ -154,7 +154,9 @@ gw_status gw_explain_host_gap(const gw_study *study, const gw_conduct *ranks, si
             values[i - 1] = sums[i][c];
         usual[c] = gw_median(values, count - 1);
     }
-    if (excess > 0 && sums[0][ELAPSED] * 2 >= study->judgement.observed.time)
+    /* Where the culprits take turns, their counters add up alike. */
+    bool comparable = study->judgement.verdict != GW_VERDICT_ROTATING;
+    if (comparable && excess > 0 && sums[0][ELAPSED] * 2 >= study->judgement.observed.time)
         row->reason = gw_copy_text(judge_counters(sums[0], usual, excess));
     free(values);
     free(sums);
