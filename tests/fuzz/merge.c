@@ -7,6 +7,7 @@
 #include <zstd.h>
 
 #include "format/gwt_layout.h"
+#include "format/run_slab.h"
 #include "merge/import/import.h"
 #include "merge/merge.h"
 
@@ -146,6 +147,15 @@ gw_status gw_run_append(gw_run *run, gw_kind kind, const void *rows, size_t coun
     for (size_t i = 0; i < count; i++)
         check_row(kind, (const int64_t *)rows + i * gw_schemas[kind].column_count);
     return GW_OK;
+}
+
+/* Slabs come only from other processes of a team, and this merge is alone. */
+gw_status gw_run_append_slab(gw_run *run, gw_kind kind, const gw_slab *slab)
+{
+    (void)run;
+    (void)kind;
+    (void)slab;
+    abort();
 }
 
 gw_status gw_run_seal(gw_run *run, gw_strings *strings)
