@@ -34,17 +34,9 @@ static struct {
     bool watches_for_hang, has_open_call, has_joined;
 } writer;
 
-static void take_row(gw_kind kind, const void *row)
-{
-    if (writer.watches_for_hang)
-        gw_hang_see(kind, row);
-    writer.has_open_call |= kind == GW_OPEN_CALLS;
-    gw_trace_add(kind, row);
-}
-
 static void adopt_identity(void)
 {
-    if (!atomic_exchange(&writer.has_next_identity, false))
+    if (!writer.has_next_identity || !atomic_exchange(&writer.has_next_identity, false))
         return;
     pthread_mutex_lock(&writer.identity_lock);
     const gw_job *now = &writer.identity.job, *next = &writer.next_identity.job;
@@ -53,6 +45,16 @@ static void adopt_identity(void)
     writer.identity = writer.next_identity;
     pthread_mutex_unlock(&writer.identity_lock);
     gw_trace_set_identity(&writer.identity);
+}
+
+static void take_row(gw_kind kind, const void *row)
+{
+    /* The row may come from after MPI has changed the rank, and with it whether rows are kept. */
+    adopt_identity();
+    if (writer.watches_for_hang)
+        gw_hang_see(kind, row);
+    writer.has_open_call |= kind == GW_OPEN_CALLS;
+    gw_trace_add(kind, row);
 }
 
 /* A process that seems alone may be waiting in MPI_Init to learn better. */
