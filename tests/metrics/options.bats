@@ -14,6 +14,7 @@ setup() {
 }
 
 need_host_api() {
+    need_unsanitized "CUPTI opens its host library with RTLD_DEEPBIND"
     run gpuwrap --query-metrics --chip Z80
     [[ $output != *"no libcupti"* && $output != *"CUDA 12.6"* ]] || skip "no CUPTI of CUDA 12.6 or later"
 }
