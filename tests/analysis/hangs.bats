@@ -94,6 +94,7 @@ hang_of() {
 }
 
 @test "MPI: after a crash, the report says who ended first and how" {
+    need_unsanitized "it handles SIGSEGV itself, and exits"
     each_mpi crash '.verdict.kind != "hang"' '.ranks[2].ending | test("^signal 11")' \
         '.verdict.text | test("^Rank 2 ended.*: signal 11")'
 }
