@@ -1,5 +1,7 @@
 #include "analysis/statistics.h"
 
+#include "base/search.h"
+
 static int compare_numbers(const void *a, const void *b)
 {
     return gw_compare(*(const int64_t *)a, *(const int64_t *)b);
@@ -36,15 +38,7 @@ int64_t gw_median_of_others(const int64_t *sorted, size_t count, int64_t own)
 
 size_t gw_count_below(const int64_t *sorted, size_t count, int64_t value)
 {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (sorted[middle] < value)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
+    return GW_SKIP_WHILE(i, 0, count, sorted[i] < value);
 }
 
 void gw_stretches_add(gw_stretches *stretches, int64_t start, int64_t end)
@@ -58,15 +52,7 @@ void gw_stretches_add(gw_stretches *stretches, int64_t start, int64_t end)
 
 size_t gw_stretches_find(const gw_stretches *stretches, int64_t time)
 {
-    size_t low = 0, high = stretches->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (stretches->items[middle].end <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return GW_SKIP_WHILE(i, 0, stretches->count, stretches->items[i].end <= time);
 }
 
 int64_t gw_stretches_overlap(const gw_stretches *stretches, int64_t start, int64_t end)

@@ -1,5 +1,7 @@
 #include "merge/operations.h"
 
+#include "base/search.h"
+
 void gw_carriers_add_kernel(gw_carriers *carriers, const gw_kernel_row *kernel, int64_t process,
                             int64_t number)
 {
@@ -51,14 +53,8 @@ static gw_carrier *find_carrier(gw_carriers *carriers, const gw_carrier *wanted)
 {
     if (wanted->key[0] == GW_NULL)
         return NULL;
-    size_t low = 0, high = carriers->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_carriers(&carriers->items[middle], wanted) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low =
+        GW_SKIP_WHILE(i, 0, carriers->count, compare_carriers(&carriers->items[i], wanted) < 0);
     if (low < carriers->count && compare_keys(&carriers->items[low], wanted) == 0)
         return &carriers->items[low];
     return low > 0 && compare_keys(&carriers->items[low - 1], wanted) == 0

@@ -1,4 +1,5 @@
 /* Writes a rank's operations, and counts what lacks its counterpart. */
+#include "base/search.h"
 #include "format/operation.h"
 #include "merge/gaps.h"
 #include "merge/writing.h"
@@ -6,15 +7,7 @@
 /* How often recording had been switched on by then. */
 static int64_t window_at(const gw_writing *own, int64_t time)
 {
-    size_t low = 0, high = own->openings.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (own->openings.items[middle] <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return (int64_t)low;
+    return (int64_t)GW_SKIP_WHILE(i, 0, own->openings.count, own->openings.items[i] <= time);
 }
 
 /* Partners stop at different moments, so each communicator and peer has edges of its own. */

@@ -1,5 +1,6 @@
 #include "analysis/graph/judgement.h"
 #include "base/parallel.h"
+#include "base/search.h"
 #include "format/operation.h"
 
 /* So many ranks, those with the most excess, get replays of their own. */
@@ -76,12 +77,10 @@ void gw_find_rank_costs(const gw_graph *graph, gw_judgement *j)
 /* One side of the bounds at an aligned time; GW_NULL if it is unbounded. */
 static int64_t bound_at(const gw_clock_doubt *clock, int64_t time, bool above)
 {
-    size_t low = 0, high = clock->knot_count - 1;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        *(clock->knots[middle].raw + clock->knots[middle].offset <= time ? &low : &high) = middle;
-    }
-    const gw_clock_knot_row *a = &clock->knots[low], *b = &clock->knots[high];
+    const gw_clock_knot_row *knots = clock->knots;
+    size_t last_knot = clock->knot_count - 1;
+    size_t next = GW_SKIP_WHILE(i, 1, last_knot, knots[i].raw + knots[i].offset <= time);
+    const gw_clock_knot_row *a = &knots[next - 1], *b = last_knot ? &knots[next] : a;
     int64_t first = above ? a->above : a->below, last = above ? b->above : b->below;
     if (first == GW_NULL || last == GW_NULL)
         return GW_NULL;

@@ -1,5 +1,7 @@
 #include "analysis/graph/critical_path.h"
 
+#include "base/search.h"
+
 typedef struct {
     const gw_graph *graph;
     gw_path_share *shares;
@@ -9,17 +11,11 @@ typedef struct {
 /* The last node on the lane at or before a time. */
 static const gw_node *node_at(const gw_lane *lane, int64_t time)
 {
-    size_t low = 0, high = lane->nodes.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (lane->nodes.items[middle].time <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    while (low > 0 && !gw_node_is_on_lane(&lane->nodes.items[low - 1]))
-        low--;
-    return low ? &lane->nodes.items[low - 1] : NULL;
+    const gw_node *nodes = lane->nodes.items;
+    size_t count = GW_SKIP_WHILE(i, 0, lane->nodes.count, nodes[i].time <= time);
+    while (count > 0 && !gw_node_is_on_lane(&nodes[count - 1]))
+        count--;
+    return count ? &nodes[count - 1] : NULL;
 }
 
 /* Stretches are found last to first, and turned round at the end. */

@@ -1,5 +1,6 @@
 /* Numbers the steps alike on all ranks, and sets start-up apart. */
 #include "analysis/graph/step_marks.h"
+#include "base/search.h"
 
 /* With fewer steps, dropping the first as start-up would leave too little to judge by. */
 enum {
@@ -159,14 +160,7 @@ static void set_startup_apart(gw_graph *graph)
 
 static void drop_steps_between(gw_graph *graph, int64_t from, int64_t to)
 {
-    size_t step = 0, high = graph->steps.count;
-    while (step < high) {
-        size_t middle = step + (high - step) / 2;
-        if (graph->steps.items[middle].end <= from)
-            step = middle + 1;
-        else
-            high = middle;
-    }
+    size_t step = GW_SKIP_WHILE(i, 0, graph->steps.count, graph->steps.items[i].end <= from);
     for (; step < graph->steps.count && (step == 0 || graph->steps.items[step - 1].end < to);
          step++)
         graph->steps.items[step].steady = false;

@@ -1,5 +1,6 @@
 /* Observed blocking: an interval waits until the latest arrival that came before its own end. */
 #include "analysis/graph/graph.h"
+#include "base/search.h"
 #include "format/operation.h"
 
 enum {
@@ -110,14 +111,8 @@ static void find_blockers(gw_graph *graph, const int32_t *parts, size_t count, b
     for (size_t i = 0; i < count; i++) {
         gw_part *part = &graph->parts[parts[i]];
         gw_interval *interval = &graph->intervals[part->interval];
-        size_t arrived = i + 1, high = count;
-        while (arrived < high) {
-            size_t middle = arrived + (high - arrived) / 2;
-            if (graph->parts[parts[middle]].arrival < interval->end)
-                arrived = middle + 1;
-            else
-                high = middle;
-        }
+        size_t arrived =
+            GW_SKIP_WHILE(k, i + 1, count, graph->parts[parts[k]].arrival < interval->end);
         int64_t wait = graph->parts[parts[arrived - 1]].arrival - interval->start;
         interval->matched = true;
         interval->complete |= complete;

@@ -1,6 +1,7 @@
 /* Reading a fitted model. */
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "merge/clock/fit.h"
 
 void gw_clock_models_free(gw_clock_model *models, size_t count)
@@ -19,13 +20,8 @@ int64_t gw_clock_align(const gw_clock_model *model, int64_t raw)
         return raw + before->offset;
     if (raw >= after->raw)
         return raw + after->offset;
-    while (after - before > 1) {
-        const gw_clock_knot_row *middle = before + (after - before) / 2;
-        if (middle->raw <= raw)
-            before = middle;
-        else
-            after = middle;
-    }
+    after = before + GW_SKIP_WHILE(i, 1, model->knot_count - 1, before[i].raw <= raw);
+    before = after - 1;
     double share = (double)(raw - before->raw) / (double)(after->raw - before->raw);
     return raw + before->offset + (int64_t)(share * (double)(after->offset - before->offset));
 }

@@ -1,5 +1,6 @@
 #include "merge/import/link.h"
 
+#include "base/search.h"
 #include "format/operation.h"
 
 static int compare_calls(const void *left, const void *right)
@@ -80,15 +81,7 @@ typedef struct {
 static size_t calls_before(const gw_link_input *in, const gw_link_kernel *kernel)
 {
     gw_link_call key = {.thread = kernel->thread, .start = kernel->launch, .is_title = true};
-    size_t low = 0, high = in->calls.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_calls(&in->calls.items[middle], &key) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return GW_SKIP_WHILE(i, 0, in->calls.count, compare_calls(&in->calls.items[i], &key) <= 0);
 }
 
 static gw_link_call *call_of(const linker *links, const gw_link_kernel *kernel)
