@@ -58,13 +58,29 @@ need_unsanitized() {
     [[ -z $ASAN_RUNTIME ]] || skip "not under ASan: $1"
 }
 
-# Ends the job after $LAUNCH_SECONDS (default 60), with timeout's status 124.
+# wait_for_processes_with NAME=VALUE: until no process has that in its environment. Those that are
+# left after 20 seconds are killed, and it fails.
+wait_for_processes_with() {
+    local deadline=$((SECONDS + 20)) pids
+    while mapfile -t pids < <(grep -lsxzF "$1" /proc/[0-9]*/environ | cut -d/ -f3) && ((${#pids[@]})); do
+        if ((SECONDS >= deadline)); then
+            echo "processes ${pids[*]} outlived their job" >&2
+            kill -KILL "${pids[@]}"
+            return 1
+        fi
+        sleep 0.05
+    done
+}
+
+# Ends the job after $LAUNCH_SECONDS (default 60), with timeout's status 124. Returns when the ranks
+# are gone too: Open MPI's outlive an mpiexec that was signalled by a second or more.
 launch() {
-    local mpiexec
+    local mpiexec mark=LAUNCHED_BY_TEST=$BASHPID.$RANDOM status=0
     mpiexec=$(mpiexec_of "$1")
     shift
-    ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}detect_leaks=0 \
-        env "${ONE_MACHINE_MPI[@]}" timeout -k 5 "${LAUNCH_SECONDS:-60}" "$mpiexec" "$@" 3>&-
+    ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}detect_leaks=0 env "${ONE_MACHINE_MPI[@]}" "$mark" \
+        timeout -k 5 "${LAUNCH_SECONDS:-60}" "$mpiexec" "$@" 3>&- || status=$?
+    wait_for_processes_with "$mark" && return "$status"
 }
 
 # json_holds FILE FILTER [JQ OPTION]...: fails, showing the verdict, unless jq's filter is true.
