@@ -85,23 +85,31 @@ static gw_status merge_and_analyse(const gw_merge_request *request, bool show_ve
     return status;
 }
 
+static gw_status read_request(const gw_arguments *arguments, gw_merge_request *request)
+{
+    *request = (gw_merge_request){.operands = arguments->operands,
+                                  .operand_count = arguments->operand_count,
+                                  .output = gw_options_value(arguments, OUTPUT),
+                                  .quiet = gw_options_is_on(arguments, QUIET)};
+    if (!request->operand_count)
+        return gw_fail_usage("name a folder of traces, or the traces; see gpuwrap-merge --help");
+    const char *attempt = gw_options_value(arguments, ATTEMPT);
+    if (attempt && gw_parse_count(attempt, 1, INT32_MAX, &request->attempt) != GW_OK)
+        return gw_fail_usage("--attempt: %s", gw_error_message());
+    return request->output && !*request->output ? gw_fail_usage("-o needs a file name") : GW_OK;
+}
+
 static gw_status run_command(const gw_arguments *arguments)
 {
     if (gw_options_is_on(arguments, MPI) && gw_team_join() != GW_OK)
         return GW_FAILED;
-    gw_merge_request request = {.operands = arguments->operands,
-                                .operand_count = arguments->operand_count,
-                                .quiet = gw_options_is_on(arguments, QUIET)};
-    if (!request.operand_count)
-        return gw_fail_usage("name a folder of traces, or the traces; see gpuwrap-merge --help");
-    const char *attempt = gw_options_value(arguments, ATTEMPT);
-    if (attempt && gw_parse_count(attempt, 1, INT32_MAX, &request.attempt) != GW_OK)
-        return gw_fail_usage("--attempt: %s", gw_error_message());
-    const char *given = gw_options_value(arguments, OUTPUT);
-    if (given && !*given)
-        return gw_fail_usage("-o needs a file name");
+    /* Command lines can differ, as when each node's shell expands a pattern. */
+    gw_merge_request request;
+    if (gw_team_agree(read_request(arguments, &request)) != GW_OK)
+        return GW_USAGE;
 
-    char *output = given ? gw_copy_text(given) : default_output(request.operands[0]);
+    char *output =
+        request.output ? gw_copy_text(request.output) : default_output(arguments->operands[0]);
     request.output = output;
     if (!request.quiet && gw_team_leads())
         gw_progress_enable();

@@ -97,17 +97,30 @@ def test_a_rank_whose_files_lie_on_two_nodes(tmp_path):
     assert run.column("kernels", "rank") == [1] and run.column("processes", "rank") == [0, 1, 1]
 
 
+def write_json(path, rank):
+    kernel = {"ph": "X", "cat": "kernel", "name": "work", "ts": 100, "dur": 5 + rank}
+    trace = {
+        "distributedInfo": {"rank": rank, "world_size": 2},
+        "traceEvents": [{**kernel, "pid": 0, "tid": 7, "args": {"device": 0, "stream": 7}}],
+    }
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(trace))
+
+
 def test_json_on_separate_nodes(tmp_path):
-    (tmp_path / "traces").mkdir()
     for rank in range(2):
-        kernel = {"ph": "X", "cat": "kernel", "name": "work", "ts": 100, "dur": 5 + rank}
-        trace = {
-            "distributedInfo": {"rank": rank, "world_size": 2},
-            "traceEvents": [{**kernel, "pid": 0, "tid": 7, "args": {"device": 0, "stream": 7}}],
-        }
-        (tmp_path / "traces" / f"rank{rank}.json").write_text(json.dumps(trace))
+        write_json(tmp_path / "traces" / f"rank{rank}.json", rank)
     run = merge_both_ways(tmp_path, lambda name: "ab"[rank_in(name)], "ab")
     assert run.column("kernels", "rank") == [0, 1]
+
+
+def test_json_of_one_name_on_each_node_but_the_leaders(tmp_path):
+    for rank, node in enumerate("ba"):
+        write_json(tmp_path / node / "traces" / "trace.json", rank)
+    done = merge_on([tmp_path, tmp_path / "a", tmp_path / "b"], "traces", "-o", "run.h5")
+    assert done.returncode == 0, done.stderr
+    kernels = Run(tmp_path / "run.h5").rows("kernels")
+    assert [(k.rank, k.end - k.start) for k in kernels] == [(0, 5 * US), (1, 6 * US)]
 
 
 def test_a_failure_on_one_process_is_told_once_and_keeps_the_older_file(tmp_path):
@@ -118,6 +131,14 @@ def test_a_failure_on_one_process_is_told_once_and_keeps_the_older_file(tmp_path
     assert done.returncode == 1 and len(done.said) == 1
     assert "process 1 on" in done.said[0] and "cannot read typo" in done.said[0]
     assert sorted(tmp_path.rglob("*")) == before and (folder / "run.h5").read_text() == "older"
+
+
+def test_a_process_without_operands_ends_them_all(tmp_path):
+    """As when each node's shell expands a pattern, and one node has no trace."""
+    Job(tmp_path / "traces").start().plant()
+    done = launch((tmp_path, MERGE, "--mpi", "traces"), (tmp_path, MERGE, "--mpi"))
+    assert done.returncode == 2 and len(done.said) == 1
+    assert "process 1 on" in done.said[0] and "name a folder" in done.said[0]
 
 
 def test_without_its_mpi_it_says_what_to_do(tmp_path):
