@@ -38,12 +38,12 @@ static void add_clock(gw_merge *merge, const gw_trace *trace)
 {
     const gw_process_row *process = &trace->process;
     gw_push(&merge->clock_owners, trace);
-    gw_push(
-        &merge->clocks,
-        (gw_clock_input){.first = GW_NULL,
-                         .last = GW_NULL,
-                         .to_wall = process->wall == GW_NULL ? 0 : process->wall - process->started,
-                         .imported = process->origin == GW_ORIGIN_PYTORCH});
+    gw_push(&merge->clocks,
+            (gw_clock_input){.first = GW_NULL,
+                             .last = GW_NULL,
+                             .to_wall = process->wall == GW_NULL ? GW_NULL
+                                                                 : process->wall - process->started,
+                             .imported = process->origin == GW_ORIGIN_PYTORCH});
 }
 
 /* `names` numbers the clocks. A process that does not name its clock shares it with no other. */
@@ -142,8 +142,6 @@ static gw_status store_clock(gw_merge *merge, size_t clock, gw_run *run)
 {
     gw_clock_model *model = &merge->models[clock];
     model->summary.name = gw_merge_text(merge, gw_roster_clock_name(merge, clock));
-    for (size_t i = 0; i < model->knot_count; i++)
-        model->knots[i].clock = (int64_t)clock;
     if (gw_run_append(run, GW_CLOCKS, &model->summary, 1) != GW_OK)
         return GW_FAILED;
     return gw_run_append(run, GW_CLOCK_KNOTS, model->knots, model->knot_count);

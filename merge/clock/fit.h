@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     int64_t first, last; /* its earliest and latest stamp */
-    int64_t to_wall;     /* added to a stamp, gives that host's wall clock */
+    int64_t to_wall;     /* added to a stamp, gives that host's wall clock; or GW_NULL */
     int64_t set_out;     /* when it left MPI_Init, as all do at about the same time; or 0 */
     bool imported;       /* its stamps may already be aligned */
 } gw_clock_input;

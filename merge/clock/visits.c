@@ -144,6 +144,15 @@ static bool lacks_sure_ends(const gw_clock_problem *problem)
     return sure < ENOUGH_SURE_MEETINGS;
 }
 
+/* A clock that has lost its wall clock is taken to read like the first that has one. */
+static int64_t first_to_wall(const gw_clock_problem *problem)
+{
+    for (size_t i = 0; i < problem->clock_count; i++)
+        if (problem->clocks[i].to_wall != GW_NULL)
+            return problem->clocks[i].to_wall;
+    return 0;
+}
+
 void gw_clock_gather(gw_solver *solver)
 {
     const gw_clock_problem *problem = solver->problem;
@@ -155,11 +164,11 @@ void gw_clock_gather(gw_solver *solver)
     for (size_t i = 0; i < clocks; i++)
         solver->visit_count += solver->tracks[i].count;
     gw_visit *room = solver->visits = gw_allocate(solver->visit_count + 1, sizeof *room);
+    int64_t reference = first_to_wall(problem);
     for (size_t i = 0; i < clocks; i++) {
-        int64_t own = problem->clocks[i].to_wall, reference = problem->clocks[0].to_wall;
         size_t count = solver->tracks[i].count;
         solver->tracks[i] = (gw_track){.visits = room};
-        solver->tracks[i].wall = own == GW_NULL || reference == GW_NULL ? 0 : own - reference;
+        solver->tracks[i].wall = gw_known_or(problem->clocks[i].to_wall, reference) - reference;
         room += count;
     }
     add_meetings(solver, &scratch);

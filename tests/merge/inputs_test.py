@@ -90,6 +90,20 @@ def test_a_harmed_trace_keeps_its_sound_blocks(tmp_path, harm, lost, word):
     assert trace.path.read_bytes() == harmed
 
 
+@pytest.mark.parametrize("victim", [0, 1])
+def test_a_trace_without_its_wall_clock_stays_beside_the_others(tmp_path, victim):
+    job = Job(tmp_path, 3)
+    for rank, skew in enumerate([0, 0, 5 * SECOND]):
+        job.trace(rank, host=f"node{rank}", skew=skew).kernel(2 * SECOND).close()
+    job.plant()
+    data = job.traces[victim].path.read_bytes()
+    blocks = [i for i in range(len(data)) if data.startswith(BLOCK_MAGIC, i)]
+    job.traces[victim].path.write_bytes(data[: blocks[0]] + data[blocks[2]:])
+    run = merged(tmp_path)
+    assert run.column("processes", "wall")[victim] is None
+    assert run.column("kernels", "start") == [2 * SECOND] * 3
+
+
 def test_the_output_harms_nothing(tmp_path):
     job = Job(tmp_path / "traces").start()
     folder, victim = job.plant(), tmp_path / "victim"
