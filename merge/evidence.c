@@ -60,6 +60,7 @@ void gw_evidence_add(gw_evidence *evidence, const gw_operation_row *part, int64_
         own->clock = clock;
     own->spans_clocks |= clock != own->clock;
     own->is_guessed |= part->basis == GW_MATCH_STEP || part->basis == GW_MATCH_ASSUMED;
+    evidence->anchored |= part->basis != GW_MATCH_ASSUMED;
     own->is_mpi = part->library == GW_LIBRARY_MPI;
     own->ends_apart |= !together;
 }
@@ -115,7 +116,9 @@ void gw_evidence_finish(gw_evidence *evidence, const gw_matcher *matcher)
     free(evidence->groups.items);
     free(evidence->places.items);
     free(evidence->parties.items);
-    *evidence = (gw_evidence){.parties = {sorted, total, total}, .meetings = evidence->meetings};
+    *evidence = (gw_evidence){.parties = {sorted, total, total},
+                              .meetings = evidence->meetings,
+                              .anchored = evidence->anchored};
 }
 
 void gw_evidence_free(gw_evidence *evidence)

@@ -18,7 +18,8 @@ typedef struct {
     GW_VEC(gw_clock_party) parties;
     GW_VEC(uint32_t) places; /* each party's group */
     GW_VEC(gw_clock_meeting) meetings;
-    int64_t init; /* MPI_Init's group plus 1, or 0 */
+    bool anchored; /* some part's key rests on more than its order in an imported window */
+    int64_t init;  /* MPI_Init's group plus 1, or 0 */
 } gw_evidence;
 
 /* Adds a part of the matcher's `group`, with stamps of `clock`. */

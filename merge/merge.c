@@ -20,7 +20,8 @@ static void fit_clocks(gw_merge *merge)
                                          .clock_count = merge->clocks.count,
                                          .meetings = merge->evidence.meetings.items,
                                          .meeting_count = merge->evidence.meetings.count,
-                                         .parties = merge->evidence.parties.items});
+                                         .parties = merge->evidence.parties.items,
+                                         .paired_by_order = !merge->evidence.anchored});
     gw_evidence_free(&merge->evidence);
 }
 

@@ -149,11 +149,27 @@ static void warn_of_unpaired(gw_merge *merge)
                   "count as communication without sizes or waits");
 }
 
-static void warn_of_clocks(gw_merge *merge, gw_clock_source source, const char *before)
+static bool has_failed(const gw_clock_model *model)
+{
+    return model->summary.source == GW_CLOCK_FAILED;
+}
+
+static bool is_unlinked(const gw_clock_model *model)
+{
+    return model->summary.source == GW_CLOCK_WALL;
+}
+
+static bool may_be_slip(const gw_clock_model *model)
+{
+    return model->may_be_slip;
+}
+
+static void warn_of_clocks(gw_merge *merge, bool (*concerns)(const gw_clock_model *),
+                           const char *before)
 {
     GW_VEC(char *) names = {0};
     for (size_t i = 0; i < merge->clocks.count; i++)
-        if (merge->models[i].summary.source == source)
+        if (concerns(&merge->models[i]))
             gw_push(&names, gw_roster_clock_name(merge, i));
     gw_notes_add_list(&merge->notes, GW_NOTE_WARNING, before, names.items, names.count);
     free(names.items);
@@ -168,10 +184,14 @@ void gw_warnings_add(gw_merge *merge)
         gw_notes_add(&merge->notes, GW_NOTE_WARNING, GW_NULL,
                      "matched operations whose parts disagree on kind, size or root: %" PRId64,
                      merge->matcher.disagreements);
-    warn_of_clocks(merge, GW_CLOCK_FAILED,
+    warn_of_clocks(merge, has_failed,
                    "too many matched operations contradict each other, so these clocks could not "
                    "be aligned and keep the wall clock's time:");
-    warn_of_clocks(merge, GW_CLOCK_WALL,
+    warn_of_clocks(merge, is_unlinked,
                    "no operations link these clocks to the lowest rank's, so they are aligned only "
                    "by the wall clock:");
+    warn_of_clocks(merge, may_be_slip,
+                   "these clocks may be right and their traces begin at another step, which looks "
+                   "the same where operations match by order alone; they were shifted, with bounds "
+                   "that include no shift:");
 }

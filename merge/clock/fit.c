@@ -103,6 +103,34 @@ static void make_constant(gw_clock_model *model, int64_t raw, int64_t offset, in
     model->knot_count = 1;
 }
 
+/* Windows that begin at different steps, paired by order, fit as well as a clock that is off by
+ * those steps. A smaller shift is no whole step, and a larger one leaves the windows far apart. */
+static bool may_be_slip(const gw_track *track, const gw_clock_input *input, int64_t shift)
+{
+    int64_t span = track->visits[track->count - 1].time - track->visits[0].time;
+    return llabs(shift) > span / (int64_t)track->count / 2 &&
+           llabs(shift) / 2 <= input->last - input->first;
+}
+
+static void reach_back(int64_t *below, int64_t *above, int64_t shift)
+{
+    int64_t *bound = shift > 0 ? below : above;
+    if (*bound != GW_NULL)
+        *bound += llabs(shift);
+}
+
+static void allow_for_slip(gw_clock_model *model, const gw_track *track,
+                           const gw_clock_input *input)
+{
+    int64_t shift = model->summary.offset - track->wall;
+    model->may_be_slip = may_be_slip(track, input, shift);
+    if (!model->may_be_slip)
+        return;
+    reach_back(&model->summary.below, &model->summary.above, shift);
+    for (gw_clock_knot_row *knot = model->knots; knot < model->knots + model->knot_count; knot++)
+        reach_back(&knot->below, &knot->above, knot->offset - track->wall);
+}
+
 gw_clock_model *gw_clock_fit(const gw_clock_problem *problem)
 {
     gw_clock_model *models = gw_allocate(problem->clock_count, sizeof *models);
@@ -126,6 +154,8 @@ gw_clock_model *gw_clock_fit(const gw_clock_problem *problem)
             gw_clock_make_knots(model, track, &problem->clocks[i], NULL, NULL);
         else
             gw_clock_make_knots(model, track, &problem->clocks[i], below + first, above + first);
+        if (problem->paired_by_order && model->summary.source == GW_CLOCK_OPERATIONS)
+            allow_for_slip(model, track, &problem->clocks[i]);
         for (size_t k = 0; k < model->knot_count; k++)
             model->knots[k].clock = (int64_t)i;
     }

@@ -36,12 +36,15 @@ typedef struct {
     const gw_clock_meeting *meetings;
     size_t meeting_count;
     const gw_clock_party *parties;
+    bool paired_by_order; /* no meeting rests on a count from the start or on a step's number */
 } gw_clock_problem;
 
 typedef struct {
     gw_clock_row summary;     /* all but its name */
     gw_clock_knot_row *knots; /* at least one, in order */
     size_t knot_count;
+    bool
+        may_be_slip; /* its shift may come from a wrong pairing, so its bounds reach back to none */
 } gw_clock_model;
 
 /* One model for each clock. It cannot fail: a clock that cannot be aligned says so in `source`, and

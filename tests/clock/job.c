@@ -183,8 +183,8 @@ job job_make(job_plan plan)
 
 gw_clock_problem job_problem(const job *made)
 {
-    return (gw_clock_problem){made->clocks, (size_t)made->plan.hosts, made->meetings.items,
-                              made->meetings.count, made->parties.items};
+    return (gw_clock_problem){made->clocks,         (size_t)made->plan.hosts, made->meetings.items,
+                              made->meetings.count, made->parties.items,      false};
 }
 
 void job_free(job *made)

@@ -19,6 +19,7 @@ static struct {
     GW_VEC(gw_clock_party) parties;
     gw_clock_model *models;
     size_t count;
+    bool paired_by_order;
 } scene;
 
 static int clear(void **state)
@@ -61,7 +62,8 @@ static void fit(size_t count, int64_t span, bool imported)
     }
     scene.count = count;
     scene.models = gw_clock_fit(&(gw_clock_problem){scene.clocks, count, scene.meetings.items,
-                                                    scene.meetings.count, scene.parties.items});
+                                                    scene.meetings.count, scene.parties.items,
+                                                    scene.paired_by_order});
 }
 
 static void expect(size_t clock, gw_clock_source source, int64_t offset, int64_t within)
@@ -160,6 +162,34 @@ static void one_import_out_of_line_has_all_estimated(void **state)
     expect(1, GW_CLOCK_OPERATIONS, -10 * US, 0);
     expect(2, GW_CLOCK_OPERATIONS, -300 * US, 0);
     assert_true(scene.models[2].summary.above >= scene.models[1].summary.above + 30 * US);
+}
+
+/* Ten steps of 1 ms in a window of 11 ms, with the second clock `ahead`. */
+static const gw_clock_model *fit_steps(int64_t ahead, bool paired_by_order)
+{
+    clear(NULL);
+    scene.ahead[1] = ahead;
+    scene.paired_by_order = paired_by_order;
+    for (int64_t i = 1; i <= 10; i++)
+        pair(0, 1, i * MS, 0);
+    fit(2, 11 * MS, true);
+    expect(1, GW_CLOCK_OPERATIONS, -ahead, 0);
+    return &scene.models[1];
+}
+
+static void a_shift_that_may_be_whole_steps_has_bounds_that_include_none(void **state)
+{
+    (void)state;
+    const gw_clock_model *model = fit_steps(2 * MS, true);
+    assert_in_range(model->summary.above, 2 * MS, 2 * MS + 50 * US);
+    assert_in_range(model->summary.below, 0, 50 * US);
+    for (size_t i = 0; i < model->knot_count; i++)
+        assert_true(model->knots[i].offset + model->knots[i].above >= 0);
+    assert_in_range(fit_steps(-MS, true)->summary.below, MS, MS + 50 * US);
+
+    assert_in_range(fit_steps(2 * MS, false)->summary.above, 0, 50 * US);
+    assert_in_range(fit_steps(300 * US, true)->summary.above, 0, 50 * US);
+    assert_in_range(fit_steps(SECOND, true)->summary.above, 0, 50 * US);
 }
 
 static void messages_one_way_bound_one_side(void **state)
@@ -266,6 +296,8 @@ int main(void)
         cmocka_unit_test_teardown(ends_that_one_kind_of_collective_skews_do_not_count, clear),
         cmocka_unit_test_teardown(imports_that_fit_stay_unshifted, clear),
         cmocka_unit_test_teardown(one_import_out_of_line_has_all_estimated, clear),
+        cmocka_unit_test_teardown(a_shift_that_may_be_whole_steps_has_bounds_that_include_none,
+                                  clear),
         cmocka_unit_test_teardown(messages_one_way_bound_one_side, clear),
         cmocka_unit_test_teardown(a_group_apart_takes_the_wall_clock_and_is_aligned_within, clear),
         cmocka_unit_test_teardown(a_fifth_of_wrong_matches_is_outvoted, clear),

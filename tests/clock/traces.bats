@@ -32,6 +32,24 @@ recovers() {
     done
 }
 
+@test "without step marks, a window that begins a step later leaves the true offset in the bounds" {
+    local rank
+    mkdir traces
+    for rank in 0 1 2 3; do
+        # shellcheck disable=SC2016
+        zcat "$PLANTED/chain/rank$rank.json.gz" | jq -c --argjson first $((rank == 3 ? 3 : 2)) '
+            def at($step): first(.traceEvents[]
+                | select(.cat == "user_annotation" and .name == "ProfilerStep#\($step)")).ts;
+            at($first) as $from | at($first + 7) as $to | .traceEvents |= map(select(
+                .ph == "X" and .ts >= $from and .ts < $to and (.name | test("^ProfilerStep") | not)))
+            ' >"traces/rank$rank.json"
+    done
+    report traces
+    json_holds report.json '.clocks | all(.offset_ns <= .below_ns and -.offset_ns <= .above_ns)'
+    json_holds report.json '[.ranks[].clock_bound_ns > 1e6] == [false, false, false, true]'
+    json_holds report.json '.verdict.ranks == [3] and any(.warnings[]; test("another step.*rank3"))'
+}
+
 @test "dlrm-8rank's clocks are recovered within 5 us" {
     need_public dlrm-8rank
     recovers "$PUBLIC/dlrm-8rank" 5 0 300 -300 450 -450 600 -600 1000
