@@ -18,10 +18,12 @@ enum {
 typedef struct {
     sim_job *job;
     int64_t rank;
-    sim_trace *trace; /* only when it runs again, alone */
-    size_t next;      /* instruction */
-    int64_t repeat;   /* of that instruction */
-    bool posted;      /* it has arrived at that instruction's operation */
+    sim_trace *file;     /* only when it runs again, alone */
+    sim_trace *trace;    /* the same, while recording is on */
+    int64_t collectives; /* the most that a job-wide communicator has begun */
+    size_t next;         /* instruction */
+    int64_t repeat;      /* of that instruction */
+    bool posted;         /* it has arrived at that instruction's operation */
     bool queued;
     int64_t step, step_began, first_step_end, last_step_end;
     int64_t host, streams[SIM_STREAMS]; /* when each is next free */
@@ -149,6 +151,21 @@ static void arrive(runner *self, scheduler *all, sim_instruction *operation, int
             wake(all, *rank);
 }
 
+/* Switches recording on or off for an operation that is about to begin. */
+static void follow_windows(runner *self, const sim_instruction *operation)
+{
+    const sim_options *options = self->job->options;
+    const sim_channel *channel = &self->job->channels.items[operation->channel];
+    if (!self->file || channel->from != GW_NULL ||
+        !self->job->communicators.items[channel->communicator].is_world)
+        return;
+    self->collectives = gw_max(self->collectives, self->ordinals[operation->counter] + 1);
+    bool on = (self->collectives - 1) % (options->window + options->pause) < options->window;
+    if (on != (self->trace != NULL))
+        sim_trace_window(self->file, on, self->host);
+    self->trace = on ? self->file : NULL;
+}
+
 /* False while it must wait. The host does not wait for an NCCL kernel: its own time stands still
  * here, and only the stream's moves on. */
 static bool communicate(runner *self, scheduler *all, sim_instruction *operation)
@@ -156,11 +173,13 @@ static bool communicate(runner *self, scheduler *all, sim_instruction *operation
     bool nccl = operation->action == DO_NCCL;
     for (; self->repeat < operation->count; self->repeat++) {
         int64_t issued = self->host;
-        if (!self->posted)
+        if (!self->posted) {
+            follow_windows(self, operation);
             arrive(self, all, operation,
                    nccl ? launch(self, "cuLaunchKernelEx", GW_CALL_LAUNCH, operation->stream,
                                  self->repeat)
                         : self->host);
+        }
         int64_t end = sim_network_end(self->job, operation, self->rank, self->step);
         self->posted = end == GW_NULL;
         if (self->posted)
@@ -288,10 +307,11 @@ int64_t sim_run(sim_job *job)
 gw_status sim_write_rank(sim_job *job, int64_t rank)
 {
     runner alone = make_runner(job, rank);
-    gw_status status = sim_trace_open(job, rank, alone.host, &alone.trace);
+    gw_status status = sim_trace_open(job, rank, alone.host, &alone.file);
     if (status == GW_OK) {
+        alone.trace = alone.file;
         run(&alone, NULL);
-        status = sim_trace_close(alone.trace, alone.host + MS);
+        status = sim_trace_close(alone.file, alone.host + MS);
     }
     free(alone.ordinals);
     return status;

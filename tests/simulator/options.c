@@ -23,6 +23,8 @@
     X(jitter, "jitter", "PERCENT", gw_parse_percentage, "1%", "the most that a duration varies") \
     X(heartbeat, "heartbeat", "TIME", gw_parse_duration, "250ms", "between heartbeats") \
     X(ranges, "ranges", NULL, gw_parse_switch, "off", "write NVTX ranges: `step N`, and the host's work") \
+    X(window, "window", "N", parse_some, "1", "job-wide collectives that are recorded in a row") \
+    X(pause, "pause", "N", parse_any, "0", "and those that are then not, as with --sample") \
     X(fault, "fault", "NAME", parse_fault, "none", "what to plant") \
     X(on, "on", "RANKS", parse_ranks, "1", "its ranks, before any permutation") \
     X(on_host, "on-host", "N", parse_host, "none", "all ranks of this host instead") \
@@ -48,6 +50,7 @@ static const gw_command command = {
         "Patterns:\n"
         "  data-parallel   kernels and an all-reduce on one stream\n"
         "  buckets         four all-reduces on a second stream, beside the backward pass\n"
+        "  layers          twelve layers, each with an all-reduce of its own size\n"
         "  chain           all-reduces in pairs, in two columns, and of all ranks\n"
         "  pipeline        four microbatches through all ranks and back, by NCCL's send and "
         "receive\n"

@@ -6,6 +6,7 @@ enum {
     NCCL_STREAM,
     SIDE_STREAM,
     BUCKETS = 4,
+    LAYERS = 12,
     MICROBATCHES = 4,
     PIECES = 256, /* into which the fault `small-collectives` cuts each all-reduce */
 };
@@ -97,6 +98,17 @@ static void buckets(sim_builder *builder)
     }
     sim_add(builder,
             (sim_instruction){DO_STREAM_WAIT, .stream = MAIN_STREAM, .other_stream = NCCL_STREAM});
+    end_step(builder);
+}
+
+static void layers(sim_builder *builder)
+{
+    begin_step(builder);
+    for (int i = 0; i < LAYERS; i++) {
+        compute(builder, "layer", 0.9 / LAYERS);
+        all_reduce(builder, sim_join_world(builder, GW_LIBRARY_NCCL),
+                   builder->options->bytes / (LAYERS + i), MAIN_STREAM);
+    }
     end_step(builder);
 }
 
@@ -223,6 +235,7 @@ static void mpmd(sim_builder *builder)
 const sim_pattern sim_patterns[] = {
     {"data-parallel", true, false, data_parallel},
     {"buckets", true, false, buckets},
+    {"layers", true, false, layers},
     {"chain", true, false, chain},
     {"pipeline", true, false, pipeline},
     {"pipeline-data", true, false, pipeline_data},

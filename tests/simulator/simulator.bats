@@ -60,6 +60,13 @@ rows() {
     json_holds rows.json 'map(select(.name == "attention").grid_x) | unique == [2048]'
 }
 
+@test "a window holds its collectives, counted from the start" {
+    simulate --ranks 2 --steps 12 --window 2 --pause 3 run >truth.json
+    rows run/rank0.gwt >rows.json
+    json_holds rows.json 'map(select(.table == "operations").ordinal) == [0, 1, 5, 6, 10, 11]'
+    json_holds rows.json 'map(select(.table == "windows").open) == [0, 1, 0, 1]'
+}
+
 @test "a thousand ranks are written with a handful of descriptors" {
     (ulimit -n 200 && simulate --ranks 1000 --steps 2 --kernels 1 run >truth.json)
     local files=(run/*.gwt)

@@ -58,6 +58,7 @@ typedef struct {
     const sim_pattern *pattern;
     int64_t ranks, ranks_per_host, stages, steps, kernels, sync_every;
     int64_t work, bytes, eager_limit, latency, bandwidth, heartbeat;
+    int64_t window, pause; /* in job-wide collectives */
     double jitter;
     bool ranges;
     sim_fault fault;

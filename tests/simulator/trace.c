@@ -155,8 +155,6 @@ gw_status sim_trace_open(const sim_job *job, int64_t rank, int64_t started, sim_
 
 gw_status sim_trace_close(sim_trace *trace, int64_t time)
 {
-    if (!trace)
-        return GW_OK;
     sim_trace_host(trace, HOST_COMPUTING, time);
     write_heartbeat(trace, time);
     gw_ending_row *row = gw_gwt_file_add(trace->file, GW_PROCESS_ENDINGS);
@@ -238,6 +236,15 @@ static void spend_in_call(sim_trace *trace, const char *name, const sim_instruct
             write_open_call(trace, name, span.start, count ? &operations[i] : NULL);
         sim_trace_host(trace, HOST_COMPUTING, trace->next_heartbeat);
     }
+}
+
+void sim_trace_window(sim_trace *trace, bool open, int64_t time)
+{
+    if (!trace)
+        return;
+    gw_window_row *row = gw_gwt_file_add(trace->file, GW_WINDOWS);
+    row->time = reading(trace->clock, time);
+    row->open = open;
 }
 
 void sim_trace_range(sim_trace *trace, const char *name, sim_span span)

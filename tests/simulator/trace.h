@@ -1,5 +1,5 @@
 /* Writes one rank's trace as the wrapper would. Times are true ones, and are read on the rank's
- * clock here. Every function but the first does nothing for a null trace. */
+ * clock here. Every function but open and close does nothing for a null trace. */
 #ifndef GW_TESTS_SIMULATOR_TRACE_H
 #define GW_TESTS_SIMULATOR_TRACE_H
 
@@ -26,6 +26,7 @@ gw_status sim_trace_close(sim_trace *trace, int64_t time);
 /* Brings the host thread's counters and the heartbeats up to `until`. The other functions for the
  * host do so themselves, and must come in order of time. */
 void sim_trace_host(sim_trace *trace, sim_host_state state, int64_t until);
+void sim_trace_window(sim_trace *trace, bool open, int64_t time);
 void sim_trace_range(sim_trace *trace, const char *name, sim_span span);
 void sim_trace_cuda_call(sim_trace *trace, const char *name, gw_call_kind kind, sim_span span);
 
