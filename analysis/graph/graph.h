@@ -102,7 +102,8 @@ typedef struct {
 } gw_lane;
 
 typedef struct {
-    int64_t end; /* when the last rank ends it */
+    int64_t end;    /* when the last rank ends it */
+    bool disturbed; /* by a pause in recording, or by --metrics */
     bool steady;
 } gw_step;
 

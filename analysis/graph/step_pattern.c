@@ -1,10 +1,10 @@
 #include "analysis/graph/step_marks.h"
+#include "base/search.h"
 #include "format/operation.h"
 
 enum {
     LONGEST_PERIOD = 4096,
-    WINDOW = 4 * LONGEST_PERIOD,
-    FEWEST_STEPS = 3,
+    MOST_EXAMINED = 4 * LONGEST_PERIOD,
 };
 
 /* The share of a pattern's items that may differ from those one period earlier. */
@@ -12,29 +12,67 @@ static const double MOST_MISMATCH = 0.25;
 /* How much better a longer period must fit to replace a shorter one. */
 static const double BETTER_FIT = 0.005;
 
-size_t gw_find_period(const uint64_t *sequence, size_t count)
+/* The windows without the run's start and end; to be freed. The last of several is kept whole: it
+ * is the longest of a sample, and rarely holds the end. */
+static gw_stretches middle_of(const gw_stretches *windows)
 {
-    size_t margin = count > WINDOW ? (count - WINDOW) / 2 : 0;
-    margin = margin > count / 8 ? margin : count / 8;
-    sequence += margin;
-    count -= 2 * margin;
+    int64_t count = windows->count ? windows->items[windows->count - 1].end : 0;
+    bool several = windows->count > 1;
+    int64_t from = gw_max((count - MOST_EXAMINED) / (several ? 1 : 2), count / 8);
+    int64_t to = several ? count : count - from;
+    gw_stretches middle = {0};
+    GW_EACH (window, windows)
+        if (window->end > from)
+            gw_push(&middle, {gw_max(window->start, from), gw_min(window->end, to)});
+    return middle;
+}
 
+/* How many items of a window are compared with earlier ones. In a window of less than two periods
+ * some items would be compared with none, and any period that avoids the odd ones would fit. */
+static int64_t comparisons(const gw_stretch *window, int64_t period)
+{
+    int64_t length = window->end - window->start;
+    return length >= 2 * period ? length - period : 0;
+}
+
+size_t gw_find_period(const uint64_t *sequence, const gw_stretches *windows)
+{
+    gw_stretches middle = middle_of(windows);
     size_t best = 0;
     double to_beat = MOST_MISMATCH;
-    for (size_t period = 1; period <= count / 2 && period <= LONGEST_PERIOD && to_beat >= 0;
-         period++) {
-        size_t compared = count - period, allowed = (size_t)(to_beat * (double)compared), wrong = 0;
-        for (size_t i = 0; i < compared && wrong <= allowed; i++)
-            wrong += sequence[i] != sequence[i + period];
+    for (int64_t period = 1; period <= LONGEST_PERIOD && to_beat >= 0; period++) {
+        int64_t compared = 0, wrong = 0;
+        GW_EACH (window, &middle)
+            compared += comparisons(window, period);
+        if (compared == 0)
+            break;
+        int64_t allowed = (int64_t)(to_beat * (double)compared);
+        GW_EACH (window, &middle)
+            for (int64_t i = window->end - comparisons(window, period);
+                 i < window->end && wrong <= allowed; i++)
+                wrong += sequence[i] != sequence[i - period];
         if (wrong <= allowed) {
-            best = period;
-            to_beat = (double)wrong / (double)compared - BETTER_FIT;
+            best = (size_t)period;
+            to_beat = gw_ratio(wrong, compared) - BETTER_FIT;
         }
     }
+    free(middle.items);
     return best;
 }
 
-typedef GW_VEC(gw_interval *) interval_list;
+/* The intervals of one rank in which a pattern is looked for. */
+typedef struct {
+    GW_VEC(gw_interval *) intervals;
+    gw_stretches windows; /* of their indices */
+} series;
+
+/* What a communicator's first rank found, so that its others find the same steps. */
+typedef struct {
+    gw_graph *graph;
+    const gw_input *input;
+    gw_map periods;   /* by communicator */
+    int32_t *windows; /* for each match, the window that it lies in, from 1; or 0 */
+} search;
 
 static bool is_candidate(const gw_graph *graph, const gw_interval *interval)
 {
@@ -84,10 +122,10 @@ static int32_t choose_anchor(const gw_graph *graph, const gw_lane *lane)
 
     anchor best = {.communicator = GW_NONE};
     GW_EACH (a, &anchors) {
-        bool stops_early = traffic - a->traffic_until_last >= FEWEST_STEPS &&
+        bool stops_early = traffic - a->traffic_until_last >= GW_FEWEST_STEPS &&
                            last_end - a->last_end > a->last_end - a->first_end;
         bool better = a->width != best.width ? a->width > best.width : a->count > best.count;
-        if (a->count >= FEWEST_STEPS && !stops_early && better)
+        if (a->count >= GW_FEWEST_STEPS && !stops_early && better)
             best = *a;
     }
     free(anchors.items);
@@ -95,10 +133,41 @@ static int32_t choose_anchor(const gw_graph *graph, const gw_lane *lane)
     return best.communicator;
 }
 
-static void sign(const gw_graph *graph, const interval_list *list, bool sizes, uint64_t *signatures)
+/* A window opens as its first operation is issued, so pauses are counted from their starts. */
+static int32_t window_of(const search *s, const gw_interval *interval)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        const gw_part *part = gw_first_part(graph, list->items[i]);
+    const gw_stretches *pauses = &s->input->pauses[interval->rank];
+    return 1 +
+           (int32_t)GW_SKIP_WHILE(i, 0, pauses->count, pauses->items[i].start < interval->posted);
+}
+
+/* A communicator's collectives, or with GW_NONE all of the rank's intervals. */
+static series gather(search *s, const gw_lane *lane, int32_t communicator)
+{
+    series found = {0};
+    int32_t last_window = 0;
+    GW_EACH_INTERVAL (interval, s->graph, lane) {
+        const gw_part *part = gw_first_part(s->graph, interval);
+        if (communicator == GW_NONE
+                ? !is_candidate(s->graph, interval)
+                : part->communicator != communicator || width_of(s->graph, interval) == 0)
+            continue;
+        if (communicator != GW_NONE && s->windows[part->match] == 0)
+            s->windows[part->match] = window_of(s, interval);
+        int32_t window = communicator == GW_NONE ? window_of(s, interval) : s->windows[part->match];
+        if (window != last_window)
+            gw_push(&found.windows, {.start = (int64_t)found.intervals.count});
+        last_window = window;
+        gw_push(&found.intervals, interval);
+        found.windows.items[found.windows.count - 1].end = (int64_t)found.intervals.count;
+    }
+    return found;
+}
+
+static void sign(const gw_graph *graph, const series *list, bool sizes, uint64_t *signatures)
+{
+    for (size_t i = 0; i < list->intervals.count; i++) {
+        const gw_part *part = gw_first_part(graph, list->intervals.items[i]);
         uint64_t signature = (uint64_t)part->communicator << 8 | part->kind;
         /* Only sizes on which a collective's members agree, so that they find the same steps. */
         bool agreed = gw_operation_size(part->kind, part->bytes, 1) != GW_NULL &&
@@ -107,74 +176,73 @@ static void sign(const gw_graph *graph, const interval_list *list, bool sizes, u
     }
 }
 
-/* Jobs stop at the end of a step, so the last item that continues the pattern closes one. */
-static void mark_repeats(const interval_list *list, const uint64_t *signatures, size_t period)
+/* Jobs stop at the end of a step, so the last item that continues the pattern closes one. Where a
+ * window ends instead, the steps begin at another place, but are whole all the same. */
+static void mark_repeats(const series *list, const uint64_t *signatures, size_t period)
 {
-    size_t at = list->count - 1;
-    while (at > period && (signatures[at] != signatures[at - period] ||
-                           signatures[at - 1] != signatures[at - 1 - period]))
-        at--;
-    uint64_t closer = signatures[at];
-    for (size_t since = period; at != SIZE_MAX; at--, since++) {
-        if (since >= period && signatures[at] == closer) {
-            list->items[at]->closes_step = true;
-            since = 0;
+    size_t last = list->intervals.count - 1;
+    while (last > period && (signatures[last] != signatures[last - period] ||
+                             signatures[last - 1] != signatures[last - 1 - period]))
+        last--;
+    GW_EACH (window, &list->windows) {
+        size_t since = period;
+        for (int64_t at = gw_min(window->end - 1, (int64_t)last); at >= window->start;
+             at--, since++) {
+            if (since >= period && signatures[at] == signatures[last]) {
+                list->intervals.items[at]->closes_step = true;
+                since = 0;
+            }
         }
     }
 }
 
 /* A step may hold several equal collectives, which only the kernels before them tell apart. */
-static size_t widen_period(const interval_list *list, const uint64_t *signatures, size_t period)
+static size_t widen_period(const series *list, const uint64_t *signatures, size_t period)
 {
-    uint64_t *with_work = gw_allocate(list->count, sizeof *with_work);
-    for (size_t i = 0; i < list->count; i++)
-        with_work[i] = gw_hash_mix(signatures[i], list->items[i]->lead_in);
-    size_t wider = gw_find_period(with_work, list->count);
+    size_t count = list->intervals.count;
+    uint64_t *with_work = gw_allocate(count, sizeof *with_work);
+    for (size_t i = 0; i < count; i++)
+        with_work[i] = gw_hash_mix(signatures[i], list->intervals.items[i]->lead_in);
+    size_t wider = gw_find_period(with_work, &list->windows);
     free(with_work);
-    return wider > period && wider % period == 0 && list->count / wider > FEWEST_STEPS ? wider
-                                                                                       : period;
+    return wider > period && wider % period == 0 && count / wider > GW_FEWEST_STEPS ? wider
+                                                                                    : period;
 }
 
-/* `periods` has the one that a communicator's first rank found, so that its others use the same. */
-static bool mark_lane(gw_graph *graph, const gw_lane *lane, bool collectives, gw_map *periods)
+static bool mark_lane(search *s, const gw_lane *lane, bool collectives)
 {
-    int32_t communicator = collectives ? choose_anchor(graph, lane) : GW_NONE;
-    interval_list list = {0};
-    GW_EACH_INTERVAL (interval, graph, lane)
-        if (communicator == GW_NONE
-                ? is_candidate(graph, interval)
-                : gw_first_part(graph, interval)->communicator == communicator &&
-                      width_of(graph, interval) > 0)
-            gw_push(&list, interval);
-
-    uint64_t *signatures = gw_allocate(list.count, sizeof *signatures);
-    size_t period = 0;
+    int32_t communicator = collectives ? choose_anchor(s->graph, lane) : GW_NONE;
+    series list = gather(s, lane, communicator);
+    size_t count = list.intervals.count, period = 0;
+    uint64_t *signatures = gw_allocate(count, sizeof *signatures);
     for (int sizes = 1; sizes >= 0 && period == 0; sizes--) {
-        sign(graph, &list, sizes, signatures);
-        period = gw_find_period(signatures, list.count);
+        sign(s->graph, &list, sizes, signatures);
+        period = gw_find_period(signatures, &list.windows);
     }
     if (period && communicator != GW_NONE) {
-        if (gw_map_get(periods, (uint64_t)communicator) == GW_NULL)
-            gw_map_set(periods, (uint64_t)communicator,
+        if (gw_map_get(&s->periods, (uint64_t)communicator) == GW_NULL)
+            gw_map_set(&s->periods, (uint64_t)communicator,
                        (int64_t)widen_period(&list, signatures, period));
-        period = (size_t)gw_map_get(periods, (uint64_t)communicator);
+        period = (size_t)gw_map_get(&s->periods, (uint64_t)communicator);
     }
-    if (period && period < list.count)
+    if (period && period < count)
         mark_repeats(&list, signatures, period);
     else if (communicator != GW_NONE)
-        GW_EACH (interval, &list)
+        GW_EACH (interval, &list.intervals)
             (*interval)->closes_step = true;
     free(signatures);
-    free(list.items);
-    return period > 0 || list.count == 0;
+    free(list.intervals.items);
+    free(list.windows.items);
+    return period > 0 || count == 0;
 }
 
-bool gw_mark_steps_by_pattern(gw_graph *graph, bool collectives)
+bool gw_mark_steps_by_pattern(gw_graph *graph, const gw_input *input, bool collectives)
 {
     bool repeats = true;
-    gw_map periods = {0};
+    search s = {graph, input, .windows = gw_allocate(graph->match_count, sizeof *s.windows)};
     for (size_t rank = 0; rank < graph->rank_count; rank++)
-        repeats &= mark_lane(graph, &graph->lanes[rank], collectives, &periods);
-    gw_map_free(&periods);
+        repeats &= mark_lane(&s, &graph->lanes[rank], collectives);
+    gw_map_free(&s.periods);
+    free(s.windows);
     return repeats;
 }

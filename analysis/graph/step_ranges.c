@@ -38,7 +38,7 @@ static bool names_a_step(const char *name)
  * leaves little time between its ranges. */
 static bool marks_steps(const family *f, size_t intervals)
 {
-    return f->instances >= 3 && f->intervals * 2 >= (int64_t)intervals &&
+    return f->instances >= GW_FEWEST_STEPS && f->intervals * 2 >= (int64_t)intervals &&
            (names_a_step(f->name) || f->open * 5 >= (f->last - f->first) * 4);
 }
 

@@ -2,11 +2,6 @@
 #include "analysis/graph/step_marks.h"
 #include "base/search.h"
 
-/* With fewer steps, dropping the first as start-up would leave too little to judge by. */
-enum {
-    FEWEST_STEPS = 3
-};
-
 static void clear_marks(gw_graph *graph)
 {
     for (size_t rank = 0; rank < graph->rank_count; rank++)
@@ -38,7 +33,7 @@ static size_t agreed_count(gw_graph *graph)
             most = gw_max(most, count);
         }
     }
-    if (most > 0 && fewest >= FEWEST_STEPS && most <= fewest + fewest / 10 + 1)
+    if (most > 0 && fewest >= GW_FEWEST_STEPS && most <= fewest + fewest / 10 + 1)
         return (size_t)fewest;
     clear_marks(graph);
     return 0;
@@ -101,7 +96,7 @@ static gw_status mark_steps(gw_graph *graph, const gw_input *input, size_t *coun
     graph->step_name = NULL;
 
     for (int collectives = 1; collectives >= 0; collectives--) {
-        bool repeats = gw_mark_steps_by_pattern(graph, collectives);
+        bool repeats = gw_mark_steps_by_pattern(graph, input, collectives);
         graph->step_source = repeats ? GW_STEPS_PATTERN : GW_STEPS_COLLECTIVES;
         if ((*count = agreed_count(graph)))
             return GW_OK;
@@ -142,14 +137,15 @@ static void set_startup_apart(gw_graph *graph)
     size_t count = graph->steps.count;
     gw_numbers durations = {0};
     for (size_t step = 1; step < count; step++)
-        gw_push(&durations, steps[step].end - steps[step - 1].end);
+        if (!steps[step].disturbed)
+            gw_push(&durations, steps[step].end - steps[step - 1].end);
+    bool comparable = graph->step_source >= GW_STEPS_PATTERN && durations.count > 1;
     int64_t usual = gw_median(durations.items, durations.count);
-    int64_t long_one = gw_quantile(durations.items, durations.count - 1, 0.95);
+    int64_t long_one = comparable ? gw_quantile(durations.items, durations.count - 1, 0.95) : 0;
     free(durations.items);
 
     steps[0].steady = false;
-    for (size_t step = 1; graph->step_source >= GW_STEPS_PATTERN && step <= (count + 3) / 8;
-         step++) {
+    for (size_t step = 1; comparable && step <= (count + 3) / 8; step++) {
         bool second = step == 1 && graph->step_source == GW_STEPS_PATTERN;
         if (steps[step].end - steps[step - 1].end <=
             (second ? gw_min(2 * usual, long_one + long_one / 10) : 2 * usual))
@@ -162,8 +158,10 @@ static void drop_steps_between(gw_graph *graph, int64_t from, int64_t to)
 {
     size_t step = GW_SKIP_WHILE(i, 0, graph->steps.count, graph->steps.items[i].end <= from);
     for (; step < graph->steps.count && (step == 0 || graph->steps.items[step - 1].end < to);
-         step++)
+         step++) {
+        graph->steps.items[step].disturbed = true;
         graph->steps.items[step].steady = false;
+    }
 }
 
 /* A step in which some rank's recording paused says nothing of that rank's work. */
@@ -209,10 +207,10 @@ gw_status gw_graph_find_steps(gw_graph *graph, const gw_input *input)
     for (size_t step = 1; step < count; step++)
         graph->steps.items[step].end =
             gw_max(graph->steps.items[step].end, graph->steps.items[step - 1].end);
-    set_startup_apart(graph);
     status = drop_paused_steps(graph, input);
     if (status == GW_OK)
         status = drop_replayed_steps(graph, input);
+    set_startup_apart(graph);
 
     for (size_t rank = 0; rank < graph->rank_count; rank++)
         GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank])

@@ -165,6 +165,14 @@ static void say_balanced(const speech *s)
     say_finding(s, "structural");
 }
 
+static bool has_only_disturbed_steps(const speech *s)
+{
+    bool disturbed = false;
+    GW_EACH (step, &s->study->graph.steps)
+        disturbed |= step->disturbed;
+    return disturbed && s->judgement->steady_steps == 0;
+}
+
 static void say_unknown(const speech *s)
 {
     const char *reason = "the ranks communicate too little after start-up to be compared";
@@ -177,6 +185,9 @@ static void say_unknown(const speech *s)
         reason = "there is one rank's trace, so there are no ranks to compare";
     else if (s->study->graph.match_count == 0)
         reason = "no NCCL or MPI operation could be matched across ranks";
+    else if (has_only_disturbed_steps(s))
+        reason = "in every step after start-up, recording paused or --metrics held a rank up; "
+                 "record several whole steps in a row";
     fprintf(s->out, "No verdict: %s.\n", reason);
     gw_say_long_calls(s->out, s->study);
 }

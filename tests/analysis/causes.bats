@@ -38,6 +38,22 @@ load simulated
     done
 }
 
+@test "the pauses of a sample are no part of the pattern" {
+    for job in 'layers --window 32 --pause 101' 'layers --window 26 --pause 41' \
+        'buckets --window 32 --pause 41'; do
+        echo "$job"
+        # shellcheck disable=SC2086
+        simulate --ranks 4 --steps 61 --fault slow-gpu --pattern $job
+        holds '.job.step_ns | near($truth.steady_ns / 60; 0.005)'
+        holds '.verdict | .ranks == [1] and (.speedup | near($truth.speedup; 0.02))'
+    done
+}
+
+@test "a recording that pauses in every step says so" {
+    simulate --ranks 2 --window 1 --pause 1
+    holds '.verdict | .kind == "unknown" and (.text | test("in every step.*recording paused"))'
+}
+
 @test "steady, occasional and rotating stragglers are told apart, step by step" {
     simulate --fault slow-gpu --on 2 --steps 21
     holds '.verdict.pattern == "steady" and all(.steps[1:][]; .culprit == 2)'

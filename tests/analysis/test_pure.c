@@ -38,6 +38,16 @@ static void covers_count_overlaps_once(void **state)
     free(stretches.items);
 }
 
+static size_t period_of(const uint64_t *sequence, int64_t count, int64_t window)
+{
+    gw_stretches windows = {0};
+    for (int64_t start = 0; start < count; start += window)
+        gw_push(&windows, {start, start + window});
+    size_t period = gw_find_period(sequence, &windows);
+    free(windows.items);
+    return period;
+}
+
 static void periods_survive_start_up_and_near_repeats(void **state)
 {
     (void)state;
@@ -45,14 +55,28 @@ static void periods_survive_start_up_and_near_repeats(void **state)
     /* Thirty equal buckets and a smaller last one. */
     for (size_t i = 0; i < 320; i++)
         sequence[i] = i < 10 ? 100 + i : (i - 10) % 31 == 30;
-    assert_int_equal(gw_find_period(sequence, 320), 31);
+    assert_int_equal(period_of(sequence, 320, 320), 31);
     for (size_t i = 0; i < 320; i++)
         sequence[i] = i == 150 ? 9 : i % 3;
-    assert_int_equal(gw_find_period(sequence, 320), 3);
+    assert_int_equal(period_of(sequence, 320, 320), 3);
     for (size_t i = 0; i < 320; i++)
         sequence[i] = i;
-    assert_int_equal(gw_find_period(sequence, 320), 0);
-    assert_int_equal(gw_find_period(sequence, 0), 0);
+    assert_int_equal(period_of(sequence, 320, 320), 0);
+    assert_int_equal(period_of(sequence, 0, 1), 0);
+}
+
+static void periods_are_found_within_windows(void **state)
+{
+    (void)state;
+    uint64_t sequence[320];
+    /* Steps of 13 different items, of which 32 in every 100 are recorded. */
+    for (size_t i = 0; i < 320; i++)
+        sequence[i] = (i / 32 * 100 + i % 32) % 13;
+    assert_int_equal(period_of(sequence, 320, 32), 13);
+    /* Windows that are alike, with no repeat in them, are no steps. */
+    for (size_t i = 0; i < 320; i++)
+        sequence[i] = i % 32;
+    assert_int_equal(period_of(sequence, 320, 32), 0);
 }
 
 static void expect(char *text, const char *expected)
@@ -82,6 +106,7 @@ int main(void)
         cmocka_unit_test(median_of_others_leaves_one_out),
         cmocka_unit_test(covers_count_overlaps_once),
         cmocka_unit_test(periods_survive_start_up_and_near_repeats),
+        cmocka_unit_test(periods_are_found_within_windows),
         cmocka_unit_test(names_lose_what_says_least),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
