@@ -54,6 +54,8 @@ static int64_t name_of(reader *in, const gw_kineto_object *object)
 {
     const char *name = gw_kineto_text_of(object, GW_KINETO_NAME);
     int64_t number = name ? gw_strings_add(&in->texts, name, GW_GWT_MAX_TEXT) : GW_NULL;
+    if (name && number == GW_NULL)
+        gw_out_of_memory();
     spill_new_texts(in);
     return number;
 }
@@ -286,8 +288,7 @@ static void find_launches(reader *in)
     gw_map launchers = {0}; /* from a correlation to the kernel that keeps its launch */
     gw_link_kernel *kernels = in->nccl.kernels.items;
     GW_EACH (kernel, &in->nccl.kernels)
-        if (!gw_map_put(&launchers, (uint64_t)kernel->row.correlation, kernel - kernels))
-            gw_out_of_memory();
+        gw_map_set(&launchers, (uint64_t)kernel->row.correlation, kernel - kernels);
 
     gw_spill_rewind(&in->spill);
     int tag;

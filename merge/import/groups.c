@@ -93,19 +93,15 @@ size_t gw_groups_find(gw_groups *groups, const gw_collective *collective)
 {
     const int64_t description[] = {collective->group_name, collective->group_ranks,
                                    collective->group_size, collective->rank_start};
-    uint64_t key = gw_hash_bytes(description, sizeof description);
-    int64_t index = gw_map_get(&groups->by_description, key);
-    if (index == GW_NULL) {
-        index = (int64_t)groups->found.count;
+    size_t index =
+        gw_map_number(&groups->by_description, gw_hash_bytes(description, sizeof description));
+    if (index == groups->found.count)
         gw_push(&groups->found, describe(groups, *collective));
-        if (!gw_map_put(&groups->by_description, key, index))
-            gw_out_of_memory();
-    }
     /* Where the list of ranks is too short to tell, some call may give the number itself. */
     gw_group *group = &groups->found.items[index];
     if (group->member == GW_NULL && group->ranks.count > 0 && collective->member < group->size)
         group->member = collective->member;
-    return (size_t)index;
+    return index;
 }
 
 void gw_groups_free(gw_groups *groups)

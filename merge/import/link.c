@@ -150,8 +150,7 @@ static void add_kernel(linker *links, const gw_link_kernel *kernel)
         operation.thread = call->thread;
         uint64_t index = (uint64_t)(call - links->in->calls.items);
         operation.repeat = gw_known_or(gw_map_get(&links->kernels_of_call, index), 0);
-        if (!gw_map_put(&links->kernels_of_call, index, operation.repeat + 1))
-            gw_out_of_memory();
+        gw_map_set(&links->kernels_of_call, index, operation.repeat + 1);
         call->has_kernel = true;
     } else if (kernel->row.correlation < links->in->first_correlation) {
         operation.early = true;
@@ -185,9 +184,9 @@ gw_linked_operations gw_link(gw_link_input *input)
     fold_calls(input);
     number_graph_nodes(input);
     GW_EACH (call, &input->calls)
-        if (call->external_id > 0 && !gw_map_put(&links.by_external_id, (uint64_t)call->external_id,
-                                                 call - input->calls.items))
-            gw_out_of_memory();
+        if (call->external_id > 0)
+            gw_map_set(&links.by_external_id, (uint64_t)call->external_id,
+                       call - input->calls.items);
     GW_EACH (kernel, &input->kernels)
         add_kernel(&links, kernel);
     /* A call whose kernel the profiler dropped keeps its turn, so that later ones still match. */

@@ -17,8 +17,7 @@ typedef struct {
 static int64_t advance(gw_map *counters, uint64_t key, int64_t by)
 {
     int64_t before = gw_known_or(gw_map_get(counters, key), 0);
-    if (!gw_map_put(counters, key, before + by))
-        gw_out_of_memory();
+    gw_map_set(counters, key, before + by);
     return before;
 }
 
