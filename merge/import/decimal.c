@@ -4,7 +4,8 @@
 #include <string.h>
 
 enum {
-    MAX_EXPONENT = 9999
+    MAX_EXPONENT = 9999,
+    DIGITS_THAT_CANNOT_WRAP = 19,
 };
 
 static const char *after_digits(const char *at, const char *end)
@@ -48,9 +49,34 @@ static int64_t leading_digits(const char *at, const char *end, int64_t count)
     return value < GW_DECIMAL_LIMIT ? value : GW_NULL;
 }
 
+/* The usual forms, "12" and "12.345", in one pass; GW_NULL for what needs rounding or more care. */
+static int64_t parse_plain(const char *at, const char *end, int shift)
+{
+    const char *first = at, *point = end;
+    uint64_t value = 0;
+    for (; at < end; at++) {
+        unsigned digit = (unsigned)(*at - '0');
+        if (digit <= 9)
+            value = value * 10 + digit;
+        else if (*at == '.' && point == end)
+            point = at;
+        else
+            return GW_NULL;
+    }
+    int64_t zeros = shift - (point < end ? end - point - 1 : 0);
+    if (point == first || zeros < 0 || point - first + shift > DIGITS_THAT_CANNOT_WRAP)
+        return GW_NULL;
+    while (zeros-- > 0)
+        value *= 10;
+    return value < GW_DECIMAL_LIMIT ? (int64_t)value : GW_NULL;
+}
+
 int64_t gw_decimal_parse(const char *text, size_t length, int shift)
 {
     const char *end = text + length;
+    int64_t plain = parse_plain(text, end, shift);
+    if (plain != GW_NULL)
+        return plain;
     bool negative = length > 0 && *text == '-';
     const char *first = text + negative;
     const char *point = after_digits(first, end);

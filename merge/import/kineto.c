@@ -167,7 +167,7 @@ static gw_kineto_role role_of_event(reader *in)
     };
     const char *category = gw_kineto_text_of(&in->item, GW_KINETO_CATEGORY);
     for (size_t i = 0; i < GW_COUNT_OF(roles); i++) {
-        if (strcmp(category, roles[i].category) != 0)
+        if (*category != *roles[i].category || strcmp(category, roles[i].category) != 0)
             continue;
         in->has_kineto_content = true;
         if (roles[i].role == GW_KINETO_IS_CALL && gw_kineto_call_kind(&in->item) == GW_CALL_OTHER)
@@ -247,10 +247,16 @@ static int64_t parse_identifier(const char *text, size_t length)
 }
 
 /* Most events are of no use, and say so with their first keys. */
+static bool is_unused(reader *in)
+{
+    const char *phase = gw_kineto_text_of(&in->item, GW_KINETO_PHASE);
+    return (phase && *phase != 'X') ||
+           (is_named(&in->item) && role_of_event(in) == GW_KINETO_IS_UNUSED);
+}
+
 static gw_json_answer skip_if_unused(reader *in)
 {
-    if (in->places[in->depth] != IN_EVENT || !is_named(&in->item) ||
-        role_of_event(in) != GW_KINETO_IS_UNUSED)
+    if (in->places[in->depth] != IN_EVENT || !is_unused(in))
         return GW_JSON_GO_ON;
     in->depth--;
     in->field = NULL;
