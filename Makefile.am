@@ -1,7 +1,7 @@
 # One non-recursive build: each folder adds to these lists in its own Makefile.mk.
 WARNINGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes $(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -I. -I$(srcdir) $(CUDA_CPPFLAGS) $(HDF5_CFLAGS) $(ZSTD_CFLAGS) \
-	$(YAJL_CFLAGS) $(ZLIB_CFLAGS) $(DEFLATE_CFLAGS) $(CMOCKA_CFLAGS)
+	$(YAJL_CFLAGS) $(ZLIB_CFLAGS) $(DEFLATE_CFLAGS) $(ISAL_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = $(WARNINGS) -fPIC -fvisibility=hidden -pthread
 
 bin_PROGRAMS =

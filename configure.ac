@@ -67,6 +67,7 @@ $PACKAGE_STRING will be built as follows, to install under $prefix:
   gpuwrap-merge, gpuwrap-report   $gw_offline
     import of PyTorch traces      $gw_import
     faster compression            $gw_libdeflate (libdeflate)
+    faster import of gzip         $gw_isal (ISA-L)
   MPI example                     $gw_mpi_example
   GPU example                     $gw_gpu_example
   unit tests                      $gw_unit_tests

@@ -34,7 +34,7 @@ merge_libmerge_a_SOURCES = \
 	merge/warnings.c merge/warnings.h \
 	merge/write.c merge/write.h merge/write_intervals.c merge/write_operations.c merge/writing.h
 MERGE_ARCHIVES = merge/libmerge.a merge/clock/libclock.a merge/import/libimport.a $(RUN_ARCHIVES)
-MERGE_LIBS = $(RUN_LIBS) $(ZSTD_LIBS) $(YAJL_LIBS) $(DEMANGLE_LIBS) -ldl
+MERGE_LIBS = $(RUN_LIBS) $(IMPORT_LIBS) $(DEMANGLE_LIBS) -ldl
 
 gpuwrap_merge_SOURCES = merge/main.c
 gpuwrap_merge_LDFLAGS = $(BIN_RUN_PATH)

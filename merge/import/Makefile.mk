@@ -1,5 +1,6 @@
 if HAVE_OFFLINE
-# Link it with format/libformat.a, base/libbase.a, $(YAJL_LIBS), $(ZLIB_LIBS) and $(ZSTD_LIBS).
+# Link it with format/libformat.a, base/libbase.a and $(IMPORT_LIBS).
+IMPORT_LIBS = $(YAJL_LIBS) $(ISAL_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS)
 noinst_LIBRARIES += merge/import/libimport.a
 merge_import_libimport_a_SOURCES = \
 	merge/import/capture.c merge/import/capture.h \
@@ -13,5 +14,6 @@ merge_import_libimport_a_SOURCES = \
 	merge/import/kineto.c merge/import/kineto.h \
 	merge/import/link.c merge/import/link.h \
 	merge/import/operations.c merge/import/operations.h \
-	merge/import/spill.c merge/import/spill.h
+	merge/import/spill.c merge/import/spill.h \
+	merge/import/unpack.c merge/import/unpack.h
 endif

@@ -1,13 +1,12 @@
 #include "merge/import/json.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "base/memory.h"
 #include "config.h"
+#include "merge/import/unpack.h"
 
 #ifdef HAVE_YAJL
 #include <yajl/yajl_parse.h>
@@ -37,18 +36,12 @@ static const char *after_spaces(const char *text)
 
 bool gw_json_begins(const char *path)
 {
-    gzFile file = gzopen(path, "rbe");
-    if (!file)
-        return false;
     char head[PROBE_SIZE + 1] = {0};
-    int length = gzread(file, head, PROBE_SIZE);
-    gzclose(file);
-    if (length <= 0)
-        return false;
-    const char *first = after_spaces(head + mark_length(head, (size_t)length));
+    size_t length = gw_unpack_peek(path, head, PROBE_SIZE);
+    const char *first = after_spaces(head + mark_length(head, length));
     if (*first == '[')
         return strchr("{[]", *after_spaces(first + 1)) != NULL;
-    return *first == '{' || is_utf16_json(head, (size_t)length);
+    return *first == '{' || is_utf16_json(head, length);
 }
 
 #ifdef HAVE_YAJL
@@ -162,12 +155,12 @@ static gw_status parse(reader *json, const char *text, size_t length)
     return status == yajl_status_ok ? GW_OK : GW_FAILED;
 }
 
-static gw_status parse_file(reader *json, gzFile file, char *chunk)
+static gw_status parse_file(reader *json, gw_unpacker *file, char *chunk)
 {
     /* The parser keeps an unfinished token whole, so its length is watched from outside. */
     int64_t last_progress = 0;
-    for (int got; (got = gzread(file, chunk, CHUNK_SIZE)) > 0;) {
-        size_t length = (size_t)got, mark = 0;
+    for (size_t length; (length = gw_unpack_read(file, chunk, CHUNK_SIZE)) > 0;) {
+        size_t mark = 0;
         if (json->offset == 0) {
             if (is_utf16_json(chunk, length))
                 return gw_fail("%s is in UTF-16. Convert it with `iconv -f UTF-16 -t UTF-8`.",
@@ -186,21 +179,6 @@ static gw_status parse_file(reader *json, gzFile file, char *chunk)
     return GW_OK;
 }
 
-/* yajl_complete_parse() is never called: it would report a number that the cut has shortened. */
-static gw_status check_end(const reader *json, gzFile file, bool *cut)
-{
-    int code;
-    gzerror(file, &code);
-    if (code == Z_ERRNO)
-        return gw_fail("cannot read %s: %s", json->path, strerror(errno));
-    if (code != Z_OK && code != Z_BUF_ERROR)
-        return gw_fail("%s: the gzip data is damaged after byte offset %" PRId64 " of the text. "
-                       "Copy the file again.",
-                       json->path, json->offset);
-    *cut = !json->finished || code == Z_BUF_ERROR;
-    return GW_OK;
-}
-
 gw_status gw_json_read(const char *path, gw_json_handler *handler, void *context, bool *cut)
 {
     static const yajl_callbacks callbacks = {
@@ -214,10 +192,9 @@ gw_status gw_json_read(const char *path, gw_json_handler *handler, void *context
         .yajl_start_array = on_array,
         .yajl_end_array = on_end,
     };
-    gzFile file = gzopen(path, "rbe");
-    if (!file)
-        return gw_fail("cannot open %s: %s", path, strerror(errno));
-    gzbuffer(file, CHUNK_SIZE / 4);
+    gw_unpacker *file;
+    if (gw_unpack_open(path, &file) != GW_OK)
+        return GW_FAILED;
     reader json = {.path = path, .handler = handler, .context = context};
     json.parser = yajl_alloc(&callbacks, NULL, &json);
     /* Names may hold any byte; each output makes them safe in its own way. */
@@ -226,10 +203,14 @@ gw_status gw_json_read(const char *path, gw_json_handler *handler, void *context
     char *chunk = gw_allocate(CHUNK_SIZE, 1);
     gw_status status = parse_file(&json, file, chunk);
     if (status == GW_OK)
-        status = check_end(&json, file, cut);
+        status = gw_unpack_check(file, cut);
+    /* yajl_complete_parse() is never called: it would report a number that the cut has shortened.
+     */
+    if (status == GW_OK && !json.finished)
+        *cut = true;
     free(chunk);
     yajl_free(json.parser);
-    gzclose(file);
+    gw_unpack_close(file);
     return status;
 }
 

@@ -4,5 +4,7 @@ EXTRA_DIST += tests/data/planted tests/import/events.jq tests/import/import.bash
 if HAVE_OFFLINE
 check_PROGRAMS += tests/import/convert
 tests_import_convert_LDADD = merge/import/libimport.a format/libformat.a base/libbase.a \
-	$(YAJL_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS)
+	$(IMPORT_LIBS)
+UNIT_TESTS += tests/import/test_unpack
+tests_import_test_unpack_LDADD = $(tests_import_convert_LDADD) $(CMOCKA_LIBS)
 endif
