@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "base/map.h"
+#include "base/parallel.h"
 #include "base/strings.h"
 #include "base/table.h"
 #include "tests/base/unit.h"
@@ -98,6 +99,18 @@ TEST(a_table_sorts_down_with_unknowns_last)
     gw_table_free(&table);
 }
 
+static gw_status fail_from_ten(void *context, size_t index)
+{
+    (void)context;
+    return index < 10 ? GW_OK : gw_fail_usage("index %zu", index);
+}
+
+TEST(a_parallel_loop_reports_its_first_failure)
+{
+    assert_int_equal(gw_parallel_try(1000, fail_from_ten, NULL), GW_USAGE);
+    assert_string_equal(gw_error_message(), "index 10");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -106,6 +119,7 @@ int main(void)
         cmocka_unit_test(a_pool_numbers_each_text_once),
         cmocka_unit_test(a_vector_can_push_its_own_item_while_it_grows),
         cmocka_unit_test(a_table_sorts_down_with_unknowns_last),
+        cmocka_unit_test(a_parallel_loop_reports_its_first_failure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

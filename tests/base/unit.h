@@ -1,4 +1,4 @@
-/* cmocka, and what the tests of base/ share. */
+/* cmocka, and what the unit tests share. */
 #ifndef GW_TESTS_BASE_UNIT_H
 #define GW_TESTS_BASE_UNIT_H
 

@@ -10,6 +10,21 @@ const char *const job_shape_names[SHAPE_COUNT] = {
     "pipeline", "halo", "shift", "rooted", "broadcast",
 };
 
+typedef struct {
+    int64_t offset;
+    double drift, wander, pace, phase;
+} job_clock;
+
+typedef struct {
+    job_plan plan;
+    uint64_t random;
+    job_clock *truth;
+    gw_clock_input *clocks;
+    GW_VEC(gw_clock_meeting) meetings;
+    GW_VEC(gw_clock_party) parties;
+    GW_VEC(bool) spoilt; /* by party */
+} job;
+
 static double uniform(job *made, double low, double high)
 {
     uint64_t bits = gw_hash_mix(made->plan.seed, made->random++);
@@ -155,7 +170,7 @@ static void step(job *made, int *hosts, int64_t due)
     }
 }
 
-job job_make(job_plan plan)
+static job job_make(job_plan plan)
 {
     job made = {.plan = plan,
                 .truth = gw_allocate((size_t)plan.hosts, sizeof(job_clock)),
@@ -181,13 +196,13 @@ job job_make(job_plan plan)
     return made;
 }
 
-gw_clock_problem job_problem(const job *made)
+static gw_clock_problem job_problem(const job *made)
 {
     return (gw_clock_problem){made->clocks,         (size_t)made->plan.hosts, made->meetings.items,
                               made->meetings.count, made->parties.items,      false};
 }
 
-void job_free(job *made)
+static void job_free(job *made)
 {
     free(made->truth);
     free(made->clocks);

@@ -36,21 +36,6 @@ typedef struct {
 } job_plan;
 
 typedef struct {
-    int64_t offset;
-    double drift, wander, pace, phase;
-} job_clock;
-
-typedef struct {
-    job_plan plan;
-    uint64_t random;
-    job_clock *truth;
-    gw_clock_input *clocks;
-    GW_VEC(gw_clock_meeting) meetings;
-    GW_VEC(gw_clock_party) parties;
-    GW_VEC(bool) spoilt; /* by party */
-} job;
-
-typedef struct {
     int64_t worst_error, widest_bound;
     int64_t outside;   /* instants at which the truth is outside the bounds */
     int64_t disorder;  /* the most by which a sound party ends before another began */
@@ -60,10 +45,6 @@ typedef struct {
     size_t knots;
     double seconds; /* that the fit took */
 } job_score;
-
-job job_make(job_plan plan);
-gw_clock_problem job_problem(const job *made);
-void job_free(job *made);
 
 /* Makes the job, fits it and compares with the truth, at meetings and between them. */
 job_score job_try(job_plan plan);

@@ -1,10 +1,5 @@
 /* The fit on small cases whose answers can be worked out by hand. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-
+#include "tests/base/unit.h"
 #include "tests/clock/job.h"
 
 enum {
@@ -75,9 +70,8 @@ static void expect(size_t clock, gw_clock_source source, int64_t offset, int64_t
         assert_true(row->below == GW_NULL && row->above == GW_NULL);
 }
 
-static void one_clock_is_its_own_reference(void **state)
+TEST(one_clock_is_its_own_reference)
 {
-    (void)state;
     pair(0, 0, MS, 0);
     fit(1, SECOND, false);
     expect(0, GW_CLOCK_REFERENCE, 0, 0);
@@ -87,9 +81,8 @@ static void one_clock_is_its_own_reference(void **state)
     assert_true(gw_clock_align(scene.models, GW_NULL) == GW_NULL);
 }
 
-static void a_late_arrival_makes_the_bounds_lopsided(void **state)
+TEST(a_late_arrival_makes_the_bounds_lopsided)
 {
-    (void)state;
     scene.ahead[1] = 1700000000 * SECOND;
     meet(true);
     join(0, 0, 5 * MS, true, true);
@@ -100,9 +93,8 @@ static void a_late_arrival_makes_the_bounds_lopsided(void **state)
     assert_in_range(scene.models[1].summary.below, 5005 * US, 5010 * US);
 }
 
-static void noise_on_a_short_trace_invents_no_drift(void **state)
+TEST(noise_on_a_short_trace_invents_no_drift)
 {
-    (void)state;
     static const int64_t slips[] = {-9, 4, -6, -2, 7, -3, 1, 8, -1, 9, 3, 6};
     scene.ahead[1] = SECOND;
     for (size_t i = 0; i < GW_COUNT_OF(slips); i++)
@@ -114,9 +106,8 @@ static void noise_on_a_short_trace_invents_no_drift(void **state)
 }
 
 /* 2 ppm over 20 s is 40 us, which a constant offset would fit within the 30 us each way. */
-static void a_slow_drift_is_followed_though_a_constant_fits(void **state)
+TEST(a_slow_drift_is_followed_though_a_constant_fits)
 {
-    (void)state;
     for (int64_t i = 0; i <= 200; i++)
         pair(0, 1, i * 100 * MS, i * 200);
     fit(2, 20 * SECOND, false);
@@ -125,9 +116,8 @@ static void a_slow_drift_is_followed_though_a_constant_fits(void **state)
                     US);
 }
 
-static void ends_that_one_kind_of_collective_skews_do_not_count(void **state)
+TEST(ends_that_one_kind_of_collective_skews_do_not_count)
 {
-    (void)state;
     for (int64_t i = 1; i <= 40; i++) {
         meet(true);
         join(0, i * 5 * MS - 3 * MS, i * 5 * MS, true, true);
@@ -138,9 +128,8 @@ static void ends_that_one_kind_of_collective_skews_do_not_count(void **state)
     expect(1, GW_CLOCK_OPERATIONS, 0, 5 * US);
 }
 
-static void imports_that_fit_stay_unshifted(void **state)
+TEST(imports_that_fit_stay_unshifted)
 {
-    (void)state;
     for (int64_t i = 1; i <= 10; i++)
         pair(0, 1, i * MS, i == 5 ? 33 * US : 3 * US);
     fit(2, 11 * MS, true);
@@ -149,9 +138,8 @@ static void imports_that_fit_stay_unshifted(void **state)
     assert_int_equal(scene.models[1].summary.evidence, 10);
 }
 
-static void one_import_out_of_line_has_all_estimated(void **state)
+TEST(one_import_out_of_line_has_all_estimated)
 {
-    (void)state;
     scene.ahead[1] = 10 * US;
     scene.ahead[2] = 300 * US;
     for (int64_t i = 1; i <= 10; i++) {
@@ -177,9 +165,8 @@ static const gw_clock_model *fit_steps(int64_t ahead, bool paired_by_order)
     return &scene.models[1];
 }
 
-static void a_shift_that_may_be_whole_steps_has_bounds_that_include_none(void **state)
+TEST(a_shift_that_may_be_whole_steps_has_bounds_that_include_none)
 {
-    (void)state;
     const gw_clock_model *model = fit_steps(2 * MS, true);
     assert_in_range(model->summary.above, 2 * MS, 2 * MS + 50 * US);
     assert_in_range(model->summary.below, 0, 50 * US);
@@ -192,9 +179,8 @@ static void a_shift_that_may_be_whole_steps_has_bounds_that_include_none(void **
     assert_in_range(fit_steps(SECOND, true)->summary.above, 0, 50 * US);
 }
 
-static void messages_one_way_bound_one_side(void **state)
+TEST(messages_one_way_bound_one_side)
 {
-    (void)state;
     scene.ahead[1] = SECOND;
     for (int64_t i = 1; i <= 10; i++) {
         meet(false);
@@ -207,9 +193,8 @@ static void messages_one_way_bound_one_side(void **state)
     assert_in_range(scene.models[1].summary.below, 0, 10 * US);
 }
 
-static void a_group_apart_takes_the_wall_clock_and_is_aligned_within(void **state)
+TEST(a_group_apart_takes_the_wall_clock_and_is_aligned_within)
 {
-    (void)state;
     for (int i = 1; i < 4; i++) {
         scene.ahead[i] = i * SECOND;
         scene.clocks[i].to_wall = i * MS - i * SECOND;
@@ -234,23 +219,20 @@ static void fit_with_wrong_matches(int64_t wrong)
     assert_int_equal(scene.models[1].summary.outvoted, wrong);
 }
 
-static void a_fifth_of_wrong_matches_is_outvoted(void **state)
+TEST(a_fifth_of_wrong_matches_is_outvoted)
 {
-    (void)state;
     fit_with_wrong_matches(4);
     expect(1, GW_CLOCK_OPERATIONS, -SECOND, 0);
 }
 
-static void more_than_a_fifth_fails_that_clock_alone(void **state)
+TEST(more_than_a_fifth_fails_that_clock_alone)
 {
-    (void)state;
     fit_with_wrong_matches(5);
     expect(1, GW_CLOCK_FAILED, 0, 0);
 }
 
-static void mismatched_operations_count_against_a_clock(void **state)
+TEST(mismatched_operations_count_against_a_clock)
 {
-    (void)state;
     for (int64_t i = 0; i < 10; i++) {
         pair(0, 1, (i + 1) * MS, 0);
         scene.meetings.items[2 * i].mismatched = i < 3;
@@ -263,9 +245,8 @@ static void mismatched_operations_count_against_a_clock(void **state)
     assert_int_equal(scene.models[2].summary.outvoted, 2);
 }
 
-static void a_presumed_order_gives_an_estimate_but_no_bound(void **state)
+TEST(a_presumed_order_gives_an_estimate_but_no_bound)
 {
-    (void)state;
     scene.ahead[1] = SECOND;
     meet(true);
     join(0, 0, MS, false, false);
@@ -276,9 +257,8 @@ static void a_presumed_order_gives_an_estimate_but_no_bound(void **state)
                 scene.models[1].summary.above == GW_NULL);
 }
 
-static void missing_stamps_are_no_evidence(void **state)
+TEST(missing_stamps_are_no_evidence)
 {
-    (void)state;
     pair(0, 1, MS, 0);
     scene.parties.items[1].start = scene.parties.items[1].end = GW_NULL;
     meet(true);

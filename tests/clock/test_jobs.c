@@ -1,10 +1,5 @@
 /* Seeded properties of the fit on made-up jobs. `measure` repeats a case from its message. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-
+#include "tests/base/unit.h"
 #include "tests/clock/job.h"
 
 static job_score check(job_plan plan, int64_t most_error)
@@ -18,18 +13,16 @@ static job_score check(job_plan plan, int64_t most_error)
     return score;
 }
 
-static void an_hour_of_wandering_drift(void **state)
+TEST(an_hour_of_wandering_drift)
 {
-    (void)state;
     for (job_shape shape = 0; shape < SHAPE_COUNT; shape++) {
         check((job_plan){shape, 2, 3600, SECOND, 100, .seed = 1}, 10 * US);
         check((job_plan){shape, 8, 3600, SECOND, 100, .seed = 2}, 10 * US);
     }
 }
 
-static void jobs_of_many_sizes_and_paces(void **state)
+TEST(jobs_of_many_sizes_and_paces)
 {
-    (void)state;
     static const int64_t periods[] = {2 * MS, 20 * MS, 200 * MS, SECOND};
     for (int seed = 0; seed < 120; seed++)
         check((job_plan){(job_shape)(seed % SHAPE_COUNT), 2 + seed * 7 % 11 * 2,
@@ -38,17 +31,15 @@ static void jobs_of_many_sizes_and_paces(void **state)
               10 * US);
 }
 
-static void a_thousand_hosts(void **state)
+TEST(a_thousand_hosts)
 {
-    (void)state;
     static const job_shape shapes[] = {WORLD, GRID, RING, PIPELINE};
     for (size_t i = 0; i < GW_COUNT_OF(shapes); i++)
         check((job_plan){shapes[i], 1024, 200, 100 * MS, 100, .seed = i}, 10 * US);
 }
 
-static void rare_meetings_loosen_the_bounds_but_never_break_them(void **state)
+TEST(rare_meetings_loosen_the_bounds_but_never_break_them)
 {
-    (void)state;
     for (job_shape shape = 0; shape < SHAPE_COUNT; shape++) {
         check((job_plan){shape, 6, 60, 60 * SECOND, 100, .seed = 3}, INT64_MAX);
         for (int steps = 1; steps < 6 && shape != RANDOM_PAIRS; steps++)
@@ -56,9 +47,8 @@ static void rare_meetings_loosen_the_bounds_but_never_break_them(void **state)
     }
 }
 
-static void a_steady_straggler_does_not_bias_the_estimate(void **state)
+TEST(a_steady_straggler_does_not_bias_the_estimate)
 {
-    (void)state;
     static const job_shape shapes[] = {WORLD, RING, GRID, PIPELINE, HALO, ROOTED};
     for (size_t i = 0; i < GW_COUNT_OF(shapes); i++) {
         job_score score = check((job_plan){shapes[i], 6, 300, 20 * MS, 100, 3 * MS, 0, i}, 10 * US);
@@ -67,9 +57,8 @@ static void a_steady_straggler_does_not_bias_the_estimate(void **state)
     }
 }
 
-static void bad_stamps_are_outvoted_and_counted(void **state)
+TEST(bad_stamps_are_outvoted_and_counted)
 {
-    (void)state;
     for (job_shape shape = 0; shape < SHAPE_COUNT; shape++) {
         for (int64_t period = 10 * MS; period <= SECOND; period *= 100) {
             job_score score = check((job_plan){shape, 8, 600, period, 100, 0, 0.01, 5}, 10 * US);
@@ -82,9 +71,8 @@ static void bad_stamps_are_outvoted_and_counted(void **state)
     }
 }
 
-static void many_bad_stamps_are_refused(void **state)
+TEST(many_bad_stamps_are_refused)
 {
-    (void)state;
     assert_int_equal(job_try((job_plan){WORLD, 4, 200, 10 * MS, 0, 0, 0.5, 6}).unaligned, 3);
 }
 

@@ -70,8 +70,7 @@ static bool gather_texts(trace *file, const gw_gwt_block *block, const uint8_t *
     for (int64_t number = block->first; number <= block->last; number++) {
         char *copy = gw_copy_text(text);
         gw_text_make_utf8(copy);
-        if (!gw_map_put(&file->places, (uint64_t)number, (int64_t)file->texts.count))
-            gw_out_of_memory();
+        gw_map_set(&file->places, (uint64_t)number, (int64_t)file->texts.count);
         gw_push(&file->texts, copy);
         text += strlen(text) + 1;
     }

@@ -1,16 +1,9 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
 #include <zstd.h>
-
-#include <cmocka.h>
 
 #include "base/map.h"
 #include "base/memory.h"
 #include "format/gwt_layout.h"
+#include "tests/base/unit.h"
 
 static gw_gwt_encoder *encoder;
 static gw_gwt_decoder *decoder;
@@ -66,9 +59,8 @@ static void assert_round_trip(gw_kind kind, size_t count)
     free(decoded);
 }
 
-static void every_kind_survives_a_round_trip(void **state)
+TEST(every_kind_survives_a_round_trip)
 {
-    (void)state;
     for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++) {
         for (size_t count = 1; count < 40; count++)
             assert_round_trip(kind, count);
@@ -76,9 +68,8 @@ static void every_kind_survives_a_round_trip(void **state)
     }
 }
 
-static void a_block_states_its_time_range(void **state)
+TEST(a_block_states_its_time_range)
 {
-    (void)state;
     gw_window_row rows[] = {{.time = 70}, {.time = GW_NULL}, {.time = -4}, {.time = 9}};
     gw_bytes bytes;
     gw_gwt_block block = {0};
@@ -88,9 +79,8 @@ static void a_block_states_its_time_range(void **state)
     assert_true(rows[0].rank == GW_NULL);
 }
 
-static void constant_columns_cost_next_to_nothing(void **state)
+TEST(constant_columns_cost_next_to_nothing)
 {
-    (void)state;
     gw_kernel_row *rows = gw_allocate(GW_GWT_MAX_ROWS, sizeof *rows);
     gw_bytes bytes;
     assert_int_equal(gw_gwt_encode_rows(encoder, GW_KERNELS, rows, GW_GWT_MAX_ROWS, &bytes), GW_OK);
@@ -98,9 +88,8 @@ static void constant_columns_cost_next_to_nothing(void **state)
     free(rows);
 }
 
-static void no_flipped_bit_changes_a_row_unnoticed(void **state)
+TEST(no_flipped_bit_changes_a_row_unnoticed)
 {
-    (void)state;
     gw_kernel_row decoded[20];
     int64_t *rows = random_rows(GW_KERNELS, GW_COUNT_OF(decoded));
     gw_bytes bytes;
@@ -131,26 +120,23 @@ static gw_status decode_windows(const uint8_t *raw, size_t size, uint32_t column
  * 1, and a column from a later release. */
 static const uint8_t documented[] = {6, 0, 0, 6, 0, 0, 1, 2, 0, 0, 3, 99, 2, 11, 4, 7, 7};
 
-static void the_documented_layout_is_read_and_later_columns_are_skipped(void **state)
+TEST(the_documented_layout_is_read_and_later_columns_are_skipped)
 {
-    (void)state;
     gw_window_row rows[2], expected[] = {{GW_NULL, GW_NULL, 5, 1}, {GW_NULL, GW_NULL, 3, 1}};
     assert_int_equal(decode_windows(documented, sizeof documented, 5, rows), GW_OK);
     assert_memory_equal(rows, expected, sizeof rows);
 }
 
-static void columns_that_an_older_block_lacks_are_null(void **state)
+TEST(columns_that_an_older_block_lacks_are_null)
 {
-    (void)state;
     const uint8_t raw[] = {6, 0, 0, 6, 0, 0, 1, 2, 11, 4};
     gw_window_row rows[2];
     assert_int_equal(decode_windows(raw, sizeof raw, 3, rows), GW_OK);
     assert_true(rows[1].time == 3 && rows[1].open == GW_NULL);
 }
 
-static void false_lengths_are_refused(void **state)
+TEST(false_lengths_are_refused)
 {
-    (void)state;
     gw_window_row rows[2];
     for (size_t size = 0; size < sizeof documented - 2; size++)
         assert_int_equal(decode_windows(documented, size, 5, rows), GW_FAILED);
@@ -162,9 +148,8 @@ static void false_lengths_are_refused(void **state)
     }
 }
 
-static void headers_beyond_the_limits_are_refused(void **state)
+TEST(headers_beyond_the_limits_are_refused)
 {
-    (void)state;
     const gw_gwt_block blocks[] = {
         {GW_KERNELS, 1, GW_GWT_MAX_ROWS + 1, 9, 9, 0, 0},
         {GW_KERNELS, 1, 0, 9, 9, 0, 0},
@@ -182,9 +167,8 @@ static void headers_beyond_the_limits_are_refused(void **state)
     }
 }
 
-static void texts_survive_and_long_ones_are_cut(void **state)
+TEST(texts_survive_and_long_ones_are_cut)
 {
-    (void)state;
     char *huge = gw_format("%*s", GW_GWT_MAX_TEXT + 9, "");
     char *texts[] = {"", "a\"\x01\xff", huge};
     gw_bytes bytes;
@@ -203,9 +187,8 @@ static void texts_survive_and_long_ones_are_cut(void **state)
     free(huge);
 }
 
-static void the_file_header_gives_the_version(void **state)
+TEST(the_file_header_gives_the_version)
 {
-    (void)state;
     uint8_t header[GW_GWT_HEADER_SIZE];
     gw_gwt_header_write(header);
     assert_memory_equal(header, "\x89GWT\r\n\x1a\n\1\0\0\0\0\0\0", sizeof header);

@@ -1,12 +1,6 @@
 /* Matching, and the evidence that it gives for clocks. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
 #include "merge/evidence.h"
+#include "tests/base/unit.h"
 
 static gw_operation_row part(int64_t kind, int64_t member, int64_t peer, int64_t ordinal)
 {
@@ -56,9 +50,8 @@ static outcome meet(gw_operation_row a, gw_operation_row b)
     return found;
 }
 
-static void every_part_of_the_key_counts(void **state)
+TEST(every_part_of_the_key_counts)
 {
-    (void)state;
     gw_operation_row send = part(GW_OP_SEND, 0, 1, 5), receive = part(GW_OP_RECV, 1, 0, 5);
     assert_true(meet(send, receive).matched);
     const size_t columns[] = {
@@ -76,9 +69,8 @@ static void every_part_of_the_key_counts(void **state)
     assert_true(meet(part(GW_OP_SEND, 0, 0, -1), part(GW_OP_RECV, 0, 0, -1)).matched);
 }
 
-static void parts_that_disagree_match_but_prove_nothing(void **state)
+TEST(parts_that_disagree_match_but_prove_nothing)
 {
-    (void)state;
     gw_operation_row root = part(GW_OP_BROADCAST, 0, 0, 0), larger = part(GW_OP_BROADCAST, 1, 0, 0);
     larger.bytes++;
     const gw_operation_row others[] = {larger, part(GW_OP_REDUCE, 1, 0, 0),
@@ -91,9 +83,8 @@ static void parts_that_disagree_match_but_prove_nothing(void **state)
     assert_int_equal(meet(root, larger).meetings, 1);
 }
 
-static void evidence_follows_the_guaranteed_order(void **state)
+TEST(evidence_follows_the_guaranteed_order)
 {
-    (void)state;
     static const struct {
         int64_t kind;
         bool root_is_source, root_is_sink, together;
@@ -122,9 +113,8 @@ static void evidence_follows_the_guaranteed_order(void **state)
     assert_int_equal(meet(a, b).meetings, 0);
 }
 
-static void matches_are_dense_whatever_the_order(void **state)
+TEST(matches_are_dense_whatever_the_order)
 {
-    (void)state;
     const int64_t count = 5000;
     gw_matcher matcher = {0};
     for (int64_t i = 0; i < count; i++) {

@@ -1,15 +1,10 @@
 #include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdint.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
-
-#include <cmocka.h>
 
 #include "base/parallel.h"
 #include "format/run_file.h"
+#include "tests/base/unit.h"
 
 enum {
     RANKS = 300,
@@ -62,9 +57,8 @@ static gw_status check_rank(void *run, size_t index)
     return gw_cursor_close(cursor) == GW_OK && i == ROWS_PER_RANK ? GW_OK : gw_fail("wrong row");
 }
 
-static void rows_come_back_before_and_after_the_commit(void **state)
+TEST(rows_come_back_before_and_after_the_commit)
 {
-    (void)state;
     gw_run *run = sealed_run();
     assert_int_equal(gw_parallel_try(RANKS, check_rank, run), GW_OK);
     assert_int_not_equal(access(path, F_OK), 0);
@@ -81,9 +75,8 @@ static void rows_come_back_before_and_after_the_commit(void **state)
     assert_int_equal(unlink(path), 0);
 }
 
-static void a_cursor_reads_only_its_columns_and_checks_its_range(void **state)
+TEST(a_cursor_reads_only_its_columns_and_checks_its_range)
 {
-    (void)state;
     gw_run *run = sealed_run();
     gw_cursor *cursor =
         gw_cursor_open(run, GW_KERNELS, (gw_row_range){1, 1}, GW_WITH(gw_kernel_row, start));
@@ -99,9 +92,8 @@ static void a_cursor_reads_only_its_columns_and_checks_its_range(void **state)
     gw_run_close(run);
 }
 
-static void results_keep_their_unknowns(void **state)
+TEST(results_keep_their_unknowns)
 {
-    (void)state;
     static const gw_table_column columns[] = {{"count", GW_CELL_INTEGER, "", "a"},
                                               {"share", GW_CELL_REAL, "fraction", "b"},
                                               {"name", GW_CELL_TEXT, "", "c"},
@@ -136,19 +128,6 @@ static void results_keep_their_unknowns(void **state)
     assert_int_equal(unlink(path), 0);
 }
 
-static gw_status fail_from_ten(void *context, size_t index)
-{
-    (void)context;
-    return index < 10 ? GW_OK : gw_fail_usage("index %zu", index);
-}
-
-static void a_parallel_loop_reports_its_first_failure(void **state)
-{
-    (void)state;
-    assert_int_equal(gw_parallel_try(1000, fail_from_ten, NULL), GW_USAGE);
-    assert_string_equal(gw_error_message(), "index 10");
-}
-
 int main(void)
 {
     if (!mkdtemp(folder))
@@ -158,7 +137,6 @@ int main(void)
         cmocka_unit_test(rows_come_back_before_and_after_the_commit),
         cmocka_unit_test(a_cursor_reads_only_its_columns_and_checks_its_range),
         cmocka_unit_test(results_keep_their_unknowns),
-        cmocka_unit_test(a_parallel_loop_reports_its_first_failure),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     free(path);
