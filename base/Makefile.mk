@@ -3,6 +3,7 @@ base_libbase_a_SOURCES = \
 	base/counters.c base/counters.h \
 	base/cupti_places.c base/cupti_places.h \
 	base/error.c base/error.h \
+	base/intern.h \
 	base/job.c base/job.h \
 	base/kernel_filter.c base/kernel_filter.h \
 	base/launchers.c base/launchers.h \

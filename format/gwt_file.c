@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/strings.h"
+#include "base/intern.h"
 #include "base/vector.h"
 
 typedef struct {
@@ -75,32 +75,22 @@ gw_status gw_gwt_file_create(const char *path, gw_gwt_file **file)
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return gw_fail("cannot create %s: %s", path, strerror(errno));
-    *file = gw_gwt_file_adopt(descriptor, path);
-    return GW_OK;
-}
-
-gw_gwt_file *gw_gwt_file_adopt(int descriptor, const char *name)
-{
-    gw_gwt_file *file = gw_allocate(1, sizeof *file);
-    file->name = gw_copy_text(name);
-    file->descriptor = descriptor;
-    file->encoder = gw_gwt_encoder_new();
-    if (!file->encoder)
+    gw_gwt_file *made = gw_allocate(1, sizeof *made);
+    made->name = gw_copy_text(path);
+    made->descriptor = descriptor;
+    made->encoder = gw_gwt_encoder_new();
+    if (!made->encoder)
         gw_out_of_memory();
     uint8_t header[GW_GWT_HEADER_SIZE];
     gw_gwt_header_write(header);
-    write_bytes(file, (gw_bytes){header, sizeof header});
-    return file;
+    write_bytes(made, (gw_bytes){header, sizeof header});
+    *file = made;
+    return GW_OK;
 }
 
 int64_t gw_gwt_file_text(gw_gwt_file *file, const char *text)
 {
-    if (!text)
-        return GW_NULL;
-    int64_t number = gw_strings_add(&file->texts, text, GW_GWT_MAX_TEXT);
-    if (number == GW_NULL)
-        gw_out_of_memory();
-    return number;
+    return gw_intern(&file->texts, text, GW_GWT_MAX_TEXT);
 }
 
 static int64_t *next_row(gw_gwt_file *file, gw_kind kind)

@@ -11,9 +11,6 @@ typedef struct gw_gwt_file gw_gwt_file;
 /* Creates `path`, which must not exist. */
 gw_status gw_gwt_file_create(const char *path, gw_gwt_file **file);
 
-/* Writes to an open, empty file instead, and closes it at the end. `name` is for messages. */
-gw_gwt_file *gw_gwt_file_adopt(int descriptor, const char *name);
-
 /* The number of a text for a text column; GW_NULL for NULL. */
 int64_t gw_gwt_file_text(gw_gwt_file *file, const char *text);
 

@@ -19,6 +19,7 @@ merge_libmerge_a_SOURCES = \
 	merge/notes.c merge/notes.h \
 	merge/operations.c merge/operations.h \
 	merge/output.c merge/output.h \
+	merge/pass.c merge/pass.h \
 	merge/progress.c merge/progress.h \
 	merge/reader.c merge/reader.h \
 	merge/roster.c merge/roster.h \
@@ -32,7 +33,8 @@ merge_libmerge_a_SOURCES = \
 	merge/team/transport.c merge/team/transport.h \
 	merge/trace.c merge/trace.h \
 	merge/warnings.c merge/warnings.h \
-	merge/write.c merge/write.h merge/write_intervals.c merge/write_operations.c merge/writing.h
+	merge/write.c merge/write.h merge/write_intervals.c merge/write_operations.c \
+	merge/write_plain.c merge/writing.h
 MERGE_ARCHIVES = merge/libmerge.a merge/clock/libclock.a merge/import/libimport.a $(RUN_ARCHIVES)
 MERGE_LIBS = $(RUN_LIBS) $(IMPORT_LIBS) $(DEMANGLE_LIBS) -ldl
 

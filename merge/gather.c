@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "base/intern.h"
 #include "format/operation.h"
 #include "merge/operations.h"
+#include "merge/pass.h"
 #include "merge/progress.h"
 #include "merge/shares.h"
 
@@ -97,9 +99,7 @@ static int64_t number_kernel_name(gathering *shared, const char *name)
 {
     if (strncmp(name, "_Z", 2) != 0 || strlen(name) > MAX_MANGLED)
         return gw_merge_text(shared->merge, name);
-    int64_t known = gw_strings_add(&shared->mangled, name, SIZE_MAX);
-    if (known == GW_NULL)
-        gw_out_of_memory();
+    int64_t known = gw_intern(&shared->mangled, name, SIZE_MAX);
     if ((size_t)known == shared->demangled.count) {
         char *plain = __cxa_demangle(name, NULL, NULL, &(int){0});
         bool usable = plain && strlen(plain) <= GW_GWT_MAX_TEXT;
@@ -122,17 +122,17 @@ static void deliver_text(gathering *shared, gw_trace *trace, const own_text *own
 /* Also for one whose member records were lost. */
 static int64_t number_communicator(gw_merge *merge, int64_t identity, int64_t library)
 {
-    int64_t number = gw_merge_communicator_of(merge, identity);
-    if (number != GW_NULL || identity == GW_NULL)
-        return number;
-    gw_merge_communicator added = {0};
-    gw_row_clear(GW_COMMUNICATORS, &added.row);
-    added.row.identity = identity;
-    added.row.library = library;
-    number = (int64_t)merge->communicators.count;
-    gw_push(&merge->communicators, added);
-    gw_map_set(&merge->communicator_numbers, (uint64_t)identity, number);
-    return number;
+    if (identity == GW_NULL)
+        return GW_NULL;
+    size_t number = gw_map_number(&merge->communicator_numbers, (uint64_t)identity);
+    if (number == merge->communicators.count) {
+        gw_merge_communicator added = {0};
+        gw_row_clear(GW_COMMUNICATORS, &added.row);
+        added.row.identity = identity;
+        added.row.library = library;
+        gw_push(&merge->communicators, added);
+    }
+    return (int64_t)number;
 }
 
 static void deliver_member(gathering *shared, const gw_trace *trace, gw_member_row *member)

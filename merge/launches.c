@@ -54,12 +54,9 @@ void gw_launches_free(gw_launches *launches)
 static range_stack *stack_of(gw_launches *launches, int64_t process, int64_t thread)
 {
     uint64_t key = gw_hash_mix((uint64_t)process, (uint64_t)thread);
-    int64_t number = gw_map_get(&launches->thread_numbers, key);
-    if (number == GW_NULL) {
-        number = (int64_t)launches->threads.count;
+    size_t number = gw_map_number(&launches->thread_numbers, key);
+    if (number == launches->threads.count)
         gw_push(&launches->threads, (range_stack){0});
-        gw_map_set(&launches->thread_numbers, key, number);
-    }
     return &launches->threads.items[number];
 }
 

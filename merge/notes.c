@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/intern.h"
 #include "base/log.h"
 #include "base/rank_list.h"
 
@@ -25,9 +26,7 @@ void gw_notes_add(gw_notes *notes, gw_note_kind kind, int64_t rank, const char *
     gw_row_clear(GW_NOTES, &row);
     row.rank = rank;
     row.kind = kind;
-    row.text = gw_strings_add(notes->strings, text, sizeof text);
-    if (row.text == GW_NULL)
-        gw_out_of_memory();
+    row.text = gw_intern(notes->strings, text, sizeof text);
     gw_push(&notes->rows, row);
 }
 

@@ -1,5 +1,6 @@
 #include "merge/roster.h"
 
+#include "base/intern.h"
 #include "merge/attempts.h"
 #include "merge/stream.h"
 
@@ -52,10 +53,8 @@ static void assign_clock(gw_merge *merge, gw_strings *names, gw_merge_process *p
     const gw_trace *first = process->traces;
     char *name = first->clock_name ? gw_format("name %s", first->clock_name)
                                    : gw_format("process %zu", first->owner);
-    int64_t number = gw_strings_add(names, name, SIZE_MAX);
+    int64_t number = gw_intern(names, name, SIZE_MAX);
     free(name);
-    if (number == GW_NULL)
-        gw_out_of_memory();
     if ((size_t)number == merge->clocks.count)
         add_clock(merge, first);
     process->clock = (int32_t)number;
@@ -89,7 +88,7 @@ void gw_roster_make(gw_merge *merge)
             clock->first = clock->last = 0;
 }
 
-bool gw_process_is_complete(const gw_merge_process *process)
+static bool is_complete(const gw_merge_process *process)
 {
     for (size_t i = 0; i < process->trace_count; i++) {
         const gw_trace *trace = &process->traces[i];
@@ -102,7 +101,7 @@ bool gw_process_is_complete(const gw_merge_process *process)
 bool gw_rank_is_complete(const gw_merge *merge, const gw_merge_rank *rank)
 {
     for (size_t i = rank->traces->owner; i <= last_process(rank); i++)
-        if (!gw_process_is_complete(&merge->processes.items[i]))
+        if (!is_complete(&merge->processes.items[i]))
             return false;
     return true;
 }
@@ -121,7 +120,7 @@ static gw_status store_process(gw_merge *merge, const gw_merge_process *process,
     row.file = gw_merge_text(merge, process->traces->name);
     row.clock = process->clock;
     row.last_seen = gw_max(process->last_seen, row.started);
-    row.complete = gw_process_is_complete(process);
+    row.complete = is_complete(process);
     return gw_run_append(run, GW_PROCESSES, &row, 1);
 }
 

@@ -7,8 +7,7 @@
 /* Groups the chosen traces, which are in order. Clock 0 is the lowest rank's. */
 void gw_roster_make(gw_merge *merge);
 
-/* These two are known once the ranks have been written. */
-bool gw_process_is_complete(const gw_merge_process *process);
+/* Known once the ranks have been written. */
 bool gw_rank_is_complete(const gw_merge *merge, const gw_merge_rank *rank);
 
 /* Appends /processes, /ranks, /communicators, /clocks and /clock_knots. */

@@ -76,20 +76,6 @@ static inline int64_t gw_merge_communicator_of(const gw_merge *merge, int64_t id
     return gw_map_get(&merge->communicator_numbers, (uint64_t)identity);
 }
 
-/* A pass over the ranks, in two steps for each. */
-typedef struct {
-    /* Bytes that the rank holds between its steps, unless it is alone. */
-    int64_t (*weigh)(const gw_merge_rank *rank);
-    /* Runs beside other ranks', and may change only its own rank. One that is `alone` has no such
-     * company and its turn has come, so it may deliver as it goes. Returns what `deliver` gets. */
-    void *(*prepare)(void *context, gw_merge_rank *rank, bool alone);
-    /* Runs rank by rank, and frees what was prepared, also after a failure. */
-    gw_status (*deliver)(void *context, void *prepared);
-} gw_merge_pass;
-
-/* Prepares as many ranks at once, on all cores, as fit a budget of memory. */
-gw_status gw_merge_each_rank(gw_rank_span ranks, const gw_merge_pass *pass, void *context);
-
 void gw_merge_free(gw_merge *merge);
 
 #endif

@@ -20,12 +20,9 @@ static gw_gaps *channel_of(channels *all, const gw_operation_row *row)
 {
     uint64_t key = gw_hash_mix((uint64_t)row->communicator,
                                (uint64_t)(gw_operation_is_message(row->kind) ? row->peer : -1));
-    int64_t number = gw_map_get(&all->numbers, key);
-    if (number == GW_NULL) {
-        number = (int64_t)all->gaps.count;
+    size_t number = gw_map_number(&all->numbers, key);
+    if (number == all->gaps.count)
         gw_push(&all->gaps, (gw_gaps){0});
-        gw_map_set(&all->numbers, key, number);
-    }
     return &all->gaps.items[number];
 }
 

@@ -22,10 +22,13 @@ static inline gw_merge_process *gw_writing_see(gw_writing *own, int64_t process,
     return seen;
 }
 
+/* Fills `openings`. */
+void gw_write_plain(gw_writing *own);
+
 /* Fills `kernels` and `calls`. */
 void gw_write_intervals(gw_writing *own);
 
-/* Needs those and `openings`. */
+/* Needs all three. */
 void gw_write_operations(gw_writing *own);
 
 #endif

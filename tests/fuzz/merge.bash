@@ -1,8 +1,7 @@
 # The merge of .gwt traces, from their bytes to the run file's rows. See ./run.
 # shellcheck disable=SC2034
-sources=(merge/{attempts,choose,evidence,gather,inputs,launches,match,merge,notes,operations}.c
-    merge/{output,progress,reader,roster,state,stream,trace,warnings}.c merge/write*.c
-    merge/{listing,shares,shipment}.c merge/team/*.c format/run_{chunk,slab}.c
+mapfile -t sources < <(printf '%s\n' merge/*.c | grep -vx merge/main.c)
+sources+=(merge/team/*.c format/run_{chunk,slab}.c
     merge/clock/*.c format/{enums,gwt,gwt_decode,gwt_encode,operation,schema}.c
     base/{error,log,map,memory,parallel,rank_list,strings,temporary,text,units}.c)
 

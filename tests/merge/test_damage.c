@@ -1,15 +1,11 @@
 /* A small trace, cut at every byte and damaged at every byte. */
 #include <fcntl.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdint.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cmocka.h>
-
 #include "format/gwt_file.h"
 #include "merge/stream.h"
+#include "tests/base/unit.h"
 
 enum {
     BLOCKS = 5,
@@ -23,9 +19,10 @@ static off_t edges[BLOCKS + 1]; /* of the blocks of kernels */
 static int plant(void **state)
 {
     (void)state;
-    if (ftruncate(descriptor, 0) != 0)
+    gw_gwt_file *file;
+    if (close(descriptor) != 0 || unlink(path) != 0 || gw_gwt_file_create(path, &file) != GW_OK)
         return -1;
-    gw_gwt_file *file = gw_gwt_file_adopt(open(path, O_WRONLY | O_CLOEXEC), path);
+    descriptor = open(path, O_RDWR | O_CLOEXEC);
     gw_process_row *process = gw_gwt_file_add(file, GW_PROCESSES);
     process->rank = 3;
     process->host = gw_gwt_file_text(file, "node");
@@ -64,9 +61,8 @@ static unsigned kernels_of(int block)
     return ((1U << ROWS) - 1) << block * ROWS;
 }
 
-static void every_cut_keeps_the_whole_blocks(void **state)
+TEST(every_cut_keeps_the_whole_blocks)
 {
-    (void)state;
     for (off_t size = edges[BLOCKS]; size >= 0; size--) {
         assert_int_equal(ftruncate(descriptor, size), 0);
         unsigned expected = 0;
@@ -81,9 +77,8 @@ static void every_cut_keeps_the_whole_blocks(void **state)
     }
 }
 
-static void every_damaged_byte_costs_one_block_at_most(void **state)
+TEST(every_damaged_byte_costs_one_block_at_most)
 {
-    (void)state;
     const unsigned all = (1U << BLOCKS * ROWS) - 1;
     for (off_t at = GW_GWT_HEADER_SIZE; at < edges[BLOCKS]; at++) {
         uint8_t byte;
