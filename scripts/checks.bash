@@ -67,14 +67,31 @@ score_output() {
         }'
 }
 
-# run_test_file LABEL PATH: a bats file of $SOURCE, or a cmocka program of $BUILD.
+# end_leftovers NAME=VALUE: kills the processes that have that in their environment, and names them.
+end_leftovers() {
+    local pids deadline=$((SECONDS + 20))
+    while mapfile -t pids < <(grep -lsxzF "$1" /proc/[0-9]*/environ | cut -d/ -f3) &&
+        ((${#pids[@]} > 0 && SECONDS < deadline)); do
+        ps -o pid=,args= -p "${pids[*]}" | sed 's/^/# left behind: /' || true
+        kill -KILL "${pids[@]}" 2>/dev/null || true
+        sleep 0.05
+    done
+}
+
+# run_test_file LABEL PATH: a bats file of $SOURCE, or a cmocka program of $BUILD. Each gets its own
+# TMPDIR, which is removed only when nothing that it started can still write there.
 run_test_file() {
-    local name=$1$2 start=$SECONDS status=0 log command=("$BUILD/$2")
-    [[ $2 != *.bats ]] || command=(bats --tap --print-output-on-failure "$SOURCE/$2")
+    local name=$1$2 start=$SECONDS status=0 log scratch command=("$BUILD/$2")
+    [[ $2 != *.bats ]] ||
+        command=(bats --tap --print-output-on-failure --no-tempdir-cleanup "$SOURCE/$2")
     log=$(result_file "$name" log)
+    scratch=$(mktemp -d -t gw.XXXXXX)
     (cd "$BUILD" && BUILD=$BUILD SOURCE=$SOURCE CMOCKA_MESSAGE_OUTPUT=STDOUT \
+        TMPDIR=$scratch STARTED_BY_TEST=$scratch \
         exec timeout -k 10 "$TEST_FILE_SECONDS" "${command[@]}") >"$log" 2>&1 </dev/null ||
         status=$?
+    end_leftovers "STARTED_BY_TEST=$scratch" >>"$log" 2>&1
+    rm -rf "$scratch" >>"$log" 2>&1 || true
     score_output "$name" "$status" <"$log" >"$(result_file "$name" score)"
     show_result "$name" "$start"
 }

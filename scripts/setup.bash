@@ -20,11 +20,15 @@ missing_packages() {
     done <"$SOURCE/scripts/packages.txt"
 }
 
-may_install() {
+# user_agrees QUESTION: false where there is no terminal to ask at.
+user_agrees() {
     local answer=
-    if ((EUID == 0)) || $assume_yes; then return; fi
-    [[ ! -t 0 ]] || read -r -p "Install them with sudo apt-get? [y/N] " answer
+    [[ ! -t 0 ]] || read -r -p "$1 [y/N] " answer
     [[ $answer == [yY]* ]]
+}
+
+may_install() {
+    ((EUID == 0)) || $assume_yes || user_agrees "Install them with sudo apt-get?"
 }
 
 # install_packages GROUP...: goes on whatever happens, since modules or conda may provide the same;
@@ -50,6 +54,25 @@ install_packages() {
     for package in "${missing[@]}"; do
         "${apt[@]}" "$package" </dev/null >/dev/null || say "Going on without $package."
     done
+}
+
+# Debian starts a package's services as it installs it, unless this policy answers 101, as it does
+# in a container.
+apt_starts_services() {
+    "${POLICY_RC_D:-/usr/sbin/policy-rc.d}" munge start &>/dev/null
+    (($? != 101))
+}
+
+# Neither root nor --yes is consent to new services. The tests do not need them: they run their own.
+install_slurm() {
+    [[ -n $(missing_packages slurm) ]] && command -v apt-get >/dev/null || return 0
+    if ! apt_starts_services; then
+        install_packages slurm
+    elif user_agrees "The tests under srun need Slurm and munge, which start services. Install them?"; then
+        assume_yes=true install_packages slurm
+    else
+        say "Going on without Slurm and munge, which would start services on this machine."
+    fi
 }
 
 # configure_in FOLDER [CONFIGURE'S ARGUMENT]...: also passes the words of $CONFIGURE_FLAGS.

@@ -65,8 +65,6 @@ check_installations() {
 
 part_dist() {
     local USER_HOME DROP_ROOT=()
-    # shellcheck source=scripts/machine.bash
-    source "$SOURCE/scripts/machine.bash"
     USER_HOME=$(mktemp -d -t gpuwrap-install.XXXXXX) || return
     cp "$SOURCE/tests/install/user-steps" "$SOURCE/scripts/machine.bash" "$USER_HOME"
     choose_user
