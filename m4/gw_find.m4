@@ -51,7 +51,8 @@ for gw_place in $gw_places; do
         [pkg:*], [
             $1_CFLAGS=`$PKG_CONFIG --cflags ${gw_place@%:@pkg:} 2>/dev/null` || continue
             $1_LIBS=`$PKG_CONFIG --libs ${gw_place@%:@pkg:}`],
-        [GW_FIND([gw_dir], [lib]m4_bpatsubst([$4], [^-l])[.*], [$gw_place], [lib64 lib])
+        [GW_FIND([gw_dir], [lib]m4_bpatsubst([$4], [^-l])[.*], [$gw_place],
+             [lib64 lib lib/*-linux-gnu])
          test -n "$gw_dir" || continue
          $1_CFLAGS="-I$gw_place/include" $1_LIBS="-L$gw_dir $4"])
     GW_LINKS([$1], [$5], [$6], [gw_$2=yes; break])

@@ -1,13 +1,11 @@
 # GW_MPI
 # ------
 # MPI is needed for the examples and tests only: the library finds a program's MPI at run time.
-# For each of MPICH and OPENMPI, sets MPICC_x and MPIFC_x (empty if missing), MPI_CPPFLAGS_x and
-# MPI_LIBS_x, and the conditionals HAVE_x and HAVE_x_FORTRAN. MPICC is the default MPI's compiler,
-# whatever its family, with HAVE_MPI.
+# For each of MPICH and OPENMPI, sets MPICC_x (empty if missing), MPI_CPPFLAGS_x, MPI_LIBS_x and the
+# conditional HAVE_x. MPICC is the default MPI's compiler, whatever its family.
 AC_DEFUN([GW_MPI], [
 AC_ARG_VAR([MPICC], [the default MPI's C compiler, for the examples])
 AC_PATH_PROGS([MPICC], [mpicc mpicc.mpich mpicc.openmpi])
-AM_CONDITIONAL([HAVE_MPI], [test -n "$MPICC"])
 gw_mpis=
 _GW_MPI_FAMILY([MPICH], [mpich], [MPICH_VERSION])
 _GW_MPI_FAMILY([OPENMPI], [openmpi], [OPEN_MPI])
@@ -32,7 +30,7 @@ done
 MPICC_$1=$gw_found
 AC_MSG_RESULT([${gw_found:-no}])
 
-MPIFC_$1= MPI_CPPFLAGS_$1= MPI_LIBS_$1=
+MPI_CPPFLAGS_$1= MPI_LIBS_$1=
 AS_IF([test -n "$gw_found"], [
     gw_mpis="${gw_mpis:+$gw_mpis, }$2"
     for gw_flag in `"$gw_found" -show`; do
@@ -40,14 +38,9 @@ AS_IF([test -n "$gw_found"], [
             [-I*], [MPI_CPPFLAGS_$1="$MPI_CPPFLAGS_$1 -isystem ${gw_flag@%:@-I}"],
             [-L*|-l*|-Wl,*], [MPI_LIBS_$1="$MPI_LIBS_$1 $gw_flag"])
     done
-    gw_mpifc=`echo "$gw_found" | sed 's,mpicc\([[^/]]*\)$,mpifort\1,'`
-    printf 'program p\nuse mpi\nend\n' >conftest.f90
-    AS_IF([AM_RUN_LOG([$gw_mpifc -o conftest conftest.f90])], [MPIFC_$1=$gw_mpifc])
 ])
-rm -f conftest conftest.c conftest.f90
-AC_SUBST([MPIFC_$1])
+rm -f conftest conftest.c
 AC_SUBST([MPI_CPPFLAGS_$1])
 AC_SUBST([MPI_LIBS_$1])
 AM_CONDITIONAL([HAVE_$1], [test -n "$MPICC_$1"])
-AM_CONDITIONAL([HAVE_$1_FORTRAN], [test -n "$MPIFC_$1"])
 ])

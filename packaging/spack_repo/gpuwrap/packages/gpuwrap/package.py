@@ -1,8 +1,9 @@
 """The recipe for Spack 1.0 and later. It builds the git checkout that holds it."""
 
 from pathlib import Path
+from typing import List  # Spack still runs on Python 3.6
 
-from spack.package import depends_on, license, requires, variant, version, which
+from spack.package import depends_on, is_system_path, license, requires, variant, version, which
 from spack_repo.builtin.build_systems.autotools import AutotoolsPackage
 
 
@@ -35,12 +36,15 @@ class Gpuwrap(AutotoolsPackage):  # type: ignore[misc]
     def autoreconf(self, spec: object, prefix: object) -> None:
         which("autoreconf", required=True)("--install")
 
-    def configure_args(self) -> list[str]:
+    def configure_args(self) -> List[str]:
         arguments = ["--without-nccl", "--without-cmocka"]
         for package in ("zstd", "cuda", "hdf5", "zlib-api", "libdeflate", "yajl"):
             name = package.replace("-api", "")
-            if package in self.spec:
-                arguments.append(f"--with-{name}={self.spec[package].prefix}")
-            else:
+            if package not in self.spec:
                 arguments.append(f"--without-{name}")
+            elif is_system_path(self.spec[package].prefix):
+                # configure knows the distributions' layouts, such as Debian's for HDF5.
+                arguments.append(f"--with-{name}")
+            else:
+                arguments.append(f"--with-{name}={self.spec[package].prefix}")
         return arguments
