@@ -44,6 +44,12 @@ static void write_file(arguments given)
     CHECK(!file || fprintf(file, "%s\n", given.words[1]) < 0 || fclose(file));
 }
 
+static void await_file(arguments given)
+{
+    while (access(given.words[0], F_OK) != 0)
+        usleep(1000);
+}
+
 static void push_registered(arguments given)
 {
     nvtxEventAttributes_t event = {.version = NVTX_VERSION,
@@ -88,6 +94,7 @@ static const step host_steps[] = {
     {"join", 0, join, NULL},
     {"fork", 0, spawn, NULL},
     {"write", 2, write_file, NULL},
+    {"await", 1, await_file, NULL},
     {"push", 1, push, NULL},
     {"push-wide", 0, push_wide, NULL},
     {"pop", 0, pop, NULL},

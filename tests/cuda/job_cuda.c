@@ -168,7 +168,6 @@ JOB_STEP(begin_capture, CHECK(cuStreamBeginCapture(job_stream(), CU_STREAM_CAPTU
 JOB_STEP(replay, CHECK(cuGraphLaunch(executable, job_stream())))
 JOB_STEP(start_profiler, current(); CHECK(cuProfilerStart()))
 JOB_STEP(stop_profiler, CHECK(cuProfilerStop()))
-JOB_STEP(load_cupti, cupti_symbol("cuptiGetVersion"))
 
 const step cuda_steps[] = {
     {"init", 0, start, NULL},
@@ -185,7 +184,6 @@ const step cuda_steps[] = {
     {"replay", 0, replay, NULL},
     {"profiler-start", 0, start_profiler, NULL},
     {"profiler-stop", 0, stop_profiler, NULL},
-    {"load-cupti", 0, load_cupti, NULL},
     {"subscribe", 0, subscribe, NULL},
     {"take-buffers", 0, take_buffers, NULL},
     {"say-if-heard", 0, say_if_heard, NULL},

@@ -35,14 +35,14 @@ report() {
 }
 
 @test "a rank that is stuck in a pause says where, and does not cite an old operation" {
-    OPTIONS+=(--hang-timeout 300ms)
-    sound_job 2 'connect repeat 50 allreduce 1 sync on 1 sleep 1200 allreduce 1 sync'
+    OPTIONS+=(--hang-timeout 800ms)
+    sound_job 2 'connect repeat 50 allreduce 1 sync on 1 sleep 2000 allreduce 1 sync'
     said 1 'rank 0 .* stuck in cuStreamSynchronize'
     said 0 'last operation'
 }
 
 @test "a lone process is sampled by its clock" {
-    sound_job 1 'init sleep 700 repeat 7 kernel 5 sync'
+    sound_job 1 'init sleep 1000 repeat 7 kernel 5 sync'
     holds 'rows("windows") | first | .open == 0'
     holds '(rows("windows") | first.time) - (rows("processes") | first.started) >= 320e6'
 }

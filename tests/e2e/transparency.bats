@@ -32,11 +32,14 @@ status_passes() {
     ((status == 7))
 }
 
-# Rank 1 dies in mid-run, and what it had recorded is still there.
+# Rank 1 dies in mid-run, however slowly MPI starts, and what it had recorded is still there.
 # shellcheck disable=SC2016
 signal_passes() {
-    same_as_bare "$1" '[ "${PMI_RANK:-$OMPI_COMM_WORLD_RANK}" = 0 ] || (sleep 1.5; kill -ALRM $$) &
-        exec "$1" --steps 200'
+    DUMP=$BUILD/tests/format/gwt-dump same_as_bare "$1" '[ "${PMI_RANK:-$OMPI_COMM_WORLD_RANK}" = 0 ] || (
+            sleep 1.5
+            until [ ! -d run ] || "$DUMP" run/rank1.*.gwt | grep -q MPI_Allreduce; do sleep 0.1; done
+            kill -ALRM $$) &
+        exec "$1" --steps 1000'
     ((status != 0))
     grep -qiE 'signal 14|Alarm clock' stdout stderr
     report run

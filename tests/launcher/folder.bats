@@ -65,10 +65,13 @@ setup() {
 @test "--force spares a trace that is still being written" {
     mkdir out
     touch out/rank0.{live,dead}.gwt
-    timeout 20 sh -c 'while echo beat; do sleep 0.05; done' >>out/rank0.live.gwt 3>&- &
+    timeout 60 sh -c 'until [ -e stop ]; do echo beat; sleep 0.05; done' >>out/rank0.live.gwt 3>&- &
     local writer=$!
-    run -0 gpuwrap -f -o out true
-    kill $writer
+    until [[ -s out/rank0.live.gwt ]]; do sleep 0.01; done
+    run gpuwrap -f -o out true
+    touch stop
+    wait $writer
+    same "$status" 0
     has "$output" "rank0.live.gwt, which is still being written"
     same "$(ls out)" rank0.live.gwt
 }

@@ -9,13 +9,14 @@ PATH=$PATH:/usr/sbin
 
 # daemon NAME ARGUMENT...: starts it in the foreground, with a time limit in case nobody stops it.
 daemon() {
-    timeout 120 "$@" >>"$CLUSTER/$1.log" 2>&1 3>&- &
+    timeout 600 "$@" >>"$CLUSTER/$1.log" 2>&1 3>&- &
     echo $! >>"$CLUSTER/pids"
 }
 
-# eventually COMMAND...: waits up to ten seconds for it to succeed.
-eventually() {
-    local deadline=$((SECONDS + 10))
+# within SECONDS COMMAND...: waits for it to succeed.
+within() {
+    local deadline=$((SECONDS + $1))
+    shift
     until "$@"; do
         ((SECONDS < deadline)) || return
         sleep 0.1
@@ -27,7 +28,8 @@ node_is_idle() {
 }
 
 queue_is_empty() {
-    [[ -z $(timeout 2 squeue --noheader 2>/dev/null) ]]
+    local jobs
+    jobs=$(timeout 2 squeue --noheader 2>/dev/null) && [[ -z $jobs ]]
 }
 
 write_settings() {
@@ -62,11 +64,11 @@ start_cluster() {
     (umask 077 && head -c 128 /dev/urandom >"$CLUSTER/munge.key")
     daemon munged --foreground --force --socket="$CLUSTER/munge.socket" \
         --key-file="$CLUSTER/munge.key" --pid-file="$CLUSTER/munge.pid" --seed-file="$CLUSTER/seed"
-    eventually test -S "$CLUSTER/munge.socket" || return
+    within 10 test -S "$CLUSTER/munge.socket" || return
     write_settings
     daemon slurmctld -D
     daemon slurmd -D
-    eventually node_is_idle && timeout 10 srun true >>"$CLUSTER/srun.log" 2>&1
+    within 10 node_is_idle && timeout 10 srun true >>"$CLUSTER/srun.log" 2>&1
 }
 
 setup_file() {
@@ -88,8 +90,7 @@ teardown_file() {
     local pid
     [[ -e $CLUSTER/pids ]] || return 0
     # A job's own daemon would outlive the cluster, trying to report back.
-    timeout 5 scancel --partition=all 2>/dev/null || true
-    eventually queue_is_empty || true
+    if timeout 5 scancel --partition=all 2>/dev/null; then within 20 queue_is_empty || true; fi
     for pid in $(tac "$CLUSTER/pids"); do
         kill "$pid" 2>/dev/null || true
         wait "$pid" || true
@@ -126,7 +127,7 @@ touch finished
 END
     local id
     id=$(sbatch --parsable --time=1 -n 3 job "$(mpiexec_of mpich)" "${GPUWRAP[@]}")
-    eventually test -e finished || eventually test -e finished
+    within 60 test -e finished
     has "$(<script)" "0 of 1, with no launcher in sight"
     same "$(xargs -n 1 basename <steps | xargs)" "$(echo gpuwrap-slurm-"$id"-{0,0,1,1})"
     has "$(<inner)" "2 of 3, local rank 2 of 3, from hydra"

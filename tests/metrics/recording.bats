@@ -9,14 +9,10 @@ setup() {
     use_stand_ins
 }
 
-said() {
-    grep -q "$1" "$WORK/stderr"
-}
-
 @test "the first three launches are measured, and every launch has one kernel row" {
     OPTIONS=(--metrics 'achieved_occupancy,flop_count_sp' -m 'sm__absent.sum,sm__there.pct')
     sound_job 1 repeat 5 kernel 100 copy 64 sync
-    said 'lacks the metric sm__absent.sum'
+    said 1 'lacks the metric sm__absent.sum'
     holds 'launched and (kernels | sort_by(.start) | map(.end - .start))
         == [7000, 7000, 7000, 100000, 100000] and (rows("copies") | length) == 1'
     holds 'rows("metrics") | map(.launch) == [1, 1, 1, 2, 2, 2, 3, 3, 3]
@@ -31,7 +27,7 @@ said() {
     holds 'rows("metrics") | map(.launch) == [2, 5, 6]'
     OPTIONS=(--metrics ipc --kernels ns::other)
     sound_job 1 kernel 10 sync
-    said 'no launch fits --kernels'
+    said 1 'no launch fits --kernels'
     OPTIONS=(--metrics ipc --profile-from-start off)
     sound_job 1 repeat 4 kernel 10 profiler-start kernel 10 profiler-stop kernel 10 sync
     holds '(rows("metrics") | length) == 1 and (kernels | length) == 1'
@@ -51,7 +47,7 @@ said() {
     OPTIONS=(--metrics all)
     sound_job 2 connect on 0 [ stream 1 recv 8 1 stream 0 kernel 10 kernel 10 send 8 1 sync ] \
         on 1 [ recv 8 0 send 8 0 ] stream 1 sync stream 0 sync on 0 kernel 10 sync
-    said 'not measured because communication or other work of the rank was still in flight'
+    said 1 'not measured because communication or other work of the rank was still in flight'
     holds '(rows("metrics") | map(.launch) | unique) == [3]
         and (rows("replays") | map(.passes)) == [null, null, 4]
         and (rows("replays")[1] | .end - .start < 1e9)'
@@ -59,18 +55,19 @@ said() {
 
 @test "nothing is replayed while a neighbour's kernel waits for this rank" {
     OPTIONS=(--metrics all)
-    sound_job 2 connect on 0 allreduce 8 on 1 [ sleep 500 kernel 10 allreduce 8 ] sync
-    said 'another rank of the host had communication in flight'
+    sound_job 2 connect on 0 [ allreduce 8 write "$WORK/queued" 1 ] \
+        on 1 [ await "$WORK/queued" kernel 10 allreduce 8 ] sync
+    said 1 'another rank of the host had communication in flight'
     holds 'rows("metrics") == [] and matched(2)'
 }
 
 @test "without permission, or under MPS, the trace is whole and the message says what to do" {
     OPTIONS=(--metrics ipc)
     STAND_IN_FAULT=forbidden sound_job 1 repeat 4 kernel 10 sync
-    said 'NVreg_RestrictProfilingToAdminUsers=0'
+    said 1 'NVreg_RestrictProfilingToAdminUsers=0'
     holds '(kernels | length) == 4 and rows("metrics") == [] and (rows("replays") | length) == 1'
     STAND_IN_FAULT=mps sound_job 1 kernel 10 sync
-    said 'run without MPS'
+    said 1 'run without MPS'
 }
 
 @test "sensors are read for the GPUs in use, and what is missing is said" {
@@ -78,6 +75,6 @@ said() {
     STAND_IN=$STAND_IN:$BUILD/tests/metrics sound_job 1 device 1 kernel 10 sync sleep 300
     holds 'rows("sensors") | length > 0 and all([.device, .power, .sm_clock, .memory_clock,
         .temperature, .throttle, .energy] == [1, 300000, 900, 2600, 88, 32, null])'
-    said 'goes on without unified memory'
+    said 1 'goes on without unified memory'
     holds 'rows("replays") == []'
 }

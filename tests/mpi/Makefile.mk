@@ -4,5 +4,3 @@ tests_mpi_test_tag_counts_LDADD = base/libbase.a $(CMOCKA_LIBS)
 
 # The tests build these programs themselves, once for each MPI.
 EXTRA_DIST += tests/mpi/mpis.bash tests/mpi/programs tests/mpi/summarise.py
-
-EXTRA_DIST += bench/mpi-ping-pong bench/mpi_ping_pong.c

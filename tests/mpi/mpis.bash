@@ -41,8 +41,15 @@ compile() {
     PATH=$PATH:${MPICC%/*} "$MPICC" -w -pthread -o "$1" "$PROGRAMS/$1.c"
 }
 
+# whole_job COMMAND...: returns when its ranks and daemons are gone too, which an abort leaves behind.
+whole_job() {
+    local mark=LAUNCHED_BY_TEST=$BASHPID.$RANDOM status=0
+    env "${ONE_MACHINE_MPI[@]}" "$mark" timeout -k 5 60 "$@" 3>&- </dev/null || status=$?
+    wait_for_processes_with "$mark" && return "$status"
+}
+
 mpi_run() {
-    env "${ONE_MACHINE_MPI[@]}" timeout -k 5 60 "$MPIEXEC" "$@" 3>&- </dev/null
+    whole_job "$MPIEXEC" "$@"
 }
 
 summarise() {

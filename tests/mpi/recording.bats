@@ -133,8 +133,8 @@ window() {
 separate_jobs() {
     compile straggler
     local inner=("$MPIEXEC" -n 2 ./straggler)
-    env "${ONE_MACHINE_MPI[@]}" timeout 60 "${GPUWRAP[@]}" --no-merge -o traces \
-        sh -c '"$@" && "$@" && ./straggler && ./straggler' sh "${inner[@]}" 3>&- </dev/null
+    whole_job "${GPUWRAP[@]}" --no-merge -o traces \
+        sh -c '"$@" && "$@" && ./straggler && ./straggler' sh "${inner[@]}"
     summarise
     shows '.members | group_by(.identity) | map(length) | sort' '[1, 1, 2, 2]'
 }

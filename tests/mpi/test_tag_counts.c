@@ -1,10 +1,4 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
+#include "tests/base/unit.h"
 #include "wrapper/mpi/tag_counts.h"
 
 enum {
@@ -18,9 +12,8 @@ static size_t bytes_of(const gw_tag_counts *counts)
            sizeof(gw_map_slot);
 }
 
-static void channels_and_tags_count_apart(void **state)
+TEST(channels_and_tags_count_apart)
 {
-    (void)state;
     gw_tag_counts counts = {0};
     for (int64_t round = 0; round < 3; round++)
         for (uint32_t channel = 0; channel < 4; channel++) {
@@ -32,9 +25,8 @@ static void channels_and_tags_count_apart(void **state)
     gw_tag_counts_free(&counts);
 }
 
-static void new_tags_stay_exact_in_bounded_memory(void **state)
+TEST(new_tags_stay_exact_in_bounded_memory)
 {
-    (void)state;
     gw_tag_counts counts = {0};
     for (int32_t i = 0; i < MESSAGES; i++) {
         int32_t slightly_shuffled = 10 + (i ^ 3);

@@ -8,9 +8,7 @@ tests_recorder_actor_LDADD = -ldl
 check_PROGRAMS += tests/recorder/lockstep
 tests_recorder_lockstep_LDADD = -ldl
 
-EXTRA_DIST += tests/recorder/family.bats tests/recorder/record.bats tests/recorder/survive.bats \
-	tests/recorder/kills.bats tests/recorder/kills.py tests/recorder/race_buffers.c \
-	tests/recorder/setup.bash
+EXTRA_DIST += tests/recorder/kills.py tests/recorder/race_buffers.c tests/recorder/setup.bash
 
 UNIT_TESTS += tests/recorder/test_schedule
 tests_recorder_test_schedule_SOURCES = tests/recorder/test_schedule.c wrapper/core/schedule.c

@@ -19,15 +19,43 @@
 
 static const probe_table *gw;
 static char **later_steps;
-static _Atomic int64_t calls, call_name, held_kernels, stalled_until;
+static _Atomic int64_t calls, call_name, held_kernels, stalled_until, beats;
 static int64_t collectives;
 
-/* The library's writes come here first, which lets a step stall the disk. */
+/* By the block header of docs/trace-format.md. */
+static bool holds_heartbeats(const uint8_t *block, size_t size)
+{
+    return size > 48 && memcmp(block, "\xb7GWB", 4) == 0 && block[4] == GW_HEARTBEATS && !block[5];
+}
+
+/* The library's writes come here first, which lets a step stall the disk or wait for the writer. */
 GW_EXPORT ssize_t pwrite(int fd, const void *buf, size_t n, off_t offset)
 {
     while (gw_now() < stalled_until)
         usleep(1000);
-    return syscall(SYS_pwrite64, fd, buf, n, offset);
+    ssize_t written = syscall(SYS_pwrite64, fd, buf, n, offset);
+    beats += holds_heartbeats(buf, n);
+    return written;
+}
+
+/* Steps wait for events, not for lengths of time, so that a loaded machine changes no outcome. */
+#define AWAIT(condition)                                                             \
+    for (int64_t limit = gw_now() + 30000 * MILLISECOND; !(condition); usleep(1000)) \
+        if (gw_now() > limit)                                                        \
+    _exit(98)
+
+/* The first may have been taken before the step began; the second vouches for all before it. */
+static void await_beats(int64_t count)
+{
+    int64_t wanted = beats + count;
+    AWAIT(beats >= wanted);
+}
+
+static void outlive_root(int64_t unused)
+{
+    (void)unused;
+    const char *root = getenv(GW_PID_VARIABLE);
+    AWAIT(root && kill((pid_t)strtol(root, NULL, 10), 0) != 0);
 }
 
 static void stall_disk(int64_t milliseconds)
@@ -107,18 +135,21 @@ static void enter_allreduce(void)
     gw->call_enter(gw->record_text("MPI_Allreduce"), gw_now(), &awaited, 1);
 }
 
+/* Both last for two heartbeats at least. */
 static void block(int64_t milliseconds)
 {
+    int64_t wanted = beats + 2;
     enter_allreduce();
     nap(milliseconds);
+    AWAIT(beats >= wanted);
     gw->call_leave();
 }
 
 static void poll_in_vain(int64_t milliseconds)
 {
+    int64_t wanted = beats + 2, end = gw_now() + milliseconds * MILLISECOND;
     enter_allreduce();
-    for (int64_t end = gw_now() + milliseconds * MILLISECOND; gw_now() < end; usleep(1000))
-        gw->call_linger(gw_now());
+    AWAIT((gw->call_linger(gw_now()), gw_now() >= end && beats >= wanted));
 }
 
 /* As CUPTI does behind a stuck kernel. */
@@ -242,6 +273,9 @@ static void say_peak_memory(int64_t unused)
 /* clang-format off */
 #define ONE_LINERS(X) \
     X(say_time, printf("%" PRId64 "\n", gw_now()); fflush(stdout)) \
+    X(await_window, AWAIT(gw->recorder_is_on() == n)) \
+    X(await_go, AWAIT(access("go", F_OK) == 0)) \
+    X(say_ready, close(creat("ready", 0600))) \
     X(set_rank, gw->recorder_set_rank((int)n, 4)) \
     X(profiler, gw->window_on_profiler_call(n)) \
     X(range, gw->window_on_range("wanted", n)) \
@@ -269,6 +303,8 @@ static const struct {
     {"stuck-part", add_stuck_part}, {"stall-disk", stall_disk},
     {"profiler", profiler}, {"range", range}, {"other-range", other_range},
     {"sleep", nap}, {"spin", spin}, {"disk-sleep", sleep_as_on_disk}, {"write", write_nowhere},
+    {"beats", await_beats}, {"window", await_window}, {"await-go", await_go},
+    {"ready", say_ready}, {"outlive-root", outlive_root},
     {"time", say_time}, {"memory", say_peak_memory},
     {"handle", handle}, {"handle-and-pass-on", handle_and_pass_on}, {"signal", send_signal},
     {"exit", do_exit}, {"_exit", do__exit}, {"quick_exit", do_quick_exit}, {"abort", do_abort},

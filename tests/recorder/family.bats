@@ -49,6 +49,7 @@ merges_once_under() {
     wait_for grep 'recording into' first.err
     R=1 record actor calls=1
     kill $!
+    wait $! || true
     said 0 merged
 }
 
@@ -83,7 +84,7 @@ need_no_installed_merge() {
     said 1 '^merged --verdict 2 files$'
     said 1 'recording into'
     holds '(numbers | length == 5) and (rows("endings") | map(.kind) | sort == ["exit", "replaced"])'
-    record --force sh -c 'actor calls=1 fail-to-exec sleep=500 signal=9; true'
+    record --force sh -c 'actor calls=1 fail-to-exec beats=3 signal=9; true'
     holds 'rows("endings") | map(.kind) == ["replaced", null]'
     record --force actor calls=1 exec
     said 1 merged
@@ -91,7 +92,9 @@ need_no_installed_merge() {
 }
 
 @test "a daemon records on after its parent has gone, and then merges" {
-    record sh -c 'actor calls=1 sleep=150 daemon close-descriptors=1000 work=900 & sleep 0.7'
+    # By its third heartbeat the daemon has joined the family.
+    record sh -c 'actor calls=1 daemon close-descriptors=1000 calls=1 beats=3 ready outlive-root calls=20 &&
+        until [ -e ready ]; do sleep 0.05; done'
     said 1 '^merged --verdict 2 files$'
-    holds '(numbers | length > 10) and (rows("endings") | map(.code) == [0, 0])'
+    holds '(numbers | length == 22) and (rows("endings") | map(.code) == [0, 0])'
 }

@@ -72,13 +72,13 @@ load setup
 }
 
 @test "a program that closes or reuses every descriptor keeps its files, and we ours" {
-    record actor calls=1 sleep=100 close-descriptors=1000 calls=1 sleep=300 take-descriptors=1000 calls=1
+    record actor calls=1 beats=1 close-descriptors=1000 calls=1 beats=1 take-descriptors=1000 calls=1
     [[ -e mine && ! -s mine ]]
     holds 'numbers == [0, 1, 2] and rows("endings")[0].code == 0'
 }
 
 @test "heartbeats tell of a call that blocks or polls, and only while it does" {
-    record actor wake block=600 time poll=600 time sleep=700
+    record actor wake block time poll time beats=3
     holds "rows(\"open_calls\") | all(.name == \"MPI_Allreduce\" and .kind == \"AllReduce\" and
         .ordinal == 7 and .time < ${lines[1]} + 2e8) and (map(.start) | unique | length == 2)"
     holds '(rows("open_calls") | map(.time)) - (rows("heartbeats") | map(.time)) == []'
@@ -87,11 +87,12 @@ load setup
 @test "heartbeats tell computing from starving and from waiting for the disk" {
     local core last='rows("heartbeats")[-1]'
     core=$(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
-    record actor wake sleep=100 disk-sleep=600 write=500 sleep=50
+    record actor wake beats=1 disk-sleep=600 write=500 sleep=50
     holds "$last | .io_wait > 2e8 and .cpu < 1e8 and .written >= 500000 and .written < 500200"
     rm -r out
-    taskset -c "$core" timeout 1.5 sh -c 'while :; do :; done' &
+    taskset -c "$core" timeout 60 sh -c 'while :; do :; done' 3>&- &
     record taskset -c "$core" actor wake spin=1000
+    kill $!
     wait $! || true
     holds "$last | .cpu > 2e7 and .cpu < 7e8 and (.run_queue // 1e9) > 3e8 and .io_wait < 2e8"
     holds ".[0].cores == \"$core\""
@@ -107,17 +108,18 @@ load setup
 }
 
 @test "MPI's word on the rank renames the trace, and decides --ranks" {
-    record --ranks 0,2 actor calls=1 sleep=100 rank=2 calls=1
+    record --ranks 0,2 actor calls=1 beats=1 rank=2 calls=1
     holds 'numbers == [0, 1] and (rows("processes")[-1] | .rank == 2 and .size == 4)' out/rank2.*
-    record --ranks 0 actor calls=1 sleep=100 rank=1 calls=1
+    record --ranks 0 actor calls=1 beats=1 rank=1 calls=1
     record --ranks 3 actor wake rank=3 calls=1
     [[ $(cd out && echo *) == rank2.*.gwt\ rank3.*.gwt ]]
     holds 'numbers == [0]' out/rank3.*
 }
 
 @test "--delay and --duration record the stretch between them" {
-    record --delay 300ms --duration 600ms actor calls=1 sleep=600 calls=1 sleep=700 calls=1
+    record --delay 700ms --duration 1s actor calls=1 window=1 calls=1 window=0 calls=1
     holds 'numbers == [1] and (rows("windows") | map(.open) == [0, 1, 0])'
+    holds 'rows("windows") | map(.time) | sort | [.[1] - .[0] - 7e8, .[2] - .[1] - 1e9] | all(. >= 0 and . < 7e8)'
 }
 
 @test "the profiler calls switch recording only when asked to" {
@@ -135,8 +137,9 @@ load setup
 }
 
 @test "--signal switches recording, and kills no process of the group" {
-    local toggle=("signal=$(kill -l USR1)" sleep=300)
-    record --signal USR1 sh -c 'kill -USR1 $$; actor "$@"' - calls=1 "${toggle[@]}" calls=1 "${toggle[@]}" calls=1
+    local toggle
+    toggle=signal=$(kill -l USR1)
+    record --signal USR1 sh -c 'kill -USR1 $$; actor "$@"' - calls=1 "$toggle" window=1 calls=1 "$toggle" window=0 calls=1
     [[ $status == 0 ]]
     holds 'numbers == [1]'
 }

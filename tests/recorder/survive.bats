@@ -44,7 +44,7 @@ actor_time() {
 @test "the program's own handler runs once, whether it came before ours or after" {
     record actor handle=15 calls=1 signal=15 sleep=100
     [[ $status == 0 && $output == handled ]]
-    record --force actor calls=1 handle=15 signal=15 calls=1 sleep=1000 signal=9
+    record --force actor calls=1 handle=15 signal=15 calls=1 beats=2 signal=9
     [[ $status == 137 && $output == handled ]]
     holds 'numbers == [0, 1] and rows("endings") == []'
     record --force actor calls=1 handle-and-pass-on=15 calls=1 signal=15 sleep=9000
@@ -64,7 +64,7 @@ actor_time() {
 }
 
 @test "a stalled disk holds up neither the program nor its exit, and memory stays bounded" {
-    record actor calls=1 sleep=300 stall-disk=50000 calls=3000000 memory time exit=3
+    record actor calls=1 beats=1 stall-disk=50000 calls=3000000 memory time exit=3
     [[ $status == 3 ]]
     (($(seconds_taken "${lines[1]}") < 3))
     [[ -n $ASAN_RUNTIME ]] || ((lines[0] < 64))
@@ -73,7 +73,7 @@ actor_time() {
 }
 
 @test "after a stall, each record is either in the trace or counted as lost" {
-    record actor calls=1 sleep=300 stall-disk=1000 calls=999999 sleep=1000
+    record actor calls=1 beats=1 stall-disk=50000 calls=999999 stall-disk=0 beats=2
     said 1 'records were dropped'
     "$BUILD/tests/format/gwt-dump" out/*.gwt | awk -F '"count":' '/"loss"/ { lost += $2 }
         /"cuda_calls"/ { kept++ } END { exit !(lost > 0 && kept + lost == 1000000) }'
@@ -87,7 +87,7 @@ on_tmpfs() {
 }
 
 @test "on a full disk the program runs on, and the trace still counts its losses" {
-    on_tmpfs 'gpuwrap -o out actor calls=1 sleep=300 calls=299999 exit=3; echo $?; cp out/*.gwt .'
+    on_tmpfs 'gpuwrap -o out actor calls=1 beats=2 calls=299999 exit=3; echo $?; cp out/*.gwt .'
     [[ $output == 3 ]]
     said 1 'No space left on device'
     local kept
@@ -110,9 +110,11 @@ on_tmpfs() {
 }
 
 @test "a folder that vanishes is made again, and what it held is counted" {
-    gpuwrap -o out actor calls=40 sleep=2000 calls=2 2>errors 3>&- &
+    gpuwrap -o out actor calls=40 await-go calls=2 2>errors 3>&- &
     wait_for holds 'numbers | length == 40'
-    rm -r out
+    mv out gone # or the writer could make a file in it while it is being removed
+    rm -r gone
+    touch go
     wait $!
     holds '.[0].table == "processes" and numbers == [40, 41] and rows("notes")[0].count == 40'
     grep -q 'records were lost' errors
@@ -152,6 +154,6 @@ on_tmpfs() {
     record --hang-timeout 700ms actor wake hold-kernels=7 work=1200 signal=9
     said 0 'has been'
     holds 'rows("kernels") == []'
-    record --hang-timeout 300ms actor calls=1 sleep=1000
+    record --hang-timeout 300ms actor calls=1 beats=4
     said 1 'has been outside CUDA, NCCL and MPI'
 }

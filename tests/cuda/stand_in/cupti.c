@@ -105,19 +105,25 @@ static void on_work(const work *queued)
     pthread_mutex_unlock(&lock);
 }
 
-/* What turns the GPU's times into the clock that CUPTI stamps with, as of now. */
+static int64_t stamp_now(void)
+{
+    if (clock_function)
+        return (int64_t)clock_function();
+    struct timespec wall;
+    clock_gettime(CLOCK_REALTIME, &wall);
+    return wall.tv_sec * INT64_C(1000000000) + wall.tv_nsec;
+}
+
+/* What turns the GPU's times into the clock that CUPTI stamps with, as of now. An interruption can
+ * only add to a reading, so the least of several is taken. */
 static int64_t clock_offset(void)
 {
-    for (;;) {
-        struct timespec wall;
+    int64_t least = INT64_MAX;
+    for (int i = 0; i < 16; i++) {
         int64_t before = gpu_now();
-        clock_gettime(CLOCK_REALTIME, &wall);
-        int64_t stamp = clock_function ? (int64_t)clock_function()
-                                       : wall.tv_sec * INT64_C(1000000000) + wall.tv_nsec;
-        int64_t after = gpu_now();
-        if (after - before < 200000)
-            return stamp - before;
+        least = gw_min(least, stamp_now() - before);
     }
+    return least;
 }
 
 #define COMMON_FIELDS                                                         \

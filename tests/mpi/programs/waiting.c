@@ -1,4 +1,4 @@
-/* Rank 0 waits, in four ways, for messages that rank 1 sends 100 ms late; the tag tells which. */
+/* Rank 0 waits, in four ways, for messages that rank 1 sends late; the tag tells which. */
 #include "truth.h"
 
 #define WORLD MPI_COMM_WORLD
@@ -40,7 +40,7 @@ int main(void)
         if (rank == 0) {
             wait_for(tag);
         } else {
-            sleep_ms(100);
+            sleep_ms(tag < 2 ? 300 : 100); /* for the first two, rank 0 must get there first */
             fputs("message\n", truth);
             CALL(Send, &tag, 1, MPI_INT, 0, tag, WORLD);
         }
