@@ -43,8 +43,7 @@ typedef struct {
     gw_clock_row summary;     /* all but its name */
     gw_clock_knot_row *knots; /* at least one, in order */
     size_t knot_count;
-    bool
-        may_be_slip; /* its shift may come from a wrong pairing, so its bounds reach back to none */
+    bool may_be_slip; /* a wrong pairing may have shifted it, so its bounds include no shift */
 } gw_clock_model;
 
 /* One model for each clock. It cannot fail: a clock that cannot be aligned says so in `source`, and

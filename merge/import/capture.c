@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/intern.h"
 #include "format/gwt.h"
 #include "format/operation.h"
 #include "merge/import/decimal.h"
@@ -53,9 +54,7 @@ static void spill_new_texts(reader *in)
 static int64_t name_of(reader *in, const gw_kineto_object *object)
 {
     const char *name = gw_kineto_text_of(object, GW_KINETO_NAME);
-    int64_t number = name ? gw_strings_add(&in->texts, name, GW_GWT_MAX_TEXT) : GW_NULL;
-    if (name && number == GW_NULL)
-        gw_out_of_memory();
+    int64_t number = gw_intern(&in->texts, name, GW_GWT_MAX_TEXT);
     spill_new_texts(in);
     return number;
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/intern.h"
 #include "format/operation.h"
 #include "merge/import/decimal.h"
 
@@ -102,7 +103,7 @@ static bool is_empty_list(const char *text)
 
 static int64_t keep_text(gw_strings *texts, const char *text)
 {
-    return text && !is_empty_list(text) ? gw_strings_add(texts, text, strlen(text)) : GW_NULL;
+    return is_empty_list(text) ? GW_NULL : gw_intern(texts, text, SIZE_MAX);
 }
 
 static int64_t at_least(int64_t value, int64_t least)

@@ -1,8 +1,8 @@
 #include "merge/import/convert.h"
 
 #include <inttypes.h>
-#include <string.h>
 
+#include "base/intern.h"
 #include "merge/import/operations.h"
 #include "merge/import/spill.h"
 
@@ -159,8 +159,7 @@ static void write_row(converter *out, gw_kind kind, int64_t *row)
 static void take_item(converter *out, int tag, void *item)
 {
     if (tag == GW_SPILL_TEXT) {
-        if (gw_strings_add(&out->texts, item, strlen(item)) == GW_NULL)
-            gw_out_of_memory();
+        gw_intern(&out->texts, item, SIZE_MAX);
         gw_push(&out->numbers, GW_NULL);
     } else if (tag == GW_SPILL_GROUP) {
         gw_push(&out->groups.configured, *(gw_collective *)item);
