@@ -15,6 +15,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/graph/judgement.h \
 	analysis/graph/lane.c \
 	analysis/graph/load.c \
+	analysis/graph/matches.c \
 	analysis/graph/replay.c analysis/graph/replay.h \
 	analysis/graph/roles.c \
 	analysis/graph/schedule.c analysis/graph/schedule.h \
@@ -36,6 +37,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/result_columns.h \
 	analysis/results.c analysis/results.h \
 	analysis/statistics.c analysis/statistics.h \
+	analysis/stretches.c analysis/stretches.h \
 	analysis/tables/balance_findings.c \
 	analysis/tables/cause.h \
 	analysis/tables/cause_text.c \
@@ -51,14 +53,14 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/tables/host_gap.c \
 	analysis/tables/job.c \
 	analysis/tables/kernels.c \
-	analysis/tables/moments.c \
 	analysis/tables/metrics.c \
 	analysis/tables/migrations.c \
+	analysis/tables/moments.c \
 	analysis/tables/network_findings.c \
 	analysis/tables/operations.c \
 	analysis/tables/pairs.c \
 	analysis/tables/ranks.c \
-	analysis/tables/sensors.c analysis/tables/sensors.h \
+	analysis/tables/sensors.c \
 	analysis/tables/settings.c \
 	analysis/tables/slow_communicators.c \
 	analysis/tables/steps.c \

@@ -17,7 +17,9 @@ static gw_status build_graph(gw_study *study)
     gw_graph *graph = &study->graph;
     if (gw_graph_load(graph, &study->input) != GW_OK)
         return GW_FAILED;
-    gw_graph_find_waits(graph, study->input.aligned);
+    gw_graph_index_matches(graph);
+    if (study->input.aligned)
+        gw_graph_find_waits(graph);
     if (gw_input_each_rank(&study->input, read_rank, study) != GW_OK ||
         gw_graph_find_steps(graph, &study->input) != GW_OK)
         return GW_FAILED;

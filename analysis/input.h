@@ -5,6 +5,7 @@
 
 #include "analysis/analysis.h"
 #include "analysis/statistics.h"
+#include "analysis/stretches.h"
 
 enum {
     GW_NONE = -1

@@ -4,6 +4,7 @@
 #define GW_ANALYSIS_REACH_H
 
 #include "analysis/statistics.h"
+#include "analysis/stretches.h"
 
 enum {
     GW_REACH_GROUPS = 1024

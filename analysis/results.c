@@ -1,5 +1,7 @@
 #include "analysis/results.h"
 
+#include "analysis/phrase.h"
+
 #define COLUMN(name, type, unit, help) {#name, GW_CELL_##type, unit, help},
 #define COLUMNS_OF(constant, type, name, shape, COLUMNS, help) \
     static const gw_table_column type##_columns[] = {COLUMNS(COLUMN)};
@@ -57,4 +59,18 @@ gw_status gw_results_load(gw_results *results, gw_run *run)
 char *gw_result_text(const char *text)
 {
     return text && *text ? gw_copy_text(text) : NULL;
+}
+
+char *gw_result_ranks(const gw_numbers *ranks)
+{
+    return ranks->count ? gw_fold_ranks(ranks->items, ranks->count) : NULL;
+}
+
+void gw_result_append(char **cell, const char *separator, const char *item)
+{
+    if (!item)
+        return;
+    char *longer = *cell ? gw_format("%s%s%s", *cell, separator, item) : gw_result_text(item);
+    free(*cell);
+    *cell = longer;
 }

@@ -3,6 +3,7 @@
 #define GW_ANALYSIS_RESULTS_H
 
 #include "analysis/result_columns.h"
+#include "analysis/statistics.h"
 #include "format/run_file.h"
 
 #define GW_RESULT_CONSTANT(constant, ...) constant,
@@ -75,5 +76,11 @@ static inline size_t gw_result_count(const gw_results *results, gw_result_id id)
 
 /* A copy of a text for a cell; NULL for NULL or an empty one. */
 char *gw_result_text(const char *text);
+
+/* Rank numbers in the given order, for a cell; NULL if there are none. */
+char *gw_result_ranks(const gw_numbers *ranks);
+
+/* Adds an item, unless it is NULL, to a cell that holds a list or is still NULL. */
+void gw_result_append(char **cell, const char *separator, const char *item);
 
 #endif

@@ -1,4 +1,4 @@
-/* Order statistics and sums over plain arrays. */
+/* Order statistics of plain arrays, and counting by key. */
 #ifndef GW_ANALYSIS_STATISTICS_H
 #define GW_ANALYSIS_STATISTICS_H
 
@@ -34,41 +34,19 @@ static inline int64_t gw_scale(int64_t value, double factor)
     return llround((double)value * factor);
 }
 
-/* The union of stretches of time that are added in order of their starts. */
-typedef struct {
-    int64_t total, end;
-} gw_cover;
-
-#define GW_EMPTY_COVER ((gw_cover){0, INT64_MIN})
-
-/* Returns how much the union grew. */
-static inline int64_t gw_cover_add(gw_cover *cover, int64_t start, int64_t end)
+/* Adds the key to a set, and tells whether it was missing. */
+static inline bool gw_first_sight(gw_map *set, uint64_t key)
 {
-    int64_t added = gw_max(0, end - gw_max(start, cover->end));
-    cover->total += added;
-    cover->end = gw_max(cover->end, end);
-    return added;
+    size_t known = set->count;
+    return gw_map_number(set, key) == known;
 }
 
-/* The union's length up to a time that is no earlier than any start added. */
-static inline int64_t gw_cover_until(const gw_cover *cover, int64_t time)
+/* Adds to the key's sum, which starts at 0, and returns that. */
+static inline int64_t gw_add_to_sum(gw_map *sums, uint64_t key, int64_t amount)
 {
-    return cover->end > time ? cover->total - (cover->end - time) : cover->total;
+    int64_t sum = gw_known_or(gw_map_get(sums, key), 0) + amount;
+    gw_map_set(sums, key, sum);
+    return sum;
 }
-
-typedef struct {
-    int64_t start, end;
-} gw_stretch;
-
-typedef GW_VEC(gw_stretch) gw_stretches;
-
-/* Adds a stretch that starts no earlier than the last, joining them if they touch. */
-void gw_stretches_add(gw_stretches *stretches, int64_t start, int64_t end);
-
-/* The index of the first stretch that ends after `time`, or their count. */
-size_t gw_stretches_find(const gw_stretches *stretches, int64_t time);
-
-/* How much of [start, end) they cover. */
-int64_t gw_stretches_overlap(const gw_stretches *stretches, int64_t start, int64_t end);
 
 #endif

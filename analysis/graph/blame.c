@@ -1,3 +1,5 @@
+/* What each rank's excess costs, and the split of the wait into blame, structural and unresolved.
+ */
 #include "analysis/graph/judgement.h"
 #include "base/parallel.h"
 #include "base/search.h"
@@ -95,7 +97,7 @@ static int64_t certain_wait(const gw_graph *graph, const gw_clock_doubt *clocks,
                             const gw_interval *interval)
 {
     const gw_part *blocker = &graph->parts[interval->blocker];
-    const gw_interval *late = &graph->intervals[blocker->interval];
+    const gw_interval *late = gw_late_interval(graph, interval);
     const gw_clock_doubt *own = &clocks[interval->rank], *other = &clocks[late->rank];
     if (own->clock == other->clock)
         return interval->wait;

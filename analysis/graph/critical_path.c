@@ -53,7 +53,7 @@ static const gw_interval *step_back(walk *w, const gw_interval *interval)
 
     const gw_interval *late = interval;
     if (interval->blocker != GW_NONE)
-        late = &graph->intervals[graph->parts[interval->blocker].interval];
+        late = gw_late_interval(graph, interval);
     if (!late->queued)
         return follow_lane(w, late->rank, unblocked);
     add_work(w, late->rank, graph->intervals[late->previous].end, late->start);

@@ -48,8 +48,7 @@ typedef struct {
     int32_t blocker;  /* the part whose arrival ended the wait, or GW_NONE */
     int32_t previous; /* the interval before it on its stream, or GW_NONE */
     int32_t step;
-    uint32_t
-        lead_in; /* from the name of the first kernel launched since the interval before, or 0 */
+    uint32_t lead_in; /* 1 + the name of the first kernel launched since the one before, or 0 */
     uint8_t library;
     bool queued;     /* it started as soon as `previous` ended */
     bool matched;    /* one of its parts has a partner */
@@ -125,9 +124,8 @@ typedef struct {
     const gw_communicator_row *communicators;
     size_t communicator_count;
     size_t match_count;
-    int32_t
-        *match_first; /* match m has the parts match_parts[match_first[m]..match_first[m + 1]) */
-    int32_t *match_parts; /* in order of arrival */
+    int32_t *match_first; /* where each match begins in `match_parts`, and where the last ends */
+    int32_t *match_parts; /* each match's in order of arrival, once the waits are found */
     GW_VEC(gw_step) steps;
     gw_step_source step_source;
     char *step_name;
@@ -143,6 +141,37 @@ typedef struct {
 #define GW_EACH_PART(part, graph, interval)                          \
     for (gw_part * (part) = (graph)->parts + (interval)->first_part; \
          (part) < (graph)->parts + (interval)->first_part + (interval)->part_count; (part)++)
+
+static inline void gw_graph_each_part(gw_graph *graph, void (*visit)(gw_graph *, gw_part *, void *),
+                                      void *context)
+{
+    for (size_t rank = 0; rank < graph->rank_count; rank++)
+        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank])
+            GW_EACH_PART (part, graph, interval)
+                visit(graph, part, context);
+}
+
+static inline size_t gw_match_size(const gw_graph *graph, size_t match)
+{
+    return (size_t)(graph->match_first[match + 1] - graph->match_first[match]);
+}
+
+static inline int32_t *gw_match_parts(const gw_graph *graph, size_t match)
+{
+    return graph->match_parts + graph->match_first[match];
+}
+
+/* The interval whose arrival ended the wait of one that has a `blocker`. */
+static inline const gw_interval *gw_late_interval(const gw_graph *graph, const gw_interval *waiting)
+{
+    return &graph->intervals[graph->parts[waiting->blocker].interval];
+}
+
+/* What follows the last step is numbered too, and is never steady. */
+static inline bool gw_step_is_steady(const gw_graph *graph, size_t step)
+{
+    return step < graph->steps.count && graph->steps.items[step].steady;
+}
 
 static inline int64_t gw_interval_transfer(const gw_interval *interval)
 {
@@ -182,11 +211,14 @@ static inline bool gw_node_ends_unit(const gw_node *node)
 gw_status gw_graph_load(gw_graph *graph, const gw_input *input);
 void gw_graph_free(gw_graph *graph);
 
-/* waits.c: ties parts into matches and, if the clocks are aligned, finds each interval's wait. */
-void gw_graph_find_waits(gw_graph *graph, bool aligned);
+/* matches.c: ties parts into matches. */
+void gw_graph_index_matches(gw_graph *graph);
 
-/* waits.c: a part of a collective whose kind or size differs from the first part's, or NULL. */
+/* matches.c: a part of a collective whose kind or size differs from the first part's, or NULL. */
 const gw_part *gw_match_dissenter(const gw_graph *graph, size_t match);
+
+/* waits.c: each interval's wait, which needs aligned clocks. */
+void gw_graph_find_waits(gw_graph *graph);
 
 /* step_ranges.c: one rank's `origin`. */
 gw_status gw_graph_find_origin(gw_graph *graph, const gw_input *input, size_t rank);

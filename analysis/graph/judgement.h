@@ -12,8 +12,7 @@
  * `gain` and `wait` are means of fixing it first and fixing it last. */
 typedef struct {
     double gain, wait;
-    int64_t
-        time_if_fixed; /* GW_NULL for the lesser ranks, whose cost is scaled from their excess */
+    int64_t time_if_fixed; /* GW_NULL for lesser ranks, whose cost is scaled from their excess */
     int64_t blame;
     bool culprit;
 } gw_rank_cost;

@@ -150,8 +150,7 @@ static void add_activity(sweep *s, const gw_activity *activity)
         gw_map_set(&s->work_streams, (uint64_t)activity->stream, true);
         gw_cover_add(&s->compute, activity->start, activity->end);
     } else if (activity->doing == GW_DOING_COPY) {
-        /* A copy on a stream of its own, such as a prefetch, does not show that the rank goes on.
-         */
+        /* A copy on a stream of its own, such as a prefetch, is no sign that the rank goes on. */
         if (gw_map_get(&s->work_streams, (uint64_t)activity->stream) == GW_NULL)
             return;
     } else {

@@ -1,8 +1,7 @@
 /* Reads /operations into parts, and groups them into the intervals that carry them. */
 #include "analysis/graph/graph.h"
 
-/* An NCCL kernel that starts within this of the one before it on its stream was queued behind it.
- */
+/* An NCCL kernel that starts this soon after the last on its stream was queued behind that. */
 enum {
     QUEUE_GAP_NS = 25000
 };

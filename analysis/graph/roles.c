@@ -1,6 +1,5 @@
 /* Ranks are peers if they run the same program and mostly the same kernels. Pipeline stages with
- * kernels of their own, and the programs of an MPMD job, are then compared only among themselves.
- */
+ * kernels of their own, and the programs of an MPMD job, are then compared among themselves. */
 #include "analysis/graph/graph.h"
 #include "format/operation.h"
 
@@ -23,8 +22,7 @@ static double shared_share(const gw_lane *lane, const gw_lane *other)
     return gw_ratio(shared, all);
 }
 
-/* One side is enough: a rank that does its peers' work and more besides is a straggler among them.
- */
+/* One side is enough: a rank that does its peers' work and more is a straggler among them. */
 static bool are_peers(const gw_lane *a, const gw_lane *b)
 {
     if (a->program != b->program)

@@ -1,3 +1,4 @@
+/* Steps from the repeats in what a rank communicates. */
 #include "analysis/graph/step_marks.h"
 #include "base/search.h"
 #include "format/operation.h"
@@ -86,7 +87,7 @@ static int64_t width_of(const gw_graph *graph, const gw_interval *interval)
     if (!is_candidate(graph, interval) || part->match == GW_NONE ||
         gw_operation_is_message(part->kind))
         return 0;
-    return graph->match_first[part->match + 1] - graph->match_first[part->match];
+    return (int64_t)gw_match_size(graph, (size_t)part->match);
 }
 
 typedef struct {

@@ -1,3 +1,4 @@
+/* Steps from the program's own ranges. */
 #include <string.h>
 
 #include "analysis/graph/step_marks.h"

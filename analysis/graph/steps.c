@@ -214,8 +214,8 @@ gw_status gw_graph_find_steps(gw_graph *graph, const gw_input *input)
 
     for (size_t rank = 0; rank < graph->rank_count; rank++)
         GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank])
-            interval->steady = interval->selected && (size_t)interval->step < count &&
-                               graph->steps.items[interval->step].steady;
+            interval->steady =
+                interval->selected && gw_step_is_steady(graph, (size_t)interval->step);
     return status;
 }
 

@@ -1,3 +1,4 @@
+/* Decides the verdict and its culprits, from replays with and without their excess. */
 #include <string.h>
 
 #include "analysis/graph/judgement.h"

@@ -17,41 +17,6 @@ static int compare_arrivals(const void *left, const void *right, void *parts)
     return order ? order : gw_compare(a, b);
 }
 
-static void each_part(gw_graph *graph, void (*visit)(gw_graph *, gw_part *, void *), void *context)
-{
-    for (size_t rank = 0; rank < graph->rank_count; rank++)
-        GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank])
-            GW_EACH_PART (part, graph, interval)
-                visit(graph, part, context);
-}
-
-static void count_part(gw_graph *graph, gw_part *part, void *unused)
-{
-    (void)unused;
-    if (part->match == GW_NONE)
-        return;
-    graph->match_first[part->match]++;
-    if ((size_t)part->match >= graph->match_count)
-        graph->match_count = (size_t)part->match + 1;
-}
-
-static void place_part(gw_graph *graph, gw_part *part, void *unused)
-{
-    (void)unused;
-    if (part->match != GW_NONE)
-        graph->match_parts[--graph->match_first[part->match]] = (int32_t)(part - graph->parts);
-}
-
-static void index_matches(gw_graph *graph)
-{
-    graph->match_first = gw_allocate(graph->capacity + 1, sizeof *graph->match_first);
-    graph->match_parts = gw_allocate(graph->capacity, sizeof *graph->match_parts);
-    each_part(graph, count_part, NULL);
-    for (size_t match = 1; match <= graph->match_count; match++)
-        graph->match_first[match] += graph->match_first[match - 1];
-    each_part(graph, place_part, NULL);
-}
-
 /* An arrival stamped just after an end that it must precede would turn every other rank's wait into
  * transfer, so it is moved back to before that end. */
 static void mend_stamps(gw_graph *graph, const int32_t *parts, size_t count)
@@ -153,11 +118,6 @@ static void decide_dependence(gw_graph *graph, gw_part *part, void *eager)
     part->depends |= needs_others || (!small && gw_map_get(eager, class_of(part)) == GW_NULL);
 }
 
-static size_t match_size(const gw_graph *graph, size_t match)
-{
-    return (size_t)(graph->match_first[match + 1] - graph->match_first[match]);
-}
-
 static void note_partial(gw_graph *graph, gw_part *part, void *unused)
 {
     (void)unused;
@@ -165,42 +125,23 @@ static void note_partial(gw_graph *graph, gw_part *part, void *unused)
                           ? 2
                           : graph->communicators[part->communicator].size;
     graph->intervals[part->interval].partial |=
-        (part->match == GW_NONE ? 1 : (int64_t)match_size(graph, (size_t)part->match)) < members;
+        (part->match == GW_NONE ? 1 : (int64_t)gw_match_size(graph, (size_t)part->match)) < members;
 }
 
-const gw_part *gw_match_dissenter(const gw_graph *graph, size_t match)
+void gw_graph_find_waits(gw_graph *graph)
 {
-    const int32_t *parts = graph->match_parts + graph->match_first[match];
-    for (size_t i = 1; i < match_size(graph, match); i++) {
-        const gw_part *first = &graph->parts[*parts], *part = &graph->parts[parts[i]];
-        bool sized = gw_operation_order(first->kind, GW_NULL) != GW_ORDER_NONE &&
-                     first->bytes != GW_NULL && part->bytes != GW_NULL;
-        if (!gw_operation_is_message(first->kind) &&
-            (part->kind != first->kind || (sized && part->bytes != first->bytes)))
-            return part;
-    }
-    return NULL;
-}
-
-void gw_graph_find_waits(gw_graph *graph, bool aligned)
-{
-    index_matches(graph);
-    if (!aligned)
-        return;
-
-    /* Ranks may have left no trace, so "all" is the most that a communicator's matches ever have.
-     */
+    /* Ranks may have left no trace, so "all" is the most in any match of a communicator. */
     size_t *widest = gw_allocate(graph->communicator_count + 1, sizeof *widest);
     for (size_t match = 0; match < graph->match_count; match++) {
-        const int32_t *parts = graph->match_parts + graph->match_first[match];
-        size_t count = match_size(graph, match);
+        const int32_t *parts = gw_match_parts(graph, match);
+        size_t count = gw_match_size(graph, match);
         mend_stamps(graph, parts, count);
         if (count > 1 && count > widest[graph->parts[*parts].communicator + 1])
             widest[graph->parts[*parts].communicator + 1] = count;
     }
     for (size_t match = 0; match < graph->match_count; match++) {
-        int32_t *parts = graph->match_parts + graph->match_first[match];
-        size_t count = match_size(graph, match);
+        int32_t *parts = gw_match_parts(graph, match);
+        size_t count = gw_match_size(graph, match);
         if (count < 2)
             continue;
         qsort_r(parts, count, sizeof *parts, compare_arrivals, graph->parts);
@@ -211,11 +152,11 @@ void gw_graph_find_waits(gw_graph *graph, bool aligned)
         wait_for_progress(graph, parts, count);
     }
     free(widest);
-    each_part(graph, note_partial, NULL);
+    gw_graph_each_part(graph, note_partial, NULL);
 
     gw_map eager = {0};
-    each_part(graph, note_eager_class, &eager);
-    each_part(graph, decide_dependence, &eager);
+    gw_graph_each_part(graph, note_eager_class, &eager);
+    gw_graph_each_part(graph, decide_dependence, &eager);
     gw_map_free(&eager);
 
     for (size_t rank = 0; rank < graph->rank_count; rank++) {

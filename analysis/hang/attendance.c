@@ -32,10 +32,14 @@ static uint64_t seat_of(size_t stuck, size_t rank)
     return (uint64_t)stuck << 32 | rank;
 }
 
+static bool has_entered(const roll *r, size_t stuck, size_t rank)
+{
+    return gw_map_get(&r->entered, seat_of(stuck, rank)) != GW_NULL;
+}
+
 static void enter(roll *r, size_t at, size_t rank, const gw_open_call_row *op)
 {
-    size_t known = r->entered.count;
-    if (gw_map_number(&r->entered, seat_of(at, rank)) == known)
+    if (gw_first_sight(&r->entered, seat_of(at, rank)))
         gw_push(&r->hang->stuck.items[at].entries,
                 {(int32_t)rank, op->kind, op->bytes, op->datatype, op->peer});
 }
@@ -47,7 +51,7 @@ static void add_waiter(roll *r, size_t rank, const gw_open_call_row *op)
     if (at >= hang->stuck.count)
         gw_push(&hang->stuck, {.operation = *op, .since = op->start, .until = op->start});
     gw_stuck *stuck = &hang->stuck.items[at];
-    if (gw_map_get(&r->entered, seat_of(at, rank)) == GW_NULL)
+    if (!has_entered(r, at, rank))
         gw_push(&stuck->waiting, (int64_t)rank);
     enter(r, at, rank, op);
     if (hang->ranks[rank].seen - op->start > stuck->until - stuck->since) {
@@ -120,7 +124,7 @@ static void find_absent(roll *r, size_t at, const gw_numbers *members)
         int32_t rank = gw_input_find_rank(r->input, member->rank);
         if (rank == GW_NONE || !is_needed(op, member))
             continue;
-        if (gw_map_get(&r->entered, seat_of(at, (size_t)rank)) != GW_NULL) {
+        if (has_entered(r, at, (size_t)rank)) {
             expected--;
         } else if (was_watched(r->hang, stuck, (size_t)rank)) {
             gw_push(&stuck->absent, rank);
@@ -141,8 +145,7 @@ static void add_strangers(roll *r, size_t at)
         return;
     stuck->absent.count = 0;
     for (size_t rank = 0; rank < r->hang->rank_count; rank++)
-        if (gw_map_get(&r->entered, seat_of(at, rank)) == GW_NULL &&
-            was_watched(r->hang, stuck, rank))
+        if (!has_entered(r, at, rank) && was_watched(r->hang, stuck, rank))
             gw_push(&stuck->absent, (int64_t)rank);
     stuck->unknown =
         gw_max(0, communicator->size - (int64_t)(stuck->entries.count + stuck->absent.count));

@@ -32,7 +32,7 @@ static int64_t steady_work(const gw_graph *graph, const gw_lane *lane)
 {
     int64_t work = 0;
     GW_EACH (node, &lane->nodes)
-        if (node->step < graph->steps.count && graph->steps.items[node->step].steady)
+        if (gw_step_is_steady(graph, node->step))
             work += node->work - node->cut;
     return work;
 }
@@ -82,9 +82,8 @@ static int64_t find_pacemaker(const gw_study *study, double *share)
     int64_t rank = GW_NULL, most = 0;
     for (size_t i = 0; i < gw_result_count(study->results, GW_R_CRITICAL_PATH); i++) {
         const gw_critical_path_result *row = gw_result_row(study->results, GW_R_CRITICAL_PATH, i);
-        int64_t sum = gw_known_or(gw_map_get(&sums, (uint64_t)row->rank), 0) +
-                      (strcmp(row->kind, "transfer") == 0 ? 0 : row->time_ns);
-        gw_map_set(&sums, (uint64_t)row->rank, sum);
+        int64_t sum = gw_add_to_sum(&sums, (uint64_t)row->rank,
+                                    strcmp(row->kind, "transfer") == 0 ? 0 : row->time_ns);
         rank = sum > most ? row->rank : rank;
         most = gw_max(most, sum);
     }
@@ -154,13 +153,12 @@ static void find_late_ending(gw_study *study)
                 longest = interval;
     if (!longest || !(gw_ratio(longest->wait, study->judgement.observed.time) >= MUCH_AFTER_STEPS))
         return;
-    const gw_part *late = &graph->parts[longest->blocker];
-    char *operation = gw_study_operation(study, late);
+    char *operation = gw_study_operation(study, &graph->parts[longest->blocker]);
     gw_finding_result *row = add_unreplayed(
         study, "after_steps",
         gw_format("After the last step, ranks wait up to %s for rank %" PRId64 " in %s.",
                   gw_show_duration(longest->wait).text,
-                  gw_input_number(&study->input, (size_t)graph->intervals[late->interval].rank),
+                  gw_input_number(&study->input, (size_t)gw_late_interval(graph, longest)->rank),
                   operation),
         "Share out what that rank does alone at the end, such as writing the results.");
     row->rank = gw_input_number(&study->input, (size_t)longest->rank);

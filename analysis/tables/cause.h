@@ -17,6 +17,11 @@ typedef struct {
 gw_status gw_explain_host_gap(const gw_study *study, const gw_conduct *ranks, size_t count,
                               int64_t excess, gw_culprit_result *row);
 
+/* sensors.c: makes `throttled` the reason of a culprit whose kernels are `slower`, if in the `late`
+ * steps its GPU was throttled to a lower clock than its peers'. `ranks` has the culprit first. */
+gw_status gw_explain_throttling(const gw_study *study, const gw_conduct *ranks, size_t count,
+                                const bool *late, gw_culprit_result *row);
+
 /* cause_text.c: the cause as a sentence, and a thing to try; both to be freed. */
 char *gw_cause_sentence(const gw_culprit_result *culprit);
 char *gw_cause_advice(const gw_culprit_result *culprit, bool rotating);

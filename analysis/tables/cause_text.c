@@ -19,8 +19,7 @@ static const wording wordings[] = {
      "Spread that work over the ranks, or run it beside the rest."},
     {"kernel", NULL, ", with the same grid and launches", NULL,
      "Check that GPU's clocks, temperature and other users (nvidia-smi). If the delay stays with "
-     "the "
-     "rank on another GPU, its data is harder."},
+     "the rank on another GPU, its data is harder."},
     {"copy", "more_bytes", ", with ", " as many bytes", SHARE_OUT},
     {"copy", "more_launches", ", with ", " as many copies", SHARE_OUT},
     {"copy", "only_here", "", NULL, "Move that copy to a stream of its own, or share it out."},

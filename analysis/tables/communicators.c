@@ -19,8 +19,7 @@ gw_status gw_tabulate_communicators(gw_study *study)
         row->library = gw_result_text(gw_enum_name(&gw_library_enum, communicator->library));
         row->name = gw_study_text(study, communicator->name);
         row->size = communicator->size;
-        if (group->ranks.count)
-            row->ranks = gw_fold_ranks(group->ranks.items, group->ranks.count);
+        row->ranks = gw_result_ranks(&group->ranks);
         row->hosts = gw_study_count_hosts(study, group->ranks.items, group->ranks.count);
         row->operations = 0;
     }

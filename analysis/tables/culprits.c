@@ -1,5 +1,5 @@
+/* Why the worst ranks are late: what each did in its late steps, beside a few of its peers. */
 #include "analysis/tables/cause.h"
-#include "analysis/tables/sensors.h"
 #include "base/parallel.h"
 
 enum {
@@ -217,8 +217,7 @@ static void forget(inquiry *q)
     }
 }
 
-/* A rank that is late in one part of a step and early in another shows nothing in the step's total.
- */
+/* A rank that is late in one part of a step and early in another shows nothing in its total. */
 static bool shows_in_totals(const inquiry *q)
 {
     int64_t totals[1 + PEERS] = {0}, cut = 0;

@@ -166,9 +166,8 @@ static void add_absent(gw_study *study)
     gw_map listed = {0};
     GW_EACH (stuck, &hang->stuck) {
         GW_EACH (rank, &stuck->absent) {
-            size_t known = listed.count;
             size_t at = gw_count_below(hang->culprits.items, hang->culprits.count, *rank);
-            if (gw_map_number(&listed, (uint64_t)*rank) == known)
+            if (gw_first_sight(&listed, (uint64_t)*rank))
                 *(gw_absent_result *)gw_result_add(study->results, GW_R_ABSENT) =
                     (gw_absent_result){gw_input_number(&study->input, (size_t)*rank),
                                        at < hang->culprits.count &&

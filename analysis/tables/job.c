@@ -94,7 +94,7 @@ static void describe_efficiency(const gw_study *study, gw_efficiency_result *row
             continue;
         int64_t own = 0, compute = 0;
         GW_EACH (node, &lane->nodes) {
-            if (node->step < graph->steps.count && graph->steps.items[node->step].steady) {
+            if (gw_step_is_steady(graph, node->step)) {
                 own += node->work;
                 compute += node->compute;
             }
@@ -125,7 +125,7 @@ static void list_clocks(gw_study *study)
         gw_numbers *ranks = &users[clock - input->clocks.items];
         *(gw_clock_result *)gw_result_add(study->results, GW_R_CLOCKS) = (gw_clock_result){
             .name = gw_study_text(study, clock->name),
-            .ranks = ranks->count ? gw_fold_ranks(ranks->items, ranks->count) : NULL,
+            .ranks = gw_result_ranks(ranks),
             .source = gw_result_text(gw_enum_name(&gw_clock_source_enum, clock->source)),
             .offset_ns = clock->offset,
             .below_ns = clock->below,

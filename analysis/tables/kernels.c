@@ -16,8 +16,7 @@ static void add_rank(gw_study *study, size_t rank, const int64_t *role_sizes, gw
                 .max_ns = -1,
             };
         gw_kernel_result *row = gw_result_row(study->results, GW_R_KERNELS, at);
-        size_t known = roles_seen->count;
-        if (gw_map_number(roles_seen, at << 16 | (size_t)lane->role) == known)
+        if (gw_first_sight(roles_seen, at << 16 | (size_t)lane->role))
             row->ranks += role_sizes[lane->role];
         row->launches += kernel->count;
         row->total_ns += kernel->time;

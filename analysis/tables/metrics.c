@@ -14,7 +14,7 @@ static double value_of(const gw_metric_row *row)
     return exponent < 0 ? digits / pow(10, -exponent) : digits * pow(10, exponent);
 }
 
-static gw_metric_result first_sight(const gw_study *study, const gw_metric_row *row)
+static gw_metric_result new_row(const gw_study *study, const gw_metric_row *row)
 {
     const char *name = gw_input_text(&study->input, row->name);
     const gw_metric *named = gw_metric_find(name);
@@ -40,11 +40,9 @@ static gw_status add_rank(gw_study *study, size_t rank, gw_map *rows)
             continue;
         size_t at = gw_map_number(rows, gw_hash_mix((uint64_t)row->kernel, (uint64_t)row->name));
         if (at == gw_result_count(study->results, GW_R_METRICS))
-            *(gw_metric_result *)gw_result_add(study->results, GW_R_METRICS) =
-                first_sight(study, row);
+            *(gw_metric_result *)gw_result_add(study->results, GW_R_METRICS) = new_row(study, row);
         gw_metric_result *sum = gw_result_row(study->results, GW_R_METRICS, at);
-        size_t known = seen.count;
-        sum->ranks += gw_map_number(&seen, at) == known;
+        sum->ranks += gw_first_sight(&seen, at);
         sum->launches++;
         sum->time_ns += row->end - row->start;
         sum->mean += value;

@@ -108,7 +108,7 @@ static void list_waits(choice *c, int64_t reach)
         GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank]) {
             if (interval->blocker == GW_NONE)
                 continue;
-            int32_t blocker = graph->intervals[graph->parts[interval->blocker].interval].rank;
+            int32_t blocker = gw_late_interval(graph, interval)->rank;
             if (reach < 0)
                 gw_reach_count(&c->reach, interval->start, interval->end);
             else if (gw_reach_needed(&c->reach, interval->start, interval->end) <= reach)

@@ -37,7 +37,7 @@ static void find_small_collectives(const gw_traffic *traffic)
         study->graph.step_source != GW_STEPS_RANGES &&
         gw_speedup(&study->judgement, study->judgement.free_transfers.time) >= GW_TRANSFER_MATTERS;
     const gw_traffic_class *top = NULL;
-    float *savings = gw_savings_new(traffic);
+    gw_savings savings = {.traffic = traffic};
     GW_EACH (class, &traffic->classes) {
         if (!is_latency_bound(traffic, class) || counts[class->communicator] < MANY_SMALL ||
             (!own_steps && counts[class->communicator] < MANY_IN_A_STEP * steps))
@@ -45,16 +45,14 @@ static void find_small_collectives(const gw_traffic *traffic)
         total += class->count;
         top = !top || class->transfer > top->transfer ? class : top;
         GW_EACH (part, &class->parts)
-            gw_savings_note(traffic, savings, *part, 1.0 / FUSED);
+            gw_savings_note(&savings, *part, 1.0 / FUSED);
     }
     free(counts);
-    if (!top) {
-        free(savings);
+    if (!top)
         return;
-    }
     char *operation = gw_study_operation(study, top->parts.items[0]);
     gw_study_add_finding(
-        study, "small_collectives", gw_savings_replay(traffic, savings),
+        study, "small_collectives", gw_savings_replay(&savings),
         gw_format("%" PRId64 " collectives are so small that latency decides their time, above all "
                   "%s at %s each.",
                   total, operation, gw_show_duration(top->median_transfer).text),
@@ -94,13 +92,13 @@ static void find_falling_bandwidth(const gw_traffic *traffic)
 {
     const gw_traffic_class *top = NULL;
     int64_t top_medians[2] = {0};
-    float *savings = gw_savings_new(traffic);
+    gw_savings savings = {.traffic = traffic};
     GW_EACH (class, &traffic->classes) {
         int64_t medians[2];
         if (class->size <= SMALL_BYTES || class->rounded || !find_trend(traffic, class, medians))
             continue;
         GW_EACH (part, &class->parts)
-            gw_savings_note(traffic, savings, *part,
+            gw_savings_note(&savings, *part,
                             gw_ratio(medians[0], gw_traffic_transfer(traffic, *part)));
         if (!top || class->transfer > top->transfer) {
             top = class;
@@ -108,13 +106,11 @@ static void find_falling_bandwidth(const gw_traffic *traffic)
             top_medians[1] = medians[1];
         }
     }
-    if (!top) {
-        free(savings);
+    if (!top)
         return;
-    }
     char *operation = gw_study_operation(traffic->study, top->parts.items[0]);
     gw_study_add_finding(
-        traffic->study, "falling_bandwidth", gw_savings_replay(traffic, savings),
+        traffic->study, "falling_bandwidth", gw_savings_replay(&savings),
         gw_format(
             "%s slows from %.3g GB/s in the first quarter of the run to %.3g GB/s in the last.",
             operation, gw_ratio(top->size, top_medians[0]), gw_ratio(top->size, top_medians[1])),
@@ -144,12 +140,12 @@ static void find_missing_overlap(const gw_traffic *traffic)
     if (!top || !(gw_ratio(exposed, time) >= 1 - LITTLE_OVERLAP) || !(hidden > 0))
         return;
 
-    float *savings = gw_savings_new(traffic);
+    gw_savings savings = {.traffic = traffic};
     GW_EACH (class, &traffic->classes)
         GW_EACH (part, &class->parts)
             if (class->library == GW_LIBRARY_NCCL)
-                gw_savings_note(traffic, savings, *part, 1 - hidden);
-    int64_t overlapped = gw_savings_replay(traffic, savings);
+                gw_savings_note(&savings, *part, 1 - hidden);
+    int64_t overlapped = gw_savings_replay(&savings);
     if (gw_speedup(&study->judgement, overlapped) < MUCH_TRANSFER)
         return;
     char *operation = gw_study_operation(study, top->parts.items[0]);

@@ -20,11 +20,9 @@ static uint64_t kind_key(const gw_part *part)
 
 static void count_size(sorting *s, const gw_part *part)
 {
-    size_t known = s->sizes_seen.count;
-    int64_t count = gw_known_or(gw_map_get(&s->size_counts, kind_key(part)), 0);
-    if (count <= MOST_SIZES &&
-        gw_map_number(&s->sizes_seen, gw_hash_mix(kind_key(part), (uint64_t)part->bytes)) == known)
-        gw_map_set(&s->size_counts, kind_key(part), count + 1);
+    if (gw_map_get(&s->size_counts, kind_key(part)) <= MOST_SIZES &&
+        gw_first_sight(&s->sizes_seen, gw_hash_mix(kind_key(part), (uint64_t)part->bytes)))
+        gw_add_to_sum(&s->size_counts, kind_key(part), 1);
 }
 
 static int64_t round_up(int64_t size)

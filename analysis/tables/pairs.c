@@ -99,15 +99,15 @@ static void report_slow_pairs(matrix *m, const pair *slowest, size_t count)
 {
     const gw_traffic *traffic = m->traffic;
     const gw_interval *worst = NULL;
-    float *savings = gw_savings_new(traffic);
+    gw_savings savings = {.traffic = traffic};
     GW_EACH (class, &traffic->classes) {
         GW_EACH (receive, &class->parts) {
             const gw_part *send = gw_traffic_partner(traffic, *receive);
             if (class->kind != GW_OP_RECV || !send || !is_slow(pair_of(m, send, *receive)))
                 continue;
             const pair *p = pair_of(m, send, *receive);
-            gw_savings_note(traffic, savings, send, 1 / p->row.slowdown);
-            gw_savings_note(traffic, savings, *receive, 1 / p->row.slowdown);
+            gw_savings_note(&savings, send, 1 / p->row.slowdown);
+            gw_savings_note(&savings, *receive, 1 / p->row.slowdown);
             const gw_interval *interval = gw_traffic_interval(traffic, *receive);
             if (p == slowest && interval->steady &&
                 (!worst || gw_interval_transfer(interval) > gw_interval_transfer(worst)))
@@ -117,7 +117,7 @@ static void report_slow_pairs(matrix *m, const pair *slowest, size_t count)
     char *others =
         gw_format("; %zu more %s slow too", count - 1, count == 2 ? "pair is" : "pairs are");
     gw_study_add_finding(
-        traffic->study, "slow_pair", gw_savings_replay(traffic, savings),
+        traffic->study, "slow_pair", gw_savings_replay(&savings),
         gw_format("Messages from rank %" PRId64 " to rank %" PRId64
                   " take %.1fx as long as like ones between other ranks%s.",
                   slowest->row.sender, slowest->row.receiver, slowest->row.slowdown,

@@ -2,15 +2,6 @@
 
 #include "analysis/tables/study.h"
 
-static void append(char **list, const char *item)
-{
-    if (!item)
-        return;
-    char *longer = *list ? gw_format("%s,%s", *list, item) : gw_copy_text(item);
-    free(*list);
-    *list = longer;
-}
-
 /* Several processes of a rank may use the same GPU. */
 static bool repeats_earlier(const gw_device_row *device, const gw_device_row *first)
 {
@@ -29,8 +20,8 @@ static void add_devices(gw_study *study)
         gw_rank_result *row = gw_result_row(study->results, GW_R_RANKS, (size_t)rank);
         int64_t index = gw_known_or(device->host_index, device->device);
         char *number = index == GW_NULL ? NULL : gw_format("%" PRId64, index);
-        append(&row->gpus, number);
-        append(&row->gpu_uuids, gw_input_text(&study->input, device->uuid));
+        gw_result_append(&row->gpus, ",", number);
+        gw_result_append(&row->gpu_uuids, ",", gw_input_text(&study->input, device->uuid));
         free(number);
     }
 }

@@ -1,6 +1,7 @@
-#include "analysis/tables/sensors.h"
-
+/* What --system-profiling sampled, and what that says of a straggler. */
 #include <string.h>
+
+#include "analysis/tables/cause.h"
 
 /* Under load most GPUs touch their power limit, so throttling counts only if it is frequent and
  * leaves the clock below the peers'. */
@@ -88,13 +89,9 @@ static gw_status read_rank(const gw_input *input, size_t rank, const gw_stretche
 static char *name_reasons(int64_t bits)
 {
     char *text = NULL;
-    for (size_t i = 0; i < GW_COUNT_OF(reasons); i++) {
-        if (!(bits & reasons[i].bits))
-            continue;
-        char *longer = gw_format("%s%s%s", text ? text : "", text ? ", " : "", reasons[i].name);
-        free(text);
-        text = longer;
-    }
+    for (size_t i = 0; i < GW_COUNT_OF(reasons); i++)
+        if (bits & reasons[i].bits)
+            gw_result_append(&text, ", ", reasons[i].name);
     return text;
 }
 

@@ -15,7 +15,7 @@ static void add_row(gw_study *study, int64_t name, int64_t value, const gw_numbe
     *(gw_setting_result *)gw_result_add(study->results, GW_R_SETTINGS) = (gw_setting_result){
         .name = gw_study_text(study, name),
         .value = gw_study_text(study, value),
-        .ranks = gw_fold_ranks(ranks->items, ranks->count),
+        .ranks = gw_result_ranks(ranks),
         .differs = ranks->count < study->input.ranks.count,
     };
 }

@@ -19,7 +19,7 @@ typedef enum {
 typedef struct {
     const gw_traffic *traffic;
     standing *standings; /* for each communicator */
-    float *savings;
+    gw_savings savings;
     const gw_traffic_class *top; /* the slow class with the most time to gain */
     int64_t top_usual, top_loss;
 } search;
@@ -51,9 +51,9 @@ static void compare_classes(search *s, const gw_group *alike)
             continue;
         *now = SLOWER;
         GW_EACH (part, &class->parts)
-            gw_savings_note(s->traffic, s->savings, *part, 1 / slowdown);
+            gw_savings_note(&s->savings, *part, 1 / slowdown);
         int64_t loss = (class->median_transfer - usual) * class->count;
-        if (loss > s->top_loss) {
+        if (!s->top || loss > s->top_loss) {
             s->top = class;
             s->top_usual = usual;
             s->top_loss = loss;
@@ -61,8 +61,7 @@ static void compare_classes(search *s, const gw_group *alike)
     }
 }
 
-/* The one host that is in every slow communicator, and in no usual one that spans hosts; or NULL.
- */
+/* The one host that is in every slow communicator and no usual one that spans hosts, or NULL. */
 static const char *common_host(const search *s, size_t *slow_count)
 {
     const gw_input *input = &s->traffic->study->input;
@@ -96,7 +95,7 @@ static const char *common_host(const search *s, size_t *slow_count)
     return candidates == 1 ? found : NULL;
 }
 
-static void report(const search *s)
+static void report(search *s)
 {
     gw_study *study = s->traffic->study;
     size_t slow = 0;
@@ -112,8 +111,7 @@ static void report(const search *s)
     if (host)
         fprintf(evidence.out, " Host %s is in every slow one, and in none of the others.", name);
     gw_study_add_finding(
-        study, "slow_communicator", gw_savings_replay(s->traffic, s->savings),
-        gw_draft_close(&evidence),
+        study, "slow_communicator", gw_savings_replay(&s->savings), gw_draft_close(&evidence),
         host ? gw_format("Check the network cards and links of %s, or run without it.", name)
              : gw_copy_text("Compare the transports that NCCL_DEBUG=INFO shows for it and for a "
                             "quick one."),
@@ -138,13 +136,11 @@ void gw_find_slow_communicators(const gw_traffic *traffic)
     search s = {.traffic = traffic,
                 .standings =
                     gw_allocate(traffic->study->input.communicators.count, sizeof(standing)),
-                .savings = gw_savings_new(traffic)};
+                .savings = {.traffic = traffic}};
     GW_EACH (alike, &shapes.groups)
         compare_classes(&s, alike);
     if (s.top)
         report(&s);
-    else
-        free(s.savings);
     free(s.standings);
     gw_folding_free(&shapes);
 }

@@ -30,7 +30,7 @@ char *gw_study_fold(const gw_study *study, const gw_numbers *ranks)
     GW_EACH (rank, ranks)
         gw_push(&numbers, gw_input_number(&study->input, (size_t)*rank));
     gw_sort_numbers(numbers.items, numbers.count);
-    char *list = numbers.count ? gw_fold_ranks(numbers.items, numbers.count) : NULL;
+    char *list = gw_result_ranks(&numbers);
     free(numbers.items);
     return list;
 }

@@ -6,9 +6,9 @@ const gw_part *gw_traffic_partner(const gw_traffic *traffic, const gw_part *part
 {
     const gw_graph *graph = &traffic->study->graph;
     if (part->match == GW_NONE || !gw_operation_is_message(part->kind) ||
-        graph->match_first[part->match + 1] - graph->match_first[part->match] != 2)
+        gw_match_size(graph, (size_t)part->match) != 2)
         return NULL;
-    const int32_t *both = graph->match_parts + graph->match_first[part->match];
+    const int32_t *both = gw_match_parts(graph, (size_t)part->match);
     return &graph->parts[both[&graph->parts[both[0]] == part]];
 }
 
@@ -31,8 +31,9 @@ int64_t gw_traffic_transfer(const gw_traffic *traffic, const gw_part *part)
         return GW_NULL;
     /* A non-blocking operation moves from the last arrival on, and may be done before its wait. */
     if (part->arrival < interval->start) {
+        size_t match = (size_t)part->match;
         int64_t last =
-            graph->parts[graph->match_parts[graph->match_first[part->match + 1] - 1]].arrival;
+            graph->parts[gw_match_parts(graph, match)[gw_match_size(graph, match) - 1]].arrival;
         bool seen = (interval->end - interval->start) * 2 >= interval->end - last;
         return seen ? gw_max(1, interval->end - last) : GW_NULL;
     }
@@ -59,24 +60,24 @@ const gw_interval *gw_traffic_worst(const gw_traffic *traffic, const gw_traffic_
     return worst;
 }
 
-float *gw_savings_new(const gw_traffic *traffic)
+void gw_savings_note(gw_savings *savings, const gw_part *part, double factor)
 {
-    return gw_allocate(traffic->study->graph.capacity, sizeof(float));
-}
-
-void gw_savings_note(const gw_traffic *traffic, float *savings, const gw_part *part, double factor)
-{
+    const gw_traffic *traffic = savings->traffic;
     double share = gw_operation_is_message(part->kind) ? 1 : gw_traffic_share(traffic, part);
     double saved = (1 - factor) * share;
     if (!(saved > 0))
         return;
-    float *slot = &savings[part->interval];
+    if (!savings->shares)
+        savings->shares = gw_allocate(traffic->study->graph.capacity, sizeof *savings->shares);
+    float *slot = &savings->shares[part->interval];
     *slot = (float)fmin(1, share == 1 ? fmax(*slot, saved) : *slot + saved);
 }
 
-int64_t gw_savings_replay(const gw_traffic *traffic, float *savings)
+int64_t gw_savings_replay(gw_savings *savings)
 {
-    int64_t time = gw_replay(&traffic->study->graph, &(gw_scenario){.saved = savings}, NULL).time;
-    free(savings);
-    return time;
+    gw_outcome outcome =
+        gw_replay(&savings->traffic->study->graph, &(gw_scenario){.saved = savings->shares}, NULL);
+    free(savings->shares);
+    savings->shares = NULL;
+    return outcome.time;
 }

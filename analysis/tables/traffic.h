@@ -38,11 +38,18 @@ double gw_traffic_bus_factor(const gw_traffic *traffic, const gw_traffic_class *
 /* The other part of a matched message, or NULL. */
 const gw_part *gw_traffic_partner(const gw_traffic *traffic, const gw_part *part);
 
-/* A what-if on transfers: start it with gw_savings_new(), note what each part would take, and
- * replay. The replay returns the steady time and frees the savings. */
-float *gw_savings_new(const gw_traffic *traffic);
-void gw_savings_note(const gw_traffic *traffic, float *savings, const gw_part *part, double factor);
-int64_t gw_savings_replay(const gw_traffic *traffic, float *savings);
+/* A what-if on transfers. Start one as {.traffic = ...}; it holds no memory until a note saves
+ * time. */
+typedef struct {
+    const gw_traffic *traffic;
+    float *shares; /* for each interval */
+} gw_savings;
+
+/* The part would take `factor` times as long. */
+void gw_savings_note(gw_savings *savings, const gw_part *part, double factor);
+
+/* Returns the steady time with what was noted, and frees that. */
+int64_t gw_savings_replay(gw_savings *savings);
 
 /* The steady interval with the longest transfer in a class, or NULL. */
 const gw_interval *gw_traffic_worst(const gw_traffic *traffic, const gw_traffic_class *class);

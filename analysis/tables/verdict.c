@@ -10,7 +10,7 @@ static char *fold_culprits(const gw_study *study, size_t count)
     gw_numbers numbers = {0};
     for (size_t i = 0; i < count; i++)
         gw_push(&numbers, gw_input_number(&study->input, (size_t)study->judgement.by_gain[i]));
-    char *list = count ? gw_fold_ranks(numbers.items, numbers.count) : NULL;
+    char *list = gw_result_ranks(&numbers);
     free(numbers.items);
     return list;
 }
@@ -24,19 +24,14 @@ static size_t find_slow_hosts(const gw_study *study, char **names)
         gw_folding_add(&hosts, input->ranks.items[rank].host, 0, (int64_t)rank)->sum +=
             study->judgement.ranks[rank].culprit;
     size_t covered = 0;
-    gw_draft draft;
-    gw_draft_open(&draft);
     GW_EACH (host, &hosts.groups) {
         const char *name = gw_input_text(input, host->key);
         if (name && hosts.groups.count > 1 && host->sum > 1 &&
             (size_t)host->sum == host->ranks.count) {
-            fprintf(draft.out, "%s%s", covered ? "," : "", name);
+            gw_result_append(names, ",", name);
             covered += host->ranks.count;
         }
     }
-    char *text = gw_draft_close(&draft);
-    *names = gw_result_text(text);
-    free(text);
     gw_folding_free(&hosts);
     return covered;
 }

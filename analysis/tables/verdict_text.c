@@ -76,9 +76,8 @@ static const gw_part *main_operation(const gw_study *study, bool by_wait)
                     part = carried;
             uint64_t key =
                 gw_hash_mix((uint64_t)part->communicator << 8 | part->kind, (uint64_t)part->bytes);
-            int64_t sum = gw_known_or(gw_map_get(&sums, key), 0) +
-                          (by_wait ? interval->counted : gw_interval_transfer(interval));
-            gw_map_set(&sums, key, sum);
+            int64_t sum = gw_add_to_sum(
+                &sums, key, by_wait ? interval->counted : gw_interval_transfer(interval));
             if (sum > most) {
                 most = sum;
                 top = part;

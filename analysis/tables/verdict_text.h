@@ -4,8 +4,7 @@
 
 #include "analysis/tables/study.h"
 
-/* `whole_hosts` says that the culprits are exactly the ranks of the verdict's hosts. To be freed.
- */
+/* `whole_hosts` says that the culprits are just the ranks of the verdict's hosts. To be freed. */
 char *gw_verdict_text(const gw_study *study, bool whole_hosts);
 
 #endif

@@ -24,7 +24,7 @@ gw_status gw_tabulate_waits_for(gw_study *study)
         GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank]) {
             if (!interval->steady || interval->counted == 0)
                 continue;
-            int32_t blocker = graph->intervals[graph->parts[interval->blocker].interval].rank;
+            int32_t blocker = gw_late_interval(graph, interval)->rank;
             size_t at = gw_map_number(&index, (uint64_t)blocker);
             if (at >= debts.count)
                 gw_push(&debts, {gw_input_number(&study->input, (size_t)blocker), 0});

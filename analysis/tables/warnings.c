@@ -82,8 +82,7 @@ static void add_placement(gw_study *study)
         size_t known = gpus.groups.count;
         gw_folding_add(&gpus, host, device->uuid, device->rank)->sum = device->host_gpus;
         if (gpus.groups.count > known)
-            gw_map_set(&gpus_in_use, (uint64_t)host,
-                       gw_known_or(gw_map_get(&gpus_in_use, (uint64_t)host), 0) + 1);
+            gw_add_to_sum(&gpus_in_use, (uint64_t)host, 1);
         if (is_far(input, device))
             gw_folding_add(&faults, 0, 0, device->rank);
     }
@@ -139,7 +138,7 @@ static void add_disagreement(gw_study *study)
         const gw_part *odd = gw_match_dissenter(graph, match);
         if (!odd)
             continue;
-        const gw_part *first = &graph->parts[graph->match_parts[graph->match_first[match]]];
+        const gw_part *first = &graph->parts[*gw_match_parts(graph, match)];
         char *one = gw_study_operation(study, first), *other = gw_study_operation(study, odd);
         warn(study, &(gw_numbers){0},
              gw_format(
