@@ -8,6 +8,7 @@ typedef struct {
 } rank_state;
 
 typedef struct {
+    const gw_graph *graph;
     const gw_scenario *scenario;
     const gw_start *next_start;
     const gw_end *next_end;
@@ -16,7 +17,8 @@ typedef struct {
     int64_t *at;     /* for each slot: when it was ready, then its start, then its end */
     int64_t *latest; /* for each match: the latest arrival so far */
     int64_t *step_ends;
-    int64_t wait;
+    int64_t longest; /* the time of the outcome's `longest_wait` */
+    gw_outcome outcome;
 } replay;
 
 static void arrive(replay *r, int32_t match, int64_t time)
@@ -45,6 +47,16 @@ static void start(replay *r, int64_t *at, int64_t *host, bool fixed)
         arrive(r, *r->next_match++, time);
 }
 
+static void add_wait(replay *r, const gw_end *interval, int64_t wait)
+{
+    r->outcome.wait += interval->counted == 1 ? wait : gw_scale(wait, interval->counted);
+    const gw_interval *observed = &r->graph->intervals[interval->interval];
+    if (wait > r->longest && observed->wait > r->longest) {
+        r->longest = gw_min(wait, observed->wait);
+        r->outcome.longest_wait = observed;
+    }
+}
+
 static void end(replay *r, int64_t *at)
 {
     const gw_end *interval = r->next_end++;
@@ -53,8 +65,7 @@ static void end(replay *r, int64_t *at)
         unblocked = gw_max(unblocked, r->latest[*r->next_match++]);
 
     if (interval->steady) {
-        int64_t wait = unblocked - *at;
-        r->wait += interval->counted == 1 ? wait : gw_scale(wait, interval->counted);
+        add_wait(r, interval, unblocked - *at);
         if (r->scenario->saved)
             transfer -= gw_scale(transfer, r->scenario->saved[interval->interval]);
         else if (r->scenario->free_transfers && interval->is_matched_traffic)
@@ -95,6 +106,7 @@ gw_outcome gw_replay(const gw_graph *graph, const gw_scenario *scenario, int64_t
 {
     const gw_schedule *schedule = graph->schedule;
     replay r = {
+        .graph = graph,
         .scenario = scenario,
         .next_start = schedule->starts.items,
         .next_end = schedule->ends.items,
@@ -111,11 +123,10 @@ gw_outcome gw_replay(const gw_graph *graph, const gw_scenario *scenario, int64_t
     GW_EACH (move, &schedule->moves)
         visit(&r, move);
 
-    gw_outcome outcome = {.wait = r.wait};
     for (size_t step = 1; step < graph->steps.count; step++) {
         r.step_ends[step] = gw_max(r.step_ends[step], r.step_ends[step - 1]);
         int64_t time = r.step_ends[step] - r.step_ends[step - 1];
-        outcome.time += graph->steps.items[step].steady ? time : 0;
+        r.outcome.time += graph->steps.items[step].steady ? time : 0;
         if (step_times)
             step_times[step] = time;
     }
@@ -123,5 +134,5 @@ gw_outcome gw_replay(const gw_graph *graph, const gw_scenario *scenario, int64_t
     free(r.at);
     free(r.latest);
     free(r.step_ends);
-    return outcome;
+    return r.outcome;
 }

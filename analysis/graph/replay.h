@@ -14,6 +14,8 @@ typedef struct {
 typedef struct {
     int64_t time; /* of the steady steps */
     int64_t wait; /* all ranks', in them */
+    const gw_interval
+        *longest_wait; /* there, counting no more of each than was observed; or NULL */
 } gw_outcome;
 
 /* `step_times` is NULL, or gets each step's duration, the first one's aside. */

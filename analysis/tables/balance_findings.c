@@ -7,25 +7,13 @@
 static const double MUCH_STRUCTURAL = 0.1;
 static const double MUCH_AFTER_STEPS = 0.25;
 
-static const gw_interval *longest_wait(const gw_study *study)
+static const gw_interval *longest_wait(const gw_graph *graph, const gw_lane *lane)
 {
     const gw_interval *longest = NULL;
-    for (size_t rank = 0; rank < study->graph.rank_count; rank++)
-        GW_EACH_INTERVAL (interval, &study->graph, &study->graph.lanes[rank])
-            if (interval->steady && (!longest || interval->wait > longest->wait))
-                longest = interval;
+    GW_EACH_INTERVAL (interval, graph, lane)
+        if (interval->steady && (!longest || interval->wait > longest->wait))
+            longest = interval;
     return longest;
-}
-
-/* A finding whose gain no replay gives. */
-static gw_finding_result *add_unreplayed(gw_study *study, const char *kind, char *evidence,
-                                         const char *advice)
-{
-    gw_finding_result *row = gw_result_add(study->results, GW_R_FINDINGS);
-    row->kind = gw_copy_text(kind);
-    row->evidence = evidence;
-    row->advice = gw_copy_text(advice);
-    return row;
 }
 
 static int64_t steady_work(const gw_graph *graph, const gw_lane *lane)
@@ -71,7 +59,7 @@ static bool find_underloaded(gw_study *study)
                   gw_speedup(&study->judgement, study->judgement.observed.time - gain)),
         gw_copy_text(
             "Give the ranks that wait most more of the work, or find what makes them quicker."),
-        NULL);
+        longest_wait(graph, &graph->lanes[lightest]));
     return true;
 }
 
@@ -106,25 +94,25 @@ static bool find_late_origin(gw_study *study, double share)
     lead /= (int64_t)gw_max(1, (int64_t)graph->rank_count);
     if (!(gw_ratio(lead, study->judgement.observed.time) >= share / 2))
         return false;
-    add_unreplayed(
-        study, "structural",
+    gw_study_add_finding(
+        study, "structural", GW_NULL,
         gw_format("Ranks wait %s of the time with no rank slower than its peers, mostly because "
                   "rank %" PRId64 " began the step %s after the mean rank.",
                   gw_show_percentage(share).text, gw_input_number(&study->input, last),
                   gw_show_duration(lead).text),
-        "Profile three steps or more, to tell a late start of the profiler from a late rank.");
+        gw_copy_text(
+            "Profile three steps or more, to tell a late start of the profiler from a late rank."),
+        study->judgement.balanced.longest_wait);
     return true;
 }
 
 static void find_structural(gw_study *study)
 {
     const gw_judgement *j = &study->judgement;
-    double share = gw_ratio(j->structural, j->observed.time) / (double)study->graph.rank_count,
-           path;
-    if (!(share >= MUCH_STRUCTURAL))
+    double share = gw_ratio(j->structural, j->observed.time) / (double)study->graph.rank_count;
+    if (!(share >= MUCH_STRUCTURAL) || find_late_origin(study, share))
         return;
-    if (find_late_origin(study, share))
-        return;
+    double path;
     int64_t pacemaker = find_pacemaker(study, &path);
     gw_draft evidence;
     gw_draft_open(&evidence);
@@ -135,10 +123,12 @@ static void find_structural(gw_study *study)
     if (path >= 0.5 && j->culprit_count == 0)
         fprintf(evidence.out, " Rank %" PRId64 " sets the pace, with %s of the critical path.",
                 pacemaker, gw_show_percentage(path).text);
-    add_unreplayed(
-        study, "structural", gw_draft_close(&evidence),
-        "Use more and smaller batches in a pipeline, or give the slowest role more ranks; "
-        "--section critical-path shows which that is.");
+    gw_study_add_finding(
+        study, "structural", GW_NULL, gw_draft_close(&evidence),
+        gw_copy_text(
+            "Use more and smaller batches in a pipeline, or give the slowest role more ranks; "
+            "--section critical-path shows which that is."),
+        j->balanced.longest_wait);
 }
 
 static void find_late_ending(gw_study *study)
@@ -154,22 +144,21 @@ static void find_late_ending(gw_study *study)
     if (!longest || !(gw_ratio(longest->wait, study->judgement.observed.time) >= MUCH_AFTER_STEPS))
         return;
     char *operation = gw_study_operation(study, &graph->parts[longest->blocker]);
-    gw_finding_result *row = add_unreplayed(
-        study, "after_steps",
+    gw_study_add_finding(
+        study, "after_steps", GW_NULL,
         gw_format("After the last step, ranks wait up to %s for rank %" PRId64 " in %s.",
                   gw_show_duration(longest->wait).text,
                   gw_input_number(&study->input, (size_t)gw_late_interval(graph, longest)->rank),
                   operation),
-        "Share out what that rank does alone at the end, such as writing the results.");
-    row->rank = gw_input_number(&study->input, (size_t)longest->rank);
-    row->at = longest->start;
+        gw_copy_text(
+            "Share out what that rank does alone at the end, such as writing the results."),
+        longest);
     free(operation);
 }
 
 void gw_find_imbalances(gw_study *study, const gw_verdict_result *verdict)
 {
     const gw_judgement *j = &study->judgement;
-    const gw_interval *worst = longest_wait(study);
     if (j->culprit_count) {
         const gw_culprit_result *culprit = gw_result_row(study->results, GW_R_CULPRITS, 0);
         char *ranks = gw_short_ranks(verdict->ranks, 40), *cause = gw_cause_sentence(culprit);
@@ -177,7 +166,8 @@ void gw_find_imbalances(gw_study *study, const gw_verdict_result *verdict)
                              gw_format("%s %s %s late. On rank %" PRId64 ", %s",
                                        j->culprit_count > 1 ? "Ranks" : "Rank", ranks,
                                        j->culprit_count > 1 ? "are" : "is", culprit->rank, cause),
-                             gw_cause_advice(culprit, j->verdict == GW_VERDICT_ROTATING), worst);
+                             gw_cause_advice(culprit, j->verdict == GW_VERDICT_ROTATING),
+                             j->observed.longest_wait);
         free(ranks);
         free(cause);
     }
@@ -191,7 +181,7 @@ void gw_find_imbalances(gw_study *study, const gw_verdict_result *verdict)
                       gw_input_number(&study->input, (size_t)next)),
             gw_copy_text(
                 "See --section kernels and --section steps; bind each rank to its own cores."),
-            worst);
+            j->culprits_fixed.longest_wait);
     if (!find_underloaded(study))
         find_structural(study);
     find_late_ending(study);

@@ -7,15 +7,15 @@
 void gw_study_add_finding(gw_study *study, const char *kind, int64_t time, char *evidence,
                           char *advice, const gw_interval *worst)
 {
-    double speedup = gw_speedup(&study->judgement, time);
-    if (!(speedup >= 1.01)) {
+    double speedup = time == GW_NULL ? NAN : gw_speedup(&study->judgement, time);
+    if (time != GW_NULL && !(speedup >= 1.01)) {
         free(evidence);
         free(advice);
         return;
     }
     *(gw_finding_result *)gw_result_add(study->results, GW_R_FINDINGS) = (gw_finding_result){
         .kind = gw_copy_text(kind),
-        .gain_ns = study->judgement.observed.time - time,
+        .gain_ns = time == GW_NULL ? GW_NULL : study->judgement.observed.time - time,
         .speedup = speedup,
         .evidence = evidence,
         .advice = advice,

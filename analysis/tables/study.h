@@ -64,8 +64,9 @@ static inline char *gw_study_text(const gw_study *study, int64_t number)
     return gw_result_text(gw_input_text(&study->input, number));
 }
 
-/* Adds a finding that would cut the steady time to `time`, and takes over its texts. `worst` is the
- * instance to look at, or NULL. A gain under 1% is not worth a row. */
+/* Adds a finding that would cut the steady time to `time`, or GW_NULL if that is not estimated, and
+ * takes over its texts. `worst` is the instance to look at, or NULL. A gain under 1% gets no row.
+ */
 void gw_study_add_finding(gw_study *study, const char *kind, int64_t time, char *evidence,
                           char *advice, const gw_interval *worst);
 

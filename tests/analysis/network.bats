@@ -64,6 +64,17 @@ load simulated
     holds 'all(.findings[]; (.evidence | length > 20) and (.advice | length > 20))'
 }
 
+@test "each kind of finding points at an instance, which is among the moments" {
+    for job in '--pattern pipeline --bandwidth 5GB --fault slow-pair --on 1,2 --factor 8' \
+        '--ranks 4 --fault slow-gpu --on 1-3'; do
+        # shellcheck disable=SC2086
+        simulate --steps 8 $job
+        holds 'any(.findings[].kind; IN("structural", "underloaded"))'
+        holds '[.moments[].at] as $moments | all(.findings[]; .rank != null and (.at | IN($moments[])))'
+    done
+    holds 'finding("underloaded").rank == 0'
+}
+
 @test "with clocks 300 us apart, a 30 us transfer is told from a 10 ms wait" {
     simulate --ranks 4 --ranks-per-host 1 --clock-offset 300us --bytes 1K --latency 30us \
         --fault host-asleep --delay 10ms
