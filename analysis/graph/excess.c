@@ -261,3 +261,12 @@ void gw_graph_find_excess(gw_graph *graph)
     free(c.units.items);
     free(c.sorted.items);
 }
+
+int64_t gw_lane_usual_work(const gw_graph *graph, const gw_lane *lane)
+{
+    int64_t work = 0;
+    GW_EACH (node, &lane->nodes)
+        if (gw_step_is_steady(graph, node->step))
+            work += node->work - node->cut;
+    return work;
+}

@@ -24,9 +24,10 @@ typedef struct {
     int32_t interval;
     int32_t match;        /* or GW_NONE */
     int32_t communicator; /* or GW_NONE */
+    int32_t root;         /* of a collective, as a member; or GW_NONE */
     int32_t algorithm, protocol;
     uint8_t kind;
-    bool root;
+    bool is_root;
     bool left_early; /* its interval ended before every part had arrived */
     bool moves_on;   /* the start of its interval is a second arrival: see waits.c */
     bool depends;    /* it would wait for a later arrival */
@@ -214,7 +215,10 @@ void gw_graph_free(gw_graph *graph);
 /* matches.c: ties parts into matches. */
 void gw_graph_index_matches(gw_graph *graph);
 
-/* matches.c: a part of a collective whose kind or size differs from the first part's, or NULL. */
+/* matches.c: whether two parts of a collective differ in kind, size or root. */
+bool gw_parts_disagree(const gw_part *a, const gw_part *b);
+
+/* matches.c: a part that disagrees with the match's first, or NULL. */
 const gw_part *gw_match_dissenter(const gw_graph *graph, size_t match);
 
 /* waits.c: each interval's wait, which needs aligned clocks. */
@@ -240,6 +244,9 @@ void gw_graph_find_roles(gw_graph *graph);
 
 /* excess.c: the cuts. */
 void gw_graph_find_excess(gw_graph *graph);
+
+/* excess.c: a rank's work in the steady steps, less its excess. */
+int64_t gw_lane_usual_work(const gw_graph *graph, const gw_lane *lane);
 
 /* schedule.c: `schedule`, a copy for replays, so the graph must not change after it. */
 void gw_graph_make_schedule(gw_graph *graph);

@@ -1,5 +1,6 @@
 /* Reads /operations into parts, and groups them into the intervals that carry them. */
 #include "analysis/graph/graph.h"
+#include "format/operation.h"
 
 /* An NCCL kernel that starts this soon after the last on its stream was queued behind that. */
 enum {
@@ -37,7 +38,9 @@ static carried_part describe(const loading *load, const gw_operation_row *row)
         .part.algorithm = index_or_none(row->algorithm, texts),
         .part.protocol = index_or_none(row->protocol, texts),
         .part.kind = known_kind ? (uint8_t)row->kind : GW_OP_UNKNOWN,
-        .part.root = row->peer != GW_NULL && row->peer == row->member,
+        .part.root =
+            gw_operation_is_message(row->kind) ? GW_NONE : index_or_none(row->peer, INT32_MAX),
+        .part.is_root = row->peer != GW_NULL && row->peer == row->member,
         .start = row->interval_start,
         /* Never empty, so that an interval's end always follows its start in the graph. */
         .end = gw_max(row->end, row->interval_start + 1),

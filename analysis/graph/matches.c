@@ -29,16 +29,21 @@ void gw_graph_index_matches(gw_graph *graph)
     gw_graph_each_part(graph, place_part, NULL);
 }
 
+bool gw_parts_disagree(const gw_part *a, const gw_part *b)
+{
+    if (gw_operation_is_message(a->kind))
+        return false;
+    bool sized = gw_operation_order(a->kind, GW_NULL) != GW_ORDER_NONE && a->bytes != GW_NULL &&
+                 b->bytes != GW_NULL;
+    bool rooted = a->root != GW_NONE && b->root != GW_NONE;
+    return a->kind != b->kind || (sized && a->bytes != b->bytes) || (rooted && a->root != b->root);
+}
+
 const gw_part *gw_match_dissenter(const gw_graph *graph, size_t match)
 {
     const int32_t *parts = gw_match_parts(graph, match);
-    for (size_t i = 1; i < gw_match_size(graph, match); i++) {
-        const gw_part *first = &graph->parts[*parts], *part = &graph->parts[parts[i]];
-        bool sized = gw_operation_order(first->kind, GW_NULL) != GW_ORDER_NONE &&
-                     first->bytes != GW_NULL && part->bytes != GW_NULL;
-        if (!gw_operation_is_message(first->kind) &&
-            (part->kind != first->kind || (sized && part->bytes != first->bytes)))
-            return part;
-    }
+    for (size_t i = 1; i < gw_match_size(graph, match); i++)
+        if (gw_parts_disagree(&graph->parts[*parts], &graph->parts[parts[i]]))
+            return &graph->parts[parts[i]];
     return NULL;
 }

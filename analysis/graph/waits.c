@@ -94,7 +94,7 @@ static uint64_t class_of(const gw_part *part)
 {
     uint64_t magnitude = part->bytes > 0 ? (uint64_t)__builtin_clzll((uint64_t)part->bytes) : 0;
     return (uint64_t)part->communicator << 24 | magnitude << 16 | (uint64_t)part->kind << 8 |
-           part->root;
+           part->is_root;
 }
 
 static void note_eager_class(gw_graph *graph, gw_part *part, void *eager)
@@ -112,8 +112,8 @@ static void decide_dependence(gw_graph *graph, gw_part *part, void *eager)
         return;
     gw_order order = gw_operation_order(part->kind, part->bytes);
     bool needs_others = order == GW_ORDER_ALL || part->kind == GW_OP_RECV ||
-                        (order == GW_ORDER_TO_ROOT && part->root) ||
-                        (order == GW_ORDER_FROM_ROOT && !part->root);
+                        (order == GW_ORDER_TO_ROOT && part->is_root) ||
+                        (order == GW_ORDER_FROM_ROOT && !part->is_root);
     bool small = order != GW_ORDER_NONE && part->bytes != GW_NULL && part->bytes <= EAGER_BYTES;
     part->depends |= needs_others || (!small && gw_map_get(eager, class_of(part)) == GW_NULL);
 }

@@ -16,15 +16,6 @@ static const gw_interval *longest_wait(const gw_graph *graph, const gw_lane *lan
     return longest;
 }
 
-static int64_t steady_work(const gw_graph *graph, const gw_lane *lane)
-{
-    int64_t work = 0;
-    GW_EACH (node, &lane->nodes)
-        if (gw_step_is_steady(graph, node->step))
-            work += node->work - node->cut;
-    return work;
-}
-
 /* Where most ranks are slow, none has excess. The rank with the least work then shows the
  * imbalance. */
 static bool find_underloaded(gw_study *study)
@@ -33,8 +24,8 @@ static bool find_underloaded(gw_study *study)
     int64_t *work = gw_allocate(graph->rank_count, sizeof *work);
     size_t lightest = 0;
     for (size_t rank = 0; rank < graph->rank_count; rank++) {
-        work[rank] =
-            graph->lanes[rank].stepping ? steady_work(graph, &graph->lanes[rank]) : INT64_MAX;
+        work[rank] = graph->lanes[rank].stepping ? gw_lane_usual_work(graph, &graph->lanes[rank])
+                                                 : INT64_MAX;
         lightest = work[rank] < work[lightest] ? rank : lightest;
     }
     int64_t least = work[lightest], sum = 0;

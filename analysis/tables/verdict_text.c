@@ -4,6 +4,10 @@
 
 #include "analysis/tables/cause.h"
 #include "analysis/tables/hang_text.h"
+#include "format/operation.h"
+
+/* A culprit's only peer is idle if it does less than this share of the culprit's excess. */
+static const double IDLE_SHARE = 0.05;
 
 typedef struct {
     FILE *out;
@@ -126,6 +130,28 @@ static void say_cause(const speech *s)
     say_freed(s, ": ", gw_cause_sentence(worst), "\n");
     say_freed(s, "Try: ", gw_cause_advice(worst, s->judgement->verdict == GW_VERDICT_ROTATING),
               "\n");
+}
+
+/* A late sender and the one worker of a master leave the same trace, so the reader must decide. */
+static void say_idle_peer(const speech *s)
+{
+    const gw_graph *graph = &s->study->graph;
+    const gw_lane *culprit = &graph->lanes[s->judgement->by_gain[0]], *peer = NULL;
+    size_t peers = 0;
+    for (const gw_lane *lane = graph->lanes; lane < graph->lanes + graph->rank_count; lane++) {
+        if (lane != culprit && lane->stepping && lane->role == culprit->role) {
+            peer = lane;
+            peers++;
+        }
+    }
+    if (peers != 1 || !(gw_ratio(gw_lane_usual_work(graph, peer), culprit->excess) < IDLE_SHARE))
+        return;
+    const gw_part *part = main_operation(s->study, true);
+    if (part && gw_operation_is_message(part->kind))
+        fprintf(s->out,
+                "Its only peer, rank %" PRId64 ", does next to no work. If that is meant, as for a "
+                "master, the delay is the job's own work and needs more workers.\n",
+                gw_input_number(&s->study->input, (size_t)(peer - graph->lanes)));
 }
 
 static void say_transfer(const speech *s)
@@ -269,6 +295,7 @@ char *gw_verdict_text(const gw_study *study, bool whole_hosts)
     if (j->culprit_count && study->hang.kind == GW_HANG_NONE) {
         say_waiting(&s);
         say_cause(&s);
+        say_idle_peer(&s);
     }
     say_finding(&s, "after_steps");
     fputs(crashed && !gw_study_hangs(study) ? "" : endings, s.out);

@@ -131,6 +131,32 @@ static void add_differing_settings(gw_study *study)
     }
 }
 
+/* As in "ranks 0-1,3 call Broadcast (8 B, ranks 0-3) with root 2". To be freed. */
+static char *describe_side(const gw_study *study, size_t match, const gw_part *side)
+{
+    const gw_graph *graph = &study->graph;
+    gw_numbers ranks = {0};
+    for (size_t i = 0; i < gw_match_size(graph, match); i++) {
+        const gw_part *part = &graph->parts[gw_match_parts(graph, match)[i]];
+        if (!gw_parts_disagree(side, part))
+            gw_push(&ranks, graph->intervals[part->interval].rank);
+    }
+    char *list = gw_study_fold(study, &ranks), *shown = gw_short_ranks(list, 24);
+    char *operation = gw_study_operation(study, side);
+    gw_draft draft;
+    gw_draft_open(&draft);
+    fprintf(draft.out, ranks.count == 1 ? "rank %s calls %s" : "ranks %s call %s", shown,
+            operation);
+    if (side->root != GW_NONE)
+        fprintf(draft.out, " with root %d", (int)side->root);
+    free(operation);
+    free(shown);
+    free(list);
+    free(ranks.items);
+    return gw_draft_close(&draft);
+}
+
+/* Only the first is told: one skipped collective makes all later ones disagree. */
 static void add_disagreement(gw_study *study)
 {
     const gw_graph *graph = &study->graph;
@@ -138,15 +164,10 @@ static void add_disagreement(gw_study *study)
         const gw_part *odd = gw_match_dissenter(graph, match);
         if (!odd)
             continue;
-        const gw_part *first = &graph->parts[*gw_match_parts(graph, match)];
-        char *one = gw_study_operation(study, first), *other = gw_study_operation(study, odd);
+        char *one = describe_side(study, match, &graph->parts[*gw_match_parts(graph, match)]);
+        char *other = describe_side(study, match, odd);
         warn(study, &(gw_numbers){0},
-             gw_format(
-                 "Ranks disagree on a collective: rank %" PRId64 " calls %s where rank %" PRId64
-                 " calls %s",
-                 gw_input_number(&study->input, (size_t)graph->intervals[first->interval].rank),
-                 one, gw_input_number(&study->input, (size_t)graph->intervals[odd->interval].rank),
-                 other));
+             gw_format("Ranks disagree on a collective: %s where %s", one, other));
         free(one);
         free(other);
         return;

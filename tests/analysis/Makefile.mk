@@ -3,5 +3,5 @@ UNIT_TESTS += tests/analysis/test_pure
 endif
 tests_analysis_test_pure_LDADD = analysis/libanalysis.a $(RUN_ARCHIVES) $(RUN_LIBS) $(CMOCKA_LIBS)
 
-EXTRA_DIST += tests/analysis/chaos.py tests/analysis/hang_job.c tests/analysis/properties.py \
-	tests/analysis/simulated.bash tests/data/hangs
+EXTRA_DIST += tests/analysis/chaos.py tests/analysis/hang_job.c tests/analysis/planted_test.py \
+	tests/analysis/properties.py tests/analysis/simulated.bash tests/data/hangs
