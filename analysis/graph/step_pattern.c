@@ -156,7 +156,7 @@ static series gather(search *s, const gw_lane *lane, int32_t communicator)
         if (communicator != GW_NONE && s->windows[part->match] == 0)
             s->windows[part->match] = window_of(s, interval);
         int32_t window = communicator == GW_NONE ? window_of(s, interval) : s->windows[part->match];
-        if (window != last_window)
+        if (found.windows.count == 0 || window != last_window)
             gw_push(&found.windows, {.start = (int64_t)found.intervals.count});
         last_window = window;
         gw_push(&found.intervals, interval);
@@ -206,8 +206,9 @@ static size_t widen_period(const series *list, const uint64_t *signatures, size_
         with_work[i] = gw_hash_mix(signatures[i], list->intervals.items[i]->lead_in);
     size_t wider = gw_find_period(with_work, &list->windows);
     free(with_work);
-    return wider > period && wider % period == 0 && count / wider > GW_FEWEST_STEPS ? wider
-                                                                                    : period;
+    return period > 0 && wider > period && wider % period == 0 && count / wider > GW_FEWEST_STEPS
+               ? wider
+               : period;
 }
 
 static bool mark_lane(search *s, const gw_lane *lane, bool collectives)
