@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "base/rank_list.h"
 #include "base/text.h"
 
@@ -22,25 +23,56 @@ char *gw_draft_close(gw_draft *draft)
     return draft->text;
 }
 
-static bool continues_character(char byte)
+/* The blocks of Unicode that take two columns of a terminal, or none. wcwidth() would need a
+ * locale, and make stored texts depend on it. */
+static const struct {
+    unsigned first, last, width;
+} unusual_widths[] = {
+    {0x300, 0x36f, 0},     {0x1100, 0x115f, 2}, {0x200b, 0x200f, 0},   {0x2e80, 0xa4cf, 2},
+    {0xa960, 0xa97f, 2},   {0xac00, 0xd7a3, 2}, {0xf900, 0xfaff, 2},   {0xfe10, 0xfe6f, 2},
+    {0xff00, 0xff60, 2},   {0xffe0, 0xffe6, 2}, {0x16fe0, 0x1b2ff, 2}, {0x1f000, 0x1faff, 2},
+    {0x20000, 0x3ffff, 2},
+};
+
+/* Moves past a character, or a stray byte, and returns its width. */
+static size_t pass_character(const char **text)
 {
-    return ((unsigned char)byte & 0xc0) == 0x80;
+    const unsigned char *bytes = (const unsigned char *)*text;
+    size_t length = gw_text_character_length(*text);
+    *text += length ? length : 1;
+    if (length < 2)
+        return 1;
+    unsigned point = bytes[0] & (0xffU >> (length + 1));
+    for (size_t i = 1; i < length; i++)
+        point = point << 6 | (bytes[i] & 0x3fU);
+    for (size_t i = 0; i < GW_COUNT_OF(unusual_widths); i++)
+        if (point >= unusual_widths[i].first && point <= unusual_widths[i].last)
+            return unusual_widths[i].width;
+    return 1;
 }
 
 size_t gw_text_width(const char *text)
 {
     size_t width = 0;
-    for (; *text; text++)
-        width += !continues_character(*text);
+    while (*text)
+        width += pass_character(&text);
     return width;
 }
 
-/* Where the text's character number `count` begins, or its end. */
-static const char *skip_characters(const char *text, size_t count)
+/* The end of the longest beginning that fits `width`. */
+static const char *skip_columns(const char *text, size_t width)
 {
-    for (; *text && count > 0; count--)
-        while (continues_character(*++text))
-            continue;
+    size_t used = 0;
+    for (const char *next = text; *next && (used += pass_character(&next)) <= width;)
+        text = next;
+    return text;
+}
+
+/* The longest ending that fits `width`. */
+static const char *last_columns(const char *text, size_t width)
+{
+    for (size_t left = gw_text_width(text); left > width;)
+        left -= pass_character(&text);
     return text;
 }
 
@@ -100,13 +132,12 @@ char *gw_short_name(const char *name, size_t width)
     for (int level = 3; level > 1 && gw_text_width(text) > width; level--)
         drop_templates(text, level);
 
-    size_t length = gw_text_width(text);
-    if (length <= width || width < 8)
+    if (gw_text_width(text) <= width || width < 8)
         return text;
     /* The first template arguments tell instances apart; in a plain name, the end does. */
     size_t head = strchr(text, '<') ? width - 3 : (width - 3) / 2;
-    char *cut = gw_format("%.*s...%s", (int)(skip_characters(text, head) - text), text,
-                          skip_characters(text, length - (width - 3 - head)));
+    char *cut = gw_format("%.*s...%s", (int)(skip_columns(text, head) - text), text,
+                          last_columns(text, width - 3 - head));
     free(text);
     return cut;
 }
@@ -141,7 +172,7 @@ void gw_print_wrapped(FILE *out, const char *text, const char *first, const char
     char *safe = gw_copy_text(text);
     gw_text_make_printable(safe, true);
     for (const char *line = safe, *indent = first; *line; indent = rest) {
-        const char *limit = skip_characters(line, width - gw_text_width(indent));
+        const char *limit = skip_columns(line, width - gw_text_width(indent));
         const char *end = line + strcspn(line, "\n");
         if (end > limit) {
             const char *space = memrchr(line, ' ', (size_t)(limit - line) + 1);

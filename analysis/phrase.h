@@ -16,17 +16,17 @@ typedef struct {
 void gw_draft_open(gw_draft *draft);
 char *gw_draft_close(gw_draft *draft) GW_NEVER_NULL;
 
-/* A name made printable and at most `width` characters long. A C++ name loses its return type and
+/* A name made printable and at most `width` wide. A C++ name loses its return type and
  * parameters, then its namespaces, its inner template arguments, and characters. */
 char *gw_short_name(const char *name, size_t width) GW_NEVER_NULL;
 
-/* A folded list of ranks, cut after `width` characters with the number of those left out. */
+/* A folded list of ranks, cut after `width` with the number of those left out. */
 char *gw_short_ranks(const char *list, size_t width) GW_NEVER_NULL;
 
 /* Folds ranks in the given order. */
 char *gw_fold_ranks(const int64_t *ranks, size_t count) GW_NEVER_NULL;
 
-/* The number of characters in UTF-8 text. */
+/* The columns that UTF-8 text takes in a terminal, which is what every `width` here counts. */
 size_t gw_text_width(const char *text);
 
 /* Prints text made printable, broken at spaces to fit `width`. Its first line gets `first` before

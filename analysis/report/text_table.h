@@ -4,7 +4,7 @@
 
 #include "analysis/report/report.h"
 
-/* A cell as people read it, "-" if it is unknown, in at most `width` characters. To be freed. */
+/* A cell as people read it, "-" if it is unknown, in at most `width` columns. To be freed. */
 char *gw_show_cell(const gw_report *report, gw_cell cell, const gw_table_column *column,
                    size_t width);
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 NAMES = ['say "hi", \\ ok', "\x1b[2Jbell\x07", "</script><b>", "=1+1", "two\nlines"]
-NAMES += ["k" * 2000, "é%s%n"]
+NAMES += ["k" * 2000, "é%s%n", "行列積の計算" * 20]
 
 
 def write(folder):
