@@ -181,8 +181,10 @@ static gw_status write_for_user(const request *r, const gw_results *results)
 static gw_status report(request *r, const char *attempt)
 {
     gw_source source;
-    gw_status status =
-        gw_source_open(&source, r->inputs.items, r->inputs.count, attempt, &GW_WHOLE_RUN);
+    gw_status status = gw_source_open(&source, r->inputs.items, r->inputs.count, attempt,
+                                      r->report.selection.ranks);
+    if (status == GW_OK)
+        status = gw_source_read_results(&source, &GW_WHOLE_RUN); /* for the warnings */
     r->report.run = source.run;
     if (status == GW_OK && r->is_default && gw_run_rows(source.run, GW_METRICS).count) {
         r->tables.metrics = true;

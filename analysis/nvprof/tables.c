@@ -118,10 +118,7 @@ static gw_status print_ranks(gw_nvprof_page *page)
                 return GW_FAILED;
         }
     }
-    return printed || !input->shown_ranks
-               ? GW_OK
-               : gw_fail_usage("--ranks %s: none of them left a trace in this run",
-                               input->shown_ranks);
+    return GW_OK;
 }
 
 gw_status gw_nvprof_print(FILE *out, gw_run *run, const gw_selection *selection,

@@ -1,6 +1,5 @@
 /* One table as RFC 4180 CSV, in base units. An unknown is an empty field. */
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include "analysis/report/report.h"
@@ -27,7 +26,7 @@ static void print_cell(FILE *out, gw_cell cell, gw_cell_type type)
     if (gw_cell_holds_text(type))
         print_text(out, cell.text);
     else if (type == GW_CELL_REAL)
-        fprintf(out, fabs(cell.real) < 1e6 ? "%.6g" : "%.15g", cell.real); /* counts stay whole */
+        gw_print_real(out, cell.real);
     else
         fprintf(out, "%" PRId64, cell.integer);
 }
@@ -41,7 +40,8 @@ gw_status gw_render_csv(FILE *out, const gw_report *report)
     const gw_table_layout *layout = table->layout;
     for (size_t i = 0; i < layout->column_count; i++)
         fprintf(out, "%s%c", layout->columns[i].name, i + 1 < layout->column_count ? ',' : '\n');
-    for (size_t row = 0; row < gw_report_rows(report, table); row++) {
+    size_t rows = (size_t)gw_min((int64_t)table->row_count, gw_known_or(report->top, INT64_MAX));
+    for (size_t row = 0; row < rows; row++) {
         for (size_t i = 0; i < layout->column_count; i++) {
             print_cell(out, gw_table_row(table, row)[i], layout->columns[i].type);
             fputc(i + 1 < layout->column_count ? ',' : '\n', out);

@@ -1,7 +1,6 @@
 #include "analysis/report/json.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "analysis/report/report.h"
 #include "base/rank_list.h"
@@ -36,7 +35,7 @@ static void print_ranks(FILE *out, const char *list)
     fputc(']', out);
 }
 
-static void print_cell(FILE *out, gw_cell cell, gw_cell_type type)
+void gw_json_print_cell(FILE *out, gw_cell cell, gw_cell_type type)
 {
     if (type == GW_CELL_RANKS)
         print_ranks(out, cell.text);
@@ -45,7 +44,7 @@ static void print_cell(FILE *out, gw_cell cell, gw_cell_type type)
     else if (type == GW_CELL_TEXT)
         gw_json_print_string(out, cell.text);
     else if (type == GW_CELL_REAL)
-        fprintf(out, fabs(cell.real) < 1e6 ? "%.6g" : "%.15g", cell.real); /* counts stay whole */
+        gw_print_real(out, cell.real);
     else if (type == GW_CELL_BOOLEAN)
         fputs(cell.integer ? "true" : "false", out);
     else
@@ -57,7 +56,7 @@ static void print_row(FILE *out, const gw_table *table, size_t row)
     for (size_t i = 0; i < table->layout->column_count; i++) {
         const gw_table_column *column = &table->layout->columns[i];
         fprintf(out, "%s\"%s\": ", i ? ", " : "{", column->name);
-        print_cell(out, gw_table_row(table, row)[i], column->type);
+        gw_json_print_cell(out, gw_table_row(table, row)[i], column->type);
     }
     fputc('}', out);
 }
@@ -72,27 +71,23 @@ static void print_table(FILE *out, const gw_table *table, gw_result_shape shape)
     for (size_t row = 0; row < table->row_count; row++) {
         fputs(row ? ",\n    " : "\n    ", out);
         if (shape == GW_SHAPE_STRINGS)
-            print_cell(out, *gw_table_row(table, row), GW_CELL_TEXT);
+            gw_json_print_cell(out, *gw_table_row(table, row), GW_CELL_TEXT);
         else
             print_row(out, table, row);
     }
     fputs(table->row_count ? "\n  ]" : "]", out);
 }
 
-void gw_json_print(FILE *out, const gw_results *results)
+gw_status gw_render_json(FILE *out, const gw_report *report)
 {
+    const gw_results *results = report->results;
     const gw_job_result *job = gw_result_row(results, GW_R_JOB, 0);
     fprintf(out, "{\n  \"schema\": %d,\n  \"imbalance\": ", GW_JSON_SCHEMA);
-    print_cell(out, (gw_cell){.real = job->imbalance}, GW_CELL_REAL);
+    gw_json_print_cell(out, (gw_cell){.real = job->imbalance}, GW_CELL_REAL);
     for (gw_result_id id = 0; id < GW_RESULT_COUNT; id++) {
         fprintf(out, ",\n  \"%s\": ", gw_result_layouts[id].name);
         print_table(out, &results->tables[id], gw_result_shapes[id]);
     }
     fputs("\n}\n", out);
-}
-
-gw_status gw_render_json(FILE *out, const gw_report *report)
-{
-    gw_json_print(out, report->results);
     return GW_OK;
 }

@@ -10,11 +10,10 @@ enum {
     GW_JSON_SCHEMA = 1
 };
 
-/* Every table, whatever the view. */
-void gw_json_print(FILE *out, const gw_results *results);
-
-/* The JSON Schema of that. */
+/* The JSON Schema of what gw_render_json() prints. */
 void gw_json_print_schema(FILE *out);
+
+void gw_json_print_cell(FILE *out, gw_cell cell, gw_cell_type type);
 
 /* A string with its quotes, which can also stand inside an HTML script element. */
 void gw_json_print_string(FILE *out, const char *text);

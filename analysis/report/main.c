@@ -49,7 +49,7 @@ static const gw_option options[] = {
              "the tables to show as text, or the one as CSV: all, verdict, warnings, job, "
              "waiting, efficiency, ranks, culprits, stuck, absent, findings, kernels, operations, "
              "communicators, pairs, waits-for, steps, critical-path, metrics, memory, sensors, "
-             "migrations, clocks, settings, bins, heat, moments, waits, changes"},
+             "migrations, clocks, settings, changes; and, not in all: bins, heat, moments, waits"},
     [TOP] = {.name = "top", .value = "N", .help = "show N rows of each table, in text and CSV"},
     [SCHEMA] = {.name = "schema", .help = "print the JSON Schema of --format json"},
     [RANKS] = {.heading = "A part of the run",
@@ -126,6 +126,14 @@ static gw_status parse_format(request *r)
                      : gw_fail_usage("--format: '%s' is not one of %s", name, options[FORMAT].help);
 }
 
+/* The tables that only the HTML page can make readable are shown only by name. */
+static bool is_among_all(const request *r, gw_result_id id)
+{
+    if (id == GW_R_BINS || id == GW_R_HEAT || id == GW_R_MOMENTS || id == GW_R_WAITS)
+        return false;
+    return id != GW_R_CHANGES || value_of(r, BASELINE);
+}
+
 static gw_status add_section(request *r, char *name)
 {
     for (char *dash = name; (dash = strchr(dash, '-'));)
@@ -134,7 +142,7 @@ static gw_status add_section(request *r, char *name)
     for (gw_result_id id = 0; id < GW_RESULT_COUNT; id++)
         if (strcmp(name, gw_result_layouts[id].name) == 0 ||
             (id == GW_R_OPERATIONS && strcmp(name, "nccl") == 0) ||
-            (strcmp(name, "all") == 0 && (id != GW_R_CHANGES || value_of(r, BASELINE))))
+            (strcmp(name, "all") == 0 && is_among_all(r, id)))
             gw_push(&r->report.sections, id);
     return r->report.sections.count > before
                ? GW_OK
@@ -196,7 +204,9 @@ static gw_status compare(const request *r, gw_results *results)
 {
     char *path = (char *)value_of(r, BASELINE);
     gw_source baseline;
-    gw_status status = gw_source_open(&baseline, &path, 1, NULL, &r->report.selection);
+    gw_status status = gw_source_open(&baseline, &path, 1, NULL, r->report.selection.ranks);
+    if (status == GW_OK)
+        status = gw_source_read_results(&baseline, &r->report.selection);
     if (status == GW_OK)
         gw_find_changes(&baseline.results, results);
     gw_source_close(&baseline);
@@ -207,7 +217,10 @@ static gw_status report(request *r, bool *fails)
 {
     gw_source source;
     gw_status status = gw_source_open(&source, r->arguments->operands, r->arguments->operand_count,
-                                      value_of(r, ATTEMPT), &r->report.selection);
+                                      value_of(r, ATTEMPT), r->report.selection.ranks);
+    /* A Chrome trace holds no results, and those of a cut would take a new analysis. */
+    if (status == GW_OK && (r->render != gw_render_chrome || r->conditions.count))
+        status = gw_source_read_results(&source, &r->report.selection);
     if (status == GW_OK && value_of(r, BASELINE))
         status = compare(r, &source.results);
     r->report.run = source.run;

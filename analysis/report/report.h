@@ -2,6 +2,7 @@
 #ifndef GW_ANALYSIS_REPORT_REPORT_H
 #define GW_ANALYSIS_REPORT_REPORT_H
 
+#include <math.h>
 #include <stdio.h>
 
 #include "analysis/analysis.h"
@@ -20,11 +21,10 @@ typedef gw_status gw_renderer(FILE *out, const gw_report *report);
 
 gw_renderer gw_render_text, gw_render_json, gw_render_csv, gw_render_html, gw_render_chrome;
 
-/* How many of a table's rows --top allows. */
-static inline size_t gw_report_rows(const gw_report *report, const gw_table *table)
+/* For programs to read: six digits, though counts stay whole. */
+static inline void gw_print_real(FILE *out, double value)
 {
-    return report->top != GW_NULL && (uint64_t)report->top < table->row_count ? (size_t)report->top
-                                                                              : table->row_count;
+    fprintf(out, fabs(value) < 1e6 ? "%.6g" : "%.15g", value);
 }
 
 #endif

@@ -87,18 +87,21 @@ static bool is_of_ranks(const gw_table *table, size_t row, const void *ranks)
     return !names_one;
 }
 
-static gw_status keep_ranks(gw_results *results, const char *ranks)
+static gw_status check_ranks(gw_run *run, const char *ranks)
 {
-    for (gw_result_id id = 0; id < GW_RESULT_COUNT; id++)
-        if (id != GW_R_FINDINGS)
-            gw_table_filter(&results->tables[id], is_of_ranks, ranks);
-    return gw_result_count(results, GW_R_RANKS)
-               ? GW_OK
-               : gw_fail_usage("--ranks %s: none of them left a trace in this run", ranks);
+    bool found = false;
+    gw_cursor *cursor =
+        gw_cursor_open(run, GW_RANKS, gw_run_rows(run, GW_RANKS), GW_WITH(gw_rank_row, rank));
+    for (const gw_rank_row *row; !found && (row = gw_cursor_next(cursor));)
+        found = gw_rank_list_has(ranks, row->rank);
+    if (gw_cursor_close(cursor) != GW_OK)
+        return GW_FAILED;
+    return found ? GW_OK
+                 : gw_fail_usage("--ranks %s: none of them left a trace in this run", ranks);
 }
 
 gw_status gw_source_open(gw_source *source, char *const *paths, size_t count, const char *attempt,
-                         const gw_selection *selection)
+                         const char *ranks)
 {
     *source = (gw_source){0};
     gw_results_init(&source->results);
@@ -108,15 +111,19 @@ gw_status gw_source_open(gw_source *source, char *const *paths, size_t count, co
     gw_status status = merged ? GW_OK : merge(source, paths, count, attempt);
     if (status == GW_OK)
         status = gw_run_open(merged ? paths[0] : source->temporary, &source->run);
-    if (status != GW_OK)
-        return status;
+    return status == GW_OK && ranks ? check_ranks(source->run, ranks) : status;
+}
 
+gw_status gw_source_read_results(gw_source *source, const gw_selection *selection)
+{
     if (selection->from == GW_NULL && selection->to == GW_NULL && !selection->range &&
         !selection->ranks)
         return gw_results_load(&source->results, source->run);
-    status = gw_analyse(source->run, selection, &source->results);
-    return status == GW_OK && selection->ranks ? keep_ranks(&source->results, selection->ranks)
-                                               : status;
+    gw_status status = gw_analyse(source->run, selection, &source->results);
+    for (gw_result_id id = 0; id < GW_RESULT_COUNT && status == GW_OK && selection->ranks; id++)
+        if (id != GW_R_FINDINGS)
+            gw_table_filter(&source->results.tables[id], is_of_ranks, selection->ranks);
+    return status;
 }
 
 void gw_source_close(gw_source *source)

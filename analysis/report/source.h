@@ -11,10 +11,14 @@ typedef struct {
     const char *temporary;
 } gw_source;
 
-/* The results are the stored ones, or computed anew for a selection. `attempt` is NULL or passed to
- * the merge. Close the source also after a failure. */
+/* `attempt` is NULL or passed to the merge. One of `ranks` must be in the run, unless that list is
+ * NULL. The results stay empty. Close the source also after a failure. */
 gw_status gw_source_open(gw_source *source, char *const *paths, size_t count, const char *attempt,
-                         const gw_selection *selection);
+                         const char *ranks);
+
+/* Fills the results: with the stored ones, or for a part of the run by analysing it anew. */
+gw_status gw_source_read_results(gw_source *source, const gw_selection *selection);
+
 void gw_source_close(gw_source *source);
 
 #endif

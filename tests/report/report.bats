@@ -20,6 +20,8 @@ fits_the_page() {
     grep -q 'and 1992 more with less blame' text
     report --section all run.h5 >text
     fits_the_page text
+    run -1 grep -E '^(The heat map|Waiting and blame|The worst moments|Each wait around)' text
+    report --section moments run.h5 | grep -q '^The worst moments'
 }
 
 @test "colour appears only on a terminal, and not with NO_COLOR" {
@@ -75,6 +77,8 @@ fits_the_page() {
     holds '[.ranks[].rank] == [2, 3] and .verdict.ranks == [1] and .operations[0].count == 30'
     holds "([.kernels[].launches] | add) == $launches / 4 and .kernels[0].imbalance < 0.02"
     run -2 report --ranks 9 run.h5
+    run -2 report --ranks 9 --format chrome run.h5
+    run -2 report --ranks 9 --print-summary run.h5
 }
 
 @test "--from and --to judge a part of the run" {
@@ -127,7 +131,21 @@ fits_the_page() {
     for condition in imbalance 'colour>1' 'verdict>hang' verdict=slow 'step>x' 'slowdown>1%'; do
         run -2 report --fail-if "$condition" run.h5
     done
+    run -3 report --format chrome --ranks 0 -o trace.json --fail-if verdict=straggler run.h5
     run -1 report --fail-if 'speedup>1.1' run/*0.gwt
+}
+
+@test "-o writes through a link, and leaves the link" {
+    simulate
+    echo old >target
+    ln -s target link
+    ln -s /proc/self/fd/1 own-stdout
+    report --format json -o link run.h5
+    echo first >both
+    report --format json -o own-stdout run.h5 >>both
+    [[ -L link && -L own-stdout ]]
+    cmp target report.json
+    cmp both <(echo first && cat report.json)
 }
 
 @test "wrong usage is 2, a failure is 1, and neither touches a file" {

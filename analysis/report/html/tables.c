@@ -1,4 +1,3 @@
-#include <inttypes.h>
 #include <string.h>
 
 #include "analysis/report/html/html.h"
@@ -9,21 +8,12 @@ enum {
     MOST_STEPS = 8192,
 };
 
+/* Lists of ranks stay folded. */
 static void print_cell(FILE *out, gw_cell cell, const gw_table_column *column, int64_t start)
 {
-    if (!gw_cell_is_known(cell, column->type) ||
-        (column->type == GW_CELL_REAL && !isfinite(cell.real)))
-        fputs("null", out);
-    else if (gw_cell_holds_text(column->type))
-        gw_json_print_string(out, cell.text);
-    else if (column->type == GW_CELL_REAL)
-        fprintf(out, "%.6g", cell.real);
-    else if (column->type == GW_CELL_BOOLEAN)
-        fputs(cell.integer ? "true" : "false", out);
-    else if (strcmp(column->unit, "stamp") == 0)
-        fprintf(out, "%" PRId64, (int64_t)((uint64_t)cell.integer - (uint64_t)start));
-    else
-        fprintf(out, "%" PRId64, cell.integer);
+    if (strcmp(column->unit, "stamp") == 0 && cell.integer != GW_NULL)
+        cell.integer = (int64_t)((uint64_t)cell.integer - (uint64_t)start);
+    gw_json_print_cell(out, cell, column->type == GW_CELL_RANKS ? GW_CELL_TEXT : column->type);
 }
 
 static void print_layout(FILE *out, const gw_table_layout *layout)
