@@ -6,8 +6,8 @@ import re
 import shutil
 
 import pytest
-from planting import MS, SECOND
-from runs import HOSTILE, late_rank, report, simulate
+from planting import MS, SECOND, US, Job
+from runs import HOSTILE, late_rank, measured, report, simulate
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
@@ -67,6 +67,14 @@ class Page:
 
     def text(self, selector):
         return self.texts(selector)[0]
+
+    def rows(self, card):
+        """The cells of a card's table."""
+        return self.browser.execute_script(
+            "return [...document.querySelectorAll(`#${arguments[0]} tbody tr`)]"
+            ".map((row) => [...row.cells].map((cell) => cell.textContent))",
+            card,
+        )
 
     def press(self, label, within="body"):
         """With the keyboard."""
@@ -230,6 +238,48 @@ def test_a_table_that_the_page_does_not_know_is_listed(page, late):
     assert "holds 2 of 3 rows" in page.text("#table-new_figures")
 
 
+def test_measurements_are_shown_in_their_units(page, tmp_path):
+    page.open(measured(tmp_path / "run", HOSTILE))
+    assert page.rows("sensors")[1] == [
+        "Rank 1 \u25c6 workhost, GPU 0",
+        *("900 MHz", "355 W of 700 W", "88 \u00b0C", "100% heat", "33 J"),
+    ]
+    fast, slow, _ = page.browser.find_elements(By.CSS_SELECTOR, "#sensors td:nth-child(2) i")
+    assert fast.size["width"] == pytest.approx(2 * slow.size["width"], abs=2)
+    assert [(row[0], row[-1]) for row in page.rows("memory")] == [
+        ("strided" + HOSTILE, "memory"),
+        ("coalesced" + HOSTILE, "memory"),
+        ("gemm" + HOSTILE, "compute"),
+        ("tiny" + HOSTILE, "latency"),
+    ]
+    assert page.texts("#memory .stressed") == ["69% 900 MiB, 82% hits", "80% 300 MiB", "93%"]
+    assert page.rows("migrations")[2][1:] == ["3 MiB in 1 ms", "4 KiB in 1 ms", "30 in 1 ms"]
+
+    page.find("#metrics select").send_keys(Keys.DOWN)
+    metrics = {name: cells for name, *cells in page.rows("metrics")}
+    assert metrics["achieved_occupancy"][:3] == ["0.5", "0.25 rank 0", "0.75 rank 2"]
+    means = [metrics[name][0] for name in ("dram_bytes", "gld_throughput", "inst_executed")]
+    assert means == ["300 MiB", "2.5 GB/s", "123,456,789,012"]
+    assert "A substitute" in metrics["tex_cache_transactions"][3]
+    assert page.texts("img") == [] and page.texts("#clocks") == []
+
+
+def test_of_many_clocks_the_least_certain_are_shown(page, tmp_path):
+    job = Job(tmp_path / "run", size=14)
+    for rank in range(14):
+        trace = job.trace(rank, host=f"node{rank}", skew=-rank * SECOND // 20).join()
+        for step in range(12):
+            end = SECOND + (step + 1) * MS
+            trace.mpi(step, end - (300 if rank == 9 else 10) * US, end)
+        trace.close(SECOND + 13 * MS)
+    rows = page.open(job.plant()).rows("clocks")
+    assert len(rows) == 12 and "The 12 of 14 clocks" in page.text("#clocks")
+    assert rows[0][:3] == ["node9 rank 9", "by operations", "450 ms"]
+    # The lengths of the two hosts' calls, and a little for drift.
+    bounds = re.fullmatch("\u2212(.*) \u00b5s to \\+(.*) \u00b5s", rows[0][3]).groups()
+    assert list(map(float, bounds)) == pytest.approx([10, 300], abs=2)
+
+
 def test_themes_follow_the_system_and_the_button(page, late):
     def brightness():
         return int(
@@ -267,6 +317,7 @@ def test_real_traces_show_every_chart_and_a_culprit_who_is_not_last(page):
         "Who waits for whom",
         "Bandwidth by size",
         "Efficiency",
+        "Clock quality",
     ]
     for chart in ("breakdown", "steps", "matrix", "bandwidth"):
         page.find(f"#{chart} canvas").send_keys(Keys.RIGHT, Keys.RIGHT)

@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from planting import BUILD, MERGE, MS, SECOND, Job
+from planting import BUILD, MERGE, MS, SECOND, US, Job
 
 HOSTILE = "</script><img src=x onerror=alert(1)><!--'\"&amp;\\`${1}\u2028\u00e9"
 
@@ -63,3 +63,42 @@ def late_rank(folder, name="work", steps=12, worst=None, add=lambda trace: None)
         trace.close(SECOND + steps * 10 * MS)
     job.plant()
     return merge(folder)
+
+
+# Of each kernel: its microseconds; the percentages of peak in L1, L2, DRAM and the multiprocessors.
+MEASURED_KERNELS = {
+    "strided": (900, 63, 69, 19, 5),
+    "coalesced": (300, 14, 76, 80, 20),
+    "gemm": (200, 41, 22, 9, 93),
+    "tiny": (4, 2, 3, 1, 6),
+}
+
+
+def measured(folder, suffix=""):
+    """late_rank() with every kind of measurement. Rank 1's GPU is hot, and at half the clock. Rank
+    R moves R + 1 MiB to its GPU, and has an occupancy of 0.25 (R + 1)."""
+
+    def add(trace):
+        hot, factor = trace.rank == 1, trace.rank + 1
+        for step in range(12):
+            gpu = {"power": 300000 + 10000 * step, "power_limit": 700000, "memory_clock": 2600}
+            gpu |= {"sm_clock": 900 if hot else 1800, "temperature": 88 if hot else 50}
+            gpu |= {"throttle": 0x20 if hot else 0, "energy": 3000 * step}
+            trace.add("sensors", time=SECOND + (10 * step + 1) * MS, device=0, **gpu)
+        at = {"start": SECOND + MS, "end": SECOND + 2 * MS}
+        trace.add("migrations", **at, kind="to_device", bytes=factor << 20)
+        trace.add("migrations", **at, kind="to_host", bytes=4096)
+        trace.add("migrations", **at, kind="gpu_fault", faults=10 * factor)
+        for kernel, (time, *loads) in MEASURED_KERNELS.items():
+            parts = zip(("l1", "l2", "dram", "compute"), loads)
+            values = [(f"{part}_of_peak", load, "%") for part, load in parts]
+            values += [(f"{part}_bytes", time << 20, "B") for part in ("l1", "l2", "dram")]
+            values += [("tex_cache_hit_rate", 70, "%"), ("l2_hit_rate", 82, "%")]
+            values += [("achieved_occupancy", factor / 4, None), ("gld_throughput", 25e8, "B/s")]
+            values += [("inst_executed", 123456789012, None), ("tex_cache_transactions", 7, "%")]
+            for name, value, unit in values:
+                row = {"kernel": kernel + suffix, "name": name, "unit": unit, "exponent": -2}
+                row |= {"start": SECOND, "end": SECOND + time * US, "digits": round(100 * value)}
+                trace.add("metrics", **row)
+
+    return late_rank(folder, add=add)

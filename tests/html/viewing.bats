@@ -19,6 +19,10 @@ cases() {
     cases tables
 }
 
+@test "the page's colours stay apart for every kind of colour vision" {
+    cases colour
+}
+
 @test "the page works in Chromium" {
     need_program chromium chromedriver
     cases page selenium

@@ -14,6 +14,9 @@ page_scripts = \
 	analysis/report/html/page/steps.js \
 	analysis/report/html/page/bandwidth.js \
 	analysis/report/html/page/matrix.js \
+	analysis/report/html/page/bar_table.js \
+	analysis/report/html/page/metrics.js \
+	analysis/report/html/page/machines.js \
 	analysis/report/html/page/events.js \
 	analysis/report/html/page/lanes.js \
 	analysis/report/html/page/view.js \

@@ -3,7 +3,7 @@ import { colour, fill, level, tickBelow } from "./canvas.js";
 import { chartCanvas } from "./chart.js";
 import { groupBy, largest, rowsOf } from "./data.js";
 import { card, element } from "./dom.js";
-import { showCount, showNumber, showSize } from "./format.js";
+import { showCount, showRate, showSize } from "./format.js";
 
 /** Series differ in shape as well as in colour. */
 const SERIES_SHAPES = ["\u25cf", "\u25a0", "\u25b2", "\u25c6", "\u25bc", "+", "\u00d7"];
@@ -54,7 +54,7 @@ export function bandwidthCard() {
         height: 240,
         columns: 1,
         paint(pen, width) {
-            const plot = { x: 84, y: 8, w: width - 100, h: 210 };
+            const plot = { x: 68, y: 8, w: width - 84, h: 210 };
             const sizes = logRange(
                 points.map((row) => Math.log2(row.bytes)),
                 Math.max(1, plot.w / 80),
@@ -62,7 +62,7 @@ export function bandwidthCard() {
             const yOf = (/** @type {number} */ speed) =>
                 plot.y + plot.h * (1 - speeds.share(Math.log10(speed)));
             for (const power of speeds.marked)
-                level(pen, plot, yOf(10 ** power), `${showNumber(10 ** power)} GB/s`);
+                level(pen, plot, yOf(10 ** power), showRate(1e9 * 10 ** power));
             for (const power of sizes.marked.filter((each) => each >= 0))
                 tickBelow(pen, plot, plot.x + plot.w * sizes.share(power), showSize(2 ** power));
             pen.font = pen.font.replace("11px", "14px");
@@ -91,14 +91,15 @@ export function bandwidthCard() {
         },
         describe(i) {
             const row = points[i],
-                speed = (/** @type {string} */ name) => showNumber(row[name] ?? NaN);
+                speed = (/** @type {string} */ name) =>
+                    row[name] === null ? "unknown" : showRate(1e9 * row[name]);
             return [
                 `${nameOf(row)}, ${showSize(row.bytes)}`,
                 `Communicator ${row.communicator ?? "unknown"}, ` +
                     `${showCount(row.count, "operation")}`,
-                `${speed("busbw")} GB/s; nine in ten from ${speed("busbw_p5")} to ` +
+                `${speed("busbw")}; nine in ten from ${speed("busbw_p5")} to ` +
                     `${speed("busbw_p95")}`,
-                `${speed("raw_busbw")} GB/s with the wait left in`,
+                `${speed("raw_busbw")} with the wait left in`,
             ];
         },
     });

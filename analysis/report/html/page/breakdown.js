@@ -1,18 +1,10 @@
 // A stacked bar for each rank: where its time went.
 import { fill, snapped, tickBelow, ticks, write } from "./canvas.js";
 import { chartCanvas } from "./chart.js";
-import { clamp, largest, sum } from "./data.js";
+import { largest, sum } from "./data.js";
 import { card, legend } from "./dom.js";
 import { showDuration, showPercentage } from "./format.js";
-import {
-    BAND_LABELS,
-    bandsHeight,
-    bandsNote,
-    describeRanks,
-    makeBands,
-    paintBandLabels,
-    ranksByHost,
-} from "./ranks.js";
+import { BAND_LABELS, describeRanks, makeBands, paintBandLabels, ranksByHost } from "./ranks.js";
 
 /**
  * @typedef {[string, string, (rank: import("./data.js").Row) => number]} Part colour, name and time
@@ -43,7 +35,7 @@ export function breakdownCard() {
         ranksByHost.some((rank) => time(rank) > 0),
     );
     if (parts.length === 0) return null;
-    const bands = makeBands(16, clamp(Math.floor(220 / ranksByHost.length), 16, 48));
+    const { bands, height, joined } = makeBands(16, 220, 16, 48);
     /** @param {import("./ranks.js").Band} band @param {Part[2]} time */
     const mean = (band, time) => sum(band.ranks, (rank) => time(rank) ?? 0) / band.ranks.length;
     const times = bands.map((band) => parts.map(([, , time]) => mean(band, time)));
@@ -55,10 +47,10 @@ export function breakdownCard() {
 
     const canvas = chartCanvas({
         label: "Each rank's time by activity",
-        height: bandsHeight(bands) + 22,
+        height: height + 22,
         columns: 1,
         paint(pen, width) {
-            const plot = { x: BAND_LABELS, y: 0, w: width - BAND_LABELS, h: bandsHeight(bands) };
+            const plot = { x: BAND_LABELS, y: 0, w: width - BAND_LABELS, h: height };
             const scale = plot.w / longest;
             for (const time of ticks(0, longest, plot.w / 80).values)
                 tickBelow(pen, plot, plot.x + time * scale, time ? showDuration(time) : "0");
@@ -70,7 +62,7 @@ export function breakdownCard() {
                     fill(pen, parts[i][0], { ...box, w: Math.max(0, box.w - 1) });
                     if (box.w > 56 && box.h > 13)
                         write(pen, showDuration(time), x + 6, y + box.h / 2, {
-                            ink: parts[i][0] === "host" ? "text" : "on-fill",
+                            ink: `on-${parts[i][0]}`,
                         });
                     x += time * scale;
                 });
@@ -96,7 +88,7 @@ export function breakdownCard() {
     return card(
         "breakdown",
         "Where the time goes",
-        `On the ${onGpu ? "GPU" : "host"}, with start-up.${bandsNote(bands)}`,
+        `On the ${onGpu ? "GPU" : "host"}, with start-up.${joined}`,
         canvas,
         legend([
             ...parts.map(([name, text]) => [`var(--${name})`, text]),

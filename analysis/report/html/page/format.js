@@ -29,6 +29,14 @@ export function showSize(bytes) {
     );
 }
 
+/** @param {number} bytes in a second */
+export function showRate(bytes) {
+    return showScaled(
+        bytes,
+        ["B/s", "kB/s", "MB/s", "GB/s", "TB/s"].map((name, i) => [1000 ** i, name]),
+    );
+}
+
 /** @param {number} fraction */
 export function showPercentage(fraction) {
     return `${showNumber(Math.round(fraction * 1e4) / 100)}%`;
@@ -72,11 +80,30 @@ export function showCell(cell, unit) {
 }
 
 /**
+ * Counts keep all their digits.
+ * @param {number} value
+ * @param {string | null} unit as the table of metrics gives it
+ */
+export function showMetric(value, unit) {
+    if (unit === "%") return `${showNumber(value)}%`;
+    if (unit === "B") return showSize(value);
+    if (unit === "B/s") return showRate(value);
+    const digits = Math.abs(value) < 1000 ? showNumber(value) : showCount(Math.round(value));
+    return unit ? `${digits} ${unit}` : digits;
+}
+
+const ABBREVIATIONS = /\b(l1|l2|dram|sm|gpu|mpi|nccl)(?=s?\b)/g;
+
+/**
  * As in "busbw p5 (GB/s)".
  * @param {import("./data.js").Column} column
  */
 export function showHeading({ name, unit }) {
-    const words = name.replace(/_ns$/, "").replaceAll("_", " ");
+    const words = name
+        .replace(/_ns$/, "")
+        .replaceAll("_", " ")
+        .replace(ABBREVIATIONS, (word) => word.toUpperCase())
+        .replace("mhz", "MHz");
     return unit && !showByUnit[unit] ? `${words} (${unit})` : words;
 }
 

@@ -144,26 +144,9 @@ export function listenToKeys(timeline) {
 }
 
 export function gesturesHelp() {
-    const key = (/** @type {string} */ name) => element("kbd", {}, name);
-    return note(
-        "Drag or ",
-        key("A"),
-        " ",
-        key("D"),
-        " to pan. ",
-        key("Ctrl"),
-        " + wheel or ",
-        key("W"),
-        " ",
-        key("S"),
-        " to zoom, ",
-        key("0"),
-        " for the whole run. ",
-        key("N"),
-        " ",
-        key("P"),
-        " for the next and previous collective, the arrow keys for any event, ",
-        key("Esc"),
-        " for none.",
-    );
+    const help =
+        "Drag or [A] [D] to pan. [Ctrl] + wheel or [W] [S] to zoom, [0] for the whole run. " +
+        "[N] [P] for the next and previous collective, the arrow keys for any event, " +
+        "[Esc] for none.";
+    return note(...help.split(/[[\]]/).map((part, i) => (i % 2 ? element("kbd", {}, part) : part)));
 }

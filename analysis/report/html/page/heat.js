@@ -4,16 +4,7 @@ import { chartCanvas } from "./chart.js";
 import { clamp, largest, rowsOf, stepAt, sum } from "./data.js";
 import { card, legend, shades } from "./dom.js";
 import { showDuration, showPercentage, showStamp } from "./format.js";
-import {
-    BAND_LABELS,
-    bandsHeight,
-    bandsNote,
-    describeRanks,
-    hosts,
-    makeBands,
-    paintBandLabels,
-    ranksByHost,
-} from "./ranks.js";
+import { BAND_LABELS, describeRanks, hosts, makeBands, paintBandLabels } from "./ranks.js";
 
 /** @typedef {{wait: number[], blame: number[]}} Heat in percent, for each bin */
 
@@ -113,15 +104,15 @@ function paintHeatAxis(pen, plot, { start, from, to, end, xOf }) {
 /** @param {import("./timeline.js").Timeline} timeline */
 export function heatCard(timeline) {
     if (heatOf.size === 0) return null;
-    const bands = makeBands(96, clamp(Math.floor(260 / Math.min(96, ranksByHost.length)), 4, 22));
+    const { bands, height, joined } = makeBands(96, 260, 4, 22);
     const heats = bands.map(bandHeat),
         top = 18;
     const canvas = chartCanvas({
         label: "Waiting and blame by rank and time",
-        height: top + bandsHeight(bands) + 20,
+        height: top + height + 20,
         columns: bins.length,
         paint(pen, width) {
-            const plot = { x: BAND_LABELS, y: top, w: width - BAND_LABELS, h: bandsHeight(bands) };
+            const plot = { x: BAND_LABELS, y: top, w: width - BAND_LABELS, h: height };
             const axis = squeezedAxis(plot);
             const marks = bands.flatMap((band, row) => {
                 const endsHost =
@@ -168,7 +159,7 @@ export function heatCard(timeline) {
     return card(
         "heat",
         "Waiting and blame",
-        `Who waits when, and who causes it. Click to see that time.${bandsNote(bands)}`,
+        `Who waits when, and who causes it. Click to see that time.${joined}`,
         canvas,
         legend([shades("wait", "waits, up to all the time"), shades("blame", "makes others wait")]),
     );

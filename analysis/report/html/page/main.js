@@ -6,7 +6,9 @@ import { job, run } from "./data.js";
 import { button, element, tip } from "./dom.js";
 import { showCount, showDuration, showStamp } from "./format.js";
 import { heatCard } from "./heat.js";
+import { clocksCard, migrationsCard, sensorsCard } from "./machines.js";
 import { matrixCard } from "./matrix.js";
+import { memoryCard, metricsCard } from "./metrics.js";
 import { stepsCard } from "./steps.js";
 import { leadingTables, otherTables } from "./tables.js";
 import { Timeline } from "./timeline.js";
@@ -68,6 +70,7 @@ function buildPage() {
         bandwidthCard(),
         efficiencyCard(),
     );
+    const measured = [sensorsCard(), memoryCard(), metricsCard(), migrationsCard(), clocksCard()];
     document.title = `${describeRun()} \u2013 gpuwrap`;
     document.body.append(
         navigation({
@@ -75,6 +78,7 @@ function buildPage() {
             "Heat map": heat,
             Timeline: timeline.card,
             Charts: charts,
+            Measurements: measured.find(Boolean),
             Tables: tables[0],
         }),
         element(
@@ -86,6 +90,7 @@ function buildPage() {
             heat,
             timeline.card,
             charts,
+            ...measured,
             ...tables,
         ),
         element("footer", {}, `Made by gpuwrap-report ${run.version}`),

@@ -1,19 +1,10 @@
 // Who waits for whom.
 import { fill, snapped, write } from "./canvas.js";
 import { chartCanvas } from "./chart.js";
-import { clamp, largest, rowsOf, run } from "./data.js";
+import { largest, rowsOf, run } from "./data.js";
 import { card, legend, shades } from "./dom.js";
 import { showDuration } from "./format.js";
-import {
-    BAND_LABELS,
-    bandsHeight,
-    bandsNote,
-    describeRanks,
-    makeBands,
-    paintBandLabels,
-    ranksByHost,
-    roomForLabels,
-} from "./ranks.js";
+import { BAND_LABELS, describeRanks, makeBands, paintBandLabels, roomForLabels } from "./ranks.js";
 
 /**
  * The mean wait of each band's ranks for each band, row by row.
@@ -32,7 +23,7 @@ function bandWaits(bands) {
 }
 
 export function matrixCard() {
-    const bands = makeBands(32, clamp(Math.floor(220 / ranksByHost.length), 7, 52)),
+    const { bands, height, joined } = makeBands(32, 220, 7, 52),
         count = bands.length;
     const waits = bandWaits(bands),
         longest = largest(waits, Number),
@@ -40,7 +31,7 @@ export function matrixCard() {
     if (longest === 0) return null;
     const canvas = chartCanvas({
         label: "How long each rank waits for each other",
-        height: top + bandsHeight(bands),
+        height: top + height,
         columns: count,
         paint(pen, width) {
             const pitch = (width - BAND_LABELS) / count;
@@ -67,7 +58,7 @@ export function matrixCard() {
                 fill(pen, "wait", box, share);
                 if (wait > 0 && pitch > 52 && h > 14)
                     write(pen, showDuration(wait), box.x + box.w / 2, box.y + box.h / 2, {
-                        ink: share > 0.7 ? "on-blame" : share > 0.1 ? "text" : "faint",
+                        ink: share > 0.8 ? "on-wait" : share > 0.1 ? "text" : "faint",
                         align: "center",
                     });
                 return box;
@@ -83,7 +74,7 @@ export function matrixCard() {
     return card(
         "matrix",
         "Who waits for whom",
-        `Rows wait for columns. The last to arrive need not be the cause.${bandsNote(bands)}` +
+        `Rows wait for columns. The last to arrive need not be the cause.${joined}` +
             (rows.length < total ? " The shortest waits are left out." : ""),
         canvas,
         legend([shades("wait", `steady wait, up to ${showDuration(longest)} a rank`)]),

@@ -16,20 +16,16 @@ import { AXIS_HEIGHT } from "./view.js";
  * Frame
  */
 
-/**
- * For each type of event, its colour and that of its label.
- * @type {Record<string, string[]>}
- */
+/** @type {Record<string, string>} */
 const EVENT_COLOURS = {
-    range: ["host", "text"],
-    call: ["call", "on-fill"],
-    sync: ["host", "faint"],
-    open: ["wait-ground", "on-fill"],
-    mpi: ["transfer", "on-fill"],
-    nccl: ["transfer", "on-fill"],
-    kernel: ["compute", "on-fill"],
-    copy: ["copy", "on-fill"],
-    blamed: ["blame", "on-blame"],
+    range: "host",
+    call: "call",
+    sync: "host",
+    open: "wait-ground",
+    mpi: "transfer",
+    nccl: "transfer",
+    kernel: "compute",
+    copy: "copy",
 };
 const DIMMED = 0.45;
 
@@ -58,7 +54,7 @@ function paintEvent({ pen, view, hatching }, event, y, h) {
         Math.max(view.gutter - 3, Math.min(view.width + 3, view.xOf(time)));
     const x = edge(event.start),
         w = Math.max(1, edge(event.end) - x - (edge(event.end) - x > 4 ? 1 : 0));
-    const [ground, ink] = EVENT_COLOURS[event.blamed ? "blamed" : event.type];
+    const ground = event.blamed ? "blame" : EVENT_COLOURS[event.type];
     const lit = view.selection?.members.has(event),
         others = (view.selection?.members.size ?? 0) > 1;
     const dimmed = others && !lit && !event.blamed;
@@ -74,7 +70,8 @@ function paintEvent({ pen, view, hatching }, event, y, h) {
     if (w > 30 && h >= 12) {
         pen.globalAlpha = dimmed ? 0.85 : 1;
         write(pen, captionOf(event), Math.max(x, view.gutter) + 4, y + h / 2, {
-            ink: dimmed && ink === "on-fill" ? "text" : ink,
+            ink:
+                event.type === "sync" && !event.blamed ? "faint" : dimmed ? "text" : `on-${ground}`,
             room: w - 10,
         });
     }

@@ -1,6 +1,6 @@
 // The ranks in order of host, and joined into bands where there are too many to draw.
 import { fill, write } from "./canvas.js";
-import { groupBy, rowsOf, verdict } from "./data.js";
+import { clamp, groupBy, rowsOf, verdict } from "./data.js";
 import { showCount } from "./format.js";
 
 /**
@@ -41,34 +41,33 @@ function bandLabel(ranks) {
 }
 
 /**
- * About `most` bands of whole hosts or equal parts of one, laid out from y = 0.
- * @param {number} most @param {number} height of each, though a culprit's always fits its label
+ * About `most` bands of whole hosts or equal parts of one, laid out from y = 0; their height in
+ * all; and a sentence for the caption if they join ranks.
+ * @param {number} most @param {number} room to fill
+ * @param {number} lowest @param {number} tallest a band, though a culprit's always fits its label
  */
-export function makeBands(most, height) {
+export function makeBands(most, room, lowest, tallest) {
+    const height = clamp(Math.floor(room / ranksByHost.length), lowest, tallest);
     const perHost = hosts.size > 1 ? (hosts.get(ranksByHost[0].host)?.length ?? 1) : 1;
     let size = Math.ceil(ranksByHost.length / most);
     while (size % perHost !== 0 && perHost % size !== 0) size++;
-    const apart = leadingCulprits;
+    const apart = (/** @type {Row} */ row) => leadingCulprits.has(row.rank);
 
     /** @type {Row[][]} */
     const groups = [];
     ranksByHost.forEach((row, i) => {
-        if (i % size === 0 || apart.has(row.rank) || apart.has(ranksByHost[i - 1].rank))
-            groups.push([]);
+        if (i % size === 0 || apart(row) || apart(ranksByHost[i - 1])) groups.push([]);
         groups[groups.length - 1].push(row);
     });
     let y = 0;
-    return groups.map((ranks) => {
-        const h = apart.has(ranks[0].rank) ? Math.max(height, LABEL_HEIGHT) : height;
+    const bands = groups.map((ranks) => {
+        const h = apart(ranks[0]) ? Math.max(height, LABEL_HEIGHT) : height;
         y += h;
         const culprit = ranks.every((row) => culprits.has(row.rank));
         return { ranks, label: bandLabel(ranks), culprit, y: y - h, h };
     });
-}
-
-/** @param {Band[]} bands */
-export function bandsHeight(bands) {
-    return bands[bands.length - 1].y + bands[bands.length - 1].h;
+    const joined = bands.length < ranksByHost.length ? " Neighbouring ranks share a row." : "";
+    return { bands, height: y, joined };
 }
 
 /**
@@ -79,11 +78,6 @@ export function describeRanks(ranks) {
     const names = [...new Set(ranks.map((row) => row.host))];
     const place = names.length > 1 ? showCount(names.length, "host") : names[0];
     return `Rank${ranks.length > 1 ? "s" : ""} ${bandLabel(ranks)}${place ? ` (${place})` : ""}`;
-}
-
-/** @param {Band[]} bands */
-export function bandsNote(bands) {
-    return bands.length < ranksByHost.length ? " Neighbouring ranks share a row." : "";
 }
 
 /** The room that paintBandLabels() needs. */

@@ -1,4 +1,5 @@
 // The top of the page: the verdict, the findings and the efficiency tree.
+import { barElement } from "./bar_table.js";
 import { job, rowsOf, run, verdict } from "./data.js";
 import { card, element, note } from "./dom.js";
 import { showCount, showDuration, showPercentage, showRatio } from "./format.js";
@@ -107,7 +108,7 @@ function meter(table, name, depth, fraction) {
         "div",
         { class: "meter", title: help },
         element("span", { style: `padding-left: ${depth * 16}px` }, name.replace("_", " ")),
-        element("div", {}, element("i", { style: `width: ${100 * fraction}%` })),
+        barElement([0, fraction]),
         element("span", {}, showPercentage(fraction)),
     );
 }
