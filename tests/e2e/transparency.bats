@@ -32,18 +32,19 @@ status_passes() {
     ((status == 7))
 }
 
-# Rank 1 dies in mid-run, however slowly MPI starts, and what it had recorded is still there.
+# Rank 1 dies in mid-run, however slowly MPI starts, and what it had recorded is still there. hydra
+# sometimes ORs the other rank's SIGKILL into its status, which SIGTERM's number already covers.
 # shellcheck disable=SC2016
 signal_passes() {
     DUMP=$BUILD/tests/format/gwt-dump same_as_bare "$1" '[ "${PMI_RANK:-$OMPI_COMM_WORLD_RANK}" = 0 ] || (
             sleep 1.5
             until [ ! -d run ] || "$DUMP" run/rank1.*.gwt | grep -q MPI_Allreduce; do sleep 0.1; done
-            kill -ALRM $$) &
+            kill -TERM $$) &
         exec "$1" --steps 1000'
     ((status != 0))
-    grep -qiE 'signal 14|Alarm clock' stdout stderr
+    grep -qiE 'signal 15|Terminated' stdout stderr
     report run
-    holds '.ranks[1].mpi_calls > 0'
+    holds '.ranks[1] | .mpi_calls > 0 and .complete'
 }
 
 # calls_in FOLDER: prints how many MPI calls each rank made.
