@@ -31,6 +31,7 @@ class Gpuwrap(AutotoolsPackage):  # type: ignore[misc]
     depends_on("hdf5@1.10:~mpi", when="+hdf5")
     depends_on("zlib-api", when="+hdf5")
     depends_on("libdeflate", when="+hdf5")
+    depends_on("isa-l", when="+hdf5")
     depends_on("yajl@2:", when="+hdf5")
 
     def autoreconf(self, spec: object, prefix: object) -> None:
@@ -38,8 +39,8 @@ class Gpuwrap(AutotoolsPackage):  # type: ignore[misc]
 
     def configure_args(self) -> List[str]:
         arguments = ["--without-nccl", "--without-cmocka"]
-        for package in ("zstd", "cuda", "hdf5", "zlib-api", "libdeflate", "yajl"):
-            name = package.replace("-api", "")
+        for package in ("zstd", "cuda", "hdf5", "zlib-api", "libdeflate", "isa-l", "yajl"):
+            name = package.replace("-api", "").replace("-", "")
             if package not in self.spec:
                 arguments.append(f"--without-{name}")
             elif is_system_path(self.spec[package].prefix):
