@@ -154,14 +154,32 @@ static void set_startup_apart(gw_graph *graph)
     }
 }
 
+static size_t step_at(const gw_graph *graph, int64_t time)
+{
+    return GW_SKIP_WHILE(i, 0, graph->steps.count, graph->steps.items[i].end <= time);
+}
+
 static void drop_steps_between(gw_graph *graph, int64_t from, int64_t to)
 {
-    size_t step = GW_SKIP_WHILE(i, 0, graph->steps.count, graph->steps.items[i].end <= from);
-    for (; step < graph->steps.count && (step == 0 || graph->steps.items[step - 1].end < to);
+    for (size_t step = step_at(graph, from);
+         step < graph->steps.count && (step == 0 || graph->steps.items[step - 1].end < to);
          step++) {
         graph->steps.items[step].disturbed = true;
         graph->steps.items[step].steady = false;
     }
+}
+
+/* Whether a process's pauses are still under 1% of their step with this one, as are those between
+ * ranges that follow at once on each other. `totals` keeps the sums by process and step. */
+static bool is_slight(const gw_graph *graph, gw_map *totals, int64_t process, gw_stretch pause)
+{
+    size_t step = (size_t)gw_max(1, (int64_t)step_at(graph, pause.start));
+    if (step >= graph->steps.count)
+        return false;
+    uint64_t key = gw_hash_mix((uint64_t)process, step);
+    int64_t total = gw_known_or(gw_map_get(totals, key), 0) + pause.end - pause.start;
+    gw_map_set(totals, key, total);
+    return total < (graph->steps.items[step].end - graph->steps.items[step - 1].end) / 100;
 }
 
 /* A step in which some rank's recording paused says nothing of that rank's work. */
@@ -169,17 +187,19 @@ static gw_status drop_paused_steps(gw_graph *graph, const gw_input *input)
 {
     gw_cursor *cursor =
         gw_cursor_open(input->run, GW_WINDOWS, gw_run_rows(input->run, GW_WINDOWS), GW_ALL_COLUMNS);
-    gw_map paused = {0};
+    gw_map paused = {0}, totals = {0};
     for (const gw_window_row *window; (window = gw_cursor_next(cursor));) {
         int64_t since = gw_map_get(&paused, (uint64_t)window->process);
         if (window->open == 0 && since == GW_NULL && window->time != GW_NULL) {
             gw_map_set(&paused, (uint64_t)window->process, window->time);
         } else if (window->open == 1 && since != GW_NULL) {
-            drop_steps_between(graph, since, window->time);
+            if (!is_slight(graph, &totals, window->process, (gw_stretch){since, window->time}))
+                drop_steps_between(graph, since, window->time);
             gw_map_remove(&paused, (uint64_t)window->process);
         }
     }
     gw_map_free(&paused);
+    gw_map_free(&totals);
     return gw_cursor_close(cursor);
 }
 

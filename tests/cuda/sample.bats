@@ -47,6 +47,17 @@ report() {
     holds '(rows("windows") | first.time) - (rows("processes") | first.started) >= 320e6'
 }
 
+@test "--nvtx-range around each step gives a verdict, unless much lies between the ranges" {
+    OPTIONS=(--nvtx-range step)
+    local step='push step on 1 sleep 50 kernel 2000 allreduce 100 sync sleep 25 pop'
+    run_ranks 2 "$BUILD/tests/cuda/cuda-job" "connect repeat 10 [ $step ]"
+    report close
+    json_holds "$WORK/close.json" '.verdict | [.kind, .ranks, .cause] == ["straggler", [1], "host"]'
+    run_ranks 2 "$BUILD/tests/cuda/cuda-job" "connect repeat 5 [ $step on 0 sleep 20 ]"
+    report apart
+    json_holds "$WORK/apart.json" '.verdict.text | test("No verdict.*recording paused")'
+}
+
 @test "a sampled run has the full run's verdict, says that it is a sample, and is not idle in pauses" {
     local steps='connect repeat 100 [ kernel 2000 on 1 kernel 20000
         repeat 3 [ allreduce 100 kernel 100 ] allreduce 1 sync ]'
