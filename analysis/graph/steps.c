@@ -128,10 +128,25 @@ static void number_lane(gw_graph *graph, gw_lane *lane)
     }
 }
 
+/* A step ends at an operation, so the second still holds the first use of whatever follows that. It
+ * is start-up if it is longer than nearly all others. One that the program marked must also add 2%
+ * to the rest, and those of an import are warm. */
+static int64_t limit_of_second(const gw_graph *graph, const gw_input *input, gw_numbers *durations)
+{
+    int64_t usual = gw_median(durations->items, durations->count);
+    int64_t long_one = gw_quantile(durations->items, durations->count - 1, 0.95);
+    int64_t limit = long_one + long_one / 10;
+    if (graph->step_source == GW_STEPS_RANGES) {
+        if (gw_input_process(input, 0)->origin != GW_ORIGIN_GPUWRAP)
+            return 2 * usual;
+        limit = gw_max(limit, usual + usual / 50 * (int64_t)durations->count);
+    }
+    return gw_min(limit, 2 * usual);
+}
+
 /* The first step is start-up, and so are a few more for as long as they take twice the usual time.
- * A step that is found by its pattern ends at a collective, so the second still holds the first use
- * of whatever follows that: it is start-up if it is longer than nearly all others. */
-static void set_startup_apart(gw_graph *graph)
+ */
+static void set_startup_apart(gw_graph *graph, const gw_input *input)
 {
     gw_step *steps = graph->steps.items;
     size_t count = graph->steps.count;
@@ -139,19 +154,18 @@ static void set_startup_apart(gw_graph *graph)
     for (size_t step = 1; step < count; step++)
         if (!steps[step].disturbed)
             gw_push(&durations, steps[step].end - steps[step - 1].end);
-    bool comparable = graph->step_source >= GW_STEPS_PATTERN && durations.count > 1;
-    int64_t usual = gw_median(durations.items, durations.count);
-    int64_t long_one = comparable ? gw_quantile(durations.items, durations.count - 1, 0.95) : 0;
-    free(durations.items);
 
     steps[0].steady = false;
-    for (size_t step = 1; comparable && step <= (count + 3) / 8; step++) {
-        bool second = step == 1 && graph->step_source == GW_STEPS_PATTERN;
-        if (steps[step].end - steps[step - 1].end <=
-            (second ? gw_min(2 * usual, long_one + long_one / 10) : 2 * usual))
-            break;
-        steps[step].steady = false;
+    if (graph->step_source >= GW_STEPS_PATTERN && durations.count > 1) {
+        int64_t limit = limit_of_second(graph, input, &durations);
+        size_t most = (size_t)gw_max(1, (int64_t)(count + 3) / 8);
+        for (size_t step = 1; step <= most && steps[step].end - steps[step - 1].end > limit;
+             step++) {
+            steps[step].steady = false;
+            limit = 2 * gw_median(durations.items, durations.count);
+        }
     }
+    free(durations.items);
 }
 
 static size_t step_at(const gw_graph *graph, int64_t time)
@@ -230,7 +244,7 @@ gw_status gw_graph_find_steps(gw_graph *graph, const gw_input *input)
     status = drop_paused_steps(graph, input);
     if (status == GW_OK)
         status = drop_replayed_steps(graph, input);
-    set_startup_apart(graph);
+    set_startup_apart(graph, input);
 
     for (size_t rank = 0; rank < graph->rank_count; rank++)
         GW_EACH_INTERVAL (interval, graph, &graph->lanes[rank])

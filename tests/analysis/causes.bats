@@ -70,6 +70,12 @@ load simulated
     holds '.job.startup_ns > .job.steady_ns and (.steps[0].steady | not)'
 }
 
+@test "a first launch after the first step's last collective is start-up too" {
+    simulate --pattern buckets --ranks 4 --steps 4 --kernels 4 --ranges
+    holds '.verdict.kind == "balanced" and .job.step_source == "ranges"'
+    holds '.steps | map(.steady) == [false, false, true, true]'
+}
+
 @test "ranks of one host that are slow together are reported as the host" {
     simulate --ranks 64 --ranks-per-host 16 --fault slow-gpu --on-host 2
     holds '.verdict | .hosts == "node002" and (.ranks | sort) == [range(32; 48)]'
