@@ -45,11 +45,11 @@ static const gw_option options[] = {
     [SECTION] =
         {.name = "section",
          .value = "NAME,...",
-         .help =
-             "the tables to show as text, or the one as CSV: all, verdict, warnings, job, "
-             "waiting, efficiency, ranks, culprits, stuck, absent, findings, kernels, operations, "
-             "communicators, pairs, waits-for, steps, critical-path, metrics, memory, sensors, "
-             "migrations, clocks, settings, changes; and, not in all: bins, heat, moments, waits"},
+         .help = "the tables to show as text, or the one as CSV (all omits the last four): all, "
+                 "verdict, warnings, job, waiting, efficiency, ranks, culprits, stuck, absent, "
+                 "findings, kernels, operations, communicators, pairs, waits-for, steps, "
+                 "critical-path, metrics, memory, sensors, migrations, clocks, settings, changes, "
+                 "bins, heat, moments, waits"},
     [TOP] = {.name = "top", .value = "N", .help = "show N rows of each table, in text and CSV"},
     [SCHEMA] = {.name = "schema", .help = "print the JSON Schema of --format json"},
     [RANKS] = {.heading = "A part of the run",
