@@ -83,6 +83,15 @@ launch() {
     wait_for_processes_with "$mark" && return "$status"
 }
 
+# run_cases NAME [MODULE]...: pytest on NAME_test.py beside the bats file, which may plant traces.
+run_cases() {
+    need_built gpuwrap-merge gpuwrap-report tests/merge/plant
+    need_python h5py pytest "${@:2}"
+    BUILD=$BUILD SANITIZED_BUILD=$ASAN_RUNTIME PYTHONPATH=$SOURCE/tests/merge \
+        PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 "$PYTHON" -B -m pytest -q --tb=short -p no:cacheprovider \
+        --basetemp "$BATS_TEST_TMPDIR/cases" "$BATS_TEST_DIRNAME/$1_test.py" 3>&-
+}
+
 # json_holds FILE FILTER [JQ OPTION]...: fails, showing the verdict, unless jq's filter is true.
 json_holds() {
     local file=$1 filter=$2

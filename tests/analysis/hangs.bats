@@ -12,8 +12,8 @@ HANGS=$SOURCE/tests/data/hangs
 run_hang() {
     local mpi=$1 fault=$2 folder=$BATS_FILE_TMPDIR/$1-$2 job
     mkdir "$folder"
-    env "${ONE_MACHINE_MPI[@]}" timeout -k 5 60 nice "$(mpiexec_of "$mpi")" -n 4 "${GPUWRAP[@]}" \
-        --no-merge -o "$folder/run" "$BATS_FILE_TMPDIR/job.$mpi" "$fault" "$folder/mark" \
+    env "${ONE_MACHINE_MPI[@]}" "HANG=$folder" timeout -k 5 60 nice "$(mpiexec_of "$mpi")" -n 4 \
+        "${GPUWRAP[@]}" --no-merge -o "$folder/run" "$BATS_FILE_TMPDIR/job.$mpi" "$fault" "$folder/mark" \
         </dev/null >"$folder/log" 2>&1 3>&- &
     job=$!
     while [[ ! -e $folder/mark ]] && kill -0 "$job"; do sleep 0.1; done
@@ -21,6 +21,7 @@ run_hang() {
     report --format json "$folder/run" >"$folder/live.json" || true
     kill "$job" 2>/dev/null || true
     wait "$job" || true
+    wait_for_processes_with "HANG=$folder"
 }
 
 setup_file() {

@@ -3,29 +3,25 @@
 
 load ../helpers
 
-cases() {
-    need_built gpuwrap-report tests/simulator/simulate tests/merge/plant
-    need_python h5py pytest "${@:2}"
-    BUILD=$BUILD SANITIZED_BUILD=$ASAN_RUNTIME PYTHONPATH=$SOURCE/tests/merge \
-        PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 "$PYTHON" -B -m pytest -q --tb=short -p no:cacheprovider \
-        --basetemp "$BATS_TEST_TMPDIR/cases" "$BATS_TEST_DIRNAME/$1_test.py" 3>&-
+setup() {
+    need_built tests/simulator/simulate
 }
 
 @test "the Chrome trace holds every event on one clock, with its arrows" {
-    cases chrome
+    run_cases chrome
 }
 
 @test "the heat map and the moments show what was planted, within their bounds" {
-    cases tables
+    run_cases tables
 }
 
 @test "the page's colours stay apart for every kind of colour vision" {
-    cases colour
+    run_cases colour
 }
 
 @test "the page works in Chromium" {
     need_program chromium chromedriver
-    cases page selenium
+    run_cases page selenium
 }
 
 @test "the h5py and pandas example finds the planted kernel times" {

@@ -3,30 +3,23 @@
 
 load ../helpers
 
-cases() {
-    need_built gpuwrap-merge tests/merge/plant
-    need_python h5py pytest
-    BUILD=$BUILD PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 "$PYTHON" -B -m pytest -q --tb=short \
-        -p no:cacheprovider --basetemp "$BATS_TEST_TMPDIR/cases" "$BATS_TEST_DIRNAME/$1_test.py"
-}
-
 @test "records are sorted, aligned, tied and matched" {
     need_program h5dump
-    cases records
+    run_cases records
 }
 
 @test "the attempts in a folder are told apart" {
-    cases attempts
+    run_cases attempts
 }
 
 @test "bad input and interruptions lose nothing" {
     need_program h5repack
-    cases inputs
+    run_cases inputs
 }
 
 @test "many ranks and many kernels need no more than few" {
     need_program h5diff /usr/bin/time
-    cases scale
+    run_cases scale
 }
 
 team_cases() {
@@ -34,7 +27,7 @@ team_cases() {
     need_built tests/simulator/simulate
     MPIEXEC=$(mpiexec_of "$1")
     export MPIEXEC "${ONE_MACHINE_MPI[@]}"
-    ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}detect_leaks=0 cases team 3>&-
+    ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}detect_leaks=0 run_cases team 3>&-
 }
 
 @test "--mpi writes what the serial merge writes, under MPICH" {

@@ -69,8 +69,5 @@ need_host_api() {
 }
 
 @test "the report shows metrics, memory, sensors and migrations, and spares replayed steps" {
-    need_built gpuwrap-report tests/merge/plant
-    need_python h5py pytest
-    BUILD=$BUILD PYTHONPATH=$SOURCE/tests/merge PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 "$PYTHON" -B \
-        -m pytest -q --tb=short -p no:cacheprovider --basetemp cases "$BATS_TEST_DIRNAME/report_test.py"
+    run_cases report
 }
