@@ -14,6 +14,7 @@ base_libbase_a_SOURCES = \
 	base/number.h \
 	base/nvml.c base/nvml.h \
 	base/options.c base/options.h \
+	base/path.c base/path.h \
 	base/process.c base/process.h \
 	base/rank_list.c base/rank_list.h \
 	base/search.h \

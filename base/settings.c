@@ -72,14 +72,23 @@ static bool is_word(const char *text, size_t length, const char *word)
     return strlen(word) == length && strncasecmp(text, word, length) == 0;
 }
 
+static const struct {
+    const char *name;
+    unsigned bits;
+} parts[] = {{"cuda", GW_TRACE_CUDA}, {"gpu", GW_TRACE_CUDA}, {"api", GW_TRACE_API},
+             {"nccl", GW_TRACE_NCCL}, {"mpi", GW_TRACE_MPI},  {"nvtx", GW_TRACE_NVTX},
+             {"all", GW_TRACE_ALL}};
+
+const char *gw_settings_trace_name(unsigned bit)
+{
+    for (size_t i = 0; i < GW_COUNT_OF(parts); i++)
+        if (parts[i].bits == bit)
+            return parts[i].name;
+    return NULL;
+}
+
 static gw_status read_trace(const char *text, void *member)
 {
-    static const struct {
-        const char *name;
-        unsigned bits;
-    } parts[] = {{"cuda", GW_TRACE_CUDA}, {"gpu", GW_TRACE_CUDA}, {"api", GW_TRACE_API},
-                 {"nccl", GW_TRACE_NCCL}, {"mpi", GW_TRACE_MPI},  {"nvtx", GW_TRACE_NVTX},
-                 {"all", GW_TRACE_ALL}};
     unsigned bits = 0;
     do {
         size_t length = strcspn(text, ","), i = 0;

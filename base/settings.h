@@ -20,6 +20,9 @@
 /* The log file that the launcher has emptied for this run. */
 #define GW_FRESH_LOG_VARIABLE "GPUWRAP_FRESH_LOG"
 
+/* The output folder, if the launcher made it. */
+#define GW_NEW_FOLDER_VARIABLE "GPUWRAP_NEW_FOLDER"
+
 enum {
     GW_API_RUNTIME = 1 << 0,
     GW_API_DRIVER = 1 << 1,
@@ -85,6 +88,9 @@ const gw_option *gw_settings_option(size_t index);
 gw_status gw_settings_read(gw_settings *settings);
 
 void gw_settings_free(gw_settings *settings);
+
+/* The word in --trace for a GW_TRACE_ bit. */
+const char *gw_settings_trace_name(unsigned bit);
 
 /* The output folder of this process: `output` with %p, %h, %q{VARIABLE} and %% filled in, or else
  * gpuwrap-JOB_KEY. The launcher has made it absolute. It may not exist yet. A variable that is not

@@ -7,6 +7,7 @@ gpuwrap_SOURCES = \
 	launcher/hooks.c launcher/hooks.h \
 	launcher/inventory.c launcher/inventory.h \
 	launcher/ledger.c launcher/ledger.h \
+	launcher/log_file.c launcher/log_file.h \
 	launcher/main.c \
 	launcher/metrics.c launcher/metrics.h \
 	launcher/nearest.c launcher/nearest.h \
@@ -14,5 +15,4 @@ gpuwrap_SOURCES = \
 	launcher/nvprof_flags.c launcher/nvprof_flags.h \
 	launcher/program.c launcher/program.h \
 	launcher/system.c launcher/system.h
-gpuwrap_CPPFLAGS = $(AM_CPPFLAGS) -DGW_BINDIR='"$(bindir)"' -DGW_WRAPPERDIR='"$(wrapperdir)"'
 gpuwrap_LDADD = base/libbase.a -ldl

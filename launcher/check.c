@@ -10,7 +10,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/cupti_places.h"
 #include "base/text.h"
 #include "base/topology.h"
 #include "base/units.h"
@@ -18,6 +17,7 @@
 #include "launcher/devices.h"
 #include "launcher/folder.h"
 #include "launcher/hooks.h"
+#include "launcher/log_file.h"
 #include "launcher/program.h"
 #include "launcher/system.h"
 
@@ -144,19 +144,12 @@ static int64_t version_of(void *library, const char *function, const char **file
     return version;
 }
 
-static bool open_library(void *library, const char *path)
-{
-    *(void **)library = dlopen(path, RTLD_LAZY);
-    return *(void **)library != NULL;
-}
-
 static void check_cupti(report *out, const gw_settings *settings)
 {
 #ifndef HAVE_CUDA
     say(out, LACKING, "CUDA", "this gpuwrap records only MPI; build it again with --with-cuda=DIR");
 #endif
-    void *library = NULL;
-    gw_cupti_search(settings->cupti, NULL, open_library, &library);
+    void *library = gw_open_cupti(settings->cupti);
     const char *file;
     int64_t version = version_of(library, "cuptiGetVersion", &file);
     if (version != GW_NULL)
@@ -246,6 +239,9 @@ static void check_folder(report *out, const gw_settings *settings, const gw_job 
     say(out, cramped ? LACKING : FINE, "output", "%s, free space %s%s", folder.path,
         gw_show_size(room).text,
         cramped ? "\nMake room there, or choose another folder with -o" : "");
+    gw_log_file log;
+    if (gw_log_file_choose(settings, job, &folder, &log) != GW_OK)
+        say(out, WRONG, "log file", "%s", gw_error_message());
 }
 
 static void check_program(report *out, char *const *command)

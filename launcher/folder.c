@@ -1,6 +1,8 @@
 #include "launcher/folder.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -9,6 +11,7 @@
 
 #include "base/launchers.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "launcher/system.h"
 
 static gw_status fail_to_write(const char *path, int error)
@@ -94,44 +97,66 @@ gw_status gw_folder_resolve(const gw_settings *settings, const gw_job *job, cons
     return status;
 }
 
-gw_status gw_folder_choose(const gw_settings *settings, const gw_job *job, gw_folder *folder)
+static bool is_sqlite(const char *path)
 {
-    return gw_folder_resolve(settings, job, "GPUWRAP_OUTPUT", folder);
+    static const char signature[] = "SQLite format 3";
+    char start[sizeof signature];
+    int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    bool is_signed = file >= 0 && pread(file, start, sizeof start, 0) == sizeof start &&
+                     memcmp(start, signature, sizeof start) == 0;
+    if (file >= 0)
+        close(file);
+    return is_signed;
 }
 
-gw_status gw_folder_probe(const gw_folder *folder, int64_t *free_bytes)
+gw_status gw_folder_choose(const gw_settings *settings, const gw_job *job, gw_folder *folder)
+{
+    gw_status status = gw_folder_resolve(settings, job, "GPUWRAP_OUTPUT", folder);
+    folder->replaces_file =
+        status == GW_OK && settings->output && folder->is_final && is_sqlite(folder->path);
+    if (folder->replaces_file && !settings->force)
+        return gw_fail("%s is an SQLite file, as nvprof writes them, and -o names a folder; "
+                       "choose another name, or replace it with -f",
+                       folder->path);
+    return status;
+}
+
+static gw_status probe(const char *path, bool replaces_file, int64_t *free_bytes)
 {
     char existing[PATH_MAX];
-    memcpy(existing, folder->path, sizeof existing);
+    snprintf(existing, sizeof existing, "%s", path);
     struct stat about;
-    while (stat(existing, &about) != 0) {
-        if (errno != ENOENT || !existing[1])
-            return fail_to_write(folder->path, errno);
+    for (; replaces_file || stat(existing, &about) != 0; replaces_file = false) {
+        if (!replaces_file && (errno != ENOENT || !existing[1]))
+            return fail_to_write(path, errno);
         char *slash = strrchr(existing, '/');
         slash[slash == existing] = '\0';
     }
     if (!S_ISDIR(about.st_mode))
-        return fail_to_write(folder->path, ENOTDIR);
+        return fail_to_write(path, ENOTDIR);
     if (access(existing, W_OK | X_OK) != 0)
-        return fail_to_write(folder->path, errno);
+        return fail_to_write(path, errno);
     struct statvfs disk;
     bool known = statvfs(existing, &disk) == 0 && disk.f_blocks > 0;
     *free_bytes = known ? (int64_t)(disk.f_bavail * disk.f_frsize) : GW_NULL;
     return GW_OK;
 }
 
+gw_status gw_folder_probe(const gw_folder *folder, int64_t *free_bytes)
+{
+    return probe(folder->path, folder->replaces_file, free_bytes);
+}
+
 gw_status gw_folder_create(const gw_folder *folder)
 {
+    if (folder->replaces_file)
+        unlink(folder->path);
     /* Of thousands of ranks, all but the first find it there and need ask for nothing more. */
-    bool missing = folder->is_final && access(folder->path, F_OK) != 0;
-    for (const char *end = folder->path; missing && *end;) {
-        end = strchrnul(end + 1, '/');
-        char *part = gw_format("%.*s", (int)(end - folder->path), folder->path);
-        int error = access(part, F_OK) == 0 || mkdir(part, 0777) == 0 ? 0 : errno;
-        free(part);
-        if (error && error != EEXIST)
-            return fail_to_write(folder->path, error);
+    if (folder->is_final && access(folder->path, F_OK) != 0) {
+        if (!gw_path_make_folders(folder->path, strlen(folder->path)))
+            return fail_to_write(folder->path, errno);
+        gw_export(GW_NEW_FOLDER_VARIABLE, folder->path);
     }
     int64_t free_bytes;
-    return gw_folder_probe(folder, &free_bytes);
+    return probe(folder->path, false, &free_bytes);
 }

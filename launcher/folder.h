@@ -9,6 +9,7 @@
 typedef struct {
     char path[PATH_MAX]; /* absolute */
     bool is_final;       /* else its name has a rank that a launcher further down is yet to give */
+    bool replaces_file;  /* one of nvprof's, with --force */
 } gw_folder;
 
 /* Also sets GPUWRAP_OUTPUT to a pattern that holds wherever the program changes folder to. */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 #include "base/log.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "config.h"
 #include "launcher/system.h"
 
@@ -19,22 +21,6 @@
 enum {
     LONGEST_NCCL_PATH = 254
 };
-
-/* Where `make install` puts the library, as seen from wherever its programs are now. */
-static char *installed_folder(const char *own_folder)
-{
-    const char *from = GW_BINDIR "/", *to = GW_WRAPPERDIR "/";
-    size_t common = 0;
-    for (size_t i = 0; from[i] && from[i] == to[i]; i++)
-        if (from[i] == '/')
-            common = i + 1;
-    char *path = gw_copy_text(own_folder);
-    for (const char *at = from + common; *at; at++)
-        if (at[0] != '/' && at[1] == '/')
-            gw_append(&path, "/", "..");
-    gw_append(&path, "/", to + common);
-    return path;
-}
 
 static char *library_in(const char *folder)
 {
@@ -51,7 +37,8 @@ static char *locate_library(void)
         *strrchr(own_folder, '/') = '\0';
     else
         own_folder = gw_copy_text(GW_BINDIR);
-    char *installed = installed_folder(own_folder);
+    char installed[PATH_MAX];
+    gw_path_follow_move(GW_BINDIR, GW_WRAPPERDIR, own_folder, installed, sizeof installed);
     const char *folders[] = {own_folder, installed, GW_WRAPPERDIR};
     char *library = NULL;
     for (size_t i = 0; i < GW_COUNT_OF(folders) && !library; i++)
@@ -60,7 +47,6 @@ static char *locate_library(void)
         gw_error_set("cannot find " LIBRARY
                      " in %s or %s; install gpuwrap again, or copy its whole tree",
                      own_folder, installed);
-    free(installed);
     free(own_folder);
     return library;
 }

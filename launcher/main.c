@@ -12,6 +12,7 @@
 #include "launcher/folder.h"
 #include "launcher/force.h"
 #include "launcher/hooks.h"
+#include "launcher/log_file.h"
 #include "launcher/metrics.h"
 #include "launcher/nvprof.h"
 #include "launcher/program.h"
@@ -102,10 +103,11 @@ static gw_status set_up(const gw_settings *settings, const gw_job *job)
     free(library);
 
     gw_folder folder;
+    gw_log_file log;
     if (choose_devices(settings, job) != GW_OK || gw_job_hand_down(job) != GW_OK ||
         gw_folder_choose(settings, job, &folder) != GW_OK ||
-        gw_nvprof_clear_the_way(settings, job, &folder) != GW_OK ||
-        gw_folder_create(&folder) != GW_OK)
+        gw_log_file_choose(settings, job, &folder, &log) != GW_OK ||
+        gw_folder_create(&folder) != GW_OK || gw_log_file_empty(&log) != GW_OK)
         return GW_FAILED;
     if (settings->force && folder.is_final)
         gw_force_clear(folder.path, job);

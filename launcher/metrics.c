@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/counters.h"
-#include "base/cupti_places.h"
 #include "base/kernel_filter.h"
 #include "base/log.h"
 #include "launcher/system.h"
@@ -86,14 +85,10 @@ static void print_counter(const char *name, const char *ending, const char *help
     printf("%s%s: %s\n", name, ending, help);
 }
 
-static bool open_library(void *library, const char *path)
-{
-    return (*(void **)library = dlopen(path, RTLD_LAZY | RTLD_LOCAL)) != NULL;
-}
-
 static const char *find_chip(const gw_settings *settings, void **cupti)
 {
-    if (!gw_cupti_search(settings->cupti, NULL, open_library, (void *)cupti)) {
+    *cupti = gw_open_cupti(settings->cupti);
+    if (!*cupti) {
         gw_error_set("no libcupti was found; name the one of your CUDA toolkit with --cupti FILE");
         return NULL;
     }

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -141,30 +140,24 @@ gw_status gw_nvprof_read(const gw_arguments *arguments, gw_nvprof *nvprof)
 
 static void switch_part(gw_settings *settings, unsigned part, bool on)
 {
-    static const struct {
-        unsigned bit;
-        const char *name;
-    } parts[] = {{GW_TRACE_CUDA, "cuda"},
-                 {GW_TRACE_API, "api"},
-                 {GW_TRACE_NCCL, "nccl"},
-                 {GW_TRACE_MPI, "mpi"},
-                 {GW_TRACE_NVTX, "nvtx"}};
     unsigned wanted = on ? settings->trace | part : settings->trace & ~part;
     if (wanted == settings->trace || wanted == 0)
         return;
     settings->trace = wanted;
     char *list = NULL;
-    for (size_t i = 0; i < GW_COUNT_OF(parts); i++)
-        if (wanted & parts[i].bit)
-            gw_append(&list, ",", parts[i].name);
+    for (unsigned bit = 1; bit <= wanted; bit <<= 1)
+        if (wanted & bit)
+            gw_append(&list, ",", gw_settings_trace_name(bit));
     gw_export("GPUWRAP_TRACE", list);
     free(list);
 }
 
 static bool has_option(const char *options, const char *option)
 {
-    const char *found = options ? strstr(options, option) : NULL;
-    return found && found[strlen(option)] != '-';
+    for (const char *at = options; at && (at = strstr(at, option)); at++)
+        if (at[strlen(option)] != '-')
+            return true;
+    return false;
 }
 
 static void choose_records(const gw_nvprof *nvprof, const char *options, gw_settings *settings)
@@ -220,53 +213,6 @@ void gw_nvprof_apply(const gw_nvprof *nvprof, gw_settings *settings, const gw_jo
     else if (!outer || strcmp(outer, GW_SUMMARY_IF_ALONE) == 0 || settings->quiet)
         gw_export(GW_TABLES_VARIABLE, is_plain ? GW_SUMMARY_IF_ALONE : NULL);
     free(options);
-}
-
-static gw_status empty_log_file(const gw_settings *settings, const gw_job *job)
-{
-    if (!settings->log_file || is_among(settings->log_file, "%1|%2"))
-        return GW_OK;
-    gw_settings as_output = *settings;
-    as_output.output = settings->log_file;
-    gw_folder log;
-    if (gw_folder_resolve(&as_output, job, "GPUWRAP_LOG_FILE", &log) != GW_OK)
-        return gw_fail_usage("--log-file: %s", gw_error_message());
-    const char *fresh = gw_variable(GW_FRESH_LOG_VARIABLE);
-    if (!log.is_final || (fresh && strcmp(fresh, log.path) == 0))
-        return GW_OK;
-    int file = open(log.path, O_WRONLY | O_CREAT | O_TRUNC | O_NONBLOCK | O_CLOEXEC, 0666);
-    if (file < 0)
-        return gw_fail("cannot write %s: %s; choose another --log-file", log.path, strerror(errno));
-    close(file);
-    gw_export(GW_FRESH_LOG_VARIABLE, log.path);
-    return GW_OK;
-}
-
-static bool is_sqlite(const char *path)
-{
-    static const char signature[] = "SQLite format 3";
-    char start[sizeof signature];
-    int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    bool is_signed = file >= 0 && pread(file, start, sizeof start, 0) == sizeof start &&
-                     memcmp(start, signature, sizeof start) == 0;
-    if (file >= 0)
-        close(file);
-    return is_signed;
-}
-
-gw_status gw_nvprof_clear_the_way(const gw_settings *settings, const gw_job *job,
-                                  const gw_folder *folder)
-{
-    bool is_taken = settings->output && folder->is_final && is_sqlite(folder->path);
-    if (is_taken && !settings->force)
-        return gw_fail("%s is an SQLite file, as nvprof writes them, and -o names a folder; "
-                       "choose another name, or replace it with -f",
-                       folder->path);
-    if (empty_log_file(settings, job) != GW_OK)
-        return GW_FAILED;
-    if (is_taken)
-        unlink(folder->path);
-    return GW_OK;
 }
 
 void gw_nvprof_free(gw_nvprof *nvprof)

@@ -2,7 +2,7 @@
 #ifndef GW_LAUNCHER_NVPROF_H
 #define GW_LAUNCHER_NVPROF_H
 
-#include "launcher/folder.h"
+#include "base/job.h"
 
 /* Start one as {0}. */
 typedef struct {
@@ -24,10 +24,6 @@ gw_status gw_nvprof_read(const gw_arguments *arguments, gw_nvprof *nvprof);
 
 /* Sets the variables for the tables and for the records that they need, and mends `settings`. */
 void gw_nvprof_apply(const gw_nvprof *nvprof, gw_settings *settings, const gw_job *job);
-
-/* Empties the log file. With --force, removes a file of nvprof's that has the folder's name. */
-gw_status gw_nvprof_clear_the_way(const gw_settings *settings, const gw_job *job,
-                                  const gw_folder *folder);
 
 void gw_nvprof_free(gw_nvprof *nvprof);
 

@@ -1,11 +1,13 @@
 #include "launcher/system.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/cupti_places.h"
 #include "base/memory.h"
 
 enum {
@@ -37,6 +39,18 @@ cpu_set_t gw_own_cores(void)
     if (sched_getaffinity(0, sizeof cores, &cores) != 0)
         CPU_ZERO(&cores);
     return cores;
+}
+
+static bool open_library(void *library, const char *path)
+{
+    return (*(void **)library = dlopen(path, RTLD_LAZY)) != NULL;
+}
+
+void *gw_open_cupti(const char *named)
+{
+    void *library = NULL;
+    gw_cupti_search(named, NULL, open_library, (void *)&library);
+    return library;
 }
 
 char *gw_private_folder(void)

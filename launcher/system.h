@@ -16,6 +16,9 @@ void gw_append(char **text, const char *separator, const char *piece);
 /* The cores that this process may run on; none if that is not known. */
 cpu_set_t gw_own_cores(void);
 
+/* dlopen() of the first CUPTI that loads, or NULL. `named` is as for gw_cupti_search(). */
+void *gw_open_cupti(const char *named);
+
 /* A folder under $TMPDIR or /tmp that only this user can write, made if need be. Its path is one
  * that the dynamic loader accepts. Free it. NULL, with a message, on failure. */
 char *gw_private_folder(void);

@@ -2,6 +2,7 @@ UNIT_TESTS += \
 	tests/base/test_containers \
 	tests/base/test_job \
 	tests/base/test_options \
+	tests/base/test_path \
 	tests/base/test_settings \
 	tests/base/test_text \
 	tests/base/test_units
@@ -9,6 +10,7 @@ BASE_TEST_LIBS = base/libbase.a $(CMOCKA_LIBS)
 tests_base_test_containers_LDADD = $(BASE_TEST_LIBS)
 tests_base_test_job_LDADD = $(BASE_TEST_LIBS)
 tests_base_test_options_LDADD = $(BASE_TEST_LIBS)
+tests_base_test_path_LDADD = $(BASE_TEST_LIBS)
 tests_base_test_settings_LDADD = $(BASE_TEST_LIBS)
 tests_base_test_text_LDADD = $(BASE_TEST_LIBS)
 tests_base_test_units_LDADD = $(BASE_TEST_LIBS)

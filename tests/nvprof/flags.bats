@@ -47,6 +47,27 @@ refuses() {
     refuses "NO_SUCH is not set" --log-file '%q{NO_SUCH}.log'
 }
 
+@test "a log may lie in the new output folder, and a wrong one leaves no folder" {
+    run -0 "${GPUWRAP[@]}" -o new/run --log-file new/run/log true
+    [[ -f new/run/log ]]
+    run -125 "${GPUWRAP[@]}" -o other --log-file none/log true
+    [[ ! -e other ]]
+}
+
+@test "--check finds a wrong log file, and changes none" {
+    run -125 "${GPUWRAP[@]}" --check --log-file none/log
+    [[ $output == *"ERROR    log file  cannot write $PWD/none/log"* ]]
+    echo kept >log
+    run -0 "${GPUWRAP[@]}" --check --log-file log
+    [[ $(<log) == kept ]]
+}
+
+@test "the summary has every call, wherever its flag stands" {
+    run -0 --separate-stderr "${GPUWRAP[@]}" --print-summary-per-gpu --print-summary \
+        printenv GPUWRAP_PROFILE_API_TRACE
+    [[ $output == all ]]
+}
+
 @test "nvprof's defaults are accepted, and a needless flag says so" {
     run -0 --separate-stderr "${GPUWRAP[@]}" --concurrent-kernels on --cpu-profiling off \
         --replay-mode kernel --profile-child-processes --devices all --process-name 'rank %p' \

@@ -5,7 +5,8 @@ tests_recorder_libgpuwrap_so_LDADD = $(libgpuwrap_so_LDADD)
 tests_recorder_actor_LDFLAGS = -rdynamic
 tests_recorder_actor_LDADD = -ldl
 
-check_PROGRAMS += tests/recorder/lockstep
+check_PROGRAMS += tests/recorder/lockstep tests/recorder/without-statx
+tests_recorder_without_statx_SOURCES = tests/recorder/without_statx.c
 tests_recorder_lockstep_LDADD = -ldl
 
 EXTRA_DIST += tests/recorder/kills.py tests/recorder/race_buffers.c tests/recorder/setup.bash

@@ -201,6 +201,39 @@ static void handle_if_default(int number, void (*handler)(int))
         sigaction(number, &(struct sigaction){.sa_handler = handler}, NULL);
 }
 
+/* As a program built with -std=c11 calls signal(). */
+static void ignore_in_iso_c(int64_t number)
+{
+    puts(__sysv_signal((int)number, SIG_IGN) == SIG_DFL ? "was default" : "was handled");
+}
+
+static void take_while_suspended(int64_t number)
+{
+    sigset_t one, none;
+    sigemptyset(&none);
+    sigemptyset(&one);
+    sigaddset(&one, (int)number);
+    sigprocmask(SIG_BLOCK, &one, NULL);
+    kill(getpid(), (int)number);
+    sigsuspend(&none);
+}
+
+static void *call_after_main(void *count)
+{
+    await_beats(3);
+    call((int64_t)count);
+    printf("the last thread ends\n");
+    return NULL;
+}
+
+/* The process lasts until its last thread ends, and then exits with 0. */
+static void end_main_thread(int64_t later_calls)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, call_after_main, (void *)later_calls);
+    pthread_exit(NULL);
+}
+
 static void crash(int64_t address)
 {
     *(volatile int *)address = 0;
@@ -308,7 +341,8 @@ static const struct {
     {"time", say_time}, {"memory", say_peak_memory},
     {"handle", handle}, {"handle-and-pass-on", handle_and_pass_on}, {"signal", send_signal},
     {"exit", do_exit}, {"_exit", do__exit}, {"quick_exit", do_quick_exit}, {"abort", do_abort},
-    {"crash", crash}, {"mpi-abort", mpi_abort},
+    {"ignore-in-iso-c", ignore_in_iso_c}, {"sigsuspend", take_while_suspended},
+    {"pthread_exit", end_main_thread}, {"crash", crash}, {"mpi-abort", mpi_abort},
     {"fork", fork_children}, {"daemon", become_daemon}, {"exec", exec_rest},
     {"fail-to-exec", fail_to_exec},
     {"close-descriptors", close_descriptors}, {"take-descriptors", take_descriptors},

@@ -98,3 +98,17 @@ need_no_installed_merge() {
     said 1 '^merged --verdict 2 files$'
     holds '(numbers | length == 22) and (rows("endings") | map(.code) == [0, 0])'
 }
+
+@test "a program that records nothing leaves no new folder, and keeps one that was there" {
+    record true
+    said 1 'nothing was recorded'
+    [[ ! -e out ]]
+    mkdir out
+    record true
+    [[ -d out ]]
+}
+
+@test "with --quiet the merge is quiet too" {
+    record --quiet actor calls=1
+    [[ $stderr == 'merged --quiet 1 files' ]]
+}

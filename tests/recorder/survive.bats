@@ -157,3 +157,30 @@ on_tmpfs() {
     record --hang-timeout 300ms actor calls=1 beats=4
     said 1 'has been outside CUDA, NCCL and MPI'
 }
+
+@test "a program whose main thread ends first exits with its last thread" {
+    record --duration 1h actor calls=2 hold-kernels=4 pthread_exit=3
+    [[ $status == 0 && $output == "the last thread ends" ]]
+    holds '(numbers | length == 5) and (rows("kernels") | length == 4)
+        and (rows("endings") | map([.kind, .code]) == [["exit", 0]])'
+    said 1 merged
+}
+
+@test "a fatal signal that arrives in sigsuspend ends the process" {
+    record actor calls=1 "sigsuspend=$(kill -l TERM)" exit=7
+    [[ $status == 143 ]]
+    holds 'rows("endings") | map([.kind, .code]) == [["signal", 15]]'
+}
+
+@test "a program in strict ISO C sees the default action too" {
+    record actor calls=1 "ignore-in-iso-c=$(kill -l INT)" "signal=$(kill -l INT)"
+    [[ $status == 0 && $output == "was default" ]]
+}
+
+@test "a kernel without statx loses nothing" {
+    without-statx true || skip "this machine allows no seccomp filter"
+    record without-statx actor calls=3 beats=2 calls=2
+    [[ $status == 0 ]]
+    holds 'numbers | length == 5'
+    said 1 '^merged --verdict 1 files$'
+}

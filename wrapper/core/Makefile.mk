@@ -9,6 +9,7 @@ wrapper_core = \
 	wrapper/core/identity.c wrapper/core/identity.h \
 	wrapper/core/life.c wrapper/core/life.h \
 	wrapper/core/next.h \
+	wrapper/core/notes.c wrapper/core/notes.h \
 	wrapper/core/output.c wrapper/core/output.h \
 	wrapper/core/parts.c wrapper/core/parts.h \
 	wrapper/core/recorder.h \

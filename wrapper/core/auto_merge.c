@@ -156,7 +156,9 @@ void gw_auto_merge_claim(const gw_run *run)
 
 void gw_auto_merge_run(void)
 {
-    if (atomic_exchange(&claimed.is_ready, false))
-        gw_command_run((char *[]){claimed.program, "--verdict", claimed.folder, NULL}, false,
-                       "for the verdict, run gpuwrap-report on the traces");
+    if (!atomic_exchange(&claimed.is_ready, false))
+        return;
+    char *manner = gw_recorder_settings()->quiet ? "--quiet" : "--verdict";
+    gw_command_run((char *[]){claimed.program, manner, claimed.folder, NULL}, false,
+                   "for the verdict, run gpuwrap-report on the traces");
 }

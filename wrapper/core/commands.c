@@ -13,6 +13,7 @@
 
 #include "base/log.h"
 #include "base/number.h"
+#include "base/path.h"
 
 enum {
     MAX_VARIABLES = 4096,
@@ -21,19 +22,10 @@ enum {
 
 static char *environment[MAX_VARIABLES];
 
-/* The way from the installed library to the commands, which holds also after a move. */
-static void follow_installation(const char *library_folder, const char *name, gw_command_path path)
+static bool is_in(const char *folder, const char *name, gw_command_path path)
 {
-    const char *from = GW_WRAPPERDIR "/", *to = GW_BINDIR "/";
-    size_t shared = 0;
-    for (size_t i = 0; from[i] && from[i] == to[i]; i++)
-        if (from[i] == '/')
-            shared = i + 1;
-    snprintf(path, sizeof(gw_command_path), "%s/", library_folder);
-    for (const char *slash = from + shared; (slash = strchr(slash, '/')); slash++)
-        strncat(path, "../", sizeof(gw_command_path) - strlen(path) - 1);
-    snprintf(path + strlen(path), sizeof(gw_command_path) - strlen(path), "%s%s", to + shared,
-             name);
+    snprintf(path, sizeof(gw_command_path), "%s/%s", folder, name);
+    return access(path, X_OK) == 0;
 }
 
 bool gw_command_find(const char *name, gw_command_path path)
@@ -42,15 +34,15 @@ bool gw_command_find(const char *name, gw_command_path path)
     char folder[PATH_MAX];
     if (dladdr(environment, &library) && realpath(library.dli_fname, folder)) {
         *strrchr(folder, '/') = '\0';
-        snprintf(path, sizeof(gw_command_path), "%s/%s", folder, name);
-        if (access(path, X_OK) == 0)
+        if (is_in(folder, name, path))
             return true;
-        follow_installation(folder, name, path);
+        gw_path_follow_move(GW_WRAPPERDIR, GW_BINDIR, folder, path, sizeof(gw_command_path));
+        size_t length = strlen(path);
+        snprintf(path + length, sizeof(gw_command_path) - length, "/%s", name);
         if (access(path, X_OK) == 0)
             return true;
     }
-    snprintf(path, sizeof(gw_command_path), "%s/%s", GW_BINDIR, name);
-    return access(path, X_OK) == 0;
+    return is_in(GW_BINDIR, name, path);
 }
 
 static void choose_environment(void)

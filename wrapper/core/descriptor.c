@@ -1,5 +1,6 @@
 #include "wrapper/core/descriptor.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -13,7 +14,23 @@ enum {
 bool gw_file_status(int folder, const char *path, int flags, struct statx *status)
 {
     *status = (struct statx){0};
-    return syscall(SYS_statx, folder, path, flags, STATX_BASIC_STATS, status) == 0;
+    if (syscall(SYS_statx, folder, path, flags, STATX_BASIC_STATS, status) == 0)
+        return true;
+    /* Linux before 4.11 lacks it, and old containers forbid it. */
+    struct stat old;
+    if ((errno != ENOSYS && errno != EPERM) ||
+        syscall(SYS_newfstatat, folder, path, &old, flags & ~AT_STATX_SYNC_TYPE) != 0)
+        return false;
+    status->stx_mode = (uint16_t)old.st_mode;
+    status->stx_nlink = (uint32_t)old.st_nlink;
+    status->stx_uid = old.st_uid;
+    status->stx_ino = old.st_ino;
+    status->stx_size = (uint64_t)old.st_size;
+    status->stx_mtime.tv_sec = old.st_mtim.tv_sec;
+    status->stx_mtime.tv_nsec = (uint32_t)old.st_mtim.tv_nsec;
+    status->stx_dev_major = major(old.st_dev);
+    status->stx_dev_minor = minor(old.st_dev);
+    return true;
 }
 
 /* From the cache, or NFS would write the file back first. */

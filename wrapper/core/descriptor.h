@@ -24,7 +24,8 @@ bool gw_descriptor_is_ours(const gw_descriptor *descriptor);
 void gw_descriptor_close(gw_descriptor *descriptor);
 
 /* statx(), with errno, straight from the kernel: we still run when other preloaded libraries that
- * wrap the stat functions have shut down. */
+ * wrap the stat functions have shut down. Sure to set the mode, links, owner, inode, size,
+ * mtime and device. */
 bool gw_file_status(int folder, const char *path, int flags, struct statx *status);
 
 #endif

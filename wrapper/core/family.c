@@ -147,7 +147,8 @@ void gw_family_say_why_idle(void)
                gw_recorder_settings()->trace == GW_TRACE_ALL
                    ? "did not use CUDA, NCCL or a dynamically linked MPI (see gpuwrap --check)"
                    : "used nothing that --trace names");
-    if (identity.job.size == 1)
+    const char *made = getenv(GW_NEW_FOLDER_VARIABLE);
+    if (identity.job.size == 1 && made && strcmp(made, identity.folder) == 0)
         rmdir(identity.folder);
 }
 

@@ -4,12 +4,15 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/log.h"
 #include "wrapper/core/auto_merge.h"
 #include "wrapper/core/buffers.h"
 #include "wrapper/core/family.h"
+#include "wrapper/core/notes.h"
 #include "wrapper/core/parts.h"
 #include "wrapper/core/sampler.h"
 #include "wrapper/core/signals.h"
@@ -37,7 +40,7 @@ static struct {
     _Atomic int64_t pid, rank;
     _Atomic int64_t waited;
     _Atomic int64_t abort_code;
-    atomic_bool has_aborted, is_exiting, has_told_of_stall;
+    atomic_bool has_aborted, is_exiting, has_told_of_stall, is_deserted;
 } life;
 
 static pthread_once_t settings_once = PTHREAD_ONCE_INIT;
@@ -63,7 +66,7 @@ const gw_settings *gw_recorder_settings(void)
 static void spread_identity(void)
 {
     life.rank = identity.job.rank;
-    gw_texts_set_rank(identity.job.rank);
+    gw_notes_set_rank(identity.job.rank);
     gw_window_set_identity(&identity);
 }
 
@@ -80,9 +83,8 @@ static life_state start_recording(void)
     gw_identity_record(&identity);
     gw_identity_record_settings();
     if (!gw_writer_start(&identity)) {
-        gw_log("rank %" PRId64
-               ": nothing is recorded: no thread could be started; raise the limits "
-               "on memory and processes (ulimit -v, ulimit -u)",
+        gw_log("rank %" PRId64 ": nothing is recorded: no thread could be started; raise the "
+               "limits on memory and processes (ulimit -v, ulimit -u)",
                identity.job.rank);
         return LEFT_OUT;
     }
@@ -141,6 +143,7 @@ static void after_fork_in_child(void)
     gw_sampler_forget();
     gw_parts_forget();
     gw_window_forget();
+    gw_threads_forget();
     life = (__typeof__(life)){.state = ASLEEP};
     errno = saved;
 }
@@ -243,6 +246,23 @@ void gw_life_exit(int64_t status)
         is_done = end_idle_root();
     if (is_done && !life.has_aborted)
         show_results();
+}
+
+static void *exit_for_program(void *unused)
+{
+    (void)unused;
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, NULL);
+    exit(0);
+}
+
+void gw_life_exit_if_deserted(void)
+{
+    /* Counted first, so that a thread of the program's never passes for one that we start. */
+    int64_t ours = gw_threads_started();
+    if (!life.is_deserted && gw_sampler_threads_after_main() == ours && !life.is_exiting)
+        life.is_deserted = gw_thread_start("gpuwrap-exit", exit_for_program, NULL);
 }
 
 bool gw_life_is_exiting(void)

@@ -21,4 +21,8 @@ void gw_life_stop(int signal);
 /* Whether the program is over, and gw_life_exit() is at work. */
 bool gw_life_is_exiting(void);
 
+/* A process whose main thread called pthread_exit() exits when its last thread ends, which ours
+ * never do. So the writer calls this with each heartbeat. */
+void gw_life_exit_if_deserted(void);
+
 #endif

@@ -5,8 +5,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/path.h"
 
 enum {
     SPARE_ROOM = 16 << 10,
@@ -36,13 +37,9 @@ bool gw_output_stem(const gw_identity *identity, int64_t pid, char stem[PATH_MAX
 /* Makes the folders that lead to a file. What fails shows when the file is created. */
 static void make_folders(const char *stem)
 {
-    char path[PATH_MAX];
-    memcpy(path, stem, sizeof path);
-    for (char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
+    const char *name = strrchr(stem, '/');
+    if (name)
+        gw_path_make_folders(stem, (size_t)(name - stem));
 }
 
 static gw_output_part *open_part(gw_output *output)

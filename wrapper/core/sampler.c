@@ -17,6 +17,7 @@ enum {
     /* Fields of a task's stat, counted from its state. */
     USER_TICKS = 11,
     SYSTEM_TICKS = 12,
+    THREAD_COUNT = 17,
     BLOCKED_TICKS = 39,
 };
 
@@ -32,7 +33,7 @@ typedef struct {
 static _Atomic int64_t thread_ids[MAX_WATCHED];
 static struct {
     watched_thread threads[MAX_WATCHED];
-    gw_descriptor process_io, own_io;
+    gw_descriptor process_stat, process_io, own_io;
     int64_t last_look;
     int64_t cpu, run_queue, io_wait;
     bool knows_cpu, knows_run_queue;
@@ -71,16 +72,23 @@ static int64_t field(const char *text, int index)
     return text ? gw_known_or(gw_scan_count(&text), 0) : 0;
 }
 
-/* The thread's stat from its state on. NULL, with its place freed, if it has ended. */
+/* From its state on; NULL if it cannot be read. */
+static const char *read_stat_of(gw_descriptor *file, int64_t thread, proc_text text)
+{
+    const char *name_end = read_proc(file, thread, "stat", text) ? strrchr(text, ')') : NULL;
+    return name_end && name_end[1] ? name_end + 2 : NULL;
+}
+
+/* NULL, with its place freed, if the thread has ended. */
 static const char *read_stat(size_t place, proc_text text)
 {
     watched_thread *thread = &sampler.threads[place];
     int64_t id = thread_ids[place];
     if (!id)
         return NULL;
-    const char *name_end = read_proc(&thread->stat, id, "stat", text) ? strrchr(text, ')') : NULL;
-    if (name_end && name_end[1])
-        return name_end + 2;
+    const char *stat = read_stat_of(&thread->stat, id, text);
+    if (stat)
+        return stat;
     gw_descriptor_close(&thread->stat);
     gw_descriptor_close(&thread->schedstat);
     *thread = (watched_thread){0};
@@ -163,6 +171,13 @@ void gw_sampler_read(gw_heartbeat_row *heartbeat)
     read_io(heartbeat);
 }
 
+int64_t gw_sampler_threads_after_main(void)
+{
+    proc_text text;
+    const char *stat = read_stat_of(&sampler.process_stat, 0, text);
+    return stat && *stat == 'Z' ? field(stat, THREAD_COUNT) - 1 : GW_NULL;
+}
+
 void gw_sampler_forget(void)
 {
     for (size_t i = 0; i < MAX_WATCHED; i++) {
@@ -170,6 +185,7 @@ void gw_sampler_forget(void)
         gw_descriptor_close(&sampler.threads[i].schedstat);
         thread_ids[i] = 0;
     }
+    gw_descriptor_close(&sampler.process_stat);
     gw_descriptor_close(&sampler.process_io);
     gw_descriptor_close(&sampler.own_io);
     memset(&sampler, 0, sizeof sampler);

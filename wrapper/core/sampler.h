@@ -16,6 +16,9 @@ void gw_sampler_look(int64_t now);
 /* Fills in the counters that can be read. */
 void gw_sampler_read(gw_heartbeat_row *heartbeat);
 
+/* The number of threads that live on after the main one has ended; GW_NULL while it has not. */
+int64_t gw_sampler_threads_after_main(void);
+
 /* In the child of a fork. */
 void gw_sampler_forget(void);
 

@@ -11,6 +11,7 @@
 
 GW_DEFINE_NEXT(sigaction)
 GW_DEFINE_NEXT(signal)
+GW_DEFINE_NEXT(__sysv_signal)
 GW_DEFINE_NEXT(raise)
 
 typedef void handler(int number, siginfo_t *info, void *context);
@@ -27,7 +28,6 @@ static bool is_fault(int number, const siginfo_t *info)
 
 static void on_fatal_signal(int number, siginfo_t *info, void *context)
 {
-    (void)context;
     int saved = errno;
     struct sigaction current;
     next_sigaction()(number, NULL, &current);
@@ -38,6 +38,9 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context)
         /* A fault comes again by itself, so that the core dump shows its true place and cause. */
         if (!is_fault(number, info))
             next_raise()(number);
+        /* After sigsuspend() or ppoll(), the mask that returning restores may block it. */
+        if (current.sa_sigaction == on_fatal_signal && context)
+            sigdelset(&((ucontext_t *)context)->uc_sigmask, number);
     }
     errno = saved;
 }
@@ -97,6 +100,14 @@ __attribute__((constructor)) static void watch_window_signal(void)
     stand_in(window_signal);
 }
 
+static sighandler_t set_handler(__typeof__(signal) *set, int number, sighandler_t action)
+{
+    struct sigaction old = {.sa_handler = set(number, action)};
+    if (old.sa_handler != SIG_ERR && action == SIG_DFL)
+        stand_in(number);
+    return is_ours(&old) ? SIG_DFL : old.sa_handler;
+}
+
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
 GW_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
@@ -111,10 +122,13 @@ GW_EXPORT int sigaction(int number, const struct sigaction *action, struct sigac
 
 GW_EXPORT sighandler_t signal(int number, sighandler_t action)
 {
-    struct sigaction old = {.sa_handler = next_signal()(number, action)};
-    if (old.sa_handler != SIG_ERR && action == SIG_DFL)
-        stand_in(number);
-    return is_ours(&old) ? SIG_DFL : old.sa_handler;
+    return set_handler(next_signal(), number, action);
+}
+
+/* What signal() becomes under -std=c11. */
+GW_EXPORT sighandler_t __sysv_signal(int number, sighandler_t action)
+{
+    return set_handler(next___sysv_signal(), number, action);
 }
 
 /* For a handler that the kernel has reset (SA_RESETHAND), and that now passes its signal on. */

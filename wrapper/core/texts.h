@@ -1,4 +1,4 @@
-/* The process's texts, behind gw_record_text(), and the notes and settings made of them. */
+/* The process's texts, behind gw_record_text(). */
 #ifndef GW_WRAPPER_CORE_TEXTS_H
 #define GW_WRAPPER_CORE_TEXTS_H
 
@@ -11,8 +11,9 @@ size_t gw_texts_get(int64_t first, char **texts, size_t most);
 /* The text with that number, or "?". */
 const char *gw_text_of(int64_t number);
 
-/* Sets the rank that printed notes name. */
-void gw_texts_set_rank(int64_t rank);
+/* gw_record_text() for the library's own sentences, which have room beyond the program's names.
+ * GW_NULL if that is spent too. */
+int64_t gw_texts_add_own(const char *text);
 
 /* Held across a fork, so that the child finds the texts whole. */
 void gw_texts_lock(void);

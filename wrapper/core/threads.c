@@ -9,6 +9,8 @@
 
 #include "wrapper/core/recorder.h"
 
+static _Atomic int64_t started_count;
+
 bool gw_thread_start(const char *name, void *(*run)(void *), void *argument)
 {
     sigset_t all, before;
@@ -20,8 +22,19 @@ bool gw_thread_start(const char *name, void *(*run)(void *), void *argument)
     if (started) {
         pthread_setname_np(thread, name);
         pthread_detach(thread);
+        started_count++;
     }
     return started;
+}
+
+int64_t gw_threads_started(void)
+{
+    return started_count;
+}
+
+void gw_threads_forget(void)
+{
+    started_count = 0;
 }
 
 int64_t gw_thread_id(void)

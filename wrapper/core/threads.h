@@ -10,8 +10,15 @@
 #define GW_SECOND (1000 * GW_MILLISECOND)
 #define GW_NEVER INT64_MAX
 
-/* Starts a detached thread with all signals blocked. */
+/* Starts a detached thread with all signals blocked. It may end only once the process is exiting.
+ */
 bool gw_thread_start(const char *name, void *(*run)(void *), void *argument);
+
+/* How many were started in this process. */
+int64_t gw_threads_started(void);
+
+/* In the child of a fork. */
+void gw_threads_forget(void);
 
 int64_t gw_thread_id(void);
 

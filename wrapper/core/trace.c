@@ -29,6 +29,7 @@ typedef struct {
 
 static struct {
     gw_identity identity;
+    void (*take)(gw_kind kind, const void *row);
     gw_gwt_encoder *encoder;
     gw_output output;
     gathered_rows rows[GW_KIND_COUNT];
@@ -47,10 +48,11 @@ static int64_t *row_at(gw_kind kind, size_t index)
     return trace.rows[kind].values + index * gw_schemas[kind].column_count;
 }
 
-bool gw_trace_start(void)
+bool gw_trace_start(void (*take)(gw_kind kind, const void *row))
 {
     gw_descriptor_close(&trace.output.file);
     memset(&trace, 0, sizeof trace);
+    trace.take = take;
     trace.last_work = GW_NULL;
     trace.note_interval = GW_SECOND;
     trace.encoder = gw_gwt_encoder_new();
@@ -306,7 +308,7 @@ void gw_trace_flush(bool urgent)
     if (gw_recorder_settings()->keep_last != GW_NULL && !urgent)
         rotate(gw_recorder_settings()->keep_last);
     note_losses(urgent);
-    gw_buffers_drain(gw_trace_add);
+    gw_buffers_drain(trace.take);
     for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
         if (kind != GW_PROCESS_ENDINGS && (urgent || !gw_kind_is_bulk(kind)))
             write_rows(kind);

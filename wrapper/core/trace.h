@@ -7,8 +7,8 @@
 #include "wrapper/core/identity.h"
 
 /* Starts afresh; in a forked child the parent's trace is left untouched. False when memory runs
- * out. */
-bool gw_trace_start(void);
+ * out. A flush drains the buffers into `take`, which must pass the rows on to gw_trace_add(). */
+bool gw_trace_start(void (*take)(gw_kind kind, const void *row));
 
 void gw_trace_set_identity(const gw_identity *identity);
 

@@ -6,6 +6,7 @@
 #include "wrapper/core/buffers.h"
 #include "wrapper/core/family.h"
 #include "wrapper/core/hang.h"
+#include "wrapper/core/life.h"
 #include "wrapper/core/parts.h"
 #include "wrapper/core/sampler.h"
 #include "wrapper/core/threads.h"
@@ -106,6 +107,7 @@ static void beat(void)
         flush_parts(true);
     gw_trace_flush(false);
     join_family(false);
+    gw_life_exit_if_deserted();
 }
 
 static void take_ending(void)
@@ -185,7 +187,7 @@ bool gw_writer_start(const gw_identity *identity)
     writer.watches_for_hang = gw_recorder_settings()->hang_timeout != GW_NULL;
     gw_writer_set_identity(identity);
     gw_hang_start();
-    return gw_trace_start() && gw_thread_start("gpuwrap", write_until_closed, NULL);
+    return gw_trace_start(take_row) && gw_thread_start("gpuwrap", write_until_closed, NULL);
 }
 
 bool gw_writer_sync(const gw_writer_ending *ending, int64_t deadline)

@@ -1,0 +1,45 @@
+#include "base/path.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool gw_path_make_folders(const char *path, size_t length)
+{
+    char part[PATH_MAX];
+    errno = ENAMETOOLONG;
+    if (length >= sizeof part)
+        return false;
+    for (size_t end = 1; end <= length; end++) {
+        part[end - 1] = path[end - 1];
+        part[end] = '\0';
+        if ((end == length || path[end] == '/') && access(part, F_OK) != 0 &&
+            mkdir(part, 0777) != 0 && errno != EEXIST)
+            return false;
+    }
+    return true;
+}
+
+/* Moves to the next name in a path, and returns its length. */
+static size_t next_name(const char **path)
+{
+    *path += strspn(*path, "/");
+    return strcspn(*path, "/");
+}
+
+void gw_path_follow_move(const char *from, const char *to, const char *moved, char *result,
+                         size_t size)
+{
+    size_t length;
+    while ((length = next_name(&from)) == next_name(&to) && length && !strncmp(from, to, length)) {
+        from += length;
+        to += length;
+    }
+    snprintf(result, size, "%s/", moved);
+    for (; (length = next_name(&from)); from += length)
+        strncat(result, "../", size - strlen(result) - 1);
+    strncat(result, to, size - strlen(result) - 1);
+}
