@@ -3,6 +3,10 @@
 #include <errno.h>
 #include <string.h>
 
+enum {
+    BUFFER_SIZE = 128 << 10
+};
+
 typedef struct {
     int32_t tag;
     uint32_t size;
@@ -22,7 +26,11 @@ static void note_error(gw_spill *spill)
 gw_status gw_spill_open(gw_spill *spill, const char *path, bool create)
 {
     *spill = (gw_spill){.path = path, .file = fopen(path, create ? "w+xe" : "re")};
-    return spill->file ? GW_OK : fail(path, errno);
+    if (!spill->file)
+        return fail(path, errno);
+    spill->buffer = gw_allocate(BUFFER_SIZE, 1);
+    setvbuf(spill->file, spill->buffer, _IOFBF, BUFFER_SIZE);
+    return GW_OK;
 }
 
 void gw_spill_put(gw_spill *spill, int tag, const void *item, size_t size)
@@ -66,6 +74,7 @@ gw_status gw_spill_close(gw_spill *spill)
 {
     if (fclose(spill->file) != 0)
         note_error(spill);
+    free(spill->buffer);
     free(spill->item.items);
     return spill->error ? fail(spill->path, spill->error) : GW_OK;
 }

@@ -19,6 +19,7 @@ enum {
 typedef struct {
     const char *path;
     FILE *file;
+    char *buffer;
     int error;
     GW_VEC(int64_t) item;
 } gw_spill;
