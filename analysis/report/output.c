@@ -1,9 +1,14 @@
 #include "analysis/report/output.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <linux/magic.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
 
+#include "base/memory.h"
 #include "base/temporary.h"
 
 bool gw_is_same_file(const char *a, const char *b)
@@ -34,26 +39,44 @@ static bool is_link_to_stdout(const char *path)
            gw_is_same_file(path, "/proc/self/fd/1");
 }
 
+/* The file that a path's links lead to, which need not exist; to free. NULL if it can only be
+ * written and not replaced: a device, a pipe, or a file that /proc names by its descriptor. */
+static char *file_to_replace(const char *path)
+{
+    struct stat about;
+    if (stat(path, &about) == 0 ? !S_ISREG(about.st_mode) : errno == ELOOP)
+        return NULL;
+    char *file = gw_copy_text(path), next[PATH_MAX];
+    for (ssize_t length; file && (length = readlink(file, next, sizeof next)) > 0;) {
+        const char *slash = strrchr(file, '/');
+        char *folder = gw_format("%.*s.", slash ? (int)(slash + 1 - file) : 0, file);
+        struct statfs disk;
+        free(file);
+        if (statfs(folder, &disk) != 0 || disk.f_type == PROC_SUPER_MAGIC)
+            file = NULL;
+        else
+            file = gw_format("%.*s%.*s", *next == '/' ? 0 : (int)strlen(folder) - 1, folder,
+                             (int)length, next);
+        free(folder);
+    }
+    return file;
+}
+
 gw_status gw_report_write(const gw_report *report, gw_renderer *render)
 {
     const char *path = report->output;
     if (!path || is_link_to_stdout(path))
         return render_to(stdout, "standard output", report, render);
 
-    /* What a link leads to is replaced, and not the link. */
-    char *resolved = realpath(path, NULL);
-    const char *target = resolved ? resolved : path;
-    /* A device or a pipe cannot be replaced, only written. */
-    struct stat old;
-    bool in_place = stat(path, &old) == 0 && !S_ISREG(old.st_mode);
-    const char *temporary = in_place ? NULL : gw_temporary_beside(target);
-    FILE *out = in_place ? fopen(path, "w") : fopen(temporary, "wx");
+    char *target = file_to_replace(path);
+    const char *temporary = target ? gw_temporary_beside(target) : NULL;
+    FILE *out = temporary ? fopen(temporary, "wx") : fopen(path, "a");
     gw_status status = out ? render_to(out, path, report, render) : cannot_write(path);
     if (out && fclose(out) != 0 && status == GW_OK)
         status = cannot_write(path);
     if (status == GW_OK && temporary && rename(temporary, target) != 0)
         status = cannot_write(path);
     gw_temporary_release(temporary);
-    free(resolved);
+    free(target);
     return status;
 }

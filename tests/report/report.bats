@@ -146,6 +146,15 @@ fits_the_page() {
     [[ -L link && -L own-stdout ]]
     cmp target report.json
     cmp both <(echo first && cat report.json)
+    echo first >log
+    report --format json -o /dev/fd/7 run.h5 7>>log
+    cmp log both
+    mkdir folder
+    ln -s new folder/dangling
+    report --format json -o folder/dangling run.h5
+    cmp folder/new report.json
+    ln -s circle circle
+    run -1 report -o circle run.h5
 }
 
 @test "wrong usage is 2, a failure is 1, and neither touches a file" {
