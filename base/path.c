@@ -23,23 +23,38 @@ bool gw_path_make_folders(const char *path, size_t length)
     return true;
 }
 
-/* Moves to the next name in a path, and returns its length. */
+/* Moves to the next name in a path other than ".", and returns its length. */
 static size_t next_name(const char **path)
 {
-    *path += strspn(*path, "/");
-    return strcspn(*path, "/");
+    for (;; ++*path) {
+        *path += strspn(*path, "/");
+        size_t length = strcspn(*path, "/");
+        if (length != 1 || **path != '.')
+            return length;
+    }
+}
+
+/* Moves both past the names with which they begin alike. */
+static void skip_shared(const char **a, const char **b)
+{
+    for (size_t length; (length = next_name(a)) == next_name(b) && length > 0;
+         *a += length, *b += length)
+        if (strncmp(*a, *b, length) != 0)
+            return;
+}
+
+bool gw_path_leads_to(const char *folder, const char *path)
+{
+    skip_shared(&folder, &path);
+    return !*folder;
 }
 
 void gw_path_follow_move(const char *from, const char *to, const char *moved, char *result,
                          size_t size)
 {
-    size_t length;
-    while ((length = next_name(&from)) == next_name(&to) && length && !strncmp(from, to, length)) {
-        from += length;
-        to += length;
-    }
+    skip_shared(&from, &to);
     snprintf(result, size, "%s/", moved);
-    for (; (length = next_name(&from)); from += length)
+    for (size_t length; (length = next_name(&from)); from += length)
         strncat(result, "../", size - strlen(result) - 1);
     strncat(result, to, size - strlen(result) - 1);
 }

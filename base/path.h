@@ -8,6 +8,9 @@
 /* Makes the folder that the first `length` bytes name, with its parents. Sets errno if it fails. */
 bool gw_path_make_folders(const char *path, size_t length);
 
+/* Whether `path` is the folder or lies below it, going by names alone. Both are absolute. */
+bool gw_path_leads_to(const char *folder, const char *path);
+
 /* Where the folder `to` is now, if it was moved together with `from`, which is now at `moved`.
  * `from` and `to` are absolute. The result is cut to `size`. */
 void gw_path_follow_move(const char *from, const char *to, const char *moved, char *result,

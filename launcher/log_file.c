@@ -8,19 +8,12 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/path.h"
 #include "launcher/system.h"
 
 static gw_status fail_to_write(const char *path, int error)
 {
     return gw_fail("cannot write %s: %s; choose another --log-file", path, strerror(error));
-}
-
-/* Whether creating `output` makes this folder. */
-static bool leads_to(const char *folder, const gw_folder *output)
-{
-    size_t length = strlen(folder);
-    return output->is_final && strncmp(folder, output->path, length) == 0 &&
-           (output->path[length] == '/' || !output->path[length]);
 }
 
 /* The errno that opening it would give, or 0. */
@@ -33,7 +26,8 @@ static int probe(const char *path, const gw_folder *output)
     char *folder = gw_format("%.*s", (int)gw_max(1, strrchr(path, '/') - path), path);
     if (error == ENOENT)
         error = access(folder, W_OK | X_OK) == 0 ? 0 : errno;
-    if ((error == ENOENT || output->replaces_file) && leads_to(folder, output))
+    if ((error == ENOENT || output->replaces_file) && output->is_final &&
+        gw_path_leads_to(folder, output->path))
         error = 0;
     free(folder);
     return error;

@@ -23,6 +23,15 @@ TEST(a_folder_is_found_after_a_move)
     assert_string_equal(found, "/new/../.");
 }
 
+TEST(a_folder_leads_to_what_is_below_it)
+{
+    assert_true(gw_path_leads_to("/a/./b/", "/a//b/c"));
+    assert_true(gw_path_leads_to("/a/b", "/a/b"));
+    assert_false(gw_path_leads_to("/a/b", "/a/bc"));
+    assert_false(gw_path_leads_to("/a/b", "/a/c"));
+    assert_false(gw_path_leads_to("/a/b", "/a"));
+}
+
 TEST(folders_are_made_up_to_a_length)
 {
     char top[] = "path-XXXXXX";
@@ -40,6 +49,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_folder_is_found_after_a_move),
+        cmocka_unit_test(a_folder_leads_to_what_is_below_it),
         cmocka_unit_test(folders_are_made_up_to_a_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -48,7 +48,7 @@ refuses() {
 }
 
 @test "a log may lie in the new output folder, and a wrong one leaves no folder" {
-    run -0 "${GPUWRAP[@]}" -o new/run --log-file new/run/log true
+    run -0 "${GPUWRAP[@]}" -o ./new/run/ --log-file new//run/log true
     [[ -f new/run/log ]]
     run -125 "${GPUWRAP[@]}" -o other --log-file none/log true
     [[ ! -e other ]]
