@@ -207,14 +207,20 @@ static void ignore_in_iso_c(int64_t number)
     puts(__sysv_signal((int)number, SIG_IGN) == SIG_DFL ? "was default" : "was handled");
 }
 
-static void take_while_suspended(int64_t number)
+static void leave_pending(int64_t number)
 {
-    sigset_t one, none;
-    sigemptyset(&none);
+    sigset_t one;
     sigemptyset(&one);
     sigaddset(&one, (int)number);
     sigprocmask(SIG_BLOCK, &one, NULL);
     kill(getpid(), (int)number);
+}
+
+static void suspend(int64_t unused)
+{
+    (void)unused;
+    sigset_t none;
+    sigemptyset(&none);
     sigsuspend(&none);
 }
 
@@ -341,7 +347,7 @@ static const struct {
     {"time", say_time}, {"memory", say_peak_memory},
     {"handle", handle}, {"handle-and-pass-on", handle_and_pass_on}, {"signal", send_signal},
     {"exit", do_exit}, {"_exit", do__exit}, {"quick_exit", do_quick_exit}, {"abort", do_abort},
-    {"ignore-in-iso-c", ignore_in_iso_c}, {"sigsuspend", take_while_suspended},
+    {"ignore-in-iso-c", ignore_in_iso_c}, {"pending", leave_pending}, {"sigsuspend", suspend},
     {"pthread_exit", end_main_thread}, {"crash", crash}, {"mpi-abort", mpi_abort},
     {"fork", fork_children}, {"daemon", become_daemon}, {"exec", exec_rest},
     {"fail-to-exec", fail_to_exec},

@@ -159,7 +159,8 @@ on_tmpfs() {
 }
 
 @test "a program whose main thread ends first exits with its last thread" {
-    record --duration 1h actor calls=2 hold-kernels=4 pthread_exit=3
+    record --duration 1h actor calls=2 hold-kernels=4 "pending=$(kill -l USR2)" \
+        "pending=$(kill -l TERM)" pthread_exit=3
     [[ $status == 0 && $output == "the last thread ends" ]]
     holds '(numbers | length == 5) and (rows("kernels") | length == 4)
         and (rows("endings") | map([.kind, .code]) == [["exit", 0]])'
@@ -167,7 +168,7 @@ on_tmpfs() {
 }
 
 @test "a fatal signal that arrives in sigsuspend ends the process" {
-    record actor calls=1 "sigsuspend=$(kill -l TERM)" exit=7
+    record actor calls=1 "pending=$(kill -l TERM)" sigsuspend exit=7
     [[ $status == 143 ]]
     holds 'rows("endings") | map([.kind, .code]) == [["signal", 15]]'
 }

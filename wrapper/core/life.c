@@ -248,12 +248,18 @@ void gw_life_exit(int64_t status)
         show_results();
 }
 
+/* Alone, the program would be gone by now, so no pending signal may reach it. Only those by which
+ * people end a process are let in, in case an exit handler hangs. */
 static void *exit_for_program(void *unused)
 {
     (void)unused;
-    sigset_t none;
-    sigemptyset(&none);
-    pthread_sigmask(SIG_SETMASK, &none, NULL);
+    sigset_t stops;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGINT);
+    sigaddset(&stops, SIGTERM);
+    while (sigtimedwait(&stops, NULL, &(struct timespec){0}) > 0)
+        continue;
+    pthread_sigmask(SIG_UNBLOCK, &stops, NULL);
     exit(0);
 }
 

@@ -39,7 +39,7 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context)
         if (!is_fault(number, info))
             next_raise()(number);
         /* After sigsuspend() or ppoll(), the mask that returning restores may block it. */
-        if (current.sa_sigaction == on_fatal_signal && context)
+        if (current.sa_sigaction == on_fatal_signal && current.sa_flags & SA_SIGINFO && context)
             sigdelset(&((ucontext_t *)context)->uc_sigmask, number);
     }
     errno = saved;
