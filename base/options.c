@@ -66,7 +66,7 @@ static void print_option(const gw_option *option)
     putchar('\n');
 }
 
-void gw_options_print_help(const gw_command *command)
+static void print_help(const gw_command *command)
 {
     printf("Usage: %s %s\n%s\n", command->name, command->usage, command->about);
     for (size_t i = 0; i < count_of(command); i++) {
@@ -183,7 +183,7 @@ static void take(gw_arguments *arguments, size_t index, bool by_letter)
         return;
     }
     if (option_at(command, index)->letter == 'h')
-        gw_options_print_help(command);
+        print_help(command);
     else
         printf("%s %s\n", command->name, PACKAGE_VERSION);
     arguments->answered = true;

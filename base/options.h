@@ -60,7 +60,4 @@ bool gw_options_is_on(const gw_arguments *arguments, size_t option);
 
 void gw_options_free(gw_arguments *arguments);
 
-/* Prints the help on stdout. */
-void gw_options_print_help(const gw_command *command);
-
 #endif
