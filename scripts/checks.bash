@@ -70,7 +70,7 @@ score_output() {
 # end_leftovers NAME=VALUE: kills the processes that have that in their environment, and names them.
 end_leftovers() {
     local pids deadline=$((SECONDS + 20))
-    while mapfile -t pids < <(grep -lsxzF "$1" /proc/[0-9]*/environ | cut -d/ -f3) &&
+    while mapfile -t pids < <(processes_with "$1") &&
         ((${#pids[@]} > 0 && SECONDS < deadline)); do
         ps -o pid=,args= -p "${pids[*]}" | sed 's/^/# left behind: /' || true
         kill -KILL "${pids[@]}" 2>/dev/null || true

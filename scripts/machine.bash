@@ -19,6 +19,11 @@ mpiexec_of() {
     mpiexec --version 2>/dev/null | grep -qE "${says[$1]}" && command -v mpiexec
 }
 
+# processes_with NAME=VALUE: the ids of those that have it in their environment, one a line.
+processes_with() {
+    grep -lsxzF "$1" /proc/[0-9]*/environ | cut -d/ -f3
+}
+
 count_gpus() {
     nvidia-smi -L 2>/dev/null | grep -c '^GPU' || true
 }

@@ -62,7 +62,7 @@ need_unsanitized() {
 # left after 20 seconds are killed, and it fails.
 wait_for_processes_with() {
     local deadline=$((SECONDS + 20)) pids
-    while mapfile -t pids < <(grep -lsxzF "$1" /proc/[0-9]*/environ | cut -d/ -f3) && ((${#pids[@]})); do
+    while mapfile -t pids < <(processes_with "$1") && ((${#pids[@]})); do
         if ((SECONDS >= deadline)); then
             echo "processes ${pids[*]} outlived their job" >&2
             kill -KILL "${pids[@]}"
