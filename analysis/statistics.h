@@ -41,12 +41,4 @@ static inline bool gw_first_sight(gw_map *set, uint64_t key)
     return gw_map_number(set, key) == known;
 }
 
-/* Adds to the key's sum, which starts at 0, and returns that. */
-static inline int64_t gw_add_to_sum(gw_map *sums, uint64_t key, int64_t amount)
-{
-    int64_t sum = gw_known_or(gw_map_get(sums, key), 0) + amount;
-    gw_map_set(sums, key, sum);
-    return sum;
-}
-
 #endif

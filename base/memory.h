@@ -21,6 +21,14 @@ char *gw_format(const char *format, ...) GW_PRINTF(1, 2) GW_NEVER_NULL;
 /* gw_map_put() that cannot fail. */
 void gw_map_set(gw_map *map, uint64_t key, int64_t value);
 
+/* Adds to the key's sum, which starts at 0, and returns that. */
+static inline int64_t gw_add_to_sum(gw_map *sums, uint64_t key, int64_t amount)
+{
+    int64_t sum = gw_known_or(gw_map_get(sums, key), 0) + amount;
+    gw_map_set(sums, key, sum);
+    return sum;
+}
+
 /* Numbers keys from 0 in the order in which they first come up, as an index to an array. */
 size_t gw_map_number(gw_map *map, uint64_t key);
 

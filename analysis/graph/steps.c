@@ -131,15 +131,15 @@ static void number_lane(gw_graph *graph, gw_lane *lane)
 /* A step ends at an operation, so the second still holds the first use of whatever follows that. It
  * is start-up if it is longer than nearly all others. One that the program marked must also add 2%
  * to the rest, and those of an import are warm. */
-static int64_t limit_of_second(const gw_graph *graph, const gw_input *input, gw_numbers *durations)
+static int64_t limit_of_second(const gw_graph *graph, const gw_input *input,
+                               const gw_numbers *sorted, int64_t usual)
 {
-    int64_t usual = gw_median(durations->items, durations->count);
-    int64_t long_one = gw_quantile(durations->items, durations->count - 1, 0.95);
+    int64_t long_one = gw_quantile(sorted->items, sorted->count - 1, 0.95);
     int64_t limit = long_one + long_one / 10;
     if (graph->step_source == GW_STEPS_RANGES) {
         if (gw_input_process(input, 0)->origin != GW_ORIGIN_GPUWRAP)
             return 2 * usual;
-        limit = gw_max(limit, usual + usual / 50 * (int64_t)durations->count);
+        limit = gw_max(limit, usual + usual / 50 * (int64_t)sorted->count);
     }
     return gw_min(limit, 2 * usual);
 }
@@ -157,12 +157,13 @@ static void set_startup_apart(gw_graph *graph, const gw_input *input)
 
     steps[0].steady = false;
     if (graph->step_source >= GW_STEPS_PATTERN && durations.count > 1) {
-        int64_t limit = limit_of_second(graph, input, &durations);
+        int64_t usual = gw_median(durations.items, durations.count);
+        int64_t limit = limit_of_second(graph, input, &durations, usual);
         size_t most = (size_t)gw_max(1, (int64_t)(count + 3) / 8);
         for (size_t step = 1; step <= most && steps[step].end - steps[step - 1].end > limit;
              step++) {
             steps[step].steady = false;
-            limit = 2 * gw_median(durations.items, durations.count);
+            limit = 2 * usual;
         }
     }
     free(durations.items);
@@ -190,9 +191,8 @@ static bool is_slight(const gw_graph *graph, gw_map *totals, int64_t process, gw
     size_t step = (size_t)gw_max(1, (int64_t)step_at(graph, pause.start));
     if (step >= graph->steps.count)
         return false;
-    uint64_t key = gw_hash_mix((uint64_t)process, step);
-    int64_t total = gw_known_or(gw_map_get(totals, key), 0) + pause.end - pause.start;
-    gw_map_set(totals, key, total);
+    int64_t total =
+        gw_add_to_sum(totals, gw_hash_mix((uint64_t)process, step), pause.end - pause.start);
     return total < (graph->steps.items[step].end - graph->steps.items[step - 1].end) / 100;
 }
 

@@ -149,8 +149,7 @@ static void add_kernel(linker *links, const gw_link_kernel *kernel)
         operation.posted = operation.issued = call->start;
         operation.thread = call->thread;
         uint64_t index = (uint64_t)(call - links->in->calls.items);
-        operation.repeat = gw_known_or(gw_map_get(&links->kernels_of_call, index), 0);
-        gw_map_set(&links->kernels_of_call, index, operation.repeat + 1);
+        operation.repeat = gw_add_to_sum(&links->kernels_of_call, index, 1) - 1;
         call->has_kernel = true;
     } else if (kernel->row.correlation < links->in->first_correlation) {
         operation.early = true;

@@ -13,14 +13,6 @@ typedef struct {
     gw_import_doubts doubts;
 } writer;
 
-/* Adds to a counter that starts at 0, and returns what it was. */
-static int64_t advance(gw_map *counters, uint64_t key, int64_t by)
-{
-    int64_t before = gw_known_or(gw_map_get(counters, key), 0);
-    gw_map_set(counters, key, before + by);
-    return before;
-}
-
 static const gw_group *group_of(writer *out, const gw_linked_operation *operation)
 {
     size_t index = gw_groups_find(out->groups, &operation->collective);
@@ -29,7 +21,7 @@ static const gw_group *group_of(writer *out, const gw_linked_operation *operatio
 
 static void announce(writer *out, const gw_group *group)
 {
-    if (advance(&out->announced, (uint64_t)group->identity, 1) > 0)
+    if (gw_add_to_sum(&out->announced, (uint64_t)group->identity, 1) > 1)
         return;
     gw_member_row *row = gw_gwt_file_add(out->file, GW_MEMBERS);
     row->time = out->window->time.first;
@@ -94,8 +86,8 @@ static void give_key(writer *out, const gw_linked_operation *operation, gw_opera
     const int64_t counter[] = {row->communicator, row->round, is_message ? row->kind : GW_NULL,
                                is_message ? row->peer : GW_NULL, operation->early};
     uint64_t key = gw_hash_bytes(counter, sizeof counter);
-    row->ordinal =
-        operation->early ? advance(&out->counters, key, -1) - 1 : advance(&out->counters, key, 1);
+    row->ordinal = operation->early ? gw_add_to_sum(&out->counters, key, -1)
+                                    : gw_add_to_sum(&out->counters, key, 1) - 1;
 }
 
 static void note_doubts(writer *out, const gw_linked_operation *operation,
