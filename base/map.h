@@ -36,6 +36,17 @@ int64_t gw_map_get(const gw_map *map, uint64_t key);
 /* Sets a value other than GW_NULL. False, with the map unchanged, when memory runs out. */
 bool gw_map_put(gw_map *map, uint64_t key, int64_t value);
 
+/* For a map whose values are pointers. NULL if the key is not there. */
+static inline void *gw_map_get_pointer(const gw_map *map, uint64_t key)
+{
+    return (void *)(intptr_t)gw_known_or(gw_map_get(map, key), 0);
+}
+
+static inline bool gw_map_put_pointer(gw_map *map, uint64_t key, void *pointer)
+{
+    return gw_map_put(map, key, (intptr_t)pointer);
+}
+
 void gw_map_remove(gw_map *map, uint64_t key);
 
 /* Leaves the map empty and usable. */

@@ -126,7 +126,7 @@ static void make_up_names(int64_t count)
 static void collective(int64_t count)
 {
     for (wake(0); count-- > 0; call(1))
-        gw->window_on_collective(GW_LIBRARY_MPI, 1, INT32_MAX, collectives++);
+        gw->window_on_collective(INT32_MAX, collectives++);
 }
 
 static void enter_allreduce(void)

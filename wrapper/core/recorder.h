@@ -4,6 +4,7 @@
 #ifndef GW_WRAPPER_CORE_RECORDER_H
 #define GW_WRAPPER_CORE_RECORDER_H
 
+#include <stdatomic.h>
 #include <time.h>
 
 #include "base/settings.h"
@@ -55,6 +56,14 @@ void gw_record_setting(const char *name, const char *value);
 /* Marks the trace, and prints a warning or loss the first time that its text comes up. */
 void gw_record_note(gw_note_kind kind, int64_t count, const char *format, ...) GW_PRINTF(3, 4);
 
+/* A note without a count, made only the first time that this place in the code is reached. */
+#define GW_RECORD_NOTE_ONCE(kind, ...)                  \
+    do {                                                \
+        static atomic_flag noted = ATOMIC_FLAG_INIT;    \
+        if (!atomic_flag_test_and_set(&noted))          \
+            gw_record_note(kind, GW_NULL, __VA_ARGS__); \
+    } while (0)
+
 /* Brackets a call that may block, so that heartbeats can tell of it; an inner call replaces an
  * outer one. `waits_for` is NULL or the operations that it waits for; the first 32 are copied.
  * Hot. */
@@ -67,8 +76,7 @@ void gw_call_linger(int64_t now);
 
 /* Things that open and close windows. Call before recording the event itself. Hot while no window
  * changes. */
-void gw_window_on_collective(gw_library library, int64_t communicator, int64_t members,
-                             int64_t ordinal);
+void gw_window_on_collective(int64_t members, int64_t ordinal);
 void gw_window_on_profiler_call(bool start);
 void gw_window_on_range(const char *name, bool begin);
 

@@ -152,11 +152,8 @@ void gw_window_set_identity(const gw_identity *identity)
                        "do not work");
 }
 
-void gw_window_on_collective(gw_library library, int64_t communicator, int64_t members,
-                             int64_t ordinal)
+void gw_window_on_collective(int64_t members, int64_t ordinal)
 {
-    (void)library;
-    (void)communicator;
     const gw_settings *settings = gw_recorder_settings();
     /* Of several job-wide communicators the busiest counts, which is the same on every rank. */
     if ((settings->collectives.first == GW_NULL && settings->sample == 0) ||

@@ -8,6 +8,5 @@ libgpuwrap_so_SOURCES += \
 	wrapper/cuda/loaded.c wrapper/cuda/loaded.h \
 	wrapper/cuda/nvtx.c \
 	wrapper/cuda/other_clients.c \
-	wrapper/cuda/pointer_map.h \
 	wrapper/cuda/session.c wrapper/cuda/session.h \
 	wrapper/cuda/text_cache.c wrapper/cuda/text_cache.h

@@ -110,12 +110,10 @@ static void note_loss(int64_t *count, const char *text)
 
 static int64_t count_dropped(void)
 {
-    static atomic_flag said = ATOMIC_FLAG_INIT;
     size_t dropped = 0;
     if (gw_cupti.ActivityGetNumDroppedRecords(NULL, 0, &dropped) == CUPTI_SUCCESS)
         return (int64_t)dropped;
-    if (!atomic_flag_test_and_set(&said))
-        gw_record_note(GW_NOTE_LOSS, GW_NULL, "CUPTI cannot say whether it dropped GPU records");
+    GW_RECORD_NOTE_ONCE(GW_NOTE_LOSS, "CUPTI cannot say whether it dropped GPU records");
     return 0;
 }
 

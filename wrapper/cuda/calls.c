@@ -125,12 +125,12 @@ static gw_launch launch_on(CUstream stream, const CUpti_CallbackData *call)
 
 static void note_nccl_without_plugin(void)
 {
-    static atomic_flag said = ATOMIC_FLAG_INIT;
-    if (gw_cuda_traces(GW_TRACE_NCCL) && !atomic_flag_test_and_set(&said))
-        gw_record_note(GW_NOTE_WARNING, GW_NULL,
-                       "NCCL did not load gpuwrap's profiler plugin, so its kernels count as "
-                       "communication but have no sizes, peers or waits; that needs NCCL 2.24 or "
-                       "later, and NCCL_PROFILER_PLUGIN left as gpuwrap set it");
+    if (gw_cuda_traces(GW_TRACE_NCCL))
+        GW_RECORD_NOTE_ONCE(
+            GW_NOTE_WARNING,
+            "NCCL did not load gpuwrap's profiler plugin, so its kernels count as "
+            "communication but have no sizes, peers or waits; that needs NCCL 2.24 or "
+            "later, and NCCL_PROFILER_PLUGIN left as gpuwrap set it");
 }
 
 static void kernel_launched(role what, const CUpti_CallbackData *call)

@@ -1,13 +1,12 @@
 /* NVTX ranges. Each library that uses NVTX hands over its table of functions to be filled in, so
  * CUPTI has no part in this. A range gets its row when it ends. NVTX alone wakes nothing. */
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
+#include "base/map.h"
 #include "wrapper/core/recorder.h"
-#include "wrapper/cuda/pointer_map.h"
 #include "wrapper/cuda/session.h"
 #include "wrapper/cuda/text_cache.h"
 
@@ -114,11 +113,11 @@ static label name_from(int type, const void *message)
 
 static void note_too_many(void)
 {
-    static atomic_flag said = ATOMIC_FLAG_INIT;
-    if (gw_recorder_is_on() && !atomic_flag_test_and_set(&said))
-        gw_record_note(GW_NOTE_WARNING, GW_NULL,
-                       "too many NVTX ranges were open at once, and some were left out; end each "
-                       "range that the program begins");
+    if (gw_recorder_is_on())
+        GW_RECORD_NOTE_ONCE(
+            GW_NOTE_WARNING,
+            "too many NVTX ranges were open at once, and some were left out; end each "
+            "range that the program begins");
 }
 
 static range begin(const void *domain, int type, const void *message)

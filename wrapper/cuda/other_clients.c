@@ -1,7 +1,6 @@
 /* Stands between the program and the CUPTI functions by which a second client, such as the PyTorch
  * profiler, begins. Each call goes through unchanged; the user is told who gets the GPU records. */
 #include <dlfcn.h>
-#include <stdatomic.h>
 
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/libcupti.h"
@@ -29,12 +28,11 @@ static void *intended(const void *caller, const char *name)
 
 static CUptiResult explain(CUptiResult result)
 {
-    static atomic_flag said = ATOMIC_FLAG_INIT;
-    if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED && gw_cuda_is_attached() &&
-        !atomic_flag_test_and_set(&said))
-        gw_record_note(GW_NOTE_WARNING, GW_NULL,
-                       "the program started a profiler of its own, but CUPTI serves one client: "
-                       "gpuwrap gets the GPU records, and that profiler gets none");
+    if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED && gw_cuda_is_attached())
+        GW_RECORD_NOTE_ONCE(
+            GW_NOTE_WARNING,
+            "the program started a profiler of its own, but CUPTI serves one client: "
+            "gpuwrap gets the GPU records, and that profiler gets none");
     return result;
 }
 

@@ -11,7 +11,6 @@
 #include "format/operation.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/core/threads.h"
-#include "wrapper/cuda/pointer_map.h"
 #include "wrapper/cuda/text_cache.h"
 
 /* Unless --kernels names the launches. Repeats stop early, to leave time for new kernels. */
@@ -141,21 +140,19 @@ void gw_choice_give_up(void)
 
 void gw_choice_pass_graph(void)
 {
-    static atomic_flag said = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&said))
-        gw_record_note(GW_NOTE_WARNING, GW_NULL,
-                       "kernels that run in a CUDA graph get no metrics; run without graphs to "
-                       "measure them");
+    GW_RECORD_NOTE_ONCE(GW_NOTE_WARNING,
+                        "kernels that run in a CUDA graph get no metrics; run without graphs to "
+                        "measure them");
 }
 
 void gw_choice_finish(void)
 {
-    static atomic_flag said = ATOMIC_FLAG_INIT;
     pthread_mutex_lock(&lock);
     bool none = has_launched && !has_chosen;
     pthread_mutex_unlock(&lock);
-    if (none && !atomic_flag_test_and_set(&said))
-        gw_record_note(GW_NOTE_WARNING, GW_NULL,
-                       "there are no metrics, as no launch fits --kernels; communication kernels "
-                       "are never measured");
+    if (none)
+        GW_RECORD_NOTE_ONCE(
+            GW_NOTE_WARNING,
+            "there are no metrics, as no launch fits --kernels; communication kernels "
+            "are never measured");
 }

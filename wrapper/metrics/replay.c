@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/map.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/core/threads.h"
-#include "wrapper/cuda/pointer_map.h"
 #include "wrapper/cuda/session.h"
 #include "wrapper/metrics/driver.h"
 #include "wrapper/metrics/profiler.h"

@@ -73,8 +73,7 @@ static void start(gw_mpi_call *call, gw_mpi_request *request)
         gw_mpi_operation_keep(request->active.each[0], &call->interval);
     gw_lock_release(&gw_mpi_lock);
     if (plan->round != GW_NULL)
-        gw_window_on_collective(GW_LIBRARY_MPI, plan->comm->place.identity, plan->comm->place.size,
-                                plan->ordinal + plan->round++);
+        gw_window_on_collective(plan->comm->place.size, plan->ordinal + plan->round++);
 }
 
 int gw_mpi_handle_start(gw_mpi_call *call)

@@ -106,7 +106,7 @@ int gw_mpi_perform(gw_mpi_call *call, const gw_mpi_plan *plans, size_t count)
     if (locking)
         gw_lock_release(&gw_mpi_lock);
     if (!gw_operation_is_message(plans->kind))
-        gw_window_on_collective(GW_LIBRARY_MPI, comm->place.identity, comm->place.size, ordinal);
+        gw_window_on_collective(comm->place.size, ordinal);
 
     gw_mpi_status own;
     const void *status = gw_mpi_call_status(call, &own);

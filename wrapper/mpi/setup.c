@@ -52,7 +52,7 @@ static void record_birth(gw_mpi_call *call, gw_mpi_comm *comm)
     if (operation)
         gw_mpi_operation_finish(operation, &call->interval);
     gw_lock_release(&gw_mpi_lock);
-    gw_window_on_collective(GW_LIBRARY_MPI, comm->place.identity, comm->place.size, 0);
+    gw_window_on_collective(comm->place.size, 0);
 }
 
 int gw_mpi_handle_init(gw_mpi_call *call)

@@ -187,13 +187,10 @@ static void write_row(const gw_batch_operation *operation, const gw_launch *laun
 
 static void note_unreported_kernel(void)
 {
-    static bool said;
-    if (!said)
-        gw_record_note(GW_NOTE_WARNING, GW_NULL,
-                       "NCCL launched kernels without telling what they carry, as releases before "
-                       "2.28 do for some CUDA graphs and symmetric kernels; those operations are "
-                       "missing, and later ones may be matched wrongly");
-    said = true;
+    GW_RECORD_NOTE_ONCE(GW_NOTE_WARNING,
+                        "NCCL launched kernels without telling what they carry, as releases before "
+                        "2.28 do for some CUDA graphs and symmetric kernels; those operations are "
+                        "missing, and later ones may be matched wrongly");
 }
 
 /* NCCL starts a non-blocking communicator's next batch only when the last has been launched. */

@@ -131,6 +131,6 @@ void gw_communicators_announce(void)
         }
         gw_nccl_unlock();
         if (next)
-            gw_window_on_collective(GW_LIBRARY_NCCL, next->identity, next->size, executed - 1);
+            gw_window_on_collective(next->size, executed - 1);
     }
 }

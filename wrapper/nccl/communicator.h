@@ -2,8 +2,8 @@
 #ifndef GW_WRAPPER_NCCL_COMMUNICATOR_H
 #define GW_WRAPPER_NCCL_COMMUNICATOR_H
 
+#include "base/map.h"
 #include "format/schema.h"
-#include "wrapper/cuda/pointer_map.h"
 #include "wrapper/nccl/abi.h"
 
 /* Never freed, as graphs and late events may outlive NCCL's own. */
