@@ -4,8 +4,6 @@
 #include <fnmatch.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "format/operation.h"
 #include "wrapper/core/recorder.h"
@@ -29,8 +27,7 @@ typedef enum {
 } role;
 
 enum {
-    NO_ROW = -1,
-    MOST_IDS = 2048, /* of a domain; CUDA 13.0 has 807 */
+    NO_ROW = -1
 };
 
 typedef struct {
@@ -68,7 +65,7 @@ typedef struct {
     bool pauses; /* it is not heard between the windows of --sample */
 } function;
 
-static function driver_functions[MOST_IDS], runtime_functions[MOST_IDS];
+static function driver_functions[GW_CUPTI_MOST_IDS], runtime_functions[GW_CUPTI_MOST_IDS];
 static const gw_launch_observer *_Atomic observer;
 static CUpti_SubscriberHandle own_subscriber;
 
@@ -277,7 +274,7 @@ void gw_calls_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callback
     int saved_errno = errno;
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
         on_resource(id, data);
-    } else if (id < MOST_IDS) {
+    } else if (id < GW_CUPTI_MOST_IDS) {
         const CUpti_CallbackData *call = data;
         const function *called =
             domain == CUPTI_CB_DOMAIN_DRIVER_API ? &driver_functions[id] : &runtime_functions[id];
@@ -304,24 +301,15 @@ static bool pauses(const rule *found)
            found->kind == GW_CALL_LAUNCH && (found->role == PLAIN || found->role == KERNEL);
 }
 
-/* Ids differ between releases of CUDA and names do not, so the loaded CUPTI is asked. */
-static void enable_functions(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
-                             function functions[MOST_IDS])
+static bool wants(void *functions, CUpti_CallbackId id, const char *name)
 {
-    for (CUpti_CallbackId id = 1; id < MOST_IDS; id++) {
-        const char *full_name = NULL;
-        if (gw_cupti.GetCallbackName(domain, id, &full_name) != CUPTI_SUCCESS || !full_name)
-            continue;
-        char name[128];
-        snprintf(name, sizeof name, "%.*s", (int)strcspn(full_name, "_"), full_name);
-        const rule *found = rule_for(name);
-        if (!found ||
-            (found->role == PLAIN && (found->kind == NO_ROW || !gw_cuda_traces(GW_TRACE_API))))
-            continue;
-        functions[id] = (function){found, found->kind == NO_ROW ? GW_NULL : gw_record_text(name),
-                                   pauses(found)};
-        gw_cupti.EnableCallback(1, subscriber, domain, id);
-    }
+    const rule *found = rule_for(name);
+    if (!found ||
+        (found->role == PLAIN && (found->kind == NO_ROW || !gw_cuda_traces(GW_TRACE_API))))
+        return false;
+    ((function *)functions)[id] =
+        (function){found, found->kind == NO_ROW ? GW_NULL : gw_record_text(name), pauses(found)};
+    return true;
 }
 
 void gw_calls_start(CUpti_SubscriberHandle subscriber)
@@ -332,8 +320,8 @@ void gw_calls_start(CUpti_SubscriberHandle subscriber)
     own_subscriber = subscriber;
     for (size_t i = 0; i < GW_COUNT_OF(resources); i++)
         gw_cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, resources[i]);
-    enable_functions(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_functions);
-    enable_functions(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_functions);
+    gw_cupti_enable_functions(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, wants, driver_functions);
+    gw_cupti_enable_functions(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, wants, runtime_functions);
     gw_every_call_start(subscriber);
 }
 
@@ -344,7 +332,7 @@ void gw_calls_follow_window(void)
     pthread_mutex_lock(&lock);
     bool pause = !gw_recorder_is_on() && (paused || pausing_calls == 0) &&
                  !gw_recorder_settings()->metrics; /* which must know of all communication */
-    for (CUpti_CallbackId id = 1; pause != paused && id < MOST_IDS; id++)
+    for (CUpti_CallbackId id = 1; pause != paused && id < GW_CUPTI_MOST_IDS; id++)
         if (driver_functions[id].pauses)
             gw_cupti.EnableCallback(!pause, own_subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
     paused = pause;

@@ -1,15 +1,11 @@
 #include "wrapper/cuda/every_call.h"
 
-#include <stdio.h>
-#include <string.h>
-
 #include "wrapper/cuda/devices.h"
 #include "wrapper/cuda/libcupti.h"
 #include "wrapper/cuda/session.h"
 
 enum {
-    MOST_IDS = 2048,
-    MOST_NESTED = 8,
+    MOST_NESTED = 8
 };
 
 typedef struct {
@@ -23,7 +19,7 @@ typedef struct {
     int64_t start, kind;
 } open_call;
 
-static function driver_functions[MOST_IDS], runtime_functions[MOST_IDS];
+static function driver_functions[GW_CUPTI_MOST_IDS], runtime_functions[GW_CUPTI_MOST_IDS];
 static bool is_started;
 
 /* Calls with other correlations can lie within a call, as when the runtime sets itself up. */
@@ -66,7 +62,7 @@ static void write_row(const open_call *ended)
 void gw_every_call_see(CUpti_CallbackDomain domain, CUpti_CallbackId id,
                        const CUpti_CallbackData *call)
 {
-    if (!is_started || id >= MOST_IDS)
+    if (!is_started || id >= GW_CUPTI_MOST_IDS)
         return;
     const function *called =
         domain == CUPTI_CB_DOMAIN_DRIVER_API ? &driver_functions[id] : &runtime_functions[id];
@@ -82,35 +78,18 @@ void gw_every_call_see(CUpti_CallbackDomain domain, CUpti_CallbackId id,
     }
 }
 
-/* Of the functions that the compiler calls, only the launch of <<<...>>> is the program's own. */
-static const char *public_name(const char *name)
+static bool want(void *functions, CUpti_CallbackId id, const char *name)
 {
-    if (name[0] != '_')
-        return name;
-    return strstr(name, "__cudaLaunchKernel") == name ? name + 2 : NULL;
-}
-
-static void enable_all(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
-                       function functions[MOST_IDS])
-{
-    for (CUpti_CallbackId id = 1; id < MOST_IDS; id++) {
-        const char *name = NULL;
-        if (gw_cupti.GetCallbackName(domain, id, &name) != CUPTI_SUCCESS || !name ||
-            !(name = public_name(name)))
-            continue;
-        char plain[128];
-        snprintf(plain, sizeof plain, "%.*s", (int)strcspn(name, "_"), name);
-        functions[id] = (function){true, gw_record_text(plain)};
-        gw_cupti.EnableCallback(1, subscriber, domain, id);
-    }
+    ((function *)functions)[id] = (function){true, gw_record_text(name)};
+    return true;
 }
 
 void gw_every_call_start(CUpti_SubscriberHandle subscriber)
 {
     unsigned apis = gw_cuda_traces(GW_TRACE_API) ? gw_recorder_settings()->every_call : 0;
     if (apis & GW_API_DRIVER)
-        enable_all(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_functions);
+        gw_cupti_enable_functions(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, want, driver_functions);
     if (apis & GW_API_RUNTIME)
-        enable_all(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_functions);
+        gw_cupti_enable_functions(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, want, runtime_functions);
     is_started = apis != 0;
 }

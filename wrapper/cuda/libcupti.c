@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/cupti_places.h"
 #include "wrapper/core/recorder.h"
@@ -21,6 +22,30 @@ const char *gw_cupti_result_name(CUptiResult result)
     const char *name = NULL;
     gw_cupti.GetResultString(result, &name);
     return name ? name : "an unknown error";
+}
+
+/* Of the functions that the compiler calls, only the launch of <<<...>>> is the program's own. */
+static const char *public_name(const char *name)
+{
+    if (name[0] != '_')
+        return name;
+    return strstr(name, "__cudaLaunchKernel") == name ? name + 2 : NULL;
+}
+
+void gw_cupti_enable_functions(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
+                               bool (*wants)(void *data, CUpti_CallbackId id, const char *name),
+                               void *data)
+{
+    for (CUpti_CallbackId id = 1; id < GW_CUPTI_MOST_IDS; id++) {
+        const char *name = NULL;
+        if (gw_cupti.GetCallbackName(domain, id, &name) != CUPTI_SUCCESS || !name ||
+            !(name = public_name(name)))
+            continue;
+        char plain[128];
+        snprintf(plain, sizeof plain, "%.*s", (int)strcspn(name, "_"), name);
+        if (wants(data, id, plain))
+            gw_cupti.EnableCallback(1, subscriber, domain, id);
+    }
 }
 
 static bool resolve(void *library)

@@ -3,6 +3,7 @@
 #define GW_WRAPPER_CUDA_LIBCUPTI_H
 
 #include <cupti.h>
+#include <stdbool.h>
 
 #include "base/error.h"
 
@@ -38,5 +39,15 @@ gw_status gw_cupti_open(const char *named, CUptiResult (*attach)(void));
 
 /* CUPTI's name for a result. */
 const char *gw_cupti_result_name(CUptiResult result);
+
+enum {
+    GW_CUPTI_MOST_IDS = 2048 /* of a domain's functions; CUDA 13.0 has 807 */
+};
+
+/* Enables the callback of each function of the domain that `wants` takes. It is given names without
+ * endings such as _v2 and _ptsz. Ids differ between releases of CUDA, and names do not. */
+void gw_cupti_enable_functions(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
+                               bool (*wants)(void *data, CUpti_CallbackId id, const char *name),
+                               void *data);
 
 #endif

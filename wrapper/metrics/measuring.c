@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/calls.h"
@@ -37,11 +35,7 @@ static const struct {
     {"cuStreamEndCapture", END_CAPTURE},
 };
 
-enum {
-    MOST_IDS = 2048
-};
-
-static role roles[MOST_IDS];
+static role roles[GW_CUPTI_MOST_IDS];
 
 static _Thread_local struct {
     bool is_ours;   /* CUDA is being called from here, which is no part of the trace */
@@ -120,7 +114,8 @@ void gw_measuring_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Call
         return;
     int saved_errno = errno;
     const CUpti_CallbackData *call = data;
-    role what = domain == CUPTI_CB_DOMAIN_DRIVER_API && id < MOST_IDS ? roles[id] : NOTHING;
+    role what =
+        domain == CUPTI_CB_DOMAIN_DRIVER_API && id < GW_CUPTI_MOST_IDS ? roles[id] : NOTHING;
     thread.is_ours = true;
     if (what != NOTHING && call->callbackSite == CUPTI_API_ENTER && thread.depth++ == 0)
         enter(what, call);
@@ -134,29 +129,23 @@ void gw_measuring_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Call
     errno = saved_errno;
 }
 
-static role role_of(const char *full_name)
+static bool wants(void *unused, CUpti_CallbackId id, const char *name)
 {
-    char name[128];
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(full_name, "_"), full_name);
-    for (size_t i = 0; i < GW_COUNT_OF(rules); i++)
-        if (fnmatch(rules[i].pattern, name, FNM_EXTMATCH) == 0)
-            return rules[i].role;
-    return NOTHING;
+    (void)unused;
+    for (size_t i = 0; i < GW_COUNT_OF(rules); i++) {
+        if (fnmatch(rules[i].pattern, name, FNM_EXTMATCH) == 0) {
+            roles[id] = rules[i].role;
+            break;
+        }
+    }
+    return roles[id] != NOTHING;
 }
 
 static void watch_launches(CUpti_SubscriberHandle subscriber)
 {
     gw_cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                             CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
-    for (CUpti_CallbackId id = 1; id < MOST_IDS; id++) {
-        const char *name = NULL;
-        if (gw_cupti.GetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS ||
-            !name)
-            continue;
-        roles[id] = role_of(name);
-        if (roles[id] != NOTHING)
-            gw_cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
-    }
+    gw_cupti_enable_functions(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, wants, NULL);
 }
 
 static void flush(bool last)
