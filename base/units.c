@@ -8,7 +8,6 @@
 
 #include "base/number.h"
 
-#define SECOND INT64_C(1000000000)
 #define KIBI(power) (INT64_C(1) << 10 * (power))
 
 typedef struct {
@@ -19,9 +18,9 @@ typedef struct {
 /* Each list ends with a null name. The units for printing come first, in rising order. */
 /* clang-format off */
 static const unit time_units[] = {
-    {"ns", 1}, {"us", 1000}, {"ms", 1000000}, {"s", SECOND}, {"min", 60 * SECOND},
-    {"h", 3600 * SECOND},
-    {"", SECOND}, {"m", 60 * SECOND}, {"d", 86400 * SECOND}, {NULL, 0},
+    {"ns", 1}, {"us", 1000}, {"ms", 1000000}, {"s", GW_SECOND}, {"min", 60 * GW_SECOND},
+    {"h", 3600 * GW_SECOND},
+    {"", GW_SECOND}, {"m", 60 * GW_SECOND}, {"d", 86400 * GW_SECOND}, {NULL, 0},
 };
 static const unit size_units[] = {
     {"B", 1}, {"KiB", KIBI(1)}, {"MiB", KIBI(2)}, {"GiB", KIBI(3)}, {"TiB", KIBI(4)},

@@ -10,6 +10,10 @@
 
 #include "base/error.h"
 
+/* Times are nanoseconds. */
+#define GW_MILLISECOND INT64_C(1000000)
+#define GW_SECOND (1000 * GW_MILLISECOND)
+
 /* "250ms", "1.5s", "10m", "2h", also ns, us, min and d. A bare number is seconds. */
 gw_status gw_parse_duration(const char *text, int64_t *nanoseconds);
 

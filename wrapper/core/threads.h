@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define GW_MILLISECOND INT64_C(1000000)
-#define GW_SECOND (1000 * GW_MILLISECOND)
+#include "base/units.h"
+
 #define GW_NEVER INT64_MAX
 
 /* Starts a detached thread with all signals blocked. It may end only once the process is exiting.

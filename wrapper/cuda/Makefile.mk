@@ -2,7 +2,9 @@ libgpuwrap_so_SOURCES += \
 	wrapper/cuda/activity.c wrapper/cuda/activity.h \
 	wrapper/cuda/calls.c wrapper/cuda/calls.h \
 	wrapper/cuda/devices.c wrapper/cuda/devices.h \
+	wrapper/cuda/driver.h \
 	wrapper/cuda/every_call.c wrapper/cuda/every_call.h \
+	wrapper/cuda/gpu_clock.c wrapper/cuda/gpu_clock.h \
 	wrapper/cuda/gpu_rows.c wrapper/cuda/gpu_rows.h \
 	wrapper/cuda/libcupti.c wrapper/cuda/libcupti.h \
 	wrapper/cuda/loaded.c wrapper/cuda/loaded.h \

@@ -1,3 +1,4 @@
+/* None of the driver's functions that are called here needs or makes a context. */
 #include "wrapper/cuda/devices.h"
 
 #include <stdatomic.h>
@@ -7,7 +8,7 @@
 
 #include "base/nvml.h"
 #include "wrapper/core/recorder.h"
-#include "wrapper/cuda/loaded.h"
+#include "wrapper/cuda/driver.h"
 
 enum {
     MOST_DEVICES = 256,
@@ -21,15 +22,6 @@ static struct {
 
 static _Atomic int64_t host_gpus = GW_NULL;
 
-/* Calls a function of the driver that the program has loaded; true on success. None of those used
- * here needs or makes a context. */
-#define DRIVER(name, ...)                                                \
-    __extension__({                                                      \
-        __typeof__(&(name)) function =                                   \
-            (__typeof__(function))gw_loaded_symbol("libcuda.so", #name); \
-        function &&function(__VA_ARGS__) == CUDA_SUCCESS;                \
-    })
-
 static void describe_driver(void)
 {
     static atomic_flag done = ATOMIC_FLAG_INIT;
@@ -37,14 +29,14 @@ static void describe_driver(void)
         return;
     int version = 0, visible = 0;
     char text[32];
-    if (DRIVER(cuDriverGetVersion, &version)) {
+    if (GW_DRIVER(cuDriverGetVersion, &version) == CUDA_SUCCESS) {
         snprintf(text, sizeof text, "%d.%d", version / 1000, version % 1000 / 10);
         gw_record_setting("CUDA driver version", text);
     }
     const char *before_hiding = getenv(GW_HOST_GPUS_VARIABLE);
     if (before_hiding)
         host_gpus = strtol(before_hiding, NULL, 10);
-    else if (DRIVER(cuDeviceGetCount, &visible))
+    else if (GW_DRIVER(cuDeviceGetCount, &visible) == CUDA_SUCCESS)
         host_gpus = visible;
 }
 
@@ -52,7 +44,7 @@ static void describe_driver(void)
 static void read_uuid(CUdevice device, char text[UUID_TEXT_SIZE])
 {
     CUuuid uuid;
-    if (!DRIVER(cuDeviceGetUuid_v2, &uuid, device))
+    if (GW_DRIVER(cuDeviceGetUuid_v2, &uuid, device) != CUDA_SUCCESS)
         return;
     int length = snprintf(text, UUID_TEXT_SIZE, "GPU");
     for (int i = 0; i < 16; i++)
@@ -70,8 +62,8 @@ void gw_device_add(CUcontext context)
     describe_driver();
     __typeof__(&devices[0]) device = &devices[number];
     read_uuid((CUdevice)number, device->uuid);
-    (void)DRIVER(cuDeviceGetName, device->name, sizeof device->name, (CUdevice)number);
-    (void)DRIVER(cuDeviceGetPCIBusId, device->bus_id, sizeof device->bus_id, (CUdevice)number);
+    (void)GW_DRIVER(cuDeviceGetName, device->name, sizeof device->name, (CUdevice)number);
+    (void)GW_DRIVER(cuDeviceGetPCIBusId, device->bus_id, sizeof device->bus_id, (CUdevice)number);
     device->left_out = !gw_settings_record_device(gw_recorder_settings(), number, device->uuid);
     device->row_due = !device->left_out;
 }
@@ -132,5 +124,5 @@ bool gw_device_context_is_traced(CUcontext context)
 int64_t gw_device_current(void)
 {
     CUdevice device = 0;
-    return DRIVER(cuCtxGetDevice, &device) ? device : GW_NULL;
+    return GW_DRIVER(cuCtxGetDevice, &device) == CUDA_SUCCESS ? device : GW_NULL;
 }

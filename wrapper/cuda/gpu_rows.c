@@ -5,6 +5,7 @@
 #include "format/operation.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/devices.h"
+#include "wrapper/cuda/gpu_clock.h"
 #include "wrapper/cuda/session.h"
 #include "wrapper/cuda/text_cache.h"
 #include "wrapper/metrics/migrations.h"
@@ -14,28 +15,6 @@ typedef CUpti_ActivityKernel9 kernel_record;
 typedef CUpti_ActivityMemcpy5 copy_record;
 typedef CUpti_ActivityMemcpyPtoP4 peer_copy_record;
 typedef CUpti_ActivityMemset4 memset_record;
-
-#define SECOND INT64_C(1000000000)
-
-static int64_t clock_shift, clock_started;
-
-void gw_gpu_clock_start(void)
-{
-    struct timespec wall;
-    clock_gettime(CLOCK_REALTIME, &wall);
-    clock_started = gw_now();
-    clock_shift = wall.tv_sec * SECOND + wall.tv_nsec - clock_started;
-}
-
-uint64_t gw_gpu_clock(void)
-{
-    return (uint64_t)(gw_now() + clock_shift);
-}
-
-int64_t gw_gpu_clock_to_own(uint64_t stamp)
-{
-    return (int64_t)(stamp - (uint64_t)clock_shift);
-}
 
 /* What all four kinds of record have. */
 typedef struct {
@@ -72,10 +51,7 @@ gw_stamps gw_gpu_record_stamps(const CUpti_Activity *record, int64_t now)
         return GW_STAMPS_SOUND;
     if (event.start == 0 || event.end == 0)
         return GW_STAMPS_ZERO;
-    bool sound = event.start <= event.end &&
-                 gw_gpu_clock_to_own(event.start) > clock_started - SECOND &&
-                 gw_gpu_clock_to_own(event.end) < now + SECOND;
-    return sound ? GW_STAMPS_SOUND : GW_STAMPS_WRONG;
+    return gw_gpu_clock_could_give(event.start, event.end, now) ? GW_STAMPS_SOUND : GW_STAMPS_WRONG;
 }
 
 bool gw_gpu_record_is_launched_kernel(const CUpti_Activity *record)

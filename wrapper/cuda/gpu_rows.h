@@ -6,13 +6,6 @@
 
 #include "wrapper/cuda/libcupti.h"
 
-/* The clock for CUPTI to stamp with: the monotonic one, moved by a constant to agree with the wall
- * clock at the start. So no step reaches it, converting back is exact, and a CUPTI that falls back
- * on its own clock, as some releases do, is still right unless there was a step. */
-void gw_gpu_clock_start(void);
-uint64_t gw_gpu_clock(void);
-int64_t gw_gpu_clock_to_own(uint64_t stamp);
-
 typedef enum {
     GW_STAMPS_SOUND,
     GW_STAMPS_ZERO,  /* not finished, or CUPTI had no room for its times */

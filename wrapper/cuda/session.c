@@ -10,7 +10,7 @@
 #include "wrapper/cuda/activity.h"
 #include "wrapper/cuda/calls.h"
 #include "wrapper/cuda/devices.h"
-#include "wrapper/cuda/gpu_rows.h"
+#include "wrapper/cuda/gpu_clock.h"
 #include "wrapper/cuda/libcupti.h"
 #include "wrapper/metrics/measuring.h"
 

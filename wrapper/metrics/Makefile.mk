@@ -1,6 +1,5 @@
 libgpuwrap_so_SOURCES += \
 	wrapper/metrics/choice.c wrapper/metrics/choice.h \
-	wrapper/metrics/driver.h \
 	wrapper/metrics/host_locks.c wrapper/metrics/host_locks.h \
 	wrapper/metrics/measuring.c wrapper/metrics/measuring.h \
 	wrapper/metrics/migrations.c wrapper/metrics/migrations.h \

@@ -4,8 +4,8 @@
 
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/devices.h"
-#include "wrapper/cuda/gpu_rows.h"
-#include "wrapper/metrics/driver.h"
+#include "wrapper/cuda/driver.h"
+#include "wrapper/cuda/gpu_clock.h"
 
 /* The layout of CUDA 12.0. Later ones only add fields at the end. */
 typedef CUpti_ActivityUnifiedMemoryCounter2 counter_record;

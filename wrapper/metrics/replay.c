@@ -8,8 +8,8 @@
 #include "base/map.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/core/threads.h"
+#include "wrapper/cuda/driver.h"
 #include "wrapper/cuda/session.h"
-#include "wrapper/metrics/driver.h"
 #include "wrapper/metrics/profiler.h"
 #include "wrapper/metrics/standstill.h"
 

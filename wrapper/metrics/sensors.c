@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include "wrapper/core/recorder.h"
-#include "wrapper/metrics/driver.h"
+#include "wrapper/cuda/driver.h"
 
 enum {
     MOST_DEVICES = 256

@@ -7,7 +7,7 @@
 
 #include "wrapper/core/recorder.h"
 #include "wrapper/core/threads.h"
-#include "wrapper/metrics/driver.h"
+#include "wrapper/cuda/driver.h"
 #include "wrapper/metrics/host_locks.h"
 
 #define OWN_WORK_WAIT (2 * GW_SECOND)

@@ -2,14 +2,15 @@
 
 #include <stdlib.h>
 
+#include "base/units.h"
 #include "format/operation.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/nccl/describe.h"
 
 /* How long a collective waits for its plan, which only adds the algorithm, and for its launch,
  * which a non-blocking communicator makes after connecting to its peers. */
-#define PLAN_PATIENCE INT64_C(100000000)
-#define LAUNCH_PATIENCE INT64_C(10000000000)
+#define PLAN_PATIENCE (100 * GW_MILLISECOND)
+#define LAUNCH_PATIENCE (10 * GW_SECOND)
 
 enum {
     MOST_WAITING = 1 << 16,

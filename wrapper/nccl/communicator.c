@@ -1,6 +1,5 @@
 #include "wrapper/nccl/communicator.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,19 +12,8 @@ enum {
     CONTEXT_TYPE = 1 << 15
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static gw_map by_number, namesakes;
 static gw_communicator *_Atomic first_unannounced;
-
-void gw_nccl_lock(void)
-{
-    pthread_mutex_lock(&lock);
-}
-
-void gw_nccl_unlock(void)
-{
-    pthread_mutex_unlock(&lock);
-}
 
 void *gw_communicator_create(const gw_nccl_setup *setup)
 {

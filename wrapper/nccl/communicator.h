@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "format/schema.h"
 #include "wrapper/nccl/abi.h"
+#include "wrapper/nccl/lock.h"
 
 /* Never freed, as graphs and late events may outlive NCCL's own. */
 typedef struct gw_communicator {
@@ -19,11 +20,6 @@ typedef struct gw_communicator {
     void *chained_context;
     bool chained;
 } gw_communicator;
-
-/* One lock guards everything in wrapper/nccl. It is never held across a call to CUDA, CUPTI or
- * another plugin, nor while a window changes. */
-void gw_nccl_lock(void);
-void gw_nccl_unlock(void);
 
 /* Returns the context for NCCL, or NULL without memory. These two take the lock themselves. */
 void *gw_communicator_create(const gw_nccl_setup *setup);

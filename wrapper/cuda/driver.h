@@ -1,6 +1,6 @@
-/* Calls to the driver and to CUPTI that only the measurements need, found at each use. */
-#ifndef GW_WRAPPER_METRICS_DRIVER_H
-#define GW_WRAPPER_METRICS_DRIVER_H
+/* Rare calls to the driver and the CUPTI that are loaded, looked up at each use. */
+#ifndef GW_WRAPPER_CUDA_DRIVER_H
+#define GW_WRAPPER_CUDA_DRIVER_H
 
 #include "wrapper/cuda/libcupti.h"
 #include "wrapper/cuda/loaded.h"
