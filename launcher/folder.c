@@ -121,16 +121,23 @@ gw_status gw_folder_choose(const gw_settings *settings, const gw_job *job, gw_fo
     return status;
 }
 
+static void go_to_parent(char *path)
+{
+    char *slash = strrchr(path, '/');
+    slash[slash == path] = '\0';
+}
+
 static gw_status probe(const char *path, bool replaces_file, int64_t *free_bytes)
 {
     char existing[PATH_MAX];
     snprintf(existing, sizeof existing, "%s", path);
+    if (replaces_file)
+        go_to_parent(existing);
     struct stat about;
-    for (; replaces_file || stat(existing, &about) != 0; replaces_file = false) {
-        if (!replaces_file && (errno != ENOENT || !existing[1]))
+    while (stat(existing, &about) != 0) {
+        if (errno != ENOENT || !existing[1])
             return fail_to_write(path, errno);
-        char *slash = strrchr(existing, '/');
-        slash[slash == existing] = '\0';
+        go_to_parent(existing);
     }
     if (!S_ISDIR(about.st_mode))
         return fail_to_write(path, ENOTDIR);

@@ -36,10 +36,9 @@ bool gw_command_find(const char *name, gw_command_path path)
         *strrchr(folder, '/') = '\0';
         if (is_in(folder, name, path))
             return true;
-        gw_path_follow_move(GW_WRAPPERDIR, GW_BINDIR, folder, path, sizeof(gw_command_path));
-        size_t length = strlen(path);
-        snprintf(path + length, sizeof(gw_command_path) - length, "/%s", name);
-        if (access(path, X_OK) == 0)
+        char moved[PATH_MAX];
+        gw_path_follow_move(GW_WRAPPERDIR, GW_BINDIR, folder, moved, sizeof moved);
+        if (is_in(moved, name, path))
             return true;
     }
     return is_in(GW_BINDIR, name, path);

@@ -33,6 +33,13 @@ bool gw_file_status(int folder, const char *path, int flags, struct statx *statu
     return true;
 }
 
+bool gw_file_is_own(int number)
+{
+    struct statx status;
+    return gw_file_status(number, "", AT_EMPTY_PATH, &status) && S_ISREG(status.stx_mode) &&
+           status.stx_uid == geteuid() && status.stx_nlink == 1;
+}
+
 /* From the cache, or NFS would write the file back first. */
 static bool identify(int number, gw_descriptor *descriptor)
 {

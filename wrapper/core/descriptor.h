@@ -28,4 +28,8 @@ void gw_descriptor_close(gw_descriptor *descriptor);
  * mtime and device. */
 bool gw_file_status(int folder, const char *path, int flags, struct statx *status);
 
+/* Whether it is a plain file of this user's with one name. In a folder where anybody can create
+ * files, no other will do. */
+bool gw_file_is_own(int number);
+
 #endif

@@ -59,13 +59,10 @@ static bool is_alive(int64_t pid)
     return kill((pid_t)pid, 0) == 0;
 }
 
-/* Anybody can create files there, so only a plain one of our own will do. */
 static int open_register(int flags)
 {
     int file = open(family.register_path, flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
-    struct statx status;
-    if (file < 0 || (gw_file_status(file, "", AT_EMPTY_PATH, &status) && S_ISREG(status.stx_mode) &&
-                     status.stx_uid == geteuid() && status.stx_nlink == 1))
+    if (file < 0 || gw_file_is_own(file))
         return file;
     close(file);
     return -1;

@@ -22,13 +22,11 @@ static off_t place_for(const char *name)
 gw_status gw_host_locks_open(void)
 {
     char path[64];
-    struct statx status;
     snprintf(path, sizeof path, "/dev/shm/gpuwrap-%u-metrics", (unsigned)geteuid());
-    if (!gw_descriptor_open(&file, path, O_RDWR | O_CREAT | O_NONBLOCK) ||
-        !gw_file_status(file.number, "", AT_EMPTY_PATH, &status))
+    if (!gw_descriptor_open(&file, path, O_RDWR | O_CREAT | O_NONBLOCK))
         return gw_fail("ranks take turns through %s, which cannot be opened: %s", path,
                        strerror(errno));
-    if (!S_ISREG(status.stx_mode) || status.stx_uid != geteuid() || status.stx_nlink != 1)
+    if (!gw_file_is_own(file.number))
         return gw_fail("ranks take turns through %s, which is not yours; have it removed", path);
     fchmod(file.number, 0600);
     gw_job job;
