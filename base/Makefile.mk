@@ -15,6 +15,7 @@ base_libbase_a_SOURCES = \
 	base/nvml.c base/nvml.h \
 	base/options.c base/options.h \
 	base/path.c base/path.h \
+	base/pattern.c base/pattern.h \
 	base/process.c base/process.h \
 	base/rank_list.c base/rank_list.h \
 	base/search.h \
@@ -27,4 +28,5 @@ base_libbase_a_SOURCES = \
 	base/topology.c base/topology.h \
 	base/turn.c base/turn.h \
 	base/units.c base/units.h \
+	base/uuid.h \
 	base/vector.h

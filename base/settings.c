@@ -6,11 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "base/metrics.h"
+#include "base/pattern.h"
 #include "base/rank_list.h"
 #include "base/units.h"
+#include "base/uuid.h"
 
 /* Each reader sets a member of gw_settings, or leaves it alone and fails. */
 typedef gw_status reader(const char *text, void *member);
@@ -293,60 +294,19 @@ void gw_settings_free(gw_settings *settings)
     *settings = defaults;
 }
 
-/* The value of the field after a '%', which it moves past; it may lie in `room`. NULL on failure.
- */
-static const char *field_value(const char **pattern, char *room, size_t size)
-{
-    const char *field = (*pattern)++;
-    if (*field == '%')
-        return "%";
-    if (*field == 'p') {
-        snprintf(room, size, "%d", (int)getpid());
-        return room;
-    }
-    if (*field == 'h')
-        return gethostname(room, size) == 0 ? room : "host";
-    const char *end = strncmp(field, "q{", 2) == 0 ? strchr(field, '}') : NULL;
-    if (!end) {
-        gw_error_set("only %%p, %%h, %%q{VARIABLE} and %%%% are known");
-        return NULL;
-    }
-    *pattern = end + 1;
-    snprintf(room, size, "%.*s", (int)(end - field - 2), field + 2);
-    const char *value = getenv(room);
-    return value ? value : "unset";
-}
-
 gw_status gw_settings_folder(const gw_settings *settings, const char *job_key, char *folder,
                              size_t size)
 {
-    size_t used = settings->output ? 0 : (size_t)snprintf(folder, size, "gpuwrap-%s", job_key);
-    for (const char *at = settings->output; at && *at && used < size;) {
-        char room[NAME_MAX + 1] = {*at++};
-        const char *piece = room[0] == '%' ? field_value(&at, room, sizeof room) : room;
-        if (!piece)
-            return gw_fail_usage("output folder %s: %s", settings->output, gw_error_message());
-        used += (size_t)snprintf(folder + used, size - used, "%s", piece);
-    }
-    if (used == 0 || used >= size)
-        return gw_fail_usage("the output folder's name is %s", used ? "too long" : "empty");
+    if (settings->output)
+        return gw_pattern_fill(settings->output, folder, size);
+    if ((size_t)snprintf(folder, size, "gpuwrap-%s", job_key) >= size)
+        return gw_fail_usage("the output folder's name is too long");
     return GW_OK;
 }
 
 bool gw_settings_record_rank(const gw_settings *settings, int64_t rank)
 {
     return !settings->ranks || gw_rank_list_has(settings->ranks, rank);
-}
-
-static size_t uuid_prefix(const char *text)
-{
-    return strncasecmp(text, "GPU-", 4) == 0 || strncasecmp(text, "MIG-", 4) == 0 ? 4 : 0;
-}
-
-bool gw_uuid_begins_with(const char *uuid, const char *name, size_t length)
-{
-    size_t skip = uuid_prefix(name);
-    return length > skip && strncasecmp(uuid + uuid_prefix(uuid), name + skip, length - skip) == 0;
 }
 
 bool gw_settings_record_device(const gw_settings *settings, int64_t device, const char *uuid)
@@ -356,7 +316,7 @@ bool gw_settings_record_device(const gw_settings *settings, int64_t device, cons
         size_t length = strcspn(at, ",");
         const char *run = at;
         int64_t first, last;
-        if (uuid_prefix(at)
+        if (gw_uuid_prefix(at)
                 ? uuid && gw_uuid_begins_with(uuid, at, length)
                 : gw_rank_list_next(&run, &first, &last) && first <= device && device <= last)
             return true;

@@ -44,7 +44,7 @@ typedef struct {
 
 /* What is not set is NULL, GW_NULL or false. Times are nanoseconds. It owns its texts. */
 typedef struct {
-    char *output; /* a pattern: see gw_settings_folder() */
+    char *output; /* a pattern: see base/pattern.h */
     char *run_id;
     bool force, no_merge, quiet, check;
 
@@ -92,9 +92,8 @@ void gw_settings_free(gw_settings *settings);
 /* The word in --trace for a GW_TRACE_ bit. */
 const char *gw_settings_trace_name(unsigned bit);
 
-/* The output folder of this process: `output` with %p, %h, %q{VARIABLE} and %% filled in, or else
- * gpuwrap-JOB_KEY. The launcher has made it absolute. It may not exist yet. A variable that is not
- * set gives "unset", so that no trace is lost for it. */
+/* The output folder of this process: `output` filled in, or else gpuwrap-JOB_KEY. The launcher has
+ * made it absolute. It may not exist yet. */
 gw_status gw_settings_folder(const gw_settings *settings, const char *job_key, char *folder,
                              size_t size);
 
@@ -108,8 +107,5 @@ bool gw_settings_record_rank(const gw_settings *settings, int64_t rank);
 /* `device` is CUDA's number for a GPU in this process, and `uuid` its UUID as text, with or without
  * "GPU-" or "MIG-". The launcher turns numbers into UUIDs where it can. */
 bool gw_settings_record_device(const gw_settings *settings, int64_t device, const char *uuid);
-
-/* Whether `name` is the beginning of `uuid`, leaving out "GPU-" and "MIG-" in both. */
-bool gw_uuid_begins_with(const char *uuid, const char *name, size_t length);
 
 #endif

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/pattern.h"
 #include "base/settings.h"
 
 enum {
@@ -26,15 +27,15 @@ static bool find_shared_folder(char folder[PATH_MAX])
     const char *output = getenv("GPUWRAP_OUTPUT");
     if (!output || !*output)
         return false;
-    gw_settings shared = {.output = gw_copy_text(output)};
-    char *field = strchr(shared.output + 1, '%');
+    char *shared = gw_copy_text(output);
+    char *field = strchr(shared + 1, '%');
     while (field && field[1] == '%')
         field = strchr(field + 2, '%');
-    char *slash = field ? memrchr(shared.output, '/', (size_t)(field - shared.output)) : NULL;
+    char *slash = field ? memrchr(shared, '/', (size_t)(field - shared)) : NULL;
     if (slash)
         slash[1] = '\0';
-    bool found = gw_settings_folder(&shared, "", folder, PATH_MAX) == GW_OK;
-    free(shared.output);
+    bool found = gw_pattern_fill(shared, folder, PATH_MAX) == GW_OK;
+    free(shared);
     return found;
 }
 

@@ -110,7 +110,7 @@ static void check_driver(report *out, const gw_inventory *inventory)
 static void check_devices(report *out, const gw_settings *settings, const gw_job *job,
                           const gw_inventory *inventory)
 {
-    gw_choice visible = {0};
+    gw_device_choice visible = {0};
     if (gw_devices_apply(settings, job, inventory, &visible) != GW_OK) {
         say(out, WRONG, "devices", "%s", gw_error_message());
     } else if (visible.count == 0) {

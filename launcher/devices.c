@@ -15,14 +15,14 @@ enum {
     MASK_BITS = 63
 };
 
-static void choose_range(size_t first, size_t end, gw_choice *choice)
+static void choose_range(size_t first, size_t end, gw_device_choice *choice)
 {
     for (size_t i = first; i < end; i++)
         gw_push(choice, i);
 }
 
 /* Without the number of ranks on the host, they take the GPUs by turns. */
-static void choose_share(size_t devices, const gw_job *job, gw_choice *choice)
+static void choose_share(size_t devices, const gw_job *job, gw_device_choice *choice)
 {
     size_t ranks = (size_t)gw_known_or(job->local_size, (int64_t)devices);
     size_t rank = (size_t)job->local_rank % ranks;
@@ -32,12 +32,12 @@ static void choose_share(size_t devices, const gw_job *job, gw_choice *choice)
 
 /* Every group is checked, so that all ranks agree on a mistake in any. */
 static gw_status choose_group(const gw_inventory *inventory, const char *groups, int64_t local_rank,
-                              gw_choice *choice)
+                              gw_device_choice *choice)
 {
     int64_t count = 0;
     do {
         size_t length = strcspn(groups, ":");
-        gw_choice other = {0};
+        gw_device_choice other = {0};
         gw_status status =
             gw_inventory_pick(inventory, groups, length, count++ == local_rank ? choice : &other);
         free(other.items);
@@ -56,7 +56,7 @@ static gw_status choose_group(const gw_inventory *inventory, const char *groups,
 }
 
 /* Ranks may each have a list of their own, so only the last to come can tell. */
-static void warn_of_crowding(const gw_job *job, const gw_choice *choice, size_t devices)
+static void warn_of_crowding(const gw_job *job, const gw_device_choice *choice, size_t devices)
 {
     if (devices < 2 || devices > MASK_BITS)
         return;
@@ -88,7 +88,7 @@ static void warn_of_no_local_rank(const char *form, const gw_job *job)
 }
 
 static gw_status choose_automatically(const char *form, const gw_job *job,
-                                      const gw_inventory *inventory, gw_choice *choice)
+                                      const gw_inventory *inventory, gw_device_choice *choice)
 {
     size_t devices = inventory->devices.count;
     warn_of_no_local_rank(form, job);
@@ -108,7 +108,7 @@ static gw_status choose_automatically(const char *form, const gw_job *job,
 }
 
 static gw_status choose(const char *form, const gw_job *job, const gw_inventory *inventory,
-                        gw_choice *choice)
+                        gw_device_choice *choice)
 {
     if (strcmp(form, "auto") == 0 || strcmp(form, "nearest") == 0)
         return choose_automatically(form, job, inventory, choice);
@@ -122,7 +122,7 @@ static gw_status choose(const char *form, const gw_job *job, const gw_inventory 
     return GW_OK;
 }
 
-static void hide_others(const gw_inventory *inventory, const gw_choice *visible)
+static void hide_others(const gw_inventory *inventory, const gw_device_choice *visible)
 {
     char *list = NULL;
     for (size_t i = 0; i < visible->count; i++)
@@ -139,8 +139,8 @@ static void hide_others(const gw_inventory *inventory, const gw_choice *visible)
 }
 
 /* A UUID stays true if the program changes CUDA_VISIBLE_DEVICES; else its own number must do. */
-static void name_traced(const gw_inventory *inventory, const gw_choice *traced,
-                        const gw_choice *visible)
+static void name_traced(const gw_inventory *inventory, const gw_device_choice *traced,
+                        const gw_device_choice *visible)
 {
     char *list = NULL;
     for (size_t place = 0; place < visible->count; place++) {
@@ -157,7 +157,7 @@ static void name_traced(const gw_inventory *inventory, const gw_choice *traced,
 }
 
 gw_status gw_devices_apply(const gw_settings *settings, const gw_job *job,
-                           const gw_inventory *inventory, gw_choice *visible)
+                           const gw_inventory *inventory, gw_device_choice *visible)
 {
     if (!settings->devices)
         choose_range(0, inventory->devices.count, visible);
@@ -169,7 +169,7 @@ gw_status gw_devices_apply(const gw_settings *settings, const gw_job *job,
     const char *list = settings->trace_devices;
     if (!list || strcmp(list, NO_DEVICE) == 0)
         return GW_OK;
-    gw_choice traced = {0};
+    gw_device_choice traced = {0};
     gw_status status = gw_inventory_pick(inventory, list, strlen(list), &traced);
     if (status == GW_OK)
         name_traced(inventory, &traced, visible);

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/rank_list.h"
-#include "base/settings.h"
 #include "base/units.h"
+#include "base/uuid.h"
 #include "launcher/system.h"
 
 static bool is_uuid(const char *text)
@@ -144,7 +144,7 @@ char *gw_inventory_summary(const gw_inventory *inventory)
     return text;
 }
 
-static gw_status add(gw_choice *choice, size_t index)
+static gw_status add(gw_device_choice *choice, size_t index)
 {
     GW_EACH (earlier, choice)
         if (*earlier == index)
@@ -153,7 +153,8 @@ static gw_status add(gw_choice *choice, size_t index)
     return GW_OK;
 }
 
-static gw_status pick_by_uuid(const gw_inventory *inventory, const char *uuid, gw_choice *choice)
+static gw_status pick_by_uuid(const gw_inventory *inventory, const char *uuid,
+                              gw_device_choice *choice)
 {
     size_t matches = 0, match = 0;
     bool unsure = false;
@@ -174,7 +175,8 @@ static gw_status pick_by_uuid(const gw_inventory *inventory, const char *uuid, g
     return matches ? add(choice, match) : gw_fail_usage("there is no GPU %s", uuid);
 }
 
-static gw_status pick_by_number(const gw_inventory *inventory, const char *run, gw_choice *choice)
+static gw_status pick_by_number(const gw_inventory *inventory, const char *run,
+                                gw_device_choice *choice)
 {
     const char *end = run;
     int64_t first, last;
@@ -188,7 +190,7 @@ static gw_status pick_by_number(const gw_inventory *inventory, const char *run, 
 }
 
 gw_status gw_inventory_pick(const gw_inventory *inventory, const char *list, size_t length,
-                            gw_choice *choice)
+                            gw_device_choice *choice)
 {
     char *copy = gw_format("%.*s", (int)length, list), *rest = copy;
     gw_status status = GW_OK;

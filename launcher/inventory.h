@@ -19,7 +19,7 @@ typedef struct {
 } gw_inventory;
 
 /* Indexes of devices, without repeats. */
-typedef GW_VEC(size_t) gw_choice;
+typedef GW_VEC(size_t) gw_device_choice;
 
 void gw_inventory_take(gw_inventory *inventory);
 void gw_inventory_free(gw_inventory *inventory);
@@ -27,7 +27,7 @@ void gw_inventory_free(gw_inventory *inventory);
 /* Adds to `choice` the devices in the first `length` bytes of a list such as "0,2-3,GPU-8f6e". The
  * message of a failure lists the devices that there are. */
 gw_status gw_inventory_pick(const gw_inventory *inventory, const char *list, size_t length,
-                            gw_choice *choice);
+                            gw_device_choice *choice);
 
 /* One line about a device. Free it. */
 char *gw_inventory_describe(const gw_inventory *inventory, size_t index);

@@ -86,7 +86,7 @@ static gw_status choose_devices(const gw_settings *settings, const gw_job *job)
         return GW_OK;
     gw_inventory inventory;
     gw_inventory_take(&inventory);
-    gw_choice visible = {0};
+    gw_device_choice visible = {0};
     gw_status status = gw_devices_apply(settings, job, &inventory, &visible);
     free(visible.items);
     gw_inventory_free(&inventory);

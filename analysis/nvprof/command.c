@@ -10,6 +10,7 @@
 #include "analysis/report/output.h"
 #include "analysis/report/source.h"
 #include "base/log.h"
+#include "base/pattern.h"
 #include "base/settings.h"
 #include "base/turn.h"
 #include "base/units.h"
@@ -86,10 +87,10 @@ static gw_status parse_inputs(request *r)
 
 static gw_status parse_output(request *r, const char *output)
 {
-    gw_settings log = {.output = output ? NULL : (char *)value_of(r, LOG_FILE)};
-    r->descriptor = log.output && strcmp(log.output, "%2") == 0 ? STDERR_FILENO : STDOUT_FILENO;
-    if (log.output && r->descriptor == STDOUT_FILENO && strcmp(log.output, "%1") != 0) {
-        if (gw_settings_folder(&log, "", r->path, sizeof r->path) != GW_OK)
+    const char *log = output ? NULL : value_of(r, LOG_FILE);
+    r->descriptor = log && strcmp(log, "%2") == 0 ? STDERR_FILENO : STDOUT_FILENO;
+    if (log && r->descriptor == STDOUT_FILENO && strcmp(log, "%1") != 0) {
+        if (gw_pattern_fill(log, r->path, sizeof r->path) != GW_OK)
             return gw_fail_usage("--log-file: %s", gw_error_message());
         output = r->path;
     }

@@ -48,7 +48,7 @@ static void try_device_list(const char *list)
     gw_gpu gpus[] = {{.uuid = "GPU-8f6e0c1a-0000"}, {.uuid = "GPU-8f6e77b2-0000"}};
     gw_device devices[] = {{"0", &gpus[0]}, {"1", &gpus[1]}, {"MIG-51d3", NULL}};
     gw_inventory inventory = {.devices = {devices, GW_COUNT_OF(devices), GW_COUNT_OF(devices)}};
-    gw_choice choice = {0};
+    gw_device_choice choice = {0};
     if (gw_inventory_pick(&inventory, list, strcspn(list, ":"), &choice) == GW_OK)
         GW_EACH (index, &choice)
             require(*index < GW_COUNT_OF(devices));

@@ -4,7 +4,7 @@
 
 static bool records(gw_schedule *schedule, int64_t ordinal, int64_t seconds)
 {
-    return gw_schedule_turn(schedule, 0.05, false, ordinal + 1, seconds * GW_SECOND).on;
+    return gw_schedule_phase(schedule, 0.05, false, ordinal + 1, seconds * GW_SECOND).on;
 }
 
 TEST(windows_grow_and_do_not_depend_on_the_time)
@@ -24,10 +24,10 @@ TEST(a_turn_lasts_until_the_next_change_and_the_share_is_kept)
         gw_schedule schedule = {0};
         int64_t begun = 1, recorded = 0;
         for (bool on = true; begun < 100000000 || !on; on = !on) {
-            gw_turn turn = gw_schedule_turn(&schedule, shares[i], false, begun, 0);
-            int64_t next = turn.until_collectives;
-            assert_int_equal(turn.on, on);
-            assert_int_equal(gw_schedule_turn(&schedule, shares[i], false, next - 1, 0).on, on);
+            gw_phase phase = gw_schedule_phase(&schedule, shares[i], false, begun, 0);
+            int64_t next = phase.until_collectives;
+            assert_int_equal(phase.on, on);
+            assert_int_equal(gw_schedule_phase(&schedule, shares[i], false, next - 1, 0).on, on);
             assert_true(next > begun && (!on || next - begun <= 16384));
             recorded += on ? next - begun : 0;
             begun = next;
@@ -40,18 +40,18 @@ TEST(the_extreme_shares_work)
 {
     gw_schedule schedule = {0};
     for (int64_t i = 1; i < 100000; i += 7)
-        assert_true(gw_schedule_turn(&schedule, 1, false, i, 0).on);
-    gw_turn turn = gw_schedule_turn(&schedule, 1e-300, true, 0, GW_SECOND);
-    assert_true(!turn.on && turn.until_age > 1000000 * GW_SECOND);
+        assert_true(gw_schedule_phase(&schedule, 1, false, i, 0).on);
+    gw_phase phase = gw_schedule_phase(&schedule, 1e-300, true, 0, GW_SECOND);
+    assert_true(!phase.on && phase.until_age > 1000000 * GW_SECOND);
 }
 
 TEST(a_lone_process_goes_by_its_clock)
 {
     gw_schedule schedule = {0};
-    gw_turn turn = gw_schedule_turn(&schedule, 0.05, true, 100, 0);
-    assert_true(turn.on && turn.until_age == 320 * GW_MILLISECOND);
-    turn = gw_schedule_turn(&schedule, 0.05, true, 100, turn.until_age);
-    assert_true(!turn.on && turn.until_age == 6400 * GW_MILLISECOND);
+    gw_phase phase = gw_schedule_phase(&schedule, 0.05, true, 100, 0);
+    assert_true(phase.on && phase.until_age == 320 * GW_MILLISECOND);
+    phase = gw_schedule_phase(&schedule, 0.05, true, 100, phase.until_age);
+    assert_true(!phase.on && phase.until_age == 6400 * GW_MILLISECOND);
 }
 
 /* The clock's windows include 30.4 to 31.48 s and 52 to 53.62 s. */

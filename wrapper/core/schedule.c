@@ -34,19 +34,19 @@ static stretch stretch_at(double share, int64_t position)
     }
 }
 
-gw_turn gw_schedule_turn(gw_schedule *schedule, double share, bool alone, int64_t collectives,
-                         int64_t age)
+gw_phase gw_schedule_phase(gw_schedule *schedule, double share, bool alone, int64_t collectives,
+                           int64_t age)
 {
     stretch timed = stretch_at(share, age / TICK);
     if (alone)
-        return (gw_turn){timed.on, INT64_MAX, timed.end * TICK};
+        return (gw_phase){timed.on, INT64_MAX, timed.end * TICK};
 
     if (collectives != schedule->collectives)
         *schedule = (gw_schedule){collectives, age};
     stretch counted = stretch_at(share, gw_max(collectives - 1, 0));
     if (age - schedule->since < DRIED_UP)
-        return (gw_turn){counted.on, counted.end + 1, schedule->since + DRIED_UP};
+        return (gw_phase){counted.on, counted.end + 1, schedule->since + DRIED_UP};
     /* A long stall within a window is what the user is looking for, except in start-up. */
     bool stays_on = counted.on && collectives > FIRST_WINDOW;
-    return (gw_turn){stays_on || timed.on, collectives + 1, timed.end * TICK};
+    return (gw_phase){stays_on || timed.on, collectives + 1, timed.end * TICK};
 }

@@ -19,10 +19,10 @@ typedef struct {
 typedef struct {
     bool on;
     int64_t until_collectives, until_age;
-} gw_turn;
+} gw_phase;
 
 /* `share` is above 0 and at most 1. `age` is the time since the wake. */
-gw_turn gw_schedule_turn(gw_schedule *schedule, double share, bool alone, int64_t collectives,
-                         int64_t age);
+gw_phase gw_schedule_phase(gw_schedule *schedule, double share, bool alone, int64_t collectives,
+                           int64_t age);
 
 #endif

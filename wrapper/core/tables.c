@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/pattern.h"
 #include "wrapper/core/commands.h"
 #include "wrapper/core/recorder.h"
 
@@ -43,13 +44,13 @@ static void add(char *argument)
 /* An empty name is stderr. */
 static void name_log_file(void)
 {
-    gw_settings log = {.output = gw_recorder_settings()->log_file};
+    const char *log = gw_recorder_settings()->log_file;
     report.log_file[0] = '\0';
-    if (!log.output || strcmp(log.output, "%2") == 0)
+    if (!log || strcmp(log, "%2") == 0)
         return;
-    if (strcmp(log.output, "%1") == 0) {
+    if (strcmp(log, "%1") == 0) {
         strcpy(report.log_file, "-");
-    } else if (gw_settings_folder(&log, "", report.log_file, sizeof report.log_file) != GW_OK) {
+    } else if (gw_pattern_fill(log, report.log_file, sizeof report.log_file) != GW_OK) {
         gw_log("--log-file: %s; the tables follow here", gw_error_message());
         report.log_file[0] = '\0';
     }

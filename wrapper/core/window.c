@@ -19,7 +19,7 @@ static struct {
     _Atomic int64_t collectives; /* the most that a job-wide communicator has begun */
     _Atomic int64_t job_size;
     _Atomic int64_t next_switch; /* that time alone will bring */
-    _Atomic int64_t next_turn;   /* the count of collectives at which --sample is asked again */
+    _Atomic int64_t next_phase;  /* the count of collectives at which --sample is asked again */
     gw_bell timer;
     /* Under the lock. */
     bool is_awake, is_selected, is_closed_for_good, has_row, has_been_on;
@@ -75,23 +75,23 @@ static void record_switch(int64_t time, bool on)
     gw_record_commit();
 }
 
-static gw_turn take_turn(const gw_settings *settings, int64_t now)
+static gw_phase current_phase(const gw_settings *settings, int64_t now)
 {
     if (settings->sample == 0)
-        return (gw_turn){true, INT64_MAX, GW_NEVER};
-    /* A collective that begins meanwhile must not be judged by the last turn's end. */
-    window.next_turn = 0;
-    return gw_schedule_turn(&window.schedule, settings->sample, window.job_size == 1,
-                            window.collectives, now - window.woke);
+        return (gw_phase){true, INT64_MAX, GW_NEVER};
+    /* A collective that begins meanwhile must not be judged by the last phase's end. */
+    window.next_phase = 0;
+    return gw_schedule_phase(&window.schedule, settings->sample, window.job_size == 1,
+                             window.collectives, now - window.woke);
 }
 
 static void decide(const gw_settings *settings)
 {
     int64_t now = window.has_row || window.has_been_on ? gw_now() : window.woke;
-    gw_turn turn = take_turn(settings, now);
-    window.next_turn = turn.until_collectives;
+    gw_phase phase = current_phase(settings, now);
+    window.next_phase = phase.until_collectives;
     bool on = window.is_selected && !window.is_closed_for_good && is_triggered(settings) &&
-              turn.on && now >= opening_time(settings) && now < closing_time(settings);
+              phase.on && now >= opening_time(settings) && now < closing_time(settings);
     /* A trace is taken to be on until its first row. */
     if (on != (window.is_on || !window.has_row)) {
         record_switch(now, on);
@@ -102,7 +102,7 @@ static void decide(const gw_settings *settings)
         window.first_on = now;
     }
     int64_t next = now < opening_time(settings) ? opening_time(settings) : closing_time(settings);
-    next = gw_min(next > now ? next : GW_NEVER, later_by(window.woke, turn.until_age));
+    next = gw_min(next > now ? next : GW_NEVER, later_by(window.woke, phase.until_age));
     if (atomic_exchange(&window.next_switch, next) != next)
         gw_bell_ring(&window.timer);
     if (atomic_exchange(&window.is_on, on) != on)
@@ -164,7 +164,7 @@ void gw_window_on_collective(int64_t members, int64_t ordinal)
         if (ordinal < begun)
             return;
     while (!atomic_compare_exchange_weak(&window.collectives, &begun, ordinal + 1));
-    if (ordinal + 1 >= window.next_turn ||
+    if (ordinal + 1 >= window.next_phase ||
         is_among_collectives(begun) != is_among_collectives(ordinal + 1))
         update();
 }
