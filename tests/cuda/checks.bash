@@ -201,3 +201,22 @@ check_aborted_collective() {
         and all(.kernel.end - .kernel.start > 2e9)'
     verdict '[.kind, .pattern, .ranks] == ["hang", "absent", [2]]'
 }
+
+# At 25% the first two windows hold collectives 0-31 and 128-175.
+check_counts_over_pause() {
+    local OPTIONS=(--sample 25%) connect
+    local swap='group [ on 0 [ send 3 1 recv 3 1 ] on 1 [ send 3 0 recv 3 0 ] ]'
+    for connect in connect connect-nonblocking; do
+        sound_job 2 "$connect repeat 100 [ allreduce 7 allreduce 1 $swap ] sync"
+        holds 'matched(2) and each_rank(operations | map(select(.kind == "AllReduce").ordinal) | sort
+            == [range(32), range(128; 176)])'
+        holds 'each_rank(operations | map(select(.kind == "Send").ordinal) | sort
+            == [range(16), range(64; 88)])'
+    done
+}
+
+check_capture_in_pause() {
+    local OPTIONS=(--sample 25%)
+    sound_job 2 'connect repeat 100 allreduce 1 capture [ kernel 5 allreduce 1 ] repeat 100 replay sync'
+    holds 'matched(2) and each_rank(operations | map(.round | values) == [range(29; 77)])'
+}

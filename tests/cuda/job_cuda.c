@@ -156,7 +156,12 @@ static void say_if_traced(arguments given)
 
 static void say_if_heard(arguments given)
 {
-    puts(((bool (*)(void))cupti_symbol("stand_in_reports_launches"))() ? "heard" : "not heard");
+    bool (*reports)(const char *) = (bool (*)(const char *))cupti_symbol("stand_in_reports");
+    bool plain = reports("cuLaunchKernel"), extended = reports("cuLaunchKernelEx");
+    if (plain == extended)
+        puts(plain ? "heard" : "not heard");
+    else
+        puts(plain ? "plain heard" : "extended heard");
 }
 
 JOB_STEP(start, current())

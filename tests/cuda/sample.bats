@@ -4,6 +4,7 @@
 
 load ../helpers
 load job
+load checks
 
 setup() {
     use_stand_ins
@@ -22,16 +23,27 @@ report() {
     holds 'each_rank(calls | map(select(.name == "cuLaunchKernel")) | length == 80)'
 }
 
-@test "between windows CUPTI neither traces kernels nor reports ordinary launches" {
+@test "between windows CUPTI neither traces kernels nor reports launches" {
     sound_job 2 'connect repeat 3 [ repeat 20 allreduce 1 on 0 [ say-if-traced say-if-heard ] ]
         repeat 80 allreduce 1 on 0 [ say-if-traced say-if-heard ] sync'
     [[ $(paste -s -d , "$WORK/stdout") == \
         'traced,heard,not traced,not heard,not traced,not heard,traced,heard' ]]
 }
 
+@test "NCCL's launches are heard in a pause once it has captured, or if it cannot tell of that" {
+    local steps='connect repeat 40 allreduce 1 say-if-heard capture allreduce 1 say-if-heard sync'
+    sound_job 2 "${steps//say-if-heard/on 0 say-if-heard}"
+    [[ $(paste -s -d , "$WORK/stdout") == 'not heard,extended heard' ]]
+    STAND_IN_NCCL=27 sound_job 2 "${steps//say-if-heard/on 0 say-if-heard}"
+    [[ $(paste -s -d , "$WORK/stdout") == 'extended heard,extended heard' ]]
+}
+
+@test "messages, bare kernels and non-blocking communicators keep their count over a pause" {
+    STAND_IN_BARE=7 check_counts_over_pause
+}
+
 @test "a graph that was captured in a pause is recorded in the next window" {
-    sound_job 2 'connect repeat 100 allreduce 1 capture [ kernel 5 allreduce 1 ] repeat 100 replay sync'
-    holds 'matched(2) and each_rank(operations | map(.round | values) == [range(29; 77)])'
+    check_capture_in_pause
 }
 
 @test "a rank that is stuck in a pause says where, and does not cite an old operation" {

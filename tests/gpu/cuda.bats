@@ -49,7 +49,8 @@ setup_file() {
     JOB_SECONDS=90 side_by_side check_exact_counts check_collectives check_nonblocking check_splits \
         check_graph_replays check_graph_without_network check_profiler_window check_ranges \
         clock_steps check_other_profiler check_chained_plugin older_plugin old_cupti interface_2 \
-        interface_4 check_all_to_all blocking_launches check_collective_window check_child_graph
+        interface_4 check_all_to_all blocking_launches check_collective_window check_child_graph \
+        check_counts_over_pause check_capture_in_pause
 }
 
 setup() {
@@ -67,6 +68,8 @@ setup() {
 @test "a collective in a child graph" { outcome check_child_graph; }
 @test "a window by cudaProfilerStart and Stop" { outcome check_profiler_window; }
 @test "a window in collectives" { outcome check_collective_window; }
+@test "operations keep their count over a pause of --sample" { outcome check_counts_over_pause; }
+@test "a graph captured in a pause of --sample" { outcome check_capture_in_pause; }
 @test "NVTX ranges" { outcome check_ranges; }
 @test "steps of the wall clock" { outcome clock_steps; }
 @test "a second profiler" { outcome check_other_profiler; }

@@ -51,9 +51,8 @@ cupy() {
 
 jax() {
     have_modules jax
-    XLA_PYTHON_CLIENT_PREALLOCATE=false record 1 python3 "$SCRIPT" jax
-    ((JOB_STATUS == 0))
-    holds 'losses == [] and launched and (kernels | group_by(.name) | map(length) | max == 17)'
+    XLA_PYTHON_CLIENT_PREALLOCATE=false agrees_with_profiler 1 jax
+    holds 'kernels | group_by(.name) | map(length) | max == 17'
 }
 
 profiler_inside() {

@@ -62,12 +62,14 @@ static const rule rules[] = {
 typedef struct {
     const rule *rule;
     int64_t name;
-    bool pauses; /* it is not heard between the windows of --sample */
+    bool may_pause; /* it is a launch, under --sample */
+    bool is_paused; /* under the lock of gw_calls_follow_window() */
 } function;
 
 static function driver_functions[GW_CUPTI_MOST_IDS], runtime_functions[GW_CUPTI_MOST_IDS];
 static const gw_launch_observer *_Atomic observer;
 static CUpti_SubscriberHandle own_subscriber;
+static atomic_bool nccl_needs_launches;
 
 /* Calls in progress whose callback must stay until they return, or they would look stuck. */
 static atomic_int pausing_calls;
@@ -175,6 +177,13 @@ static void tell_of_exit(const gw_launch_observer *nccl, role what, const CUpti_
     }
 }
 
+/* Whether it goes unheard between the windows of --sample. NCCL launches with cuLaunchKernelEx().
+ */
+static bool pauses(const function *called)
+{
+    return called->may_pause && !(called->rule->role == KERNEL_EX && nccl_needs_launches);
+}
+
 static void count_as_pausing(bool pausing)
 {
     if (current.is_pausing_call != pausing)
@@ -186,8 +195,8 @@ static void enter(const function *called, const CUpti_CallbackData *call)
 {
     if (current.function && current.correlation == call->correlationId)
         return;
-    count_as_pausing(called->pauses);
-    if (called->pauses && !gw_recorder_is_on()) {
+    count_as_pausing(pauses(called));
+    if (current.is_pausing_call && !gw_recorder_is_on()) {
         count_as_pausing(false);
         return;
     }
@@ -293,12 +302,12 @@ static const rule *rule_for(const char *name)
     return NULL;
 }
 
-/* NCCL's launches, graphs and the calls that wait are always heard: the first two keep operations
- * and kernels paired, and the last explain a hang. */
-static bool pauses(const rule *found)
+/* Graphs and the calls that wait are always heard: the first count collectives, and the others
+ * explain a hang. */
+static bool may_pause(const rule *found)
 {
     return gw_recorder_settings()->sample > 0 && !gw_recorder_settings()->every_call &&
-           found->kind == GW_CALL_LAUNCH && (found->role == PLAIN || found->role == KERNEL);
+           found->kind == GW_CALL_LAUNCH && found->role != GRAPH_LAUNCH;
 }
 
 static bool wants(void *functions, CUpti_CallbackId id, const char *name)
@@ -308,7 +317,9 @@ static bool wants(void *functions, CUpti_CallbackId id, const char *name)
         (found->role == PLAIN && (found->kind == NO_ROW || !gw_cuda_traces(GW_TRACE_API))))
         return false;
     ((function *)functions)[id] =
-        (function){found, found->kind == NO_ROW ? GW_NULL : gw_record_text(name), pauses(found)};
+        (function){.rule = found,
+                   .name = found->kind == NO_ROW ? GW_NULL : gw_record_text(name),
+                   .may_pause = may_pause(found)};
     return true;
 }
 
@@ -332,9 +343,19 @@ void gw_calls_follow_window(void)
     pthread_mutex_lock(&lock);
     bool pause = !gw_recorder_is_on() && (paused || pausing_calls == 0) &&
                  !gw_recorder_settings()->metrics; /* which must know of all communication */
-    for (CUpti_CallbackId id = 1; pause != paused && id < GW_CUPTI_MOST_IDS; id++)
-        if (driver_functions[id].pauses)
-            gw_cupti.EnableCallback(!pause, own_subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+    for (CUpti_CallbackId id = 1; (pause || paused) && id < GW_CUPTI_MOST_IDS; id++) {
+        function *each = &driver_functions[id];
+        if (each->is_paused == (pause && pauses(each)))
+            continue;
+        each->is_paused = !each->is_paused;
+        gw_cupti.EnableCallback(!each->is_paused, own_subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+    }
     paused = pause;
     pthread_mutex_unlock(&lock);
+}
+
+void gw_calls_keep_nccl_launches(void)
+{
+    nccl_needs_launches = true;
+    gw_calls_follow_window();
 }

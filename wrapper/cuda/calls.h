@@ -43,8 +43,11 @@ void gw_calls_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callback
 /* Enables the callbacks that the settings need. */
 void gw_calls_start(CUpti_SubscriberHandle subscriber);
 
-/* Under --sample, switches the callbacks of ordinary launches with the window. A launch in progress
- * puts the switching off until a later call. */
+/* Under --sample, switches the callbacks of launches with the window. A launch in progress puts the
+ * switching off until a later call. */
 void gw_calls_follow_window(void);
+
+/* From now on the observer hears of NCCL's launches between the windows of --sample too. */
+void gw_calls_keep_nccl_launches(void);
 
 #endif

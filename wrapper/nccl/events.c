@@ -161,7 +161,8 @@ static void kernel_launched(const gw_launch *launch)
     gw_nccl_unlock();
 }
 
-/* Without CUPTI there is no word of the launch, and the operations get rows with no kernel. */
+/* There is no word of the launch between the windows of --sample, or without CUPTI, when the
+ * operations get rows with no kernel. */
 static void add_unseen_launch(void)
 {
     add_launch(&(gw_launch){.time = gw_now(),
@@ -256,8 +257,12 @@ static void stop_group(void)
     if (!batch)
         return;
     batch->closed = true;
-    if (!here.launched_in_group)
+    if (!here.launched_in_group) {
         batch->touched = gw_now();
+        /* A call that closed the window is outside it, as its launch would be. */
+        for (size_t i = 0; i < batch->operation_count; i++)
+            batch->operations[i].in_window &= gw_recorder_is_on();
+    }
     gw_batch_advance(batch, here.launched_in_group);
 }
 
@@ -285,6 +290,8 @@ void *gw_nccl_event_started(gw_communicator *communicator, const gw_nccl_event *
     gw_nccl_unlock();
     if (event->type == GW_NCCL_COLLECTIVE_CALL)
         gw_communicators_announce();
+    else if (event->type == GW_NCCL_GROUP && event->group.captured)
+        gw_calls_keep_nccl_launches(); /* the graph may be replayed in any later window */
     return handle;
 }
 
@@ -359,5 +366,7 @@ int gw_nccl_events_start(int version)
     int mask = GW_NCCL_PLAN | GW_NCCL_COLLECTIVE_TASK | GW_NCCL_MESSAGE_TASK;
     if (gw_nccl_tells_of_calls(version))
         mask |= GW_NCCL_GROUP | GW_NCCL_COLLECTIVE_CALL | GW_NCCL_MESSAGE_CALL | GW_NCCL_LAUNCH;
+    else
+        gw_calls_keep_nccl_launches(); /* nothing else tells of a capture */
     return mask;
 }

@@ -245,11 +245,11 @@ bool stand_in_traces_kernels(void)
     return kinds[CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL];
 }
 
-bool stand_in_reports_launches(void);
-bool stand_in_reports_launches(void)
+bool stand_in_reports(const char *function);
+bool stand_in_reports(const char *function)
 {
     size_t id = 0;
-    while (strcmp(names[id], "cuLaunchKernel") != 0)
+    while (strcmp(names[id], function) != 0)
         id++;
     return callbacks[CUPTI_CB_DOMAIN_DRIVER_API][id];
 }
