@@ -3,6 +3,7 @@ if HAVE_OFFLINE
 IMPORT_LIBS = $(YAJL_LIBS) $(ISAL_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS)
 noinst_LIBRARIES += merge/import/libimport.a
 merge_import_libimport_a_SOURCES = \
+	merge/import/blank.c merge/import/blank.h \
 	merge/import/capture.c merge/import/capture.h \
 	merge/import/collective.c merge/import/collective.h \
 	merge/import/convert.c merge/import/convert.h \

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "config.h"
+#include "merge/import/blank.h"
 #include "merge/import/unpack.h"
 
 #ifdef HAVE_YAJL
@@ -51,7 +52,8 @@ typedef struct {
     gw_json_handler *handler;
     void *context;
     yajl_handle parser;
-    int64_t offset; /* of the chunk being parsed, in the unpacked text */
+    char *chunk;    /* being parsed; terminated */
+    int64_t offset; /* of that chunk, in the unpacked text */
     int depth;
     int skipped_depth; /* of the object or array being skipped, or 0 */
     bool progressed;   /* a token ended in this chunk */
@@ -70,6 +72,14 @@ static gw_status refuse_long_token(const reader *json, int64_t offset)
                    json->path, offset, GW_JSON_MAX_TOKEN >> 20);
 }
 
+/* yajl cannot be told to jump, but it reads a chunk in place and never ahead of its token. */
+static void skip_rest(reader *json)
+{
+    json->skipped_depth = json->depth;
+    gw_blank_members(json->chunk + yajl_get_bytes_consumed(json->parser),
+                     GW_JSON_MAX_DEPTH - json->depth);
+}
+
 static int on_token(reader *json, gw_json_token token, const void *text, size_t length)
 {
     json->progressed = true;
@@ -79,7 +89,7 @@ static int on_token(reader *json, gw_json_token token, const void *text, size_t 
         return true;
     gw_json_answer answer = json->handler(json->context, token, text, length);
     if (answer == GW_JSON_SKIP)
-        json->skipped_depth = json->depth;
+        skip_rest(json);
     return answer != GW_JSON_STOP;
 }
 
@@ -141,8 +151,10 @@ static int on_array(void *context)
     return on_begin(context, GW_JSON_ARRAY);
 }
 
-static gw_status parse(reader *json, const char *text, size_t length)
+static gw_status parse(reader *json, char *text, size_t length)
 {
+    text[length] = '\0';
+    json->chunk = text;
     yajl_status status = yajl_parse(json->parser, (const unsigned char *)text, length);
     if (status == yajl_status_error) {
         char *cause = (char *)yajl_get_error(json->parser, false, NULL, 0);
@@ -200,7 +212,7 @@ gw_status gw_json_read(const char *path, gw_json_handler *handler, void *context
     /* Names may hold any byte; each output makes them safe in its own way. */
     yajl_config(json.parser, yajl_dont_validate_strings, true);
 
-    char *chunk = gw_allocate(CHUNK_SIZE, 1);
+    char *chunk = gw_allocate(CHUNK_SIZE + GW_BLANK_PADDING, 1);
     gw_status status = parse_file(&json, file, chunk);
     if (status == GW_OK)
         status = gw_unpack_check(file, cut);
