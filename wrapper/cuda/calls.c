@@ -19,6 +19,7 @@ typedef enum {
     KERNEL_EX,
     GRAPH_LAUNCH,
     HOST_FUNCTION,
+    HOST_NODE,
     INSTANTIATE,
     UPDATE,
     DESTROY,
@@ -52,6 +53,7 @@ static const rule rules[] = {
      GW_CALL_SYNC, PLAIN},
     {"cu@(CtxDestroy|DevicePrimaryCtxReset)", GW_CALL_SYNC, PLAIN},
     {"cuLaunchHostFunc", NO_ROW, HOST_FUNCTION},
+    {"cuGraphAddHostNode", NO_ROW, HOST_NODE}, /* how NCCL before 2.26 captures a host function */
     {"cuGraphInstantiate*", NO_ROW, INSTANTIATE},
     {"cuGraphExecUpdate", NO_ROW, UPDATE},
     {"cuGraphExecDestroy", NO_ROW, DESTROY},
@@ -157,6 +159,9 @@ static void tell_of_entry(const gw_launch_observer *nccl, role what, const CUpti
     else if (what == HOST_FUNCTION)
         nccl->host_function_coming(PARAMETERS(cuLaunchHostFunc, call)->fn,
                                    PARAMETERS(cuLaunchHostFunc, call)->userData);
+    else if (what == HOST_NODE && PARAMETERS(cuGraphAddHostNode, call)->nodeParams)
+        nccl->host_function_coming(PARAMETERS(cuGraphAddHostNode, call)->nodeParams->fn,
+                                   PARAMETERS(cuGraphAddHostNode, call)->nodeParams->userData);
     else if (what == INSTANTIATE)
         nccl->instantiating();
     else if (what == DESTROY)

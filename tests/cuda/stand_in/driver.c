@@ -159,6 +159,16 @@ CUresult cuLaunchHostFunc(CUstream hStream, CUhostFn fn, void *userData)
     return submit(hStream, (work){.host_function = fn, .argument = userData});
 }
 
+CUresult cuGraphAddHostNode(CUgraphNode *phGraphNode, CUgraph hGraph,
+                            const CUgraphNode *dependencies, size_t numDependencies,
+                            const CUDA_HOST_NODE_PARAMS *nodeParams)
+{
+    enter(__func__, NULL, &(cuGraphAddHostNode_params){.nodeParams = nodeParams}, NULL);
+    *phGraphNode =
+        add_node(hGraph, (work){.host_function = nodeParams->fn, .argument = nodeParams->userData});
+    return leave();
+}
+
 CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount,
                            CUstream hStream)
 {

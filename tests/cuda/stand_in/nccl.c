@@ -101,7 +101,10 @@ static void launch_plan(task_list *work_list, void *group_handle)
     }
     first->comm->has_graphs |= first->stream->capturing != NULL;
     bool by_callback = first->comm->has_graphs && number_in("STAND_IN_NETWORK", 0);
-    if (by_callback)
+    if (by_callback && first->stream->capturing && number_in("STAND_IN_NCCL", 28) < 26)
+        cuGraphAddHostNode(&(CUgraphNode){0}, first->stream->capturing, NULL, 0,
+                           &(CUDA_HOST_NODE_PARAMS){events_of_plan, made});
+    else if (by_callback)
         cuLaunchHostFunc(first->stream, events_of_plan, made);
     void *launch = events_start_launch(first, group_handle);
     cuLaunchKernelEx(&config, &usual, (void *[]){&made}, NULL);
