@@ -10,6 +10,7 @@ enum {
     OWN_TABLES_SIZE = 512,
     /* What ending a zstd block early can add to the output. */
     FLUSH_OVERHEAD = 32,
+    CACHED_ROWS = 64, /* that fit the first-level cache, to be read column by column */
     STRINGS_PER_BLOCK_SIZE = 1 << 20,
 };
 
@@ -92,20 +93,39 @@ static int64_t first_value(const gw_schema *schema, const int64_t *values, size_
     return schema->columns[column].coding == GW_CODING_MERGED ? GW_NULL : values[column];
 }
 
+static bool any_differs(const int64_t *column, size_t count, size_t width, int64_t value)
+{
+    int64_t difference = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        difference |= column[i * width] ^ value;
+    return difference != 0;
+}
+
+/* Marks the stored columns that have more than one value. Most that do show it in the first rows.
+ */
+static void find_varying(const gw_schema *schema, const int64_t *values, size_t count, bool *varies)
+{
+    size_t width = schema->column_count;
+    for (size_t first = 0; first < count; first += CACHED_ROWS) {
+        size_t rows = count - first < CACHED_ROWS ? count - first : CACHED_ROWS;
+        for (size_t i = 0; i < width; i++)
+            if (!varies[i] && schema->columns[i].coding != GW_CODING_MERGED)
+                varies[i] = any_differs(values + first * width + i, rows, width, values[i]);
+    }
+}
+
 /* Gives each column that varies a lane, with room for its longest codes. */
 static bool plan_columns(gw_gwt_encoder *encoder, gw_kind kind, const int64_t *values, size_t count)
 {
     const gw_schema *schema = &gw_schemas[kind];
-    size_t width = schema->column_count;
-    int64_t varies[GW_MAX_COLUMNS] = {0};
-    for (const int64_t *row = values; row < values + count * width; row += width)
-        for (size_t i = 0; i < width; i++)
-            varies[i] |= row[i] ^ values[i];
+    bool varies[GW_MAX_COLUMNS] = {0};
+    find_varying(schema, values, count, varies);
 
     gw_gwt_plan *plan = &encoder->plan;
     gw_gwt_plan_start(plan, kind);
-    for (size_t i = 0; i < width; i++) {
-        if (varies[i] && schema->columns[i].coding != GW_CODING_MERGED)
+    for (size_t i = 0; i < schema->column_count; i++) {
+        if (varies[i])
             gw_gwt_plan_lane(plan, i, schema->columns[i].coding);
         else
             gw_gwt_plan_constant(plan, i, first_value(schema, values, i));

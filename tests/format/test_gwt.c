@@ -88,6 +88,21 @@ TEST(constant_columns_cost_next_to_nothing)
     free(rows);
 }
 
+TEST(a_value_that_differs_in_one_row_alone_survives)
+{
+    gw_window_row rows[200], decoded[GW_COUNT_OF(rows)];
+    for (size_t odd = 0; odd < GW_COUNT_OF(rows); odd++) {
+        for (size_t i = 0; i < GW_COUNT_OF(rows); i++)
+            rows[i] = (gw_window_row){GW_NULL, GW_NULL, .time = 7, .open = i == odd};
+        gw_bytes bytes;
+        gw_gwt_block block = {0};
+        assert_int_equal(gw_gwt_encode_rows(encoder, GW_WINDOWS, rows, GW_COUNT_OF(rows), &bytes),
+                         GW_OK);
+        assert_true(decode(bytes, &block, decoded));
+        assert_memory_equal(rows, decoded, sizeof rows);
+    }
+}
+
 TEST(no_flipped_bit_changes_a_row_unnoticed)
 {
     gw_kernel_row decoded[20];
@@ -204,6 +219,7 @@ int main(void)
         cmocka_unit_test(every_kind_survives_a_round_trip),
         cmocka_unit_test(a_block_states_its_time_range),
         cmocka_unit_test(constant_columns_cost_next_to_nothing),
+        cmocka_unit_test(a_value_that_differs_in_one_row_alone_survives),
         cmocka_unit_test(no_flipped_bit_changes_a_row_unnoticed),
         cmocka_unit_test(the_documented_layout_is_read_and_later_columns_are_skipped),
         cmocka_unit_test(columns_that_an_older_block_lacks_are_null),
