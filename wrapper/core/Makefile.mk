@@ -7,6 +7,7 @@ wrapper_core = \
 	wrapper/core/family.c wrapper/core/family.h \
 	wrapper/core/hang.c wrapper/core/hang.h \
 	wrapper/core/identity.c wrapper/core/identity.h \
+	wrapper/core/lane.h \
 	wrapper/core/life.c wrapper/core/life.h \
 	wrapper/core/next.h \
 	wrapper/core/notes.c wrapper/core/notes.h \

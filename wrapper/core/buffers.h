@@ -7,8 +7,7 @@
 #include "wrapper/core/recorder.h"
 
 enum {
-    GW_MAX_THREADS = 1024, /* that record at one time */
-    GW_MAX_AWAITED = 32,
+    GW_MAX_THREADS = 1024 /* that record at one time */
 };
 
 /* Whether rows of the kind come with the program's work. The others describe the process: they are

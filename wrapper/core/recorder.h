@@ -9,6 +9,7 @@
 
 #include "base/settings.h"
 #include "format/schema.h"
+#include "wrapper/core/lane.h" /* gw_record_begin(), gw_call_enter() and their kin */
 
 /* Marks a symbol that the library exports. */
 #define GW_EXPORT __attribute__((visibility("default")))
@@ -38,12 +39,6 @@ void gw_recorder_set_rank(int rank, int size);
 /* Starts the clock of --timeout, also in a process that is not recorded. */
 void gw_timeout_start(void);
 
-/* Room for one row, all null, in this thread's buffer; NULL, counted as a loss, if it is full.
- * Fill it and commit it before this thread records anything else; a row that is not committed is
- * forgotten. Hot. */
-void *gw_record_begin(gw_kind kind);
-void gw_record_commit(void);
-
 /* The number of a text for a text column; GW_NULL for NULL. Takes a lock, so keep the result. */
 int64_t gw_record_text(const char *text);
 
@@ -63,16 +58,6 @@ void gw_record_note(gw_note_kind kind, int64_t count, const char *format, ...) G
         if (!atomic_flag_test_and_set(&noted))          \
             gw_record_note(kind, GW_NULL, __VA_ARGS__); \
     } while (0)
-
-/* Brackets a call that may block, so that heartbeats can tell of it; an inner call replaces an
- * outer one. `waits_for` is NULL or the operations that it waits for; the first 32 are copied.
- * Hot. */
-void gw_call_enter(int64_t name, int64_t start, const gw_operation_row *waits_for, size_t count);
-void gw_call_leave(void);
-
-/* In place of gw_call_leave() after a poll that found nothing: the call entered last counts as open
- * for another 200 ms, or until the next of these three. Hot. */
-void gw_call_linger(int64_t now);
 
 /* Things that open and close windows. Call before recording the event itself. Hot while no window
  * changes. */
