@@ -120,6 +120,27 @@ stuck() {
     each_mpi stuck
 }
 
+blocked() {
+    compile blocked
+    for threads in single multiple; do
+        rm -rf traces
+        run -42 mpi_run -n 4 "${GPUWRAP[@]}" --no-merge -o traces ./blocked $threads
+        summarise
+        shows '[.open_calls | group_by(.rank)[] | max_by(.time) | select(.rank < 3)
+            | [.name, .kind, .member, .peer, .tag, .ordinal, .bytes, .datatype]]' \
+            '[["MPI_Recv", "Recv", 0, 1, 5, 4, null, null],
+              ["MPI_Ssend", "Send", 1, 0, 6, 0, 12, "MPI_INT"],
+              ["MPI_Allreduce", "AllReduce", 2, null, null, 2, 16, "MPI_DOUBLE"]]'
+        shows '[.operations[] | select(.tag == 5) | [.kind, .ordinal, .bytes]] | sort' \
+            '[["Recv", 0, 4], ["Recv", 1, 8], ["Recv", 2, 12], ["Recv", 3, 16],
+              ["Send", 0, 4], ["Send", 1, 8], ["Send", 2, 12], ["Send", 3, 16]]'
+    done
+}
+
+@test "a blocking call that never returns shows its operation, numbered after those before it" {
+    each_mpi blocked
+}
+
 window() {
     compile straggler
     record 2 --collectives 4-6 ./straggler

@@ -25,6 +25,21 @@ TEST(channels_and_tags_count_apart)
     gw_tag_counts_free(&counts);
 }
 
+TEST(the_quick_way_shares_its_counts_with_the_other)
+{
+    gw_tag_counts counts = {0};
+    /* Tags that are 4 apart take each other's place among the latest. */
+    for (int64_t round = 0; round < 3; round++)
+        for (int32_t tag = 0; tag <= 8; tag += 4) {
+            assert_int_equal(gw_tag_counts_next(&counts, 0, tag), 2 * round);
+            assert_int_equal(gw_tag_counts_next(&counts, 0, tag), 2 * round + 1);
+            assert_int_equal(gw_tag_counts_add(&counts, 0, tag, 1), 2 * round + 2);
+            assert_int_equal(gw_tag_counts_add(&counts, 0, tag, -1), 2 * round + 3);
+        }
+    assert_int_equal(gw_tag_counts_next(&counts, 8, 8), 0);
+    gw_tag_counts_free(&counts);
+}
+
 TEST(new_tags_stay_exact_in_bounded_memory)
 {
     gw_tag_counts counts = {0};
@@ -44,6 +59,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(channels_and_tags_count_apart),
+        cmocka_unit_test(the_quick_way_shares_its_counts_with_the_other),
         cmocka_unit_test(new_tags_stay_exact_in_bounded_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,11 +10,12 @@ libgpuwrap_so_SOURCES += \
 	wrapper/mpi/hiding.c \
 	wrapper/mpi/identity.c wrapper/mpi/identity.h \
 	wrapper/mpi/intercept.c \
-	wrapper/mpi/lock.h \
+	wrapper/mpi/lock.c wrapper/mpi/lock.h \
 	wrapper/mpi/matching.c wrapper/mpi/matching.h \
 	wrapper/mpi/messages.c \
 	wrapper/mpi/operations.c wrapper/mpi/operations.h \
 	wrapper/mpi/perform.c \
+	wrapper/mpi/plan.h \
 	wrapper/mpi/polling.c wrapper/mpi/polling.h \
 	wrapper/mpi/requests.c wrapper/mpi/requests.h \
 	wrapper/mpi/setup.c \

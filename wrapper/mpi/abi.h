@@ -84,6 +84,12 @@ static inline gw_mpi_word gw_mpi_handle_at(const void *handles, size_t index)
                                                       : ((const gw_mpi_word *)handles)[index];
 }
 
+/* A number of so many bits that depends on all of the handle, for a slot in a cache. */
+static inline size_t gw_mpi_handle_hash(gw_mpi_word handle, int bits)
+{
+    return handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits);
+}
+
 typedef struct {
     int source, tag, error;
 } gw_mpi_envelope;

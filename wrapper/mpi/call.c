@@ -32,7 +32,7 @@ gw_mpi_thread *gw_mpi_this_thread(void)
         return NULL;
     }
     thread->id = gw_record_thread();
-    for (size_t i = 0; i < GW_MPI_MOST_AWAITED; i++)
+    for (size_t i = 0; i < GW_MAX_AWAITED; i++)
         gw_row_clear(GW_OPERATIONS, &thread->awaited[i]);
     gw_mpi_loop_register(&thread->loop);
     pthread_once(&once, create_key);
@@ -41,28 +41,16 @@ gw_mpi_thread *gw_mpi_this_thread(void)
     return this_thread = thread;
 }
 
-gw_mpi_comm *gw_mpi_call_comm(gw_mpi_call *call)
+void gw_mpi_note_rare_comm(gw_mpi_comm *comm, gw_mpi_word handle)
 {
     static atomic_bool warned;
-    gw_mpi_word handle = GW_HANDLE(call, comm);
-    gw_mpi_comm *comm = gw_mpi_comm_find(&call->thread->comm, handle);
     /* Every rank has this one and few use it, so it is recorded late. */
-    if (comm && !comm->recorded)
+    if (comm)
         gw_mpi_comm_record(comm, "MPI_COMM_SELF");
     if (!comm && handle != gw_mpi_abi.null_comm && !warned && !atomic_exchange(&warned, true))
         gw_record_note(GW_NOTE_WARNING, GW_NULL,
                        "MPI calls on a communicator of unknown origin, such as one that reaches "
                        "another job, are timed but not matched with those of other ranks");
-    return comm;
-}
-
-void *gw_mpi_call_status(gw_mpi_call *call, gw_mpi_status *own)
-{
-    if (GW_HAS(call, status) && GW_WORD(call, status) == gw_mpi_abi.status_ignore) {
-        *own = (gw_mpi_status){0};
-        GW_WORD(call, status) = (gw_mpi_word)own;
-    }
-    return GW_POINTER(call, status);
 }
 
 bool gw_mpi_call_may_wait(const gw_mpi_call *call)
@@ -73,30 +61,8 @@ bool gw_mpi_call_may_wait(const gw_mpi_call *call)
 
 void gw_mpi_call_await(gw_mpi_call *call, const gw_mpi_plan *plan)
 {
-    if (call->awaited_count < GW_MPI_MOST_AWAITED)
+    if (call->awaited_count < GW_MAX_AWAITED)
         gw_mpi_plan_describe(plan, &call->thread->awaited[call->awaited_count++]);
-}
-
-int gw_mpi_forward(gw_mpi_call *call)
-{
-    const gw_mpi_function *function = call->function;
-    gw_mpi_loop *loop = &call->thread->loop;
-    bool poll = function->form == GW_FORM_POLL;
-    call->interval.recorded = gw_recorder_is_on();
-    if (!loop->engaged)
-        gw_call_enter(function->text, call->interval.start, call->thread->awaited,
-                      call->awaited_count);
-    else if (loop->refresh)
-        gw_call_enter(loop->name, loop->since, call->thread->awaited, call->awaited_count);
-
-    int result = gw_mpi_invoke(call->next, call->arguments);
-
-    call->interval.end = gw_now();
-    if (!poll) {
-        gw_call_leave();
-        gw_mpi_record_call(function->text, &call->interval, 1);
-    }
-    return result;
 }
 
 void gw_mpi_call_polled(gw_mpi_call *call, bool found)

@@ -7,10 +7,6 @@
 #include "wrapper/mpi/polling.h"
 #include "wrapper/mpi/requests.h"
 
-enum {
-    GW_MPI_MOST_AWAITED = 32 /* operations that an open call names */
-};
-
 typedef enum {
     GW_FORM_BLOCKING,
     GW_FORM_IMMEDIATE,
@@ -60,7 +56,7 @@ typedef struct {
     gw_mpi_probed probed; /* the last message that a probe found, until it is received */
     void *scratch;
     size_t scratch_size;
-    gw_operation_row awaited[GW_MPI_MOST_AWAITED]; /* null but for the key columns */
+    gw_operation_row awaited[GW_MAX_AWAITED]; /* null but for the key columns */
 } gw_mpi_thread;
 
 typedef int gw_mpi_entry(gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word,
@@ -90,17 +86,31 @@ static inline int gw_mpi_invoke(gw_mpi_entry *entry, const gw_mpi_word *a)
 #define GW_POINTER(call, role) (GW_HAS(call, role) ? (void *)GW_WORD(call, role) : NULL)
 #define GW_COUNT(call, role) ((call)->large ? (int64_t)GW_WORD(call, role) : GW_INT(call, role))
 
-/* Set while MPI allows only one call at a time. */
-extern atomic_bool gw_mpi_is_serial;
-
 /* This thread's state; NULL when memory runs out. */
 gw_mpi_thread *gw_mpi_this_thread(void);
 
+/* For gw_mpi_call_comm() alone. */
+void gw_mpi_note_rare_comm(gw_mpi_comm *comm, gw_mpi_word handle);
+
 /* The call's `comm`; NULL if we do not know it, and its operations then go unrecorded. */
-gw_mpi_comm *gw_mpi_call_comm(gw_mpi_call *call);
+GW_INLINE gw_mpi_comm *gw_mpi_call_comm(gw_mpi_call *call)
+{
+    gw_mpi_word handle = GW_HANDLE(call, comm);
+    gw_mpi_comm *comm = gw_mpi_comm_find(&call->thread->comm, handle);
+    if (!comm || !comm->recorded)
+        gw_mpi_note_rare_comm(comm, handle);
+    return comm;
+}
 
 /* The call's `status`. If the program ignores it, MPI is given `own` instead. */
-void *gw_mpi_call_status(gw_mpi_call *call, gw_mpi_status *own);
+static inline void *gw_mpi_call_status(gw_mpi_call *call, gw_mpi_status *own)
+{
+    if (GW_HAS(call, status) && GW_WORD(call, status) == gw_mpi_abi.status_ignore) {
+        *own = (gw_mpi_status){0};
+        GW_WORD(call, status) = (gw_mpi_word)own;
+    }
+    return GW_POINTER(call, status);
+}
 
 /* Whether to name what the call waits for. A polling loop is only asked now and then. */
 bool gw_mpi_call_may_wait(const gw_mpi_call *call);
@@ -112,8 +122,8 @@ int gw_mpi_forward(gw_mpi_call *call);
 void gw_mpi_call_polled(gw_mpi_call *call, bool found);
 
 /* Posts the operations, makes the real call, and then completes them or ties them to the request,
- * as the function's form demands. There are at most two. */
-int gw_mpi_perform(gw_mpi_call *call, const gw_mpi_plan *plans, size_t count);
+ * as the function's form demands. There are at most two, and their plans may be changed. */
+int gw_mpi_perform(gw_mpi_call *call, gw_mpi_plan *plans, size_t count);
 
 /* Posts one operation for the call. Under gw_mpi_lock. */
 gw_mpi_operation *gw_mpi_call_post(gw_mpi_call *call, const gw_mpi_plan *plan);
@@ -122,7 +132,11 @@ gw_mpi_operation *gw_mpi_call_post(gw_mpi_call *call, const gw_mpi_plan *plan);
 void gw_mpi_call_attach(gw_mpi_call *call, const void *variable, gw_mpi_operations operations);
 
 /* A plan for a collective of the call's kind. */
-gw_mpi_plan gw_mpi_call_plan(const gw_mpi_call *call, gw_mpi_comm *comm);
+static inline gw_mpi_plan gw_mpi_call_plan(const gw_mpi_call *call, gw_mpi_comm *comm)
+{
+    return (gw_mpi_plan){comm,   call->function->kind, GW_NULL, GW_NULL, GW_NULL, GW_NULL, GW_NULL,
+                         GW_NULL};
+}
 
 /* Registers the predefined communicators, if MPI was initialised without our seeing it. */
 void gw_mpi_adopt_world(void);

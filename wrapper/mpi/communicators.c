@@ -2,24 +2,19 @@
 
 #include <stdlib.h>
 
-gw_lock gw_mpi_lock;
-
 static gw_map by_handle;
-static _Atomic uint64_t version = 1; /* of `by_handle` */
+_Atomic uint64_t gw_mpi_comms_version = 1;
 
 static gw_mpi_comm *look_up(gw_mpi_word handle)
 {
     return (gw_mpi_comm *)gw_known_or(gw_map_get(&by_handle, handle), 0);
 }
 
-gw_mpi_comm *gw_mpi_comm_find(gw_mpi_comm_cache *cache, gw_mpi_word handle)
+void gw_mpi_comm_cache_fill(gw_mpi_comm_cache *cache, gw_mpi_word handle)
 {
-    if (cache->handle != handle || cache->version != version) {
-        gw_lock_take(&gw_mpi_lock);
-        *cache = (gw_mpi_comm_cache){handle, look_up(handle), version};
-        gw_lock_release(&gw_mpi_lock);
-    }
-    return cache->comm;
+    gw_lock_take(&gw_mpi_lock);
+    *cache = (gw_mpi_comm_cache){handle, look_up(handle), gw_mpi_comms_version};
+    gw_lock_release(&gw_mpi_lock);
 }
 
 void gw_mpi_comm_record(gw_mpi_comm *comm, const char *name)
@@ -51,7 +46,7 @@ gw_mpi_comm *gw_mpi_comm_add(gw_mpi_word handle, const gw_mpi_place *place, cons
 
     gw_lock_take(&gw_mpi_lock);
     bool added = gw_map_put(&by_handle, handle, (int64_t)comm);
-    version++;
+    gw_mpi_comms_version++;
     gw_lock_release(&gw_mpi_lock);
     if (!added) {
         free(comm);
@@ -69,16 +64,14 @@ void gw_mpi_comm_remove(gw_mpi_word handle)
     gw_mpi_comm *comm = look_up(handle);
     if (comm) {
         gw_map_remove(&by_handle, handle);
-        version++;
+        gw_mpi_comms_version++;
         gw_mpi_comm_release(comm);
     }
     gw_lock_release(&gw_mpi_lock);
 }
 
-void gw_mpi_comm_release(gw_mpi_comm *comm)
+void gw_mpi_comm_destroy(gw_mpi_comm *comm)
 {
-    if (--comm->references > 0)
-        return;
     gw_tag_counts_free(&comm->messages);
     free(comm);
 }

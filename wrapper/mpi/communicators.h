@@ -29,9 +29,6 @@ typedef struct {
     bool doubtful;                             /* a receive took a message that we cannot name */
 } gw_mpi_comm;
 
-/* Guards communicators, operations and requests. */
-extern gw_lock gw_mpi_lock;
-
 /* One thread's last look-up. Start it as {0}. */
 typedef struct {
     gw_mpi_word handle;
@@ -39,8 +36,18 @@ typedef struct {
     uint64_t version;
 } gw_mpi_comm_cache;
 
+/* Rises whenever a handle gains or loses its communicator. */
+extern _Atomic uint64_t gw_mpi_comms_version;
+
+void gw_mpi_comm_cache_fill(gw_mpi_comm_cache *cache, gw_mpi_word handle);
+
 /* NULL if we do not know it. The result is valid for as long as the handle is. */
-gw_mpi_comm *gw_mpi_comm_find(gw_mpi_comm_cache *cache, gw_mpi_word handle);
+static inline gw_mpi_comm *gw_mpi_comm_find(gw_mpi_comm_cache *cache, gw_mpi_word handle)
+{
+    if (cache->handle != handle || cache->version != gw_mpi_comms_version)
+        gw_mpi_comm_cache_fill(cache, handle);
+    return cache->comm;
+}
 
 /* Also records the membership, if it has a name. NULL when memory runs out. */
 gw_mpi_comm *gw_mpi_comm_add(gw_mpi_word handle, const gw_mpi_place *place, const char *name);
@@ -50,8 +57,15 @@ void gw_mpi_comm_record(gw_mpi_comm *comm, const char *name);
 /* Frees the handle for another use. Operations under way keep the communicator alive. */
 void gw_mpi_comm_remove(gw_mpi_word handle);
 
+/* For gw_mpi_comm_release() alone. */
+void gw_mpi_comm_destroy(gw_mpi_comm *comm);
+
 /* Drops a reference, under gw_mpi_lock. */
-void gw_mpi_comm_release(gw_mpi_comm *comm);
+static inline void gw_mpi_comm_release(gw_mpi_comm *comm)
+{
+    if (--comm->references == 0)
+        gw_mpi_comm_destroy(comm);
+}
 
 /* Says that MPI's records are incomplete from here on. */
 void gw_mpi_out_of_memory(void);

@@ -163,16 +163,17 @@ static bool has_been_sent(const batch *requests, size_t index, const gw_mpi_plan
 static void name_awaited(const batch *requests)
 {
     gw_mpi_call *call = requests->call;
-    for (size_t i = 0; i < requests->count && call->awaited_count < GW_MPI_MOST_AWAITED; i++) {
+    bool locking = !gw_mpi_is_serial;
+    for (size_t i = 0; i < requests->count && call->awaited_count < GW_MAX_AWAITED; i++) {
         if (gw_mpi_handle_at(requests->handles, i) == gw_mpi_abi.null_request)
             continue;
         gw_mpi_plan plans[2];
         size_t count = 0;
-        gw_lock_take(&gw_mpi_lock);
+        gw_mpi_lock_if(locking);
         const gw_mpi_request *request = request_at(requests, i);
         for (; request && count < GW_COUNT_OF(plans) && request->active.each[count]; count++)
             plans[count] = request->active.each[count]->plan;
-        gw_lock_release(&gw_mpi_lock);
+        gw_mpi_unlock_if(locking);
         for (size_t each = 0; each < count; each++)
             if (!has_been_sent(requests, i, &plans[each]))
                 gw_mpi_call_await(call, &plans[each]);

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/map.h"
 #include "wrapper/core/recorder.h"
 
 enum {
@@ -27,25 +26,14 @@ static gw_mpi_known_type learn(gw_mpi_word handle)
         handle, {size_of(handle), comparable ? gw_record_text(name) : GW_NULL}, predefined};
 }
 
-gw_mpi_type gw_mpi_type_of(gw_mpi_type_cache *cache, gw_mpi_word handle)
+gw_mpi_type gw_mpi_type_ask(gw_mpi_known_type *known, gw_mpi_word handle)
 {
     if (!handle || handle == gw_mpi_abi.null_type ||
         (handle & gw_mpi_abi.type_mask) != gw_mpi_abi.type_bits)
         return (gw_mpi_type){GW_NULL, GW_NULL};
-    gw_mpi_known_type *known = &cache->slots[gw_hash_mix(0, handle) % GW_COUNT_OF(cache->slots)];
     if (known->handle != handle)
         *known = learn(handle);
-    else if (!known->predefined)
+    else
         known->type.size = size_of(handle); /* it may have been freed, and its handle reused */
     return known->type;
-}
-
-int64_t gw_mpi_type_bytes(gw_mpi_type type, int64_t count)
-{
-    int64_t bytes;
-    if (count == 0)
-        return 0;
-    if (count < 0 || type.size == GW_NULL || __builtin_mul_overflow(count, type.size, &bytes))
-        return GW_NULL;
-    return bytes;
 }

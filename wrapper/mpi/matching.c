@@ -8,21 +8,28 @@ int64_t gw_mpi_matching_count(const gw_mpi_plan *message, int step)
 {
     if (!gw_mpi_plan_is_specific(message))
         return GW_NULL;
-    uint32_t channel = (uint32_t)message->peer << 1 | (message->kind == GW_OP_RECV);
-    return gw_tag_counts_add(&message->comm->messages, channel, (int32_t)message->tag, step);
+    return gw_tag_counts_add(&message->comm->messages, gw_mpi_matching_channel(message),
+                             (int32_t)message->tag, step);
 }
 
-static void number(gw_mpi_operation *message)
+void gw_mpi_matching_warn(void)
 {
     static bool warned;
-    int64_t ordinal = gw_mpi_matching_count(&message->plan, 1);
-    message->plan.ordinal = message->spoiled ? GW_NULL : ordinal;
-    if (message->plan.ordinal == GW_NULL && !warned) {
+    if (!warned) {
         warned = true;
         gw_record_note(GW_NOTE_WARNING, GW_NULL,
                        "some MPI messages could not be numbered, so waiting for them is not "
                        "attributed: too many tags were in use, or a receive from any source was "
                        "left open for too long");
+    }
+}
+
+static void number(gw_mpi_operation *message)
+{
+    gw_mpi_matching_number(&message->plan);
+    if (message->spoiled) {
+        message->plan.ordinal = GW_NULL;
+        gw_mpi_matching_warn();
     }
 }
 

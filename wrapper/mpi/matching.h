@@ -24,15 +24,21 @@ void gw_mpi_matching_remove(gw_mpi_operation *receive, gw_mpi_numbered *numbered
 /* The next ordinal of such a message, which then changes by `step`. GW_NULL if it is not known. */
 int64_t gw_mpi_matching_count(const gw_mpi_plan *message, int step);
 
-static inline bool gw_mpi_plan_is_specific(const gw_mpi_plan *message)
+/* Warns, once, of a message that is left without an ordinal. */
+void gw_mpi_matching_warn(void);
+
+static inline uint32_t gw_mpi_matching_channel(const gw_mpi_plan *message)
 {
-    return message->peer != GW_NULL && message->tag != GW_NULL;
+    return (uint32_t)message->peer << 1 | (message->kind == GW_OP_RECV);
 }
 
-/* Whether a receive could take a message of that source and tag. */
-static inline bool gw_mpi_plan_accepts(const gw_mpi_plan *receive, int64_t peer, int64_t tag)
+/* Gives the next ordinal to a send, or to a specific receive that no queued one holds up. */
+static inline void gw_mpi_matching_number(gw_mpi_plan *message)
 {
-    return gw_known_or(receive->peer, peer) == peer && gw_known_or(receive->tag, tag) == tag;
+    message->ordinal = gw_tag_counts_next(&message->comm->messages,
+                                          gw_mpi_matching_channel(message), (int32_t)message->tag);
+    if (message->ordinal == GW_NULL)
+        gw_mpi_matching_warn();
 }
 
 #endif

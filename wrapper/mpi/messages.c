@@ -21,7 +21,7 @@ static bool plan_send(gw_mpi_call *call, gw_mpi_comm *comm, gw_mpi_plan *plan)
     return true;
 }
 
-static bool plan_receive(gw_mpi_call *call, gw_mpi_comm *comm, gw_mpi_plan *plan)
+GW_INLINE bool plan_receive(gw_mpi_call *call, gw_mpi_comm *comm, gw_mpi_plan *plan)
 {
     int source = GW_INT(call, source), tag = GW_INT(call, recv_tag);
     bool any_source = source == gw_mpi_abi.any_source, any_tag = tag == gw_mpi_abi.any_tag;
@@ -93,7 +93,7 @@ int gw_mpi_handle_probe(gw_mpi_call *call)
     if (!found)
         return result;
 
-    plan.peer = comm->place.first_peer + gw_mpi_envelope_of(status)->source;
+    plan.peer = gw_mpi_plan_sender(&plan, status);
     plan.tag = gw_mpi_envelope_of(status)->tag;
     if (GW_HAS(call, message))
         take_message(call, &plan, status);

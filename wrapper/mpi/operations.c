@@ -14,36 +14,12 @@ typedef TAILQ_HEAD(, gw_mpi_operation) operation_list;
 static operation_list lasting = TAILQ_HEAD_INITIALIZER(lasting);
 static operation_list spare = TAILQ_HEAD_INITIALIZER(spare);
 
-void gw_mpi_plan_describe(const gw_mpi_plan *plan, gw_operation_row *row)
-{
-    row->library = GW_LIBRARY_MPI;
-    row->kind = plan->kind;
-    row->communicator = plan->comm->place.identity;
-    row->member = plan->comm->place.member;
-    row->peer = plan->peer;
-    row->tag = plan->tag;
-    row->ordinal = plan->ordinal;
-    row->round = plan->round;
-    row->bytes = plan->bytes;
-    row->datatype = plan->datatype;
-}
-
 static void record(const gw_mpi_operation *operation, bool with_end)
 {
-    gw_operation_row *row = operation->carrier.recorded ? gw_record_begin(GW_OPERATIONS) : NULL;
-    if (!row)
-        return;
-    const gw_mpi_plan *plan = &operation->plan;
-    gw_mpi_plan_describe(plan, row);
-    row->posted = row->start = operation->posted;
-    if (with_end && operation->carrier.end != GW_NULL) {
-        row->interval_start = operation->carrier.start;
-        row->end = operation->carrier.end;
-    }
-    row->thread = operation->carrier.thread;
-    bool doubtful = plan->kind == GW_OP_RECV && plan->comm->doubtful;
-    row->basis = doubtful ? GW_MATCH_ASSUMED : GW_MATCH_COUNTED;
-    gw_record_commit();
+    gw_mpi_interval carrier = operation->carrier;
+    if (!with_end)
+        carrier.start = carrier.end = GW_NULL;
+    gw_mpi_plan_record(&operation->plan, operation->posted, &carrier);
 }
 
 static void release(gw_mpi_operation *operation)
@@ -83,7 +59,7 @@ gw_mpi_operation *gw_mpi_operation_post(const gw_mpi_plan *plan, int64_t start)
     operation->plan = *plan;
     operation->posted = start;
     operation->probe = (gw_mpi_interval){0};
-    operation->carrier = (gw_mpi_interval){.end = GW_NULL};
+    operation->carrier = (gw_mpi_interval){.start = GW_NULL, .end = GW_NULL};
     operation->queued = operation->spoiled = operation->finished = false;
     operation->lasting = operation->announced = operation->written = false;
     plan->comm->references++;
@@ -103,15 +79,9 @@ void gw_mpi_operation_keep(gw_mpi_operation *operation, const gw_mpi_interval *p
 
 void gw_mpi_operation_resolve(gw_mpi_operation *operation, const void *status)
 {
-    const gw_mpi_place *place = &operation->plan.comm->place;
-    const gw_mpi_envelope *envelope = gw_mpi_envelope_of(status);
-    int64_t peer = (int64_t)place->first_peer + envelope->source;
-    if (operation->plan.kind != GW_OP_RECV || envelope->source < 0 ||
-        envelope->source >= place->peers || envelope->tag < 0 ||
-        !gw_mpi_plan_accepts(&operation->plan, peer, envelope->tag))
-        return;
-    operation->plan.bytes = gw_mpi_received_bytes(status);
-    gw_mpi_matching_resolve(operation, peer, envelope->tag, retire_if_done);
+    if (gw_mpi_plan_read_status(&operation->plan, status))
+        gw_mpi_matching_resolve(operation, gw_mpi_plan_sender(&operation->plan, status),
+                                gw_mpi_envelope_of(status)->tag, retire_if_done);
 }
 
 /* The waiting for a message may have been done in a probe, which then stands for the receive. */
@@ -142,7 +112,7 @@ void gw_mpi_operation_finish(gw_mpi_operation *operation, const gw_mpi_interval 
 }
 
 /* Messages like it that were posted later move up. */
-static void return_ordinal(const gw_mpi_plan *gone)
+static void return_message_ordinal(const gw_mpi_plan *gone)
 {
     gw_mpi_matching_count(gone, -1);
     gw_mpi_operation *other;
@@ -155,15 +125,20 @@ static void return_ordinal(const gw_mpi_plan *gone)
     }
 }
 
+void gw_mpi_return_ordinal(const gw_mpi_plan *gone)
+{
+    if (gw_operation_is_message(gone->kind))
+        return_message_ordinal(gone);
+    else if (gone->round == GW_NULL && gone->ordinal == gone->comm->collectives - 1)
+        gone->comm->collectives--;
+}
+
 void gw_mpi_operation_withdraw(gw_mpi_operation *operation)
 {
-    const gw_mpi_plan *plan = &operation->plan;
     if (operation->queued)
         gw_mpi_matching_remove(operation, retire_if_done);
-    else if (gw_operation_is_message(plan->kind))
-        return_ordinal(plan);
-    else if (plan->round == GW_NULL && plan->ordinal == plan->comm->collectives - 1)
-        plan->comm->collectives--;
+    else
+        gw_mpi_return_ordinal(&operation->plan);
     release(operation);
 }
 

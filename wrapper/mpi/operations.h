@@ -3,25 +3,12 @@
 #ifndef GW_WRAPPER_MPI_OPERATIONS_H
 #define GW_WRAPPER_MPI_OPERATIONS_H
 
-#include "wrapper/mpi/communicators.h"
-
-/* A row of /mpi_calls. */
-typedef struct {
-    int64_t start, end, thread;
-    bool recorded; /* a window was open */
-} gw_mpi_interval;
-
-/* What a call asks for. A receive's `peer` and `tag` are GW_NULL where any will do. */
-typedef struct {
-    gw_mpi_comm *comm;
-    int64_t kind, peer, tag, bytes, datatype;
-    int64_t ordinal, round; /* GW_NULL, except in a persistent collective */
-} gw_mpi_plan;
+#include "wrapper/mpi/plan.h"
 
 typedef struct gw_mpi_operation {
     gw_mpi_plan plan; /* completed as the ordinal and the message become known */
     int64_t posted;
-    gw_mpi_interval carrier; /* `end` is GW_NULL until it completes */
+    gw_mpi_interval carrier; /* its times are GW_NULL until it completes */
     gw_mpi_interval probe;   /* the one that found its message; all 0 if none did */
     bool queued, spoiled;    /* see matching.h */
     bool finished;           /* no call will refer to it again */
@@ -44,8 +31,8 @@ void gw_mpi_operation_resolve(gw_mpi_operation *operation, const void *status);
 void gw_mpi_operation_finish(gw_mpi_operation *operation, const gw_mpi_interval *carrier);
 void gw_mpi_operation_withdraw(gw_mpi_operation *operation);
 
-/* Fills the key columns of a row. */
-void gw_mpi_plan_describe(const gw_mpi_plan *plan, gw_operation_row *row);
+/* Gives back the ordinal of a plan that was posted, and did not take place. */
+void gw_mpi_return_ordinal(const gw_mpi_plan *gone);
 
 /* Records, once and with no end, the operations that have been under way for a second; with `last`,
  * all of them. */

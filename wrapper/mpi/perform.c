@@ -1,14 +1,49 @@
-/* What blocking, non-blocking and persistent calls do with their operations. */
+/* Makes the real call, and does what blocking, non-blocking and persistent calls do with their
+ * operations. */
 #include "format/operation.h"
 #include "wrapper/mpi/call.h"
 #include "wrapper/mpi/matching.h"
 
-atomic_bool gw_mpi_is_serial;
-
-gw_mpi_plan gw_mpi_call_plan(const gw_mpi_call *call, gw_mpi_comm *comm)
+GW_INLINE int invoke_timed(gw_mpi_call *call)
 {
-    return (gw_mpi_plan){comm,   call->function->kind, GW_NULL, GW_NULL, GW_NULL, GW_NULL, GW_NULL,
-                         GW_NULL};
+    call->interval.recorded = gw_recorder_is_on();
+    int result = gw_mpi_invoke(call->next, call->arguments);
+    call->interval.end = gw_now();
+    return result;
+}
+
+/* For any call but a poll. */
+GW_INLINE int forward(gw_mpi_call *call, const gw_operation_row *awaited, size_t count)
+{
+    gw_call_enter(call->function->text, call->interval.start, awaited, count);
+    int result = invoke_timed(call);
+    gw_call_leave();
+    gw_mpi_record_call(call->function->text, &call->interval, 1);
+    return result;
+}
+
+static int forward_poll(gw_mpi_call *call)
+{
+    const gw_mpi_loop *loop = &call->thread->loop;
+    if (!loop->engaged || loop->refresh)
+        gw_call_enter(loop->engaged ? loop->name : call->function->text,
+                      loop->engaged ? loop->since : call->interval.start, call->thread->awaited,
+                      call->awaited_count);
+    return invoke_timed(call);
+}
+
+int gw_mpi_forward(gw_mpi_call *call)
+{
+    if (call->function->form == GW_FORM_POLL)
+        return forward_poll(call);
+    return forward(call, call->thread->awaited, call->awaited_count);
+}
+
+static bool was_probed(const gw_mpi_call *call, const gw_mpi_plan *plan)
+{
+    const gw_mpi_plan *message = &call->thread->probed.message;
+    return plan->kind == GW_OP_RECV && message->comm == plan->comm &&
+           gw_mpi_plan_accepts(plan, message->peer, message->tag);
 }
 
 gw_mpi_operation *gw_mpi_call_post(gw_mpi_call *call, const gw_mpi_plan *plan)
@@ -16,11 +51,9 @@ gw_mpi_operation *gw_mpi_call_post(gw_mpi_call *call, const gw_mpi_plan *plan)
     gw_mpi_operation *operation = gw_mpi_operation_post(plan, call->interval.start);
     if (!operation)
         return NULL;
-    gw_mpi_probed *probed = &call->thread->probed;
-    if (plan->kind == GW_OP_RECV && probed->message.comm == plan->comm &&
-        gw_mpi_plan_accepts(plan, probed->message.peer, probed->message.tag)) {
-        operation->probe = probed->interval;
-        probed->message.comm = NULL;
+    if (was_probed(call, plan)) {
+        operation->probe = call->thread->probed.interval;
+        call->thread->probed.message.comm = NULL;
     }
     if (call->function->form == GW_FORM_BLOCKING)
         gw_mpi_call_await(call, &operation->plan);
@@ -63,14 +96,14 @@ static int make_persistent(gw_mpi_call *call, const gw_mpi_plan *plan)
     return result;
 }
 
-static void conclude(gw_mpi_call *call, const gw_mpi_operations *posted, bool took_place,
+static void conclude(gw_mpi_call *call, const gw_mpi_operations *posted, bool done,
                      const void *status)
 {
     bool blocking = call->function->form == GW_FORM_BLOCKING;
-    if (took_place && !blocking)
+    if (done && !blocking)
         gw_mpi_call_attach(call, GW_POINTER(call, request), *posted);
     for (size_t i = 0; i < GW_COUNT_OF(posted->each) && posted->each[i]; i++) {
-        if (!took_place) {
+        if (!done) {
             gw_mpi_operation_withdraw(posted->each[i]);
         } else if (blocking) {
             if (status)
@@ -80,44 +113,95 @@ static void conclude(gw_mpi_call *call, const gw_mpi_operations *posted, bool to
     }
 }
 
-/* With one call at a time, only the flushing thread needs keeping out. It reads just the operations
- * that outlive their calls, which a blocking call does not touch unless receives are queued. */
-static bool needs_lock(const gw_mpi_call *call, const gw_mpi_comm *comm)
+static void tell_window(const gw_mpi_plan *plan, int64_t ordinal)
 {
-    return !gw_mpi_is_serial || call->function->form != GW_FORM_BLOCKING ||
-           !TAILQ_EMPTY(&comm->unnumbered);
+    if (!gw_operation_is_message(plan->kind))
+        gw_window_on_collective(plan->comm->place.size, ordinal);
 }
 
-int gw_mpi_perform(gw_mpi_call *call, const gw_mpi_plan *plans, size_t count)
+static bool took_place(const gw_mpi_call *call, int result)
 {
-    if (count == 0)
-        return gw_mpi_forward(call);
-    if (call->function->form == GW_FORM_PERSISTENT)
-        return make_persistent(call, plans);
+    return result == GW_MPI_SUCCESS ||
+           (call->function->form == GW_FORM_BLOCKING && gw_mpi_was_truncated(result));
+}
 
+/* The way that suits every case: each plan becomes an operation, which can be queued and can
+ * outlive the call. Only then does it matter to the thread that flushes. */
+static __attribute__((noinline)) int perform_tracked(gw_mpi_call *call, const gw_mpi_plan *plans,
+                                                     size_t count)
+{
     gw_mpi_comm *comm = plans->comm;
     gw_mpi_operations posted = {0};
-    bool locking = needs_lock(call, comm);
-    if (locking)
-        gw_lock_take(&gw_mpi_lock);
+    bool locking = !gw_mpi_is_serial || !TAILQ_EMPTY(&comm->unnumbered);
+    gw_mpi_lock_if(locking);
     int64_t ordinal = comm->collectives;
     for (size_t i = 0, used = 0; i < count; i++)
         used += (posted.each[used] = gw_mpi_call_post(call, &plans[i])) != NULL;
-    if (locking)
-        gw_lock_release(&gw_mpi_lock);
-    if (!gw_operation_is_message(plans->kind))
-        gw_window_on_collective(comm->place.size, ordinal);
+    gw_mpi_unlock_if(locking);
+    tell_window(plans, ordinal);
 
     gw_mpi_status own;
     const void *status = gw_mpi_call_status(call, &own);
     int result = gw_mpi_forward(call);
-    bool took_place = result == GW_MPI_SUCCESS ||
-                      (call->function->form == GW_FORM_BLOCKING && gw_mpi_was_truncated(result));
-    locking |= result != GW_MPI_SUCCESS;
-    if (locking)
-        gw_lock_take(&gw_mpi_lock);
-    conclude(call, &posted, took_place, status);
-    if (locking)
-        gw_lock_release(&gw_mpi_lock);
+    bool done = took_place(call, result);
+    locking |= result != GW_MPI_SUCCESS || call->function->form != GW_FORM_BLOCKING;
+    gw_mpi_lock_if(locking);
+    conclude(call, &posted, done, status);
+    gw_mpi_unlock_if(locking);
     return result;
+}
+
+/* Numbers the plan and holds its communicator. False, with nothing done, for a receive that has to
+ * be queued or that a probe may stand for. */
+static bool post_directly(const gw_mpi_call *call, gw_mpi_plan *plan, bool locking)
+{
+    if (plan->kind == GW_OP_RECV && (!gw_mpi_plan_is_specific(plan) || was_probed(call, plan)))
+        return false;
+    gw_mpi_lock_if(locking);
+    gw_mpi_comm *comm = plan->comm;
+    bool direct = plan->kind != GW_OP_RECV || TAILQ_EMPTY(&comm->unnumbered);
+    if (direct && gw_operation_is_message(plan->kind))
+        gw_mpi_matching_number(plan);
+    else if (direct)
+        plan->ordinal = comm->collectives++;
+    comm->references += direct;
+    gw_mpi_unlock_if(locking);
+    return direct;
+}
+
+/* The short way, for the commonest call: one that blocks for a single plan with a known ordinal.
+ * Nothing else ever refers to that plan, so it needs no operation. */
+static int perform_directly(gw_mpi_call *call, gw_mpi_plan *plan, bool locking)
+{
+    tell_window(plan, plan->ordinal);
+    gw_mpi_status own;
+    const void *status = gw_mpi_call_status(call, &own);
+    gw_operation_row awaited;
+    gw_mpi_plan_describe(plan, &awaited);
+    int result = forward(call, &awaited, 1);
+    bool done = took_place(call, result);
+    if (done && status)
+        gw_mpi_plan_read_status(plan, status);
+
+    gw_mpi_lock_if(locking || !done);
+    if (done)
+        gw_mpi_plan_record(plan, call->interval.start, &call->interval);
+    else
+        gw_mpi_return_ordinal(plan);
+    gw_mpi_comm_release(plan->comm);
+    gw_mpi_unlock_if(locking || !done);
+    return result;
+}
+
+int gw_mpi_perform(gw_mpi_call *call, gw_mpi_plan *plans, size_t count)
+{
+    bool locking = !gw_mpi_is_serial;
+    if (count == 1 && call->function->form == GW_FORM_BLOCKING &&
+        post_directly(call, plans, locking))
+        return perform_directly(call, plans, locking);
+    if (count == 0)
+        return gw_mpi_forward(call);
+    if (call->function->form == GW_FORM_PERSISTENT)
+        return make_persistent(call, plans);
+    return perform_tracked(call, plans, count);
 }

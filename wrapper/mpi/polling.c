@@ -16,19 +16,6 @@ enum {
 static gw_lock loops_lock;
 static LIST_HEAD(, gw_mpi_loop) loops;
 
-void gw_mpi_record_call(int64_t name, const gw_mpi_interval *interval, int64_t calls)
-{
-    gw_mpi_call_row *row = interval->recorded ? gw_record_begin(GW_MPI_CALLS) : NULL;
-    if (!row)
-        return;
-    row->start = interval->start;
-    row->end = interval->end;
-    row->name = name;
-    row->thread = interval->thread;
-    row->calls = calls;
-    gw_record_commit();
-}
-
 /* Under the loop's lock. */
 static void record_so_far(gw_mpi_loop *loop)
 {

@@ -30,7 +30,18 @@ typedef struct gw_mpi_loop {
     LIST_ENTRY(gw_mpi_loop) in_process;
 } gw_mpi_loop;
 
-void gw_mpi_record_call(int64_t name, const gw_mpi_interval *interval, int64_t calls);
+GW_INLINE void gw_mpi_record_call(int64_t name, const gw_mpi_interval *interval, int64_t calls)
+{
+    gw_mpi_call_row *row = interval->recorded ? gw_record_begin(GW_MPI_CALLS) : NULL;
+    if (!row)
+        return;
+    row->start = interval->start;
+    row->end = interval->end;
+    row->name = name;
+    row->thread = interval->thread;
+    row->calls = calls;
+    gw_record_commit();
+}
 
 void gw_mpi_loop_register(gw_mpi_loop *loop);
 void gw_mpi_loop_unregister(gw_mpi_loop *loop);

@@ -66,9 +66,8 @@ int64_t gw_tag_counts_add(gw_tag_counts *counts, uint32_t channel, int32_t tag, 
 {
     if (counts->failed || tag < 0)
         return GW_NULL;
-    uint64_t key = (uint64_t)channel << 32 | (uint32_t)tag;
-    gw_map_slot *latest =
-        &counts->latest[(channel + 2U * (uint32_t)tag) % GW_COUNT_OF(counts->latest)];
+    uint64_t key = gw_tag_key(channel, tag);
+    gw_map_slot *latest = gw_tag_counts_latest(counts, channel, tag);
     if (latest->key != key || latest->value == 0) {
         if (latest->value != 0)
             store(counts, latest->key, latest->value);
