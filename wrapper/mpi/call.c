@@ -43,14 +43,14 @@ gw_mpi_thread *gw_mpi_this_thread(void)
 
 void gw_mpi_note_rare_comm(gw_mpi_comm *comm, gw_mpi_word handle)
 {
-    static atomic_bool warned;
     /* Every rank has this one and few use it, so it is recorded late. */
     if (comm)
         gw_mpi_comm_record(comm, "MPI_COMM_SELF");
-    if (!comm && handle != gw_mpi_abi.null_comm && !warned && !atomic_exchange(&warned, true))
-        gw_record_note(GW_NOTE_WARNING, GW_NULL,
-                       "MPI calls on a communicator of unknown origin, such as one that reaches "
-                       "another job, are timed but not matched with those of other ranks");
+    else if (handle != gw_mpi_abi.null_comm)
+        GW_RECORD_NOTE_ONCE(
+            GW_NOTE_WARNING,
+            "MPI calls on a communicator of unknown origin, such as one that reaches "
+            "another job, are timed but not matched with those of other ranks");
 }
 
 bool gw_mpi_call_may_wait(const gw_mpi_call *call)

@@ -5,15 +5,11 @@
 static gw_map by_handle;
 _Atomic uint64_t gw_mpi_comms_version = 1;
 
-static gw_mpi_comm *look_up(gw_mpi_word handle)
-{
-    return (gw_mpi_comm *)gw_known_or(gw_map_get(&by_handle, handle), 0);
-}
-
 void gw_mpi_comm_cache_fill(gw_mpi_comm_cache *cache, gw_mpi_word handle)
 {
     gw_lock_take(&gw_mpi_lock);
-    *cache = (gw_mpi_comm_cache){handle, look_up(handle), gw_mpi_comms_version};
+    *cache =
+        (gw_mpi_comm_cache){handle, gw_map_get_pointer(&by_handle, handle), gw_mpi_comms_version};
     gw_lock_release(&gw_mpi_lock);
 }
 
@@ -45,7 +41,7 @@ gw_mpi_comm *gw_mpi_comm_add(gw_mpi_word handle, const gw_mpi_place *place, cons
     TAILQ_INIT(&comm->unnumbered);
 
     gw_lock_take(&gw_mpi_lock);
-    bool added = gw_map_put(&by_handle, handle, (int64_t)comm);
+    bool added = gw_map_put_pointer(&by_handle, handle, comm);
     gw_mpi_comms_version++;
     gw_lock_release(&gw_mpi_lock);
     if (!added) {
@@ -61,7 +57,7 @@ gw_mpi_comm *gw_mpi_comm_add(gw_mpi_word handle, const gw_mpi_place *place, cons
 void gw_mpi_comm_remove(gw_mpi_word handle)
 {
     gw_lock_take(&gw_mpi_lock);
-    gw_mpi_comm *comm = look_up(handle);
+    gw_mpi_comm *comm = gw_map_get_pointer(&by_handle, handle);
     if (comm) {
         gw_map_remove(&by_handle, handle);
         gw_mpi_comms_version++;

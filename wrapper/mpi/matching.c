@@ -14,14 +14,10 @@ int64_t gw_mpi_matching_count(const gw_mpi_plan *message, int step)
 
 void gw_mpi_matching_warn(void)
 {
-    static bool warned;
-    if (!warned) {
-        warned = true;
-        gw_record_note(GW_NOTE_WARNING, GW_NULL,
-                       "some MPI messages could not be numbered, so waiting for them is not "
-                       "attributed: too many tags were in use, or a receive from any source was "
-                       "left open for too long");
-    }
+    GW_RECORD_NOTE_ONCE(GW_NOTE_WARNING,
+                        "some MPI messages could not be numbered, so waiting for them is not "
+                        "attributed: too many tags were in use, or a receive from any source was "
+                        "left open for too long");
 }
 
 static void number(gw_mpi_operation *message)

@@ -22,8 +22,7 @@ static inline gw_mpi_request *newest(gw_mpi_word handle)
     gw_mpi_request *request = *slot_of(handle);
     if (request && request->handle == handle)
         return request;
-    return crowded_out.count ? (gw_mpi_request *)gw_known_or(gw_map_get(&crowded_out, handle), 0)
-                             : NULL;
+    return crowded_out.count ? gw_map_get_pointer(&crowded_out, handle) : NULL;
 }
 
 /* Either request may be NULL. Only a handle's first request can fail, for lack of memory. */
@@ -36,7 +35,7 @@ static inline bool replace_newest(gw_mpi_word handle, const gw_mpi_request *old,
     }
     /* Removing first makes room. */
     gw_map_remove(&crowded_out, handle);
-    return !request || gw_map_put(&crowded_out, handle, (int64_t)request);
+    return !request || gw_map_put_pointer(&crowded_out, handle, request);
 }
 
 gw_mpi_request *gw_mpi_request_add(const void *variable, const gw_mpi_interval *posting)
