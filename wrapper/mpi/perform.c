@@ -126,7 +126,8 @@ static bool took_place(const gw_mpi_call *call, int result)
 }
 
 /* The way that suits every case: each plan becomes an operation, which can be queued and can
- * outlive the call. Only then does it matter to the thread that flushes. */
+ * outlive the call. Only then does it matter to the thread that flushes. Inlined, it would slow
+ * down the short way. */
 static __attribute__((noinline)) int perform_tracked(gw_mpi_call *call, const gw_mpi_plan *plans,
                                                      size_t count)
 {
