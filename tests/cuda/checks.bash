@@ -155,11 +155,16 @@ check_chained_plugin() {
 
 # The stuck kernel shares a buffer with 40 that finished before it.
 check_kill_behind_long_kernel() {
-    killed_job KILL 1.2 1 'repeat 342 kernel 20 sync repeat 40 kernel 20 kernel 8000000 kernel 20
+    killed_job KILL 1.2 1 'repeat 300 kernel 20 sync repeat 40 kernel 20 kernel 8000000 kernel 20
         MARK sync'
-    holds 'kernels | length == 382'
-    holds 'calls | map(select(.kind == "launch")) | length == 384'
+    holds 'kernels | length == 340'
+    holds 'calls | map(select(.kind == "launch")) | length == 342'
     holds 'rows("open_calls") | last | .name == "cuStreamSynchronize"'
+}
+
+check_kill_beside_long_kernel() {
+    killed_job KILL 1.2 1 'kernel 20 sync kernel 8000000 stream 1 repeat 1500 kernel 20 sync MARK stream 0 sync'
+    holds 'kernels | length >= 1 + 1500 - 200 and (map(.correlation) | unique | length) == length'
 }
 
 check_long_kernel_keeps_its_record() {

@@ -122,6 +122,10 @@ setup() {
     check_kill_behind_long_kernel
 }
 
+@test "SIGKILL loses under 200 of the kernels that finished beside a stuck one" {
+    check_kill_beside_long_kernel
+}
+
 @test "a long kernel keeps its record, and those before it are written once" {
     check_long_kernel_keeps_its_record
 }

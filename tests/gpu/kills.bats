@@ -50,6 +50,13 @@ terminated_in_a_hang() {
     holds 'map(select(.rank == 0)) | (kernels | length == 266) and (losses | map(.count) == [1])'
 }
 
+killed_in_a_hang() {
+    killed_job KILL 2 2 "connect $STEPS on 1 sleep 60000 allreduce 1024
+        stream 1 repeat 1500 kernel 20 sync MARK stream 0 sync"
+    holds 'map(select(.rank == 0)) | kernels | length >= 16 + 1500 - 200'
+    verdict '[.kind, .pattern, .ranks] == ["hang", "absent", [1]]'
+}
+
 hang_timeout() {
     local OPTIONS=(--hang-timeout 5s)
     killed_job KILL 7 2 "connect $STEPS on 1 sleep 60000 allreduce 1024
@@ -62,6 +69,7 @@ hang_timeout() {
 old_cupti() {
     [[ -n ${OLD_CUPTI:-} ]] || leave_out "OLD_CUPTI is not set"
     GPUWRAP_CUPTI=$OLD_CUPTI check_kill_behind_long_kernel
+    GPUWRAP_CUPTI=$OLD_CUPTI check_kill_beside_long_kernel
 }
 
 setup_file() {
@@ -69,16 +77,19 @@ setup_file() {
     need_built tests/cuda/cuda-job gpuwrap-report
     [[ -z ${CUDA_MPS_PIPE_DIRECTORY:-} ]] || skip "MPS is in use"
     side_by_side check_kill_behind_long_kernel check_long_kernel_keeps_its_record old_cupti \
-        check_endings_lose_nothing_finished terminated_in_a_hang hang_timeout healthy_job_killed
+        check_endings_lose_nothing_finished terminated_in_a_hang hang_timeout healthy_job_killed \
+        check_kill_beside_long_kernel
     side_by_side skipped_collective mismatched_size opposite_order check_stuck_before_launch \
-        check_aborted_collective
+        check_aborted_collective killed_in_a_hang
 }
 
 @test "SIGKILL behind a long kernel" { outcome check_kill_behind_long_kernel; }
-@test "the same with the CUPTI of CUDA 12" { outcome old_cupti; }
+@test "SIGKILL beside a long kernel" { outcome check_kill_beside_long_kernel; }
+@test "both with the CUPTI of CUDA 12" { outcome old_cupti; }
 @test "a long kernel keeps its record" { outcome check_long_kernel_keeps_its_record; }
 @test "exit, _exit and SIGTERM lose nothing that had finished" { outcome check_endings_lose_nothing_finished; }
 @test "SIGTERM while an NCCL kernel is stuck" { outcome terminated_in_a_hang; }
+@test "SIGKILL while an NCCL kernel is stuck" { outcome killed_in_a_hang; }
 @test "--hang-timeout brings the trace up to date" { outcome hang_timeout; }
 @test "a healthy job is killed" { outcome healthy_job_killed; }
 @test "a collective that blocks before its launch" { outcome check_stuck_before_launch; }

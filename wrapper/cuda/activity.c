@@ -1,7 +1,7 @@
-/* CUPTI keeps a whole buffer while one record in it is unfinished. But each flush completes the
- * records in place, each thread's in the order of their launch up to its first unfinished one, and
- * the buffers are ours. So those records are read from the buffers that are still lent, which
- * leaves a stuck kernel's own record alone. */
+/* CUPTI keeps a buffer while a record in it, or in an older one, is unfinished. But each flush
+ * completes the records of every buffer in place, up to its first unfinished one, and the buffers
+ * are ours. So those records are read from the buffers that are still lent, which leaves a stuck
+ * kernel's own record alone. */
 #include "wrapper/cuda/activity.h"
 
 #include <pthread.h>
@@ -14,12 +14,18 @@
 #include "wrapper/cuda/session.h"
 
 enum {
-    /* Small, as each launching thread holds one. Larger ones were no faster. */
-    BUFFER_BYTES = 32 * 1024,
+    /* 75 kernels or 186 memsets: the most that one unfinished record can hide. */
+    BUFFER_BYTES = 16 * 1024,
+    /* Left to itself, CUPTI wakes its worker for each full buffer, which slows the launches. The
+     * worker must still run, to empty the buffers while no heartbeat comes. */
+    WORKER_PERIOD_MS = 100,
     /* See is_held_back_for_good(). */
     MOST_LENT = 20 * 1024 * 1024 / BUFFER_BYTES,
     DEEPEST_QUEUE = 8192,
 };
+
+/* The headers of CUDA 12.0 to 12.2 have no name for it. */
+#define PER_THREAD_BUFFERS ((CUpti_ActivityAttribute)9)
 
 typedef struct buffer {
     TAILQ_ENTRY(buffer) link;
@@ -190,6 +196,10 @@ void gw_activity_switch(bool on)
 
 gw_status gw_activity_start(void)
 {
+    /* With buffers for each thread, an unfinished record hides all of that thread's later ones. A
+     * CUPTI that refuses this is too old to have them. */
+    gw_cupti.ActivitySetAttribute(PER_THREAD_BUFFERS, &(size_t){1}, &(uint8_t){false});
+    gw_cupti.ActivityFlushPeriod(WORKER_PERIOD_MS);
     CUptiResult result = gw_cupti.ActivityRegisterCallbacks(lend, take_back);
     if (result == CUPTI_SUCCESS)
         result = switch_kinds(true);
@@ -197,6 +207,13 @@ gw_status gw_activity_start(void)
         return gw_fail("CUPTI does not trace here (%s); run `gpuwrap --check`",
                        gw_cupti_result_name(result));
     return GW_OK;
+}
+
+void gw_activity_stop(void)
+{
+    gw_activity_switch(false);
+    gw_activity_flush(true);
+    gw_cupti.ActivityFlushPeriod(0);
 }
 
 uint64_t gw_activity_period(void)

@@ -11,11 +11,14 @@
 /* Leaves tracing on. */
 gw_status gw_activity_start(void);
 
+/* Writes what has finished, and leaves the records to another client. */
+void gw_activity_stop(void);
+
 /* Switches the tracing of kernels, copies and memsets. Work already launched keeps its record. */
 void gw_activity_switch(bool on);
 
-/* Writes everything that each thread launched before its oldest unfinished work. With `give_up`,
- * writes all that has finished, at the price of the records of what has not. */
+/* Writes the work that has finished, except what shares a buffer with earlier work that has not.
+ * With `give_up` it writes that too, at the price of the records of all unfinished work. */
 void gw_activity_flush(bool give_up);
 
 /* For a launch call to read on entry and, if it launched a kernel, to pass back on exit. That is

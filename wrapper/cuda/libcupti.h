@@ -12,10 +12,12 @@
     X(ActivityDisable) \
     X(ActivityEnable) \
     X(ActivityFlushAll) \
+    X(ActivityFlushPeriod) \
     X(ActivityGetNextRecord) \
     X(ActivityGetNumDroppedRecords) \
     X(ActivityRegisterCallbacks) \
     X(ActivityRegisterTimestampCallback) \
+    X(ActivitySetAttribute) \
     X(EnableCallback) \
     X(GetCallbackName) \
     X(GetDeviceId) \

@@ -62,8 +62,7 @@ void gw_cuda_hand_over(void)
 {
     if (!owns_activity() || atomic_exchange(&handed_over, true))
         return;
-    gw_activity_switch(false);
-    gw_activity_flush(true);
+    gw_activity_stop();
     gw_record_note(GW_NOTE_LOSS, GW_NULL,
                    "the program's own profiler took over CUPTI and gets the GPU records from here "
                    "on; switch it off to have them all in this trace");

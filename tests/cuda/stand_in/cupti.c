@@ -1,6 +1,7 @@
 /* A stand-in for CUPTI. As in the real one, work reserves room in a buffer when it is launched; a
- * flush fills records in, in that order, up to the first unfinished one; and only buffers that are
- * complete come back, unless the flush is forced.
+ * flush fills records in, in that order, up to the first unfinished one, and goes on in the next
+ * buffer only if per-thread buffers are off; and buffers come back in order once they are complete,
+ * unless the flush is forced.
  *
  * STAND_IN_FAULT spoils every fifth record (zero, reversed, dropped, withheld) or a whole function
  * (drops-unknown, too-new, taken). */
@@ -50,6 +51,7 @@ typedef struct buffer {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static buffer *oldest, *newest;
 static size_t dropped;
+static bool per_thread = true;
 static CUpti_BuffersCallbackRequestFunc request;
 static CUpti_BuffersCallbackCompleteFunc complete;
 static CUpti_TimestampCallbackFunc clock_function;
@@ -162,13 +164,15 @@ CUptiResult cuptiActivityFlushAll(uint32_t flag)
 {
     int64_t offset = clock_offset();
     pthread_mutex_lock(&lock);
-    while (oldest) {
-        buffer *head = oldest;
-        for (; head->filled < head->reserved && (flag || head->works[head->filled]->end);
-             head->filled++)
-            fill(&head->records[head->filled], head->works[head->filled], offset);
-        if (head->filled < head->reserved)
+    for (buffer *each = oldest; each; each = each->next) {
+        for (; each->filled < each->reserved && (flag || each->works[each->filled]->end);
+             each->filled++)
+            fill(&each->records[each->filled], each->works[each->filled], offset);
+        if (per_thread && each->filled < each->reserved)
             break;
+    }
+    while (oldest && oldest->filled == oldest->reserved) {
+        buffer *head = oldest;
         oldest = head->next;
         complete(NULL, 0, (uint8_t *)head->records, head->capacity * sizeof(record),
                  head->filled * sizeof(record));
@@ -230,6 +234,8 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, con
 /* clang-format off */
 ALWAYS(cuptiActivityEnable, (CUpti_ActivityKind kind), kinds[kind] = true)
 ALWAYS(cuptiActivityDisable, (CUpti_ActivityKind kind), kinds[kind] = false)
+ALWAYS(cuptiActivityFlushPeriod, (uint32_t time), (void)time)
+ALWAYS(cuptiActivitySetAttribute, (CUpti_ActivityAttribute attr, size_t *valueSize, void *value), per_thread = attr == CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER ? *(uint8_t *)value : per_thread)
 ALWAYS(cuptiActivityRegisterCallbacks, (CUpti_BuffersCallbackRequestFunc funcBufferRequested, CUpti_BuffersCallbackCompleteFunc funcBufferCompleted), request = funcBufferRequested; complete = funcBufferCompleted)
 ALWAYS(cuptiActivityRegisterTimestampCallback, (CUpti_TimestampCallbackFunc funcTimestamp), clock_function = funcTimestamp)
 ALWAYS(cuptiEnableCallback, (uint32_t enable, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain, CUpti_CallbackId cbid), callbacks[domain][cbid] = enable)
