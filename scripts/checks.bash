@@ -6,6 +6,8 @@
 source "$SOURCE/scripts/machine.bash"
 
 TEST_FILE_SECONDS=${TEST_FILE_SECONDS:-600}
+# These judge real timings, so nothing runs beside them.
+TIMED_TESTS='^tests/(e2e/|gpu/|install/manual)'
 
 start_scoring() {
     RESULTS=$1
@@ -109,8 +111,9 @@ list_test_files() {
     done
 }
 
-# run_test_files LABEL PATH...: $JOBS at a time, but those that judge real timings run alone.
-run_test_files() {
+# run_test_files LABEL PATH...: $JOBS at a time, but the timed ones alone. In a subshell, so that the
+# caller's own jobs are not counted.
+run_test_files() (
     local label=$1 path alone=()
     shift
     for path; do
@@ -118,7 +121,7 @@ run_test_files() {
             skip "$label$path" "bats is not installed"
         elif [[ $path == tests/gpu/* ]] && ! have_gpu; then
             skip "$label$path" "no NVIDIA GPU for its $(grep -c ^@test "$SOURCE/$path") tests"
-        elif [[ $path == tests/e2e/* || $path == tests/gpu/* || $path == */manual.bats ]]; then
+        elif [[ $path =~ $TIMED_TESTS ]]; then
             alone+=("$path")
         else
             while (($(jobs -pr | wc -l) >= JOBS)); do wait -n || true; done
@@ -127,7 +130,7 @@ run_test_files() {
     done
     wait
     for path in "${alone[@]}"; do run_test_file "$label" "$path"; done
-}
+)
 
 # Lists what was skipped and what failed, then the totals. Fails if a test did, or if there was none.
 finish_scoring() {

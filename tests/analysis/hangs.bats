@@ -8,7 +8,7 @@ load simulated
 FAULTS=(none absent skipped size root order chain crash)
 HANGS=$SOURCE/tests/data/hangs
 
-# Lets a job stand in its fault for a while, takes a report from its folder, and ends it.
+# Lets a job stand in its fault for a while, and ends it. One is reported on while it runs.
 run_hang() {
     local mpi=$1 fault=$2 folder=$BATS_FILE_TMPDIR/$1-$2 job
     mkdir "$folder"
@@ -18,7 +18,7 @@ run_hang() {
     job=$!
     while [[ ! -e $folder/mark ]] && kill -0 "$job"; do sleep 0.1; done
     sleep 4
-    report --format json "$folder/run" >"$folder/live.json" || true
+    [[ $mpi-$fault != mpich-absent ]] || report --format json "$folder/run" >"$folder/live.json" || true
     kill "$job" 2>/dev/null || true
     wait "$job" || true
     wait_for_processes_with "HANG=$folder"

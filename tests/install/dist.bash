@@ -39,8 +39,9 @@ make_repository() (
         git -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit -qm Sources
 )
 
-# check_job NAME STEP
+# check_job NAME STEP: it judges real timings, so it waits for what runs in the background.
 check_job() {
+    wait
     if mpiexec_of mpich >/dev/null || mpiexec_of openmpi >/dev/null; then
         check "$1" as_user "$2"
     else
@@ -49,6 +50,7 @@ check_job() {
 }
 
 check_installations() {
+    local cloned=false
     check "make dist" make_archive || return
     if git rev-parse 2>/dev/null; then
         check "the archive holds every file" archive_is_whole "$USER_HOME/archive.tar.gz"
@@ -57,10 +59,10 @@ check_installations() {
     fi
     check "distcheck and install without Autotools, CUDA, yajl and libdeflate" \
         as_user install_archive || return
-    check_job "the archive's tree works when moved" use_archive
     check "a repository to clone" make_repository &&
-        check "install from a clone without HDF5" as_user install_clone &&
-        check_job "the clone's tree works when moved" use_clone
+        check "install from a clone without HDF5" as_user install_clone && cloned=true
+    check_job "the archive's tree works when moved" use_archive
+    ! $cloned || check_job "the clone's tree works when moved" use_clone
 }
 
 part_dist() {

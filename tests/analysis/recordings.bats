@@ -1,7 +1,7 @@
 # Recordings from a real GPU, merged and judged again.
 
 load ../helpers
-load planted
+load ../e2e/planted
 
 @test "the demo's recording: two hosts 1,000 s apart, and a slow kernel on rank 5" {
     "$BUILD/gpuwrap-merge" -o run.h5 "$SOURCE/examples/recording"
