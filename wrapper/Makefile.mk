@@ -4,7 +4,7 @@ wrapper_PROGRAMS = libgpuwrap.so
 libgpuwrap_so_SOURCES =
 AM_CPPFLAGS += -DGW_BINDIR='"$(bindir)"' -DGW_WRAPPERDIR='"$(wrapperdir)"'
 # Bound at once, as lazy binding is not safe in a signal handler or the child of a vfork.
-libgpuwrap_so_LDFLAGS = -shared -Wl,-z,nodelete,-z,now $(WRAPPER_RUN_PATH) \
+libgpuwrap_so_LDFLAGS = -shared -Wl,-soname,libgpuwrap.so,-z,nodelete,-z,now $(WRAPPER_RUN_PATH) \
 	-Wl,--version-script=$(srcdir)/wrapper/core/exports.map
 EXTRA_libgpuwrap_so_DEPENDENCIES = wrapper/core/exports.map
 EXTRA_DIST += wrapper/core/exports.map

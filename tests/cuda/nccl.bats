@@ -140,6 +140,12 @@ assert min(operations["interval"]) >= 0' "$WORK/run.h5"
     STAND_IN_CONNECTS=1 check_stuck_before_launch
 }
 
+@test "NCCL finds the plugin also in a program that has dropped LD_PRELOAD" {
+    INSIDE=(env "LD_PRELOAD=${ASAN_RUNTIME:-}")
+    STAND_IN_NCCL=27 sound_job 2 'connect allreduce 3 sync'
+    holds 'matched(2) and (operations | map(.bytes) == [12, 12])'
+}
+
 @test "a replay that is stuck before its plan comes has its collectives" {
     STAND_IN_NETWORK=1 killed_job KILL 1 1 'connect capture allreduce 2 kernel 9000000 replay MARK sync'
     holds 'carried | map([.bytes, .round, .kernel]) == [[8, 1, null]]'

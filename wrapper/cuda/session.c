@@ -13,6 +13,7 @@
 #include "wrapper/cuda/gpu_clock.h"
 #include "wrapper/cuda/libcupti.h"
 #include "wrapper/metrics/measuring.h"
+#include "wrapper/nccl/hook.h"
 
 static CUpti_SubscriberHandle subscriber;
 static _Atomic pid_t attached_pid; /* CUPTI does not survive a fork */
@@ -116,8 +117,10 @@ int InitializeInjection(void)
     static atomic_flag called = ATOMIC_FLAG_INIT;
     int saved_errno = errno;
     bool is_first = !atomic_flag_test_and_set(&called);
-    if (is_first)
+    if (is_first) {
         gw_timeout_start();
+        gw_nccl_hook_drop_path();
+    }
     if (is_first && gw_recorder_wake()) {
         gw_tables_see_cuda();
         bool wanted = gw_cuda_traces(GW_TRACE_CUDA | GW_TRACE_API | GW_TRACE_NCCL) ||

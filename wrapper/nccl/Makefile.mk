@@ -6,6 +6,7 @@ libgpuwrap_so_SOURCES += \
 	wrapper/nccl/describe.c wrapper/nccl/describe.h \
 	wrapper/nccl/events.c wrapper/nccl/events.h \
 	wrapper/nccl/graphs.c wrapper/nccl/graphs.h \
+	wrapper/nccl/hook.c wrapper/nccl/hook.h \
 	wrapper/nccl/lock.c wrapper/nccl/lock.h \
 	wrapper/nccl/plugin.c \
 	wrapper/nccl/user_plugin.c wrapper/nccl/user_plugin.h

@@ -1,5 +1,6 @@
 /* What the stand-in NCCL tells its profiler plugin. */
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <stdio.h>
 
 #include "tests/cuda/stand_in/nccl_parts.h"
@@ -12,6 +13,9 @@ static void load_plugin(void)
 {
     static const int newest_of_release[] = {0, 1, 2, 2, 3, 4, 5, 6, 6};
     const char *path = getenv("NCCL_PROFILER_PLUGIN");
+    /* 2.27.3 takes anything but libNAME.so for the end of a name. */
+    if (path && number_in("STAND_IN_NCCL", 28) == 27 && fnmatch("lib*.so", path, 0) != 0)
+        path = NULL;
     void *library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
     for (int each = newest_of_release[number_in("STAND_IN_NCCL", 28) - 22];
          library && !plugin && each > 1; each--) {
