@@ -8,10 +8,21 @@ from __future__ import annotations
 import os
 import sys
 import time
+from contextlib import suppress
+from pathlib import Path
 
 import torch
 
 WIDTH, HEADS, FEED_FORWARD, TOKENS, LAYERS = 1024, 16, 4096, 512, 12
+
+
+def share_one_core() -> None:
+    """The main and the autograd thread take turns. On two cores, waking each other makes a
+    launch-bound step vary by more than a tool adds. The tools' threads stay free."""
+    for task in Path("/proc/self/task").iterdir():
+        with suppress(FileNotFoundError):
+            if int(task.name) == os.getpid() or "autograd" in (task / "comm").read_text():
+                os.sched_setaffinity(int(task.name), {max(os.sched_getaffinity(0))})
 
 
 def serve(pipe: str) -> None:
@@ -29,11 +40,13 @@ def serve(pipe: str) -> None:
         return time.perf_counter() - start
 
     with open(pipe + ".in") as requests, open(pipe + ".out", "w") as answers:
-        for request in requests:
+        for number, request in enumerate(requests):
             batch, steps = map(int, request.split())
             tokens = torch.randn(batch, TOKENS, WIDTH, device="cuda", dtype=torch.bfloat16)
             times = [step(tokens) for _ in range(1 + steps)]
             torch.cuda.empty_cache()  # the other workers need the memory
+            if number == 0:
+                share_one_core()
             print(*times[1:], file=answers, flush=True)
 
 

@@ -190,6 +190,15 @@ beside() {
     grep sm__warps_active stdout
 }
 
+@test "recipe: one rank of an NCCL job under ncu" {
+    need_built examples/gpu-job.mpich
+    RECIPE_JOB="$BUILD/examples/gpu-job.mpich --warmup 1 --steps 1" \
+        beside ncu --clock-control none --kernel-name stencil_step --launch-count 1 \
+        --metrics sm__warps_active.avg.pct_of_peak_sustained_active
+    grep sm__warps_active stdout
+    holds '[.ranks[] | select(.complete).nccl_operations] == [2]'
+}
+
 @test "recipe: one rank under compute-sanitizer" {
     beside compute-sanitizer --kernel-name-exclude kns=nccl --report-api-errors no
     grep 'ERROR SUMMARY: 0 errors' stdout
