@@ -75,6 +75,16 @@ install_slurm() {
     fi
 }
 
+# install_mpi4py FOLDER: Debian's mpi4py is for Open MPI alone, so that for MPICH is conda-forge's.
+install_mpi4py() {
+    [[ ! -x $1/bin/python3 ]] && command -v micromamba >/dev/null || return 0
+    say "Installing mpi4py and its MPICH from conda-forge in $1"
+    timeout 180 micromamba create -q -y -p "$1" --override-channels -c conda-forge mpich mpi4py \
+        </dev/null >/dev/null && return
+    rm -rf "$1"
+    say "Going on without them."
+}
+
 # configure_in FOLDER [CONFIGURE'S ARGUMENT]...: also passes the words of $CONFIGURE_FLAGS.
 configure_in() {
     local folder=$1 flags

@@ -44,20 +44,19 @@ in_fortran() {
 # An mpi4py is built for one MPI. Under another's launcher, each rank is a job of its own.
 in_python() {
     local python size='from mpi4py import MPI; assert MPI.COMM_WORLD.size == 2'
-    for python in "${MPIEXEC%/*}/python3" python3; do
+    for python in "${MPIEXEC%/*}/python3" python3 "$BUILD/mpi4py/bin/python3"; do
         mpi_run -n 2 "$python" -c "$size" 2>/dev/null || continue
         record_exactly 3 "$python" "$PROGRAMS/straggler.py"
         names_rank_2
-        tested=yes
         return
     done
-    echo "# no mpi4py for $MPIEXEC" >&3
+    lacking+=("${MPIEXEC##*/}")
 }
 
 @test "mpi4py: exact counts, and the straggler" {
-    tested=
+    lacking=()
     each_mpi in_python
-    [[ $tested ]] || skip "no MPI has an mpi4py"
+    ((${#lacking[@]} == 0)) || skip "no mpi4py for ${lacking[*]}; the other MPIs passed"
 }
 
 some_ranks() {
