@@ -2,9 +2,12 @@
  * earliest launch that has not finished: all that it can depend on is then done. */
 #include "analysis/hang/hang.h"
 
-/* A call is still open if the last heartbeat, or the one before, saw it. */
+#include <string.h>
+
 enum {
-    HEARTBEAT_SLACK_NS = 600000000
+    /* A call is still open if the last heartbeat, or the one before, saw it. */
+    HEARTBEAT_SLACK_NS = 600000000,
+    MOST_SUSPECTS = 1 << 16,
 };
 
 typedef struct {
@@ -77,27 +80,70 @@ static gw_status find_open_calls(const examination *e)
     return gw_cursor_close(cursor);
 }
 
-/* Whether a kernel that was launched before an operation's own has no record. */
+/* When the last operation that finished was posted, of those before `before`. */
+static gw_status find_last_posted(const examination *e, bool nccl_only, int64_t before,
+                                  int64_t *posted)
+{
+    *posted = GW_NULL;
+    gw_cursor *cursor = open_table(e, GW_OPERATIONS);
+    for (const gw_operation_row *row; (row = gw_cursor_next(cursor));)
+        if (row->end != GW_NULL && row->posted < before && is_main(e, row->process) &&
+            (!nccl_only || row->library == GW_LIBRARY_NCCL))
+            *posted = gw_max(*posted, row->posted);
+    return gw_cursor_close(cursor);
+}
+
+/* The launches up to an operation, without its own, by their times. */
+typedef struct {
+    int64_t last;
+    gw_map suspects; /* the first launches of kernels since the last operation that finished */
+} launches;
+
+static gw_status find_launches(const examination *e, const gw_operation_row *operation,
+                               int64_t before, launches *found)
+{
+    int64_t since;
+    if (find_last_posted(e, operation != NULL, before, &since) != GW_OK)
+        return GW_FAILED;
+    gw_cursor *cursor = open_table(e, GW_CUDA_CALLS);
+    for (const gw_cuda_call_row *call; (call = gw_cursor_next(cursor)) && call->start <= before;) {
+        if (call->kind != GW_CALL_LAUNCH || !is_main(e, call->process) ||
+            (operation && call->correlation == operation->correlation))
+            continue;
+        found->last = call->start;
+        /* Not a memset, which has no record if it is empty. */
+        const char *name = gw_input_text(e->input, call->name);
+        if (call->start > since && found->suspects.count < MOST_SUSPECTS && name &&
+            strstr(name, "Launch"))
+            gw_map_set(&found->suspects, (uint64_t)call->start, 1);
+    }
+    return gw_cursor_close(cursor);
+}
+
+/* Whether a kernel that was launched before an operation's own has no record. Work on other streams
+ * may have finished after it. But one that a finished operation follows is taken to hold up
+ * nothing: it is persistent, or has lost its record. */
 static gw_status follows_unfinished_kernel(const examination *e, const gw_operation_row *operation,
                                            bool *follows)
 {
     int64_t last_finished = GW_NULL, before = operation ? operation->posted : e->standing->seen;
-    for (gw_kind kind = GW_KERNELS; kind <= GW_COPIES; kind++) {
+    launches made = {.last = GW_NULL};
+    gw_status status = find_launches(e, operation, before, &made);
+    for (gw_kind kind = GW_KERNELS; kind <= GW_COPIES && status == GW_OK; kind++) {
         _Static_assert(GW_COLUMN(gw_kernel_row, launch) == GW_COLUMN(gw_copy_row, launch), "");
         size_t column = GW_COLUMN(gw_kernel_row, launch);
         gw_cursor *cursor = gw_input_cursor(e->input, kind, e->rank, UINT64_C(1) << column);
-        for (const int64_t *row; (row = gw_cursor_next(cursor));)
-            if (row[column] <= before)
-                last_finished = gw_max(last_finished, row[column]);
-        if (gw_cursor_close(cursor) != GW_OK)
-            return GW_FAILED;
+        for (const int64_t *row; (row = gw_cursor_next(cursor));) {
+            if (row[column] > before)
+                continue;
+            last_finished = gw_max(last_finished, row[column]);
+            gw_map_remove(&made.suspects, (uint64_t)row[column]);
+        }
+        status = gw_cursor_close(cursor);
     }
-    gw_cursor *cursor = open_table(e, GW_CUDA_CALLS);
-    for (const gw_cuda_call_row *call; (call = gw_cursor_next(cursor)) && call->start <= before;)
-        *follows |= call->kind == GW_CALL_LAUNCH && call->start > last_finished &&
-                    is_main(e, call->process) &&
-                    (!operation || call->correlation != operation->correlation);
-    return gw_cursor_close(cursor);
+    *follows = made.last > last_finished || made.suspects.count > 0;
+    gw_map_free(&made.suspects);
+    return status;
 }
 
 typedef GW_VEC(gw_operation_row) operation_list;

@@ -225,3 +225,13 @@ check_capture_in_pause() {
     sound_job 2 'connect repeat 100 allreduce 1 capture [ kernel 5 allreduce 1 ] repeat 100 replay sync'
     holds 'matched(2) and each_rank(operations | map(.round | values) == [range(29; 77)])'
 }
+
+# Rank 1's all-reduce is queued behind a kernel, which the kernels on its other stream have passed.
+check_stuck_kernel_is_passed() {
+    local signal
+    for signal in KILL TERM; do
+        killed_job "$signal" 2.5 2 'connect allreduce 1 sync on 1 kernel 9000000
+            stream 1 repeat 200 kernel 20 sync stream 0 allreduce 1 MARK sync'
+        verdict '[.kind, .pattern, .ranks] == ["hang", "absent", [1]]'
+    done
+}

@@ -80,7 +80,7 @@ setup_file() {
         check_endings_lose_nothing_finished terminated_in_a_hang hang_timeout healthy_job_killed \
         check_kill_beside_long_kernel
     side_by_side skipped_collective mismatched_size opposite_order check_stuck_before_launch \
-        check_aborted_collective killed_in_a_hang
+        check_aborted_collective killed_in_a_hang check_stuck_kernel_is_passed
 }
 
 @test "SIGKILL behind a long kernel" { outcome check_kill_behind_long_kernel; }
@@ -93,6 +93,7 @@ setup_file() {
 @test "--hang-timeout brings the trace up to date" { outcome hang_timeout; }
 @test "a healthy job is killed" { outcome healthy_job_killed; }
 @test "a collective that blocks before its launch" { outcome check_stuck_before_launch; }
+@test "a collective behind a stuck kernel" { outcome check_stuck_kernel_is_passed; }
 @test "a skipped collective" { outcome skipped_collective; }
 @test "a skipped collective that ncclCommAbort ends" { outcome check_aborted_collective; }
 @test "a mismatched size" { outcome mismatched_size; }
