@@ -140,6 +140,17 @@ assert min(operations["interval"]) >= 0' "$WORK/run.h5"
     STAND_IN_CONNECTS=1 check_stuck_before_launch
 }
 
+@test "a collective behind a stuck kernel was not entered, whatever finished on other streams" {
+    need_built gpuwrap-merge gpuwrap-report
+    check_stuck_kernel_is_passed
+}
+
+@test "a window holds the collectives without a kernel from its first to its last" {
+    local OPTIONS=(--collectives 5-10)
+    STAND_IN_NCCL=30 STAND_IN_BARE=7 STAND_IN_COPY_ENGINE=1 sound_job 1 'connect repeat 15 allgather 7 sync'
+    holds 'operations | map(.ordinal) | sort == [range(5; 11)]'
+}
+
 @test "NCCL finds the plugin also in a program that has dropped LD_PRELOAD" {
     INSIDE=(env "LD_PRELOAD=${ASAN_RUNTIME:-}")
     STAND_IN_NCCL=27 sound_job 2 'connect allreduce 3 sync'

@@ -42,6 +42,12 @@ report() {
     STAND_IN_BARE=7 check_counts_over_pause
 }
 
+@test "a group that closes the window leaves no operation without its kernel" {
+    STAND_IN_BARE=7 sound_job 2 'connect connect comm 1 allreduce 1
+        repeat 140 group [ comm 0 allreduce 7 comm 1 allreduce 1 ] sync'
+    holds 'carried | length > 100 and all(.kernel != null)'
+}
+
 @test "a graph that was captured in a pause is recorded in the next window" {
     check_capture_in_pause
 }

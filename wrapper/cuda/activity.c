@@ -14,7 +14,7 @@
 #include "wrapper/cuda/session.h"
 
 enum {
-    /* 75 kernels or 186 memsets: the most that one unfinished record can hide. */
+    /* 75 kernels or 186 memsets. Each unfinished record hides the rest of its buffer. */
     BUFFER_BYTES = 16 * 1024,
     /* Left to itself, CUPTI wakes its worker for each full buffer, which slows the launches. The
      * worker must still run, to empty the buffers while no heartbeat comes. */

@@ -12,7 +12,8 @@ typedef struct {
     atomic_bool held;
 } gw_lock;
 
-/* Guards communicators, operations and requests. */
+/* Guards communicators, operations and requests. What is said to run "under gw_mpi_lock" may do
+ * without it where gw_mpi_is_serial allows. */
 extern gw_lock gw_mpi_lock;
 
 /* Set while MPI allows only one call at a time. Then gw_mpi_lock only keeps out the thread that

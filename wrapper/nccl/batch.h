@@ -21,7 +21,7 @@ typedef struct {
     const void *stream_handle;
     int kernel;     /* its place in the batch, or GW_NO_KERNEL */
     bool planned;   /* a plan has named it; until then a message has no peer */
-    bool in_window; /* when it was called */
+    bool in_window; /* when its group ended, or else when it was called */
     bool written;
 } gw_batch_operation;
 

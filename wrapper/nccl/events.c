@@ -257,12 +257,11 @@ static void stop_group(void)
     if (!batch)
         return;
     batch->closed = true;
-    if (!here.launched_in_group) {
+    if (!here.launched_in_group)
         batch->touched = gw_now();
-        /* A call that closed the window is outside it, as its launch would be. */
-        for (size_t i = 0; i < batch->operation_count; i++)
-            batch->operations[i].in_window &= gw_recorder_is_on();
-    }
+    /* The calls may have opened or closed the window, and go by it as their launches do. */
+    for (size_t i = 0; i < batch->operation_count; i++)
+        batch->operations[i].in_window = gw_recorder_is_on();
     gw_batch_advance(batch, here.launched_in_group);
 }
 
