@@ -92,9 +92,11 @@ need_no_installed_merge() {
 }
 
 @test "a daemon records on after its parent has gone, and then merges" {
+    # A fork can leave ASan's allocator locked, so there it waits for a rest between two heartbeats.
+    local rest=${ASAN_RUNTIME:+beats=2 sleep=100}
     # By its third heartbeat the daemon has joined the family.
-    record sh -c 'actor calls=1 daemon close-descriptors=1000 calls=1 beats=3 ready outlive-root calls=20 &&
-        until [ -e ready ]; do sleep 0.05; done'
+    record sh -c "actor calls=1 $rest daemon close-descriptors=1000 calls=1 beats=3 ready outlive-root calls=20 &&
+        until [ -e ready ]; do sleep 0.05; done"
     said 1 '^merged --verdict 2 files$'
     holds '(numbers | length == 22) and (rows("endings") | map(.code) == [0, 0])'
 }
