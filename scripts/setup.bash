@@ -27,8 +27,9 @@ user_agrees() {
     [[ $answer == [yY]* ]]
 }
 
+# may_install QUESTION
 may_install() {
-    ((EUID == 0)) || $assume_yes || user_agrees "Install them with sudo apt-get?"
+    ((EUID == 0)) || $assume_yes || user_agrees "$1"
 }
 
 # install_packages GROUP...: goes on whatever happens, since modules or conda may provide the same;
@@ -42,7 +43,7 @@ install_packages() {
     mapfile -t missing < <(missing_packages "$@")
     ((${#missing[@]} > 0)) || return 0
     say "Missing packages: ${missing[*]}"
-    if ! may_install; then
+    if ! may_install "Install them with sudo apt-get?"; then
         say "Going on without them (--yes installs without asking)."
         return
     fi
@@ -78,9 +79,10 @@ install_slurm() {
 # install_mpi4py FOLDER: Debian's mpi4py is for Open MPI alone, so that for MPICH is conda-forge's.
 install_mpi4py() {
     [[ ! -x $1/bin/python3 ]] && command -v micromamba >/dev/null || return 0
-    say "Installing mpi4py and its MPICH from conda-forge in $1"
-    timeout 180 micromamba create -q -y -p "$1" --override-channels -c conda-forge mpich mpi4py \
-        </dev/null >/dev/null && return
+    say "Missing: mpi4py and its MPICH, from conda-forge, in $1"
+    may_install "Install them with micromamba?" &&
+        timeout 180 micromamba create -q -y -p "$1" --override-channels -c conda-forge mpich mpi4py \
+            </dev/null >/dev/null && return
     rm -rf "$1"
     say "Going on without them."
 }
