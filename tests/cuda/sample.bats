@@ -31,10 +31,10 @@ report() {
 }
 
 @test "NCCL's launches are heard in a pause once it has captured, or if it cannot tell of that" {
-    local steps='connect repeat 40 allreduce 1 say-if-heard capture allreduce 1 say-if-heard sync'
-    sound_job 2 "${steps//say-if-heard/on 0 say-if-heard}"
+    local steps='connect repeat 40 allreduce 1 on 0 say-if-heard capture allreduce 1 on 0 say-if-heard sync'
+    sound_job 2 "$steps"
     [[ $(paste -s -d , "$WORK/stdout") == 'not heard,extended heard' ]]
-    STAND_IN_NCCL=27 sound_job 2 "${steps//say-if-heard/on 0 say-if-heard}"
+    STAND_IN_NCCL=27 sound_job 2 "$steps"
     [[ $(paste -s -d , "$WORK/stdout") == 'extended heard,extended heard' ]]
 }
 
