@@ -2,6 +2,6 @@
 
 load ../helpers
 
-@test "a root that differs is named without a hang, and an idle master is pointed out" {
+@test "a root that differs, an idle master and badly placed ranks are pointed out" {
     run_cases planted
 }

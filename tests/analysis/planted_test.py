@@ -41,3 +41,23 @@ def test_a_lone_worker_is_told_of_its_idle_master(tmp_path, master_work, is_idle
     verdict = report(job)["verdict"]
     assert verdict["ranks"] == [1]
     assert ("Its only peer, rank 0, does next to no work" in verdict["text"]) == is_idle
+
+
+def placement_warnings(folder, gpus, host_gpus):
+    """`gpus` has each rank's GPU and its NUMA node. All ranks are bound to node 0."""
+    job = Job(folder, len(gpus)).start(numa_nodes="0")
+    for trace, (gpu, node) in zip(job.traces, gpus):
+        trace.add("devices", device=0, uuid=f"GPU-{gpu}", host_gpus=host_gpus, numa_node=node)
+    return [text for text in report(job)["warnings"] if "--devices" in text]
+
+
+@pytest.mark.parametrize("host_gpus", [2, 3])
+def test_sharing_a_gpu_is_a_fault_only_beside_an_idle_one(tmp_path, host_gpus):
+    found = placement_warnings(tmp_path, [("a", 0), ("b", 0), ("b", 0)], host_gpus)
+    text = "Ranks 1-2: share a GPU while another on their host is idle; try --devices auto"
+    assert found == [text] * (host_gpus == 3)
+
+
+def test_only_a_rank_far_from_its_gpu_is_named(tmp_path):
+    (text,) = placement_warnings(tmp_path, [("a", 0), ("b", 1), ("c", None)], 3)
+    assert text.startswith("Rank 1: bound to cores on another NUMA node than their GPU's")
