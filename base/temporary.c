@@ -63,7 +63,8 @@ static void remove_all_and_die(int number)
 
 static void install_handlers(void)
 {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    static const int signals[] = {SIGINT,  SIGTERM, SIGHUP,  SIGPIPE, SIGQUIT,
+                                  SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
     for (size_t i = 0; i < GW_COUNT_OF(signals); i++) {
         struct sigaction old, action = {.sa_handler = remove_all_and_die};
         if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)

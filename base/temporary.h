@@ -1,5 +1,5 @@
 /* Files and folders that must not outlive the command: they are removed when it exits, and when
- * SIGINT, SIGTERM, SIGHUP or SIGPIPE ends it. Not for wrapper/. */
+ * a user, a scheduler or a closed pipe ends it with any signal but SIGKILL. Not for wrapper/. */
 #ifndef GW_BASE_TEMPORARY_H
 #define GW_BASE_TEMPORARY_H
 

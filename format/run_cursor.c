@@ -65,7 +65,7 @@ static bool read_values(gw_run *run, gw_kind kind, size_t position, gw_open_chun
         read = gw_chunk_unpack(packed, gw_run_chunk_rows(table->stored_rows), gw_run_width(column),
                                chunk->values);
     free(packed.bytes);
-    return read && (run->temporary || stays_below(chunk->values, count, index_limit(run, column)));
+    return read && (run->is_new || stays_below(chunk->values, count, index_limit(run, column)));
 }
 
 /* Needs the table's lock. */

@@ -33,8 +33,11 @@ static gw_status hand_over(gw_run *made, gw_status status, gw_run **run)
 
 gw_status gw_run_fail_write(const gw_run *run)
 {
-    return gw_fail("cannot write %s: %s; choose another place with -o", run->path,
-                   errno ? strerror(errno) : "HDF5 failed");
+    const char *cause = errno ? strerror(errno) : "HDF5 failed";
+    if (!run->temporary)
+        return gw_fail("cannot write the merged run in %s: %s; set TMPDIR to another folder",
+                       run->path, cause);
+    return gw_fail("cannot write %s: %s; choose another place with -o", run->path, cause);
 }
 
 gw_status gw_run_fail_read(const gw_run *run, const char *group, const char *name)
@@ -46,7 +49,16 @@ gw_status gw_run_fail_read(const gw_run *run, const char *group, const char *nam
 int64_t gw_run_row_limit(const gw_run *run)
 {
     const int64_t best_ratio = 1032;
-    return run->temporary ? INT64_MAX : run->size / (int64_t)sizeof(int32_t) * best_ratio;
+    return run->is_new ? INT64_MAX : run->size / (int64_t)sizeof(int32_t) * best_ratio;
+}
+
+/* Needs HDF5's lock. */
+static gw_status mark_as_run(const gw_run *run)
+{
+    bool written = run->file >= 0 &&
+                   gw_h5_set_text(run->file, MARK, "a multi-GPU job's merged profile") &&
+                   gw_h5_set_integer(run->file, "format_version", GW_RUN_VERSION);
+    return written ? GW_OK : gw_run_fail_write(run);
 }
 
 gw_status gw_run_create(const char *path, gw_run **run)
@@ -56,14 +68,30 @@ gw_status gw_run_create(const char *path, gw_run **run)
         return gw_fail("cannot write %s: it is not a regular file; name a file with -o", path);
 
     gw_run *made = new_run(path);
+    made->is_new = true;
     made->temporary = gw_temporary_beside(path);
     gw_h5_lock();
     made->file = H5Fcreate(made->temporary, H5F_ACC_EXCL, H5P_DEFAULT, H5P_DEFAULT);
-    bool written = made->file >= 0 &&
-                   gw_h5_set_text(made->file, MARK, "a multi-GPU job's merged profile") &&
-                   gw_h5_set_integer(made->file, "format_version", GW_RUN_VERSION);
-    gw_status status = written ? GW_OK : gw_run_fail_write(made);
+    gw_status status = mark_as_run(made);
     gw_h5_unlock();
+    return hand_over(made, status, run);
+}
+
+/* HDF5 opens files by name only, so the file has one until then. */
+gw_status gw_run_create_nameless(const char *folder, gw_run **run)
+{
+    gw_run *made = new_run(folder);
+    made->is_new = true;
+    char *inside = gw_format("%s/", folder);
+    const char *name = gw_temporary_beside(inside);
+    free(inside);
+    gw_h5_lock();
+    int file = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file >= 0 && close(file) == 0)
+        made->file = H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+    gw_status status = mark_as_run(made);
+    gw_h5_unlock();
+    gw_temporary_release(name);
     return hand_over(made, status, run);
 }
 

@@ -16,6 +16,10 @@ typedef struct gw_run gw_run;
 /* Starts a file under a temporary name beside `path`. */
 gw_status gw_run_create(const char *path, gw_run **run);
 
+/* Starts a private file in `folder` that has no name, so that nothing is left of it however the
+ * process ends. It cannot be committed. */
+gw_status gw_run_create_nameless(const char *folder, gw_run **run);
+
 /* Appends rows. Those of a per-rank kind come in order of rank, and of time within a rank. */
 gw_status gw_run_append(gw_run *run, gw_kind kind, const void *rows, size_t count);
 

@@ -41,8 +41,9 @@ typedef struct {
 } gw_run_table;
 
 struct gw_run {
-    char *path;
-    const char *temporary; /* NULL if it was opened */
+    char *path;            /* of a nameless file, its folder */
+    bool is_new;           /* created, not opened */
+    const char *temporary; /* the name of a new file until it is committed, if it has one */
     hid_t file;
     int64_t size; /* bytes, if it was opened */
     gw_strings strings;

@@ -20,6 +20,7 @@ enum {
     MPI,
     VERDICT,
     QUIET,
+    MOST_RECORDS,
 };
 
 static const gw_option options[] = {
@@ -29,12 +30,16 @@ static const gw_option options[] = {
                 .help = "where to write; by default run.h5 beside the first trace"},
     [ATTEMPT] = {.name = "attempt",
                  .value = "N",
-                 .help = "which start of the job to merge, from 1; by default the newest"},
+                 .help =
+                     "which start of the job to merge: its number, from 1, or the name of one of "
+                     "its traces; by default the newest"},
     [MPI] = {.name = "mpi", .help = "share the work among the processes that mpiexec starts"},
     [VERDICT] = {.name = "verdict", .help = "print the verdict, on stderr"},
     [QUIET] = {.name = "quiet",
                .letter = 'q',
                .help = "print no progress and no warnings; the file keeps the warnings"},
+    /* From the wrapper, which says itself what to do about a larger run. */
+    [MOST_RECORDS] = {.name = "most-records", .value = "N"},
 };
 
 static const gw_command command = {
@@ -93,9 +98,11 @@ static gw_status read_request(const gw_arguments *arguments, gw_merge_request *r
                                   .quiet = gw_options_is_on(arguments, QUIET)};
     if (!request->operand_count)
         return gw_fail_usage("name a folder of traces, or the traces; see gpuwrap-merge --help");
-    const char *attempt = gw_options_value(arguments, ATTEMPT);
-    if (attempt && gw_parse_count(attempt, 1, INT32_MAX, &request->attempt) != GW_OK)
-        return gw_fail_usage("--attempt: %s", gw_error_message());
+    if (gw_merge_parse_attempt(gw_options_value(arguments, ATTEMPT), request) != GW_OK)
+        return GW_USAGE;
+    const char *most = gw_options_value(arguments, MOST_RECORDS);
+    if (most && gw_parse_count(most, 1, INT64_MAX, &request->most_records) != GW_OK)
+        return gw_fail_usage("--most-records: %s", gw_error_message());
     return request->output && !*request->output ? gw_fail_usage("-o needs a file name") : GW_OK;
 }
 
@@ -131,7 +138,7 @@ int main(int argc, char **argv)
     /* The leader's status is the job's. Another's would have it killed before it has cleaned up. */
     if (!gw_team_leads())
         status = GW_OK;
-    if (status != GW_OK)
+    if (status != GW_OK && *gw_error_message())
         gw_log("%s", gw_error_message());
     gw_team_leave();
     return (int)status;

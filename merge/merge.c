@@ -1,6 +1,10 @@
 #include "merge/merge.h"
 
+#include <string.h>
+
 #include "base/temporary.h"
+#include "base/units.h"
+#include "merge/attempts.h"
 #include "merge/choose.h"
 #include "merge/gather.h"
 #include "merge/inputs.h"
@@ -45,9 +49,56 @@ static gw_status write_records(gw_merge *merge, gw_run *run)
 
 static gw_status check_output(const char *path)
 {
-    if (gw_team_leads() && gw_file_is_trace(path))
+    if (path && gw_team_leads() && gw_file_is_trace(path))
         return gw_fail("%s is a trace, which would be overwritten; name another file with -o",
                        path);
+    return GW_OK;
+}
+
+static const char *file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+gw_status gw_merge_parse_attempt(const char *text, gw_merge_request *request)
+{
+    if (text && strncmp(file_name(text), "rank", strlen("rank")) == 0)
+        request->trace = file_name(text);
+    else if (text && gw_parse_count(text, 1, INT32_MAX, &request->attempt) != GW_OK)
+        return gw_fail_usage("--attempt: %s", gw_error_message());
+    return GW_OK;
+}
+
+/* The newest, since a pid can come again. 0 if there is none. */
+static int64_t attempt_of(const gw_traces *traces, const char *name)
+{
+    int64_t *numbers = gw_allocate(traces->count, sizeof *numbers), newest = 0;
+    gw_attempts_number(traces->items, traces->count, numbers);
+    size_t length = strlen(name);
+    for (size_t i = 0; i < traces->count; i++) {
+        const char *own = file_name(traces->items[i].name);
+        if (strncmp(own, name, length) == 0 && (own[length] == '.' || !own[length]))
+            newest = gw_max(newest, numbers[i]);
+    }
+    free(numbers);
+    return newest;
+}
+
+static gw_status choose_traces(gw_merge *merge, const gw_merge_request *request)
+{
+    int64_t attempt = request->attempt, records = 0;
+    if (request->trace && !(attempt = attempt_of(&merge->traces, request->trace)))
+        return gw_fail("--attempt: no attempt in %s has a trace named %s; name another, or give "
+                       "the attempt's number",
+                       request->operands[0], request->trace);
+    if (gw_choose_attempt(&merge->traces, attempt, &merge->notes) != GW_OK)
+        return GW_FAILED;
+    GW_EACH (trace, &merge->traces)
+        for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
+            records += trace->rows[kind];
+    if (request->most_records && records > request->most_records)
+        return gw_fail("%s", "");
     return GW_OK;
 }
 
@@ -56,10 +107,21 @@ static gw_status find_ranks(gw_merge *merge, const gw_merge_request *request, co
     if (gw_team_agree(check_output(request->output)) != GW_OK ||
         gw_inputs_find(request->operands, request->operand_count, scratch, merge->views,
                        &merge->notes, &merge->traces) != GW_OK ||
-        gw_team_agree(gw_choose_attempt(&merge->traces, request->attempt, &merge->notes)) != GW_OK)
+        gw_team_agree(choose_traces(merge, request)) != GW_OK)
         return GW_FAILED;
     gw_roster_make(merge);
     return gw_shares_assign(merge, scratch);
+}
+
+static const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
+static gw_status create_run(const char *output, gw_run **run)
+{
+    return output ? gw_run_create(output, run) : gw_run_create_nameless(temporary_folder(), run);
 }
 
 gw_status gw_merge_traces(const gw_merge_request *request, gw_run **run)
@@ -67,16 +129,18 @@ gw_status gw_merge_traces(const gw_merge_request *request, gw_run **run)
     gw_merge merge = {.notes.strings = &merge.strings,
                       .views = gw_allocate((size_t)gw_team_size(), sizeof *merge.views)};
     gw_run *made = NULL;
-    const char *scratch = gw_temporary_beside(request->output);
+    char *elsewhere = gw_format("%s/", temporary_folder());
+    const char *scratch = gw_temporary_beside(request->output ? request->output : elsewhere);
+    free(elsewhere);
     gw_status status = find_ranks(&merge, request, scratch);
     if (status == GW_OK)
-        status = gw_team_agree(gw_team_leads() ? gw_run_create(request->output, &made) : GW_OK);
+        status = gw_team_agree(gw_team_leads() ? create_run(request->output, &made) : GW_OK);
     if (status == GW_OK)
         status = write_records(&merge, made);
     gw_temporary_release(scratch);
 
     gw_progress_clear();
-    if (!request->quiet && gw_team_leads())
+    if (!request->quiet && gw_team_leads() && (status == GW_OK || *gw_error_message()))
         gw_notes_print(&merge.notes);
     if (status == GW_OK && made)
         status = gw_run_seal(made, &merge.strings);

@@ -7,10 +7,15 @@
 typedef struct {
     char *const *operands; /* folders and files; at least one */
     size_t operand_count;
-    const char *output;
-    int64_t attempt; /* from 1; 0 for the newest */
-    bool quiet;      /* warnings go only to the file */
+    const char *output;   /* NULL for a nameless file in $TMPDIR, which cannot be committed */
+    int64_t attempt;      /* from 1; 0 for the newest */
+    const char *trace;    /* instead, the attempt of the trace whose name begins so; or NULL */
+    int64_t most_records; /* an attempt with more fails, with an empty message; 0 for no limit */
+    bool quiet;           /* warnings go only to the file */
 } gw_merge_request;
+
+/* Takes the value of --attempt, which may be NULL and must outlive the request. */
+gw_status gw_merge_parse_attempt(const char *text, gw_merge_request *request);
 
 /* Called by the whole team (merge/team/team.h). The leader gets the run, which it analyses, and
  * commits or closes; the others get NULL. */

@@ -68,7 +68,8 @@ lint_clang-tidy() {
 }
 
 # Includes run one way between the top-level folders. What runs with the program knows nothing of
-# HDF5, and the analysis nothing of CUPTI or trace files.
+# HDF5, and the analysis nothing of CUPTI or trace files. The two commands are above both
+# libraries: analysis/report/ calls the merge, and merge/main.c the analysis.
 lint_includes() {
     local -A may_include=(
         [base]='base'
@@ -76,14 +77,14 @@ lint_includes() {
         [launcher]='base|format|launcher'
         [wrapper]='base|format|wrapper'
         [analysis]='base|format|analysis'
-        [merge]='base|format|analysis|merge'
+        [merge]='base|format|merge'
         [examples]='examples'
     )
     local folder found
     found=$(
         for folder in "${!may_include[@]}"; do
             grep -rnE '^# *include "[^"]*/' "$folder" | grep -vE "\"(${may_include[$folder]})/"
-        done
+        done | grep -vE '^analysis/report/.*"merge/|^merge/main.c:.*"analysis/'
         grep -rnE '^# *include .(hdf5|format/run_)' base launcher wrapper
         grep -rnE '^# *include .(cupti|format/gwt)' analysis
     )

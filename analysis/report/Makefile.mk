@@ -12,12 +12,14 @@ gpuwrap_report_SOURCES = \
 	analysis/report/json.c analysis/report/json.h \
 	analysis/report/json_schema.c \
 	analysis/report/main.c \
+	analysis/report/newer_traces.c analysis/report/newer_traces.h \
 	analysis/report/output.c analysis/report/output.h \
+	analysis/report/recording.c analysis/report/recording.h \
 	analysis/report/report.h \
 	analysis/report/source.c analysis/report/source.h \
 	analysis/report/text.c \
 	analysis/report/text_table.c analysis/report/text_table.h
 gpuwrap_report_LDFLAGS = $(BIN_RUN_PATH)
-gpuwrap_report_LDADD = analysis/libanalysis.a $(RUN_ARCHIVES) $(RUN_LIBS)
+gpuwrap_report_LDADD = analysis/libanalysis.a $(MERGE_ARCHIVES) $(MERGE_LIBS)
 
 include analysis/report/html/Makefile.mk

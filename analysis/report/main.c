@@ -1,4 +1,5 @@
 /* gpuwrap-report: its command line. */
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -65,7 +66,8 @@ static const gw_option options[] = {
                .help = "only work issued in NVTX or profiler ranges of this name"},
     [ATTEMPT] = {.name = "attempt",
                  .value = "N",
-                 .help = "which start of the job in a folder, from 1"},
+                 .help = "which start of the job in a folder: its number, from 1, or the name of "
+                         "one of its traces"},
     [BASELINE] = {.heading = "Comparing",
                   .name = "baseline",
                   .value = "RUN",
@@ -195,6 +197,8 @@ static gw_status parse_output(request *r)
         is_input |= gw_is_same_file(output, r->arguments->operands[i]);
     if (is_input)
         return gw_fail_usage("-o %s would overwrite the input; choose another name", output);
+    if (gw_report_check_output(r->report.output) != GW_OK)
+        return GW_USAGE;
     return value_of(r, TOP)
                ? name_option(gw_parse_count(value_of(r, TOP), 1, INT64_MAX, &r->report.top), TOP)
                : GW_OK;
@@ -202,9 +206,9 @@ static gw_status parse_output(request *r)
 
 static gw_status compare(const request *r, gw_results *results)
 {
-    char *path = (char *)value_of(r, BASELINE);
     gw_source baseline;
-    gw_status status = gw_source_open(&baseline, &path, 1, NULL, r->report.selection.ranks);
+    gw_status status = gw_source_open_baseline(&baseline, (char *)value_of(r, BASELINE),
+                                               r->report.selection.ranks);
     if (status == GW_OK)
         status = gw_source_read_results(&baseline, &r->report.selection);
     if (status == GW_OK)
@@ -221,6 +225,10 @@ static gw_status report(request *r, bool *fails)
     /* A Chrome trace holds no results, and those of a cut would take a new analysis. */
     if (status == GW_OK && (r->render != gw_render_chrome || r->conditions.count))
         status = gw_source_read_results(&source, &r->report.selection);
+    if (source.outdated) {
+        gw_warning_result *warning = gw_result_add(&source.results, GW_R_WARNINGS);
+        warning->text = gw_result_text(source.outdated);
+    }
     if (status == GW_OK && value_of(r, BASELINE))
         status = compare(r, &source.results);
     r->report.run = source.run;
@@ -273,6 +281,7 @@ static gw_status obey(const gw_arguments *arguments, bool *fails)
 
 int main(int argc, char **argv)
 {
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes is then an error like a full disk */
     gw_arguments arguments;
     bool fails = false;
     gw_status status = gw_options_parse(&command, argc, argv, &arguments);

@@ -8,6 +8,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "analysis/report/recording.h"
 #include "base/memory.h"
 #include "base/temporary.h"
 
@@ -62,11 +63,22 @@ static char *file_to_replace(const char *path)
     return file;
 }
 
+gw_status gw_report_check_output(const char *path)
+{
+    gw_recording found = path && !is_link_to_stdout(path) ? gw_recording_at(path) : GW_NO_RECORDING;
+    if (found == GW_NO_RECORDING)
+        return GW_OK;
+    return gw_fail_usage("%s is %s, which would be overwritten; name another file with -o", path,
+                         found == GW_RECORDING_DATABASE ? "an HDF5 or SQLite file" : "a trace");
+}
+
 gw_status gw_report_write(const gw_report *report, gw_renderer *render)
 {
     const char *path = report->output;
     if (!path || is_link_to_stdout(path))
         return render_to(stdout, "standard output", report, render);
+    if (gw_report_check_output(path) != GW_OK)
+        return GW_USAGE;
 
     char *target = file_to_replace(path);
     const char *temporary = target ? gw_temporary_beside(target) : NULL;

@@ -1,15 +1,13 @@
 #include "analysis/report/source.h"
 
-#include <errno.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
+#include "analysis/report/newer_traces.h"
+#include "base/log.h"
 #include "base/rank_list.h"
-#include "base/temporary.h"
+#include "merge/merge.h"
 
 /* By content, or by name so that a damaged run file gets the run file's own message. */
 static bool is_run_file(const char *path)
@@ -28,47 +26,16 @@ static bool is_run_file(const char *path)
            (ending && strcmp(ending, ".h5") == 0 && !(found && S_ISDIR(status.st_mode)));
 }
 
-/* The merge says itself what went wrong, so the message is then empty. */
-static gw_status run_merge(char *const *argv)
-{
-    pid_t child;
-    int error = posix_spawn(&child, argv[0], NULL, NULL, argv, environ), status = 0;
-    if (error)
-        return gw_fail("%s: %s; merge the traces elsewhere, and report on the run.h5", argv[0],
-                       strerror(error));
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    if (WIFSIGNALED(status))
-        return gw_fail("%s: %s; if memory ran out, merge on a larger machine", argv[0],
-                       strsignal(WTERMSIG(status)));
-    gw_error_set("%s", "");
-    return WEXITSTATUS(status) <= GW_USAGE ? (gw_status)WEXITSTATUS(status) : GW_FAILED;
-}
-
 static gw_status merge(gw_source *source, char *const *paths, size_t count, const char *attempt)
 {
-    char *self = realpath("/proc/self/exe", NULL);
-    if (!self)
-        return gw_fail("cannot find gpuwrap-merge: %s; run it yourself, and report on its run.h5",
-                       strerror(errno));
-    const char *folder = getenv("TMPDIR");
-    char *neighbour = gw_format("%s/run.h5", folder && *folder ? folder : "/tmp");
-    source->temporary = gw_temporary_beside(neighbour);
-    free(neighbour);
-
-    char *program = gw_format("%.*s/gpuwrap-merge", (int)(strrchr(self, '/') - self), self);
-    const char *leading[] = {program, "--quiet", "-o", source->temporary, "--attempt", attempt};
-    GW_VEC(const char *) argv = {0};
-    for (size_t i = 0; i < GW_COUNT_OF(leading) - (attempt ? 0 : 2); i++)
-        gw_push(&argv, leading[i]);
-    gw_push(&argv, "--");
-    for (size_t i = 0; i < count; i++)
-        gw_push(&argv, paths[i]);
-    gw_push(&argv, NULL);
-    gw_status status = run_merge((char *const *)argv.items);
-    free(argv.items);
-    free(program);
-    free(self);
+    gw_merge_request request = {.operands = paths, .operand_count = count, .quiet = true};
+    char *verdict = NULL;
+    gw_status status = gw_merge_parse_attempt(attempt, &request);
+    if (status == GW_OK)
+        status = gw_merge_traces(&request, &source->run);
+    if (status == GW_OK)
+        status = gw_analysis_store(source->run, &verdict);
+    free(verdict);
     return status;
 }
 
@@ -100,18 +67,33 @@ static gw_status check_ranks(gw_run *run, const char *ranks)
                  : gw_fail_usage("--ranks %s: none of them left a trace in this run", ranks);
 }
 
-gw_status gw_source_open(gw_source *source, char *const *paths, size_t count, const char *attempt,
-                         const char *ranks)
+static gw_status open_run(gw_source *source, char *const *paths, size_t count, const char *attempt,
+                          const char *ranks)
 {
     *source = (gw_source){0};
     gw_results_init(&source->results);
     bool merged = count == 1 && is_run_file(paths[0]);
     if (merged && attempt)
         return gw_fail_usage("--attempt chooses among traces, and %s is merged already", paths[0]);
-    gw_status status = merged ? GW_OK : merge(source, paths, count, attempt);
-    if (status == GW_OK)
-        status = gw_run_open(merged ? paths[0] : source->temporary, &source->run);
+    gw_status status =
+        merged ? gw_run_open(paths[0], &source->run) : merge(source, paths, count, attempt);
     return status == GW_OK && ranks ? check_ranks(source->run, ranks) : status;
+}
+
+gw_status gw_source_open(gw_source *source, char *const *paths, size_t count, const char *attempt,
+                         const char *ranks)
+{
+    gw_status status = open_run(source, paths, count, attempt, ranks);
+    if (status == GW_OK && count == 1 && is_run_file(paths[0]))
+        status = gw_find_newer_traces(source->run, paths[0], &source->outdated);
+    if (source->outdated)
+        gw_log("warning: %s", source->outdated);
+    return status;
+}
+
+gw_status gw_source_open_baseline(gw_source *source, char *path, const char *ranks)
+{
+    return open_run(source, &path, 1, NULL, ranks);
 }
 
 gw_status gw_source_read_results(gw_source *source, const gw_selection *selection)
@@ -130,5 +112,5 @@ void gw_source_close(gw_source *source)
 {
     gw_results_free(&source->results);
     gw_run_close(source->run);
-    gw_temporary_release(source->temporary);
+    free(source->outdated);
 }

@@ -1,5 +1,5 @@
-/* Opens what the user named: a run file, or traces, which gpuwrap-merge first turns into a
- * temporary one. The traces' folder is left as it is. */
+/* Opens what the user named: a run file, or traces, which are first merged into a
+ * nameless one. The traces' folder is left as it is. */
 #ifndef GW_ANALYSIS_REPORT_SOURCE_H
 #define GW_ANALYSIS_REPORT_SOURCE_H
 
@@ -8,13 +8,16 @@
 typedef struct {
     gw_run *run;
     gw_results results;
-    const char *temporary;
+    char *outdated; /* a warning, if newer traces lie beside the run file; it has been printed */
 } gw_source;
 
 /* `attempt` is NULL or passed to the merge. One of `ranks` must be in the run, unless that list is
  * NULL. The results stay empty. Close the source also after a failure. */
 gw_status gw_source_open(gw_source *source, char *const *paths, size_t count, const char *attempt,
                          const char *ranks);
+
+/* The same for a run that is meant to be an old one. */
+gw_status gw_source_open_baseline(gw_source *source, char *path, const char *ranks);
 
 /* Fills the results: with the stored ones, or for a part of the run by analysing it anew. */
 gw_status gw_source_read_results(gw_source *source, const gw_selection *selection);

@@ -168,6 +168,11 @@ gw_status gw_run_seal(gw_run *run, gw_strings *strings)
     return GW_OK;
 }
 
+gw_status gw_run_create_nameless(const char *folder, gw_run **run)
+{
+    return gw_run_create(folder, run);
+}
+
 void gw_run_close(gw_run *run)
 {
     (void)run;

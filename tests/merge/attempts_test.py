@@ -17,6 +17,9 @@ def test_the_newest_is_taken_and_another_can_be_picked(tmp_path, labels):
     run = Job(tmp_path).start(calls=2).start(LATER, calls=5, **labels).merge()
     assert calls(run) == [5, 5] and run.warns("2 attempts", "the newest", "--attempt")
     assert calls(merged(tmp_path, "--attempt", "1")) == [2, 2]
+    assert calls(merged(tmp_path, "--attempt", "rank1.node.101")) == [2, 2]
+    assert calls(merged(tmp_path, "--attempt", tmp_path / "rank0.node.102.gwt")) == [5, 5]
+    assert "no attempt" in run_merge(tmp_path, "--attempt", "rank1.node.10").stderr
     done = run_merge(tmp_path, "--attempt", "3")
     assert done.returncode == 1 and "only 2" in done.stderr
 

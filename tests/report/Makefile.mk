@@ -1,1 +1,1 @@
-EXTRA_DIST += tests/report/hostile.py docs/report.schema.json
+EXTRA_DIST += tests/report/hostile.py docs/report.schema.json tests/report/inputs_test.py
