@@ -245,6 +245,12 @@ static void crash(int64_t address)
     *(volatile int *)address = 0;
 }
 
+static void trap(int64_t unused)
+{
+    (void)unused;
+    __builtin_trap();
+}
+
 /* Each child makes one call. */
 static void fork_children(int64_t count)
 {
@@ -348,7 +354,7 @@ static const struct {
     {"handle", handle}, {"handle-and-pass-on", handle_and_pass_on}, {"signal", send_signal},
     {"exit", do_exit}, {"_exit", do__exit}, {"quick_exit", do_quick_exit}, {"abort", do_abort},
     {"ignore-in-iso-c", ignore_in_iso_c}, {"pending", leave_pending}, {"sigsuspend", suspend},
-    {"pthread_exit", end_main_thread}, {"crash", crash}, {"mpi-abort", mpi_abort},
+    {"pthread_exit", end_main_thread}, {"crash", crash}, {"trap", trap}, {"mpi-abort", mpi_abort},
     {"fork", fork_children}, {"daemon", become_daemon}, {"exec", exec_rest},
     {"fail-to-exec", fail_to_exec},
     {"close-descriptors", close_descriptors}, {"take-descriptors", take_descriptors},

@@ -30,6 +30,7 @@ actor_time() {
     ends_as signal=15 143 signal 15
     ends_as signal=2 130 signal 2
     ends_as abort 134 signal 6
+    ends_as signal=5 133 signal 5
 }
 
 @test "a crash is recorded, and still dumps core" {
@@ -39,6 +40,11 @@ actor_time() {
     [[ $(</proc/sys/kernel/core_pattern) == core* ]] || skip "core dumps go elsewhere"
     record actor calls=1 crash=8
     compgen -G 'core*'
+}
+
+@test "a trap is recorded with the signal that this processor gives it" {
+    record actor trap # the library sleeps, and handles no signal
+    ends_as trap "$status" signal $((status - 128))
 }
 
 @test "the program's own handler runs once, whether it came before ours or after" {

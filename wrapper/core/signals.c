@@ -16,8 +16,10 @@ GW_DEFINE_NEXT(raise)
 
 typedef void handler(int number, siginfo_t *info, void *context);
 
-static const int fatal_signals[] = {SIGTERM, SIGINT,  SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM,
-                                    SIGXCPU, SIGPIPE, SIGBUS, SIGSEGV, SIGFPE,  SIGILL,  SIGABRT};
+/* A trap, such as a failed check in C++'s library, gives SIGILL on x86-64 and SIGTRAP on Arm. */
+static const int fatal_signals[] = {SIGTERM, SIGINT,  SIGHUP,  SIGQUIT, SIGUSR1,
+                                    SIGUSR2, SIGALRM, SIGXCPU, SIGPIPE, SIGBUS,
+                                    SIGSEGV, SIGFPE,  SIGILL,  SIGABRT, SIGTRAP};
 static atomic_bool is_watching;
 static atomic_int window_signal;
 
