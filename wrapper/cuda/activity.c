@@ -71,6 +71,9 @@ static void take_records(buffer *from, size_t size, bool returned)
     CUpti_Activity *record = from->taken;
     while (gw_cupti.ActivityGetNextRecord(from->records, size, &record) == CUPTI_SUCCESS) {
         gw_stamps stamps = gw_gpu_record_stamps(record, now);
+        /* CUPTI's worker may be completing this buffer, and Arm could read the rest of the record
+         * before its stamps. */
+        atomic_thread_fence(memory_order_acquire);
         if (stamps == GW_STAMPS_SOUND)
             gw_gpu_record_write(record);
         else if (!returned)
