@@ -13,6 +13,13 @@
 #define GW_CUPTI_DIR ""
 #endif
 
+/* The folder for this processor in a toolkit that serves several. */
+#ifdef __aarch64__
+#define TARGET_LIB "/targets/sbsa-linux/lib"
+#else
+#define TARGET_LIB "/targets/x86_64-linux/lib"
+#endif
+
 enum {
     NEWEST_MAJOR = 13,
     OLDEST_MAJOR = 12,
@@ -29,6 +36,7 @@ static bool visit_below(const search *each, const char *folder, long major)
     static const char *const below[] = {"",
                                         "/lib64",
                                         "/lib",
+                                        TARGET_LIB,
                                         "/extras/CUPTI/lib64",
                                         "/../extras/CUPTI/lib64",
                                         "/../../cuda_cupti/lib"};
@@ -39,6 +47,16 @@ static bool visit_below(const search *each, const char *folder, long major)
             each->visit(each->context, path))
             return true;
     return false;
+}
+
+/* A toolkit keeps libcudart in a target, to which lib64 is a link, and may keep CUPTI outside. */
+static bool visit_near_runtime(const search *each, const char *folder, long major)
+{
+    char root[PATH_MAX];
+    char *target = realpath(folder, root) ? strstr(root, TARGET_LIB) : NULL;
+    if (target)
+        *target = '\0';
+    return visit_below(each, folder, major) || (target && visit_below(each, root, major));
 }
 
 static bool visit_usual_places(const search *each, long major)
@@ -75,7 +93,8 @@ bool gw_cupti_search(const char *named, const char *runtime, gw_cupti_visitor *v
 
     char folder[PATH_MAX];
     long own = named ? 0 : split_runtime(runtime, folder);
-    if (own >= OLDEST_MAJOR && (visit_below(&each, folder, own) || visit_usual_places(&each, own)))
+    if (own >= OLDEST_MAJOR &&
+        (visit_near_runtime(&each, folder, own) || visit_usual_places(&each, own)))
         return true;
     for (long major = NEWEST_MAJOR; major >= OLDEST_MAJOR; major--)
         if (named ? visit_below(&each, named, major)

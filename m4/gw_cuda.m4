@@ -32,9 +32,9 @@ AC_MSG_RESULT([${gw_cuda:-no}])
 
 AS_IF([test -n "$gw_cuda"], [
     AC_DEFINE([HAVE_CUDA], [1], [Define if the library records CUDA and NCCL.])
-    GW_FIND([gw_cupti_dir], [libcupti.so*], [$gw_cuda_parts], [lib64 lib lib/*-linux-gnu])
+    GW_FIND_LIBRARY([gw_cupti_dir], [libcupti.so*], [$gw_cuda_parts])
     AC_DEFINE_UNQUOTED([GW_CUPTI_DIR], ["$gw_cupti_dir"], [Where configure saw libcupti.])
-    GW_FIND([gw_cudart_dir], [libcudart_static.a], [$gw_cuda_parts], [lib64 lib lib/*-linux-gnu])
+    GW_FIND_LIBRARY([gw_cudart_dir], [libcudart_static.a], [$gw_cuda_parts])
     CUDA_LDFLAGS=${gw_cudart_dir:+-L$gw_cudart_dir}
     _GW_NVCC
 ], [
@@ -52,8 +52,15 @@ AM_CONDITIONAL([HAVE_NVCC], [test -n "$NVCC"])
 #   a toolkit   ROOT, with CUPTI perhaps in extras/CUPTI
 #   conda       ROOT/targets/ARCH-linux
 #   pip         ROOT/cu13, or up to CUDA 12 a folder per package, such as ROOT/cuda_cupti
+# One ROOT can have targets for several processors; those for Arm servers are called sbsa-linux. The
+# toolkit's own include and lib64 are for the machine that it is installed on.
 AC_DEFUN([_GW_CUDA_TRY], [
-gw_cuda_parts=`echo $1 $1/extras/CUPTI $1/targets/*-linux $1/cu[[0-9]]* $1/cuda_*`
+AC_REQUIRE([GW_CPU])
+gw_targets=$1/targets/$gw_cpu-linux
+test "$gw_cpu" != aarch64 || gw_targets="$1/targets/sbsa-linux $gw_targets"
+gw_cuda_parts="$1 $gw_targets"
+test "$gw_cpu" = "`uname -m`" || gw_cuda_parts="$gw_targets $1"
+gw_cuda_parts=`echo $gw_cuda_parts $1/extras/CUPTI $1/cu[[0-9]]* $1/cuda_*`
 CUDA_CPPFLAGS=
 for gw_header in cupti.h cuda.h crt/host_defines.h; do
     GW_FIND([gw_dir], [$gw_header], [$gw_cuda_parts], [include])
@@ -69,15 +76,16 @@ AS_IF([test -n "$CUDA_CPPFLAGS$gw_dir"],
 CPPFLAGS=$gw_save_CPPFLAGS
 ])
 
-# Keeps NVCC only if it works with this machine's C++ compiler.
+# Keeps NVCC only if it works with this machine's C++ compiler, and builds for the processor of CC.
 AC_DEFUN([_GW_NVCC], [
 GW_FIND([gw_dir], [nvcc], [$gw_cuda_parts], [bin])
 AC_PATH_PROG([NVCC], [nvcc], [], [${gw_dir:+$gw_dir$PATH_SEPARATOR}$PATH])
 AS_IF([test -n "$NVCC"], [
     AC_MSG_CHECKING([whether nvcc works])
     echo '__global__ void kernel() {}' >conftest.cu
-    AS_IF([AM_RUN_LOG([$NVCC $CUDA_CPPFLAGS -c -o conftest.o conftest.cu])],
+    AS_IF([AM_RUN_LOG([$NVCC $CUDA_CPPFLAGS -c -o conftest.o conftest.cu]) &&
+           AM_RUN_LOG([$CC -r -nostdlib -o conftest2.o conftest.o])],
         [AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no]); NVCC=])
-    rm -f conftest.cu conftest.o
+    rm -f conftest.cu conftest.o conftest2.o
 ])
 ])

@@ -12,6 +12,23 @@ for gw_find_root in $3; do
 done
 ])
 
+# GW_CPU
+# ------
+# Sets gw_cpu to the processor that the compiler builds for, such as x86_64 or aarch64.
+AC_DEFUN([GW_CPU], [
+AC_REQUIRE([AC_PROG_CC])
+gw_cpu=`$CC -dumpmachine 2>/dev/null | sed 's/-.*//'`
+test -n "$gw_cpu" || gw_cpu=`uname -m`
+])
+
+# GW_FIND_LIBRARY(VARIABLE, FILE PATTERN, ROOTS)
+# ----------------------------------------------
+# GW_FIND in the usual folders of libraries. Debian keeps those of several processors side by side.
+AC_DEFUN([GW_FIND_LIBRARY], [
+AC_REQUIRE([GW_CPU])
+GW_FIND([$1], [$2], [$3], [lib64 lib lib/$gw_cpu-linux-gnu])
+])
+
 # GW_LINKS(VARIABLE PREFIX, HEADER, EXPRESSION, IF SO, IF NOT)
 # ------------------------------------------------------------
 # Whether a program that uses EXPRESSION builds with PREFIX_CFLAGS and PREFIX_LIBS.
@@ -51,8 +68,7 @@ for gw_place in $gw_places; do
         [pkg:*], [
             $1_CFLAGS=`$PKG_CONFIG --cflags ${gw_place@%:@pkg:} 2>/dev/null` || continue
             $1_LIBS=`$PKG_CONFIG --libs ${gw_place@%:@pkg:}`],
-        [GW_FIND([gw_dir], [lib]m4_bpatsubst([$4], [^-l])[.*], [$gw_place],
-             [lib64 lib lib/*-linux-gnu])
+        [GW_FIND_LIBRARY([gw_dir], [lib]m4_bpatsubst([$4], [^-l])[.*], [$gw_place])
          test -n "$gw_dir" || continue
          $1_CFLAGS="-I$gw_place/include" $1_LIBS="-L$gw_dir $4"])
     GW_LINKS([$1], [$5], [$6], [gw_$2=yes; break])

@@ -1,5 +1,6 @@
 UNIT_TESTS += \
 	tests/base/test_containers \
+	tests/base/test_cupti_places \
 	tests/base/test_job \
 	tests/base/test_options \
 	tests/base/test_path \
@@ -8,6 +9,7 @@ UNIT_TESTS += \
 	tests/base/test_units
 BASE_TEST_LIBS = base/libbase.a $(CMOCKA_LIBS)
 tests_base_test_containers_LDADD = $(BASE_TEST_LIBS)
+tests_base_test_cupti_places_LDADD = $(BASE_TEST_LIBS)
 tests_base_test_job_LDADD = $(BASE_TEST_LIBS)
 tests_base_test_options_LDADD = $(BASE_TEST_LIBS)
 tests_base_test_path_LDADD = $(BASE_TEST_LIBS)
