@@ -2,7 +2,8 @@
 WARNINGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes $(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -I. -I$(srcdir) $(CUDA_CPPFLAGS) $(HDF5_CFLAGS) $(ZSTD_CFLAGS) \
 	$(YAJL_CFLAGS) $(ZLIB_CFLAGS) $(DEFLATE_CFLAGS) $(ISAL_CFLAGS) $(CMOCKA_CFLAGS)
-AM_CFLAGS = $(WARNINGS) -fPIC -fvisibility=hidden -pthread
+# A fused multiply-add rounds once, so results would differ on the processors that have it, such as Arm.
+AM_CFLAGS = $(WARNINGS) -ffp-contract=off -fPIC -fvisibility=hidden -pthread
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
