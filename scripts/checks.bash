@@ -98,12 +98,13 @@ run_test_file() {
     show_result "$name" "$start"
 }
 
-# list_test_files [PREFIX]...: all of them, or those whose path starts with a prefix.
+# list_test_files [PREFIX]...: all of them, or those whose path starts with a prefix. Those in
+# tests/arm need two builds, and are for scripts/arm.bash to list.
 list_test_files() {
     local path prefix
     {
         [[ ! -e $BUILD/tests/unit-tests.txt ]] || cat "$BUILD/tests/unit-tests.txt"
-        (cd "$SOURCE" && find tests -name '*.bats' | sort)
+        (cd "$SOURCE" && find tests -name '*.bats' ! -path 'tests/arm/*' | sort)
     } | while read -r path; do
         for prefix in "${@:-}"; do
             if [[ $path == "${prefix#./}"* ]]; then echo "$path" && break; fi

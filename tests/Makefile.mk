@@ -45,3 +45,4 @@ include tests/report/Makefile.mk
 include tests/html/Makefile.mk
 include tests/nvprof/Makefile.mk
 include tests/install/Makefile.mk
+include tests/arm/Makefile.mk

@@ -58,6 +58,11 @@ need_unsanitized() {
     [[ -z $ASAN_RUNTIME ]] || skip "not under ASan: $1"
 }
 
+# For a test that loads a library of this machine's into the build, or the reverse.
+need_native() {
+    [[ -z ${NATIVE_BUILD:-} ]] || skip "not under qemu: $1"
+}
+
 # wait_for_processes_with NAME=VALUE: until no process has that in its environment. Those that are
 # left after 20 seconds are killed, and it fails.
 wait_for_processes_with() {

@@ -22,6 +22,7 @@ setup() {
 
 @test "steps of the wall clock move nothing" {
     need_unsanitized "libfaketime and ASan both replace clock_gettime"
+    need_native "it preloads this machine's libfaketime"
     find_faketime || skip "libfaketime is not installed"
     check_clock_steps
 }
@@ -67,6 +68,7 @@ setup() {
 }
 
 @test "CUDA loaded late and locally is recorded, with the program's own CUPTI" {
+    need_native "it runs in this machine's Python"
     need_python ctypes
     cp "$STAND_IN/libcupti.so.13" "$WORK/libcupti.so.12"
     record 1 "$PYTHON" "$SOURCE/tests/cuda/late_cuda.py" "$WORK/libcupti.so.12"
