@@ -86,8 +86,11 @@ test_arm() (
     export QEMU_LD_PREFIX=$ARM/sysroot PKG_CONFIG_SYSROOT_DIR=$ARM/sysroot
     export PKG_CONFIG_LIBDIR=$ARM/sysroot/usr/lib/aarch64-linux-gnu/pkgconfig
     PKG_CONFIG_LIBDIR+=:$ARM/sysroot/usr/share/pkgconfig
+    # With an -I for this folder, its libc's headers would be mixed with the compiler's own.
+    export PKG_CONFIG_SYSTEM_INCLUDE_PATH=$ARM/sysroot/usr/include
     check "arm configure" configure_in "$ARM/objects" --host=aarch64-linux-gnu \
         CC="aarch64-linux-gnu-gcc --sysroot=$ARM/sysroot" CFLAGS='-O2 -g1' \
+        CXX="aarch64-linux-gnu-g++ --sysroot=$ARM/sysroot" CXXFLAGS='-O2 -g1' \
         MPICC_MPICH="$ARM/bin/mpicc.mpich" MPICC_OPENMPI="$ARM/bin/mpicc.openmpi" || return
     cat "$ARM/objects/config.summary"
     build_tests "arm " "$ARM/objects" && check "arm programs start under qemu" copy_for_qemu || return
