@@ -17,7 +17,7 @@ arm_packages() {
 # Takes the machine's sources, but none of its state, and needs no root.
 arm_apt_get() {
     apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::State="$ARM/apt" \
-        -o Dir::State::status=/dev/null -o Dir::Cache="$ARM/apt" "$@"
+        -o Dir::State::status="$ARM/apt/status" -o Dir::Cache="$ARM/apt" "$@"
 }
 
 # Does nothing until the list of packages changes.
@@ -27,6 +27,7 @@ make_sysroot() {
     mapfile -t packages < <(arm_packages)
     rm -rf "$root" "$ARM/apt" "$ARM/objects"
     mkdir -p "$ARM"/apt/{lists,archives}/partial "$root/usr/lib"
+    touch "$ARM/apt/status"
     ln -s usr/lib "$root/lib"
     arm_apt_get update && arm_apt_get install -y -d --no-install-recommends "${packages[@]}" || return
     for archive in "$ARM"/apt/archives/*.deb; do
