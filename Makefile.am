@@ -1,7 +1,8 @@
 # One non-recursive build: each folder adds to these lists in its own Makefile.mk.
 WARNINGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes $(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -I. -I$(srcdir) $(CUDA_CPPFLAGS) $(HDF5_CFLAGS) $(ZSTD_CFLAGS) \
-	$(YAJL_CFLAGS) $(ZLIB_CFLAGS) $(DEFLATE_CFLAGS) $(ISAL_CFLAGS) $(CMOCKA_CFLAGS)
+	$(SIMDJSON_CFLAGS) $(ARCHIVE_CFLAGS) $(SQLITE_CFLAGS) $(ZLIB_CFLAGS) $(DEFLATE_CFLAGS) \
+	$(CMOCKA_CFLAGS)
 # A fused multiply-add rounds once, so results would differ on the processors that have it, such as Arm.
 AM_CFLAGS = $(WARNINGS) -ffp-contract=off -fPIC -fvisibility=hidden -pthread
 

@@ -23,7 +23,7 @@ GW_NCCL
 GW_MPI
 GW_HDF5
 GW_ZLIB
-GW_YAJL
+GW_IMPORT
 GW_DEMANGLE
 GW_CMOCKA
 
@@ -34,9 +34,12 @@ test $gw_zlib = yes || gw_offline="no: needs zlib (--with-zlib=DIR)"
 test $gw_hdf5 = yes || gw_offline="no: needs HDF5 1.10 or later (--with-hdf5=DIR)"
 AM_CONDITIONAL([HAVE_OFFLINE], [test "$gw_offline" = yes])
 
-gw_import=yes
-test $gw_yajl = yes || gw_import="no: needs yajl 2 (--with-yajl=DIR)"
-test "$gw_offline" = yes || gw_import="no: needs gpuwrap-merge"
+gw_pytorch=yes gw_nsight=yes gw_packed=yes
+test $gw_simdjson = yes || gw_pytorch="no: needs simdjson and a C++ compiler (--with-simdjson=DIR)"
+test $gw_sqlite = yes || gw_nsight="no: needs SQLite 3.26 or later (--with-sqlite=DIR)"
+test $gw_libarchive = yes || gw_packed="no: needs libarchive (--with-libarchive=DIR)"
+AS_IF([test "$gw_offline" != yes],
+    [gw_pytorch="no: needs gpuwrap-merge" gw_nsight=$gw_pytorch gw_packed=$gw_pytorch])
 
 gw_gpu="yes ($gw_cuda)"
 test -n "$gw_cuda" || gw_gpu="no: $gw_cuda_why"
@@ -65,9 +68,10 @@ $PACKAGE_STRING will be built as follows, to install under $prefix:
     recording of MPI              yes (MPICH and Open MPI families, found at run time)
     recording of CUDA and NCCL    $gw_gpu
   gpuwrap-merge, gpuwrap-report   $gw_offline
-    import of PyTorch traces      $gw_import
+    import of PyTorch traces      $gw_pytorch
+    import of Nsight Systems      $gw_nsight
+    compressed files, archives    $gw_packed
     faster compression            $gw_libdeflate (libdeflate)
-    faster import of gzip         $gw_isal (ISA-L)
   MPI example                     $gw_mpi_example
   GPU example                     $gw_gpu_example
   unit tests                      $gw_unit_tests

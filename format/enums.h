@@ -28,7 +28,8 @@
 
 #define GW_ORIGINS(X) \
     X(GW_ORIGIN_GPUWRAP, "gpuwrap") \
-    X(GW_ORIGIN_PYTORCH, "pytorch")
+    X(GW_ORIGIN_PYTORCH, "pytorch") \
+    X(GW_ORIGIN_NSIGHT, "nsight")
 
 /* `replaced` is an exec; `cut` is an imported file that ends early. */
 #define GW_ENDINGS(X) \

@@ -20,6 +20,7 @@ merge_libmerge_a_SOURCES = \
 	merge/operations.c merge/operations.h \
 	merge/output.c merge/output.h \
 	merge/pass.c merge/pass.h \
+	merge/preparing.c merge/preparing.h \
 	merge/progress.c merge/progress.h \
 	merge/reader.c merge/reader.h \
 	merge/roster.c merge/roster.h \

@@ -1,23 +1,54 @@
 #include "merge/inputs.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/parallel.h"
 #include "format/gwt.h"
-#include "merge/import/import.h"
 #include "merge/listing.h"
+#include "merge/preparing.h"
 #include "merge/progress.h"
-#include "merge/team/fetch.h"
 #include "merge/team/team.h"
 
 static const gw_listed_file *first_with(gw_listing *files, gw_file_content wanted, bool only_named)
 {
     GW_EACH (file, files)
-        if (file->content == wanted && (file->named || !only_named))
+        if (file->content.kind == wanted && (file->named || !only_named))
             return file;
     return NULL;
+}
+
+/* Whether "x.sqlite" is among the files, for "x.nsys-rep". */
+static bool has_export(gw_listing *files, const gw_listed_file *report)
+{
+    const char *dot = strrchr(report->path, '.');
+    size_t stem = dot ? (size_t)(dot - report->path) : strlen(report->path);
+    GW_EACH (file, files)
+        if (file->content.kind == GW_FILE_SQLITE && strncmp(file->path, report->path, stem) == 0 &&
+            file->path[stem] == '.')
+            return true;
+    return false;
+}
+
+/* A sentence to free if it is another tool's file that is not read, and has no stand-in; or NULL.
+ */
+static char *refusal_of(gw_listing *files, const gw_listed_file *file)
+{
+    if (file->content.kind == GW_FILE_NSYS_REP && has_export(files, file))
+        return NULL;
+    return gw_content_refusal(file->content.kind, file->path);
+}
+
+static gw_status refuse_foreign(gw_listing *files, bool only_named)
+{
+    GW_EACH (file, files) {
+        char *refusal = file->named || !only_named ? refusal_of(files, file) : NULL;
+        if (refusal) {
+            gw_error_set("%s", refusal);
+            free(refusal);
+            return GW_FAILED;
+        }
+    }
+    return GW_OK;
 }
 
 static gw_status check_contents(gw_listing *files)
@@ -26,92 +57,18 @@ static gw_status check_contents(gw_listing *files)
     if (file)
         return gw_fail("%s has format version %u, newer than this gpuwrap's %d; merge it with a "
                        "newer gpuwrap",
-                       file->path, file->version, GW_GWT_VERSION);
+                       file->path, file->content.version, GW_GWT_VERSION);
     if ((file = first_with(files, GW_FILE_UNREADABLE, true)))
         return gw_fail("cannot read %s: %s; check its name and permissions", file->path,
-                       strerror(file->error));
-    if ((file = first_with(files, GW_FILE_SQLITE, true)))
-        return gw_fail("%s is an SQLite file, as nvprof writes them, and gpuwrap cannot read it; "
-                       "give it to nvprof -i, or record the program again with gpuwrap -o",
-                       file->path);
+                       strerror(file->content.error));
     const gw_listed_file *own = first_with(files, GW_FILE_GWT, false);
-    if (own && (file = first_with(files, GW_FILE_JSON, true)))
-        return gw_fail("%s and %s are from different runs: one is gpuwrap's trace and one is JSON; "
+    if (own && ((file = first_with(files, GW_FILE_JSON, true)) ||
+                (file = first_with(files, GW_FILE_SQLITE, true))))
+        return gw_fail("%s and %s are from different runs: one is gpuwrap's trace and one is %s; "
                        "merge them apart",
-                       own->path, file->path);
-    return GW_OK;
-}
-
-static void add_trace(gw_traces *traces, const char *path, const gw_listed_file *file, int holder,
-                      int view)
-{
-    gw_trace trace = gw_trace_make(path, file->path, file->operand);
-    trace.holder = holder;
-    trace.view = view;
-    gw_push(traces, trace);
-}
-
-typedef GW_VEC(gw_import_file) import_files;
-
-static gw_status convert(import_files *imports, const char *scratch)
-{
-    if (mkdir(scratch, 0700) != 0 && errno != EEXIST)
-        return gw_fail("cannot make %s: %s; choose another place with -o", scratch,
-                       strerror(errno));
-    if (gw_import_convert(imports->items, imports->count, scratch) == GW_OK)
-        return GW_OK;
-    /* The user knows a file by its own name. */
-    GW_EACH (import, imports) {
-        const char *text = gw_error_message();
-        const char *at = import->copy ? strstr(text, import->copy) : NULL;
-        if (at)
-            gw_error_set("%.*s%s%s", (int)(at - text), text, import->path,
-                         at + strlen(import->copy));
-    }
-    return GW_FAILED;
-}
-
-static void carry_imports(void *context, gw_parcel *parcel, int member)
-{
-    (void)member;
-    GW_EACH (import, (import_files *)context)
-        gw_carry_text(parcel, &import->converted);
-}
-
-/* A job's JSON files can only be converted together, so the leader does that alone. */
-static gw_status import_json(gw_listing *files, const int *views, const char *scratch,
-                             gw_traces *traces)
-{
-    gw_progress_step("importing", 0);
-    import_files imports = {0};
-    gw_status status = GW_OK;
-    GW_EACH (file, files) {
-        gw_import_file import = {.path = file->path};
-        if (file->content != GW_FILE_JSON)
-            continue;
-        if (views[file->holder] != GW_LEADER &&
-            gw_team_fetch(file->holder, file->path, scratch, &import.copy) != GW_OK)
-            status = GW_FAILED;
-        gw_push(&imports, import);
-    }
-    if ((status = gw_team_agree(status)) == GW_OK)
-        status =
-            gw_team_agree(imports.count && gw_team_leads() ? convert(&imports, scratch) : GW_OK);
-    gw_team_announce(carry_imports, &imports);
-
-    gw_listed_file *file = files->items;
-    GW_EACH (import, &imports) {
-        while (file->path != import->path)
-            file++;
-        if (import->converted)
-            add_trace(traces, import->converted, file, GW_LEADER, GW_LEADER_ONLY);
-        else
-            file->content = GW_FILE_OTHER;
-        free(import->converted);
-        free(import->copy);
-    }
-    free(imports.items);
-    return status;
+                       own->path, file->path,
+                       file->content.kind == GW_FILE_JSON ? "JSON" : "SQLite");
+    return refuse_foreign(files, true);
 }
 
 static void note_files(gw_notes *notes, gw_note_kind kind, const char *before, gw_listing *files,
@@ -119,27 +76,50 @@ static void note_files(gw_notes *notes, gw_note_kind kind, const char *before, g
 {
     GW_VEC(char *) paths = {0};
     GW_EACH (file, files)
-        if (file->content == wanted)
+        if (file->content.kind == wanted)
             gw_push(&paths, file->path);
     gw_notes_add_list(notes, kind, before, paths.items, paths.count);
     free(paths.items);
 }
 
+/* One note for each kind. Beside exports, a report that has none is probably a rank's. */
+static void note_foreign(gw_notes *notes, gw_listing *files)
+{
+    bool noted[GW_FILE_CONTENT_COUNT] = {false};
+    GW_EACH (file, files) {
+        gw_file_content kind = file->content.kind;
+        char *refusal = noted[kind] ? NULL : refusal_of(files, file);
+        if (!refusal)
+            continue;
+        bool is_missed = kind == GW_FILE_NSYS_REP && first_with(files, GW_FILE_SQLITE, false);
+        gw_notes_add(notes, is_missed ? GW_NOTE_WARNING : GW_NOTE_INFO, GW_NULL,
+                     "skipped this file and any like it: %s", refusal);
+        noted[kind] = true;
+        free(refusal);
+    }
+}
+
 static void note_skipped(gw_notes *notes, gw_listing *files)
 {
     note_files(notes, GW_NOTE_INFO, "skipped what is not a trace:", files, GW_FILE_OTHER);
-    note_files(notes, GW_NOTE_INFO, "skipped SQLite files, such as nvprof's:", files,
-               GW_FILE_SQLITE);
+    note_foreign(notes, files);
     note_files(notes, GW_NOTE_INFO, "did not look inside", files, GW_FILE_FOLDER);
+    note_files(notes, GW_NOTE_INFO, "did not unpack, since there are traces beside it:", files,
+               GW_FILE_ARCHIVE);
+    note_files(notes, GW_NOTE_WARNING, "skipped what is damaged, or needs libarchive:", files,
+               GW_FILE_PACKED);
     note_files(notes, GW_NOTE_WARNING, "skipped what is cut short before its first record:", files,
                GW_FILE_STUB);
-    if (first_with(files, GW_FILE_GWT, false))
+    if (first_with(files, GW_FILE_GWT, false)) {
         note_files(notes, GW_NOTE_INFO, "skipped JSON beside gpuwrap's own traces:", files,
                    GW_FILE_JSON);
+        note_files(notes, GW_NOTE_INFO, "skipped SQLite files beside gpuwrap's own traces:", files,
+                   GW_FILE_SQLITE);
+    }
     GW_EACH (file, files)
-        if (file->content == GW_FILE_UNREADABLE)
+        if (file->content.kind == GW_FILE_UNREADABLE)
             gw_notes_add(notes, GW_NOTE_WARNING, GW_NULL, "skipped %s: %s", file->path,
-                         strerror(file->error));
+                         strerror(file->content.error));
 }
 
 static void survey(void *context, size_t index)
@@ -176,11 +156,18 @@ static void drop_nameless(gw_traces *traces, gw_notes *notes)
 
 static gw_status fail_for_none(char *const *operands, size_t count, gw_listing *files)
 {
-    const gw_listed_file *file = first_with(files, GW_FILE_HDF5, true);
+    if (refuse_foreign(files, false) != GW_OK)
+        return GW_FAILED;
+    const gw_listed_file *file = first_with(files, GW_FILE_HDF5, false);
     if (file)
         return gw_fail("%s is an HDF5 file, not a trace; if it is a merged run, give it to "
-                       "gpuwrap-report",
+                       "gpuwrap-report, alone and unpacked",
                        file->path);
+    if ((file = first_with(files, GW_FILE_STUB, true)))
+        return gw_fail(
+            "%s is empty, or cut short before its first record; copy it again, or record "
+            "the job again",
+            file->path);
     const char *others = count > 1 ? " or the other operands" : "";
     if (first_with(files, GW_FILE_GWT, false) || first_with(files, GW_FILE_STUB, false) ||
         first_with(files, GW_FILE_UNREADABLE, false))
@@ -189,20 +176,27 @@ static gw_status fail_for_none(char *const *operands, size_t count, gw_listing *
     if ((file = first_with(files, GW_FILE_FOLDER, false)))
         return gw_fail("no trace in %s%s; to merge the folders inside, name them, as in %s",
                        operands[0], others, file->path);
-    return gw_fail("no trace in %s%s; name gpuwrap's output folder, its .gwt files, or PyTorch "
-                   "profiler JSON",
+    return gw_fail("no trace in %s%s; name gpuwrap's output folder, its .gwt files, PyTorch "
+                   "profiler JSON, or SQLite exports of Nsight Systems",
                    operands[0], others);
 }
 
 static gw_status find_traces(gw_listing *files, const int *views, const char *scratch,
                              gw_notes *notes, gw_traces *traces)
 {
-    if (check_contents(files) != GW_OK)
+    if (gw_prepare_archives(files, views, scratch, notes) != GW_OK ||
+        check_contents(files) != GW_OK)
         return GW_FAILED;
-    GW_EACH (file, files)
-        if (file->content == GW_FILE_GWT)
-            add_trace(traces, file->path, file, file->holder, views[file->holder]);
-    if (!traces->count && import_json(files, views, scratch, traces) != GW_OK)
+    GW_EACH (file, files) {
+        if (file->content.kind != GW_FILE_GWT)
+            continue;
+        gw_trace trace =
+            gw_trace_make(file->copy ? file->copy : file->path, file->path, file->operand);
+        trace.holder = file->holder;
+        trace.view = file->copy ? GW_LEADER_ONLY : views[file->holder];
+        gw_push(traces, trace);
+    }
+    if (!traces->count && gw_prepare_imports(files, views, scratch, notes, traces) != GW_OK)
         return GW_FAILED;
     note_skipped(notes, files);
 

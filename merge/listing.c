@@ -2,14 +2,11 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/parallel.h"
-#include "format/gwt.h"
-#include "merge/import/import.h"
+#include "merge/import/ranks.h"
 #include "merge/progress.h"
 #include "merge/team/team.h"
 
@@ -25,50 +22,37 @@ static uint64_t identity_of(const char *path, const struct stat *about)
                        (uint64_t)about->st_mtim.tv_nsec);
 }
 
-static gw_file_content content_of_start(gw_listed_file *file, const uint8_t *start, size_t size)
-{
-    uint8_t ours[GW_GWT_HEADER_SIZE];
-    gw_gwt_header_write(ours);
-    if (size < sizeof ours && memcmp(start, ours, size) == 0) {
-        const char *ending = strrchr(file->path, '.');
-        return size > 0 || (ending && strcmp(ending, ".gwt") == 0) ? GW_FILE_STUB : GW_FILE_OTHER;
-    }
-    file->version = gw_gwt_header_version(start);
-    if (file->version)
-        return file->version > GW_GWT_VERSION ? GW_FILE_NEWER : GW_FILE_GWT;
-    if (memcmp(start, "\x89HDF", 4) == 0)
-        return GW_FILE_HDF5;
-    if (memcmp(start, "SQLite f", 8) == 0)
-        return GW_FILE_SQLITE;
-    return gw_import_recognises(file->path) ? GW_FILE_JSON : GW_FILE_OTHER;
-}
-
-static gw_file_content content_of(gw_listed_file *file)
+static gw_content content_of(gw_listed_file *file)
 {
     struct stat about;
-    if (stat(file->path, &about) != 0) {
-        file->error = errno;
-        return GW_FILE_UNREADABLE;
-    }
+    if (stat(file->path, &about) != 0)
+        return (gw_content){.kind = GW_FILE_UNREADABLE, .error = errno};
     if (!S_ISREG(about.st_mode))
-        return S_ISDIR(about.st_mode) ? GW_FILE_FOLDER : GW_FILE_OTHER;
+        return (gw_content){.kind = S_ISDIR(about.st_mode) ? GW_FILE_FOLDER : GW_FILE_OTHER};
     file->identity = identity_of(file->path, &about);
+    return gw_content_of_file(file->path, file->path);
+}
 
-    uint8_t start[GW_GWT_HEADER_SIZE] = {0};
-    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    ssize_t size = descriptor < 0 ? -1 : read(descriptor, start, sizeof start);
-    file->error = errno;
-    if (descriptor >= 0)
-        close(descriptor);
-    return size < 0 ? GW_FILE_UNREADABLE : content_of_start(file, start, (size_t)size);
+static bool may_hold_traces(gw_file_content kind)
+{
+    return kind == GW_FILE_GWT || kind == GW_FILE_NEWER || kind == GW_FILE_JSON ||
+           kind == GW_FILE_SQLITE || kind == GW_FILE_PACKED || kind == GW_FILE_ARCHIVE;
 }
 
 bool gw_file_is_trace(const char *path)
 {
     gw_listed_file file = {.path = gw_copy_text(path)};
-    gw_file_content found = content_of(&file);
+    gw_file_content found = content_of(&file).kind;
     free(file.path);
-    return found == GW_FILE_GWT || found == GW_FILE_NEWER || found == GW_FILE_JSON;
+    return may_hold_traces(found) || found >= GW_FILE_NSYS_REP;
+}
+
+bool gw_file_is_surely_trace(const gw_listed_file *file)
+{
+    gw_file_content kind = file->content.kind;
+    if (kind == GW_FILE_JSON || kind == GW_FILE_PACKED)
+        return file->content.is_sure;
+    return may_hold_traces(kind) && kind != GW_FILE_ARCHIVE;
 }
 
 static void classify(void *context, size_t index)
@@ -83,28 +67,88 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
+static bool is_folder(const char *path, const struct dirent *entry)
+{
+    struct stat about;
+    return entry->d_type == DT_DIR ||
+           (entry->d_type != DT_REG && stat(path, &about) == 0 && S_ISDIR(about.st_mode));
+}
+
+static bool holds_a_trace(const gw_listing *files)
+{
+    GW_EACH (file, files) {
+        file->content = content_of(file);
+        if (gw_file_is_surely_trace(file))
+            return true;
+    }
+    return false;
+}
+
+/* Lists the folder in place of `folder`, and returns an errno or 0. One that holds traces is a
+ * run's, and those inside it are taken for other runs' unless they are named after ranks. */
+static int list_folder(const gw_listed_file *folder, int depth, gw_listing *files)
+{
+    struct dirent **entries;
+    int count = scandir(folder->path, &entries, is_visible, versionsort);
+    if (count < 0)
+        return errno;
+    const char *slash = folder->path[strlen(folder->path) - 1] == '/' ? "" : "/";
+    gw_listing own = {0}, inner = {0};
+    for (int i = 0; i < count; i++) {
+        gw_listed_file file = *folder;
+        file.path = gw_format("%s%s%s", folder->path, slash, entries[i]->d_name);
+        file.in_subfolder = depth > 0;
+        gw_listing *list =
+            depth < GW_LISTING_MAX_DEPTH && is_folder(file.path, entries[i]) ? &inner : &own;
+        gw_push(list, file);
+        free(entries[i]);
+    }
+    free((void *)entries);
+
+    bool is_runs = inner.count > 0 && holds_a_trace(&own);
+    GW_EACH (file, &own)
+        gw_push(files, *file);
+    GW_EACH (file, &inner) {
+        if ((is_runs && gw_ranks_labelled(strrchr(file->path, '/')) == GW_NULL) ||
+            list_folder(file, depth + 1, files) != 0)
+            gw_push(files, *file);
+        else
+            free(file->path);
+    }
+    free(own.items);
+    free(inner.items);
+    return 0;
+}
+
 /* Returns an errno, or 0. */
 static int list_operand(const char *path, size_t operand, gw_listing *files)
 {
-    gw_listed_file file = {.operand = operand, .holder = gw_team_member()};
-    struct dirent **entries;
-    int count = scandir(path, &entries, is_visible, versionsort);
-    if (count < 0 && errno != ENOTDIR)
-        return errno;
-    if (count < 0) {
-        file.path = gw_copy_text(path);
-        file.named = true;
-        gw_push(files, file);
-        return 0;
+    gw_listed_file file = {
+        .path = gw_copy_text(path), .operand = operand, .holder = gw_team_member()};
+    int error = list_folder(&file, 0, files);
+    if (error != ENOTDIR) {
+        free(file.path);
+        return error;
     }
-    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
-    for (int i = 0; i < count; i++) {
-        file.path = gw_format("%s%s%s", path, slash, entries[i]->d_name);
-        gw_push(files, file);
-        free(entries[i]);
-    }
-    free(entries);
+    file.named = true;
+    gw_push(files, file);
     return 0;
+}
+
+char *gw_folder_lone_run(const char *path)
+{
+    gw_listed_file folder = {.path = gw_copy_text(path)}, run = {0};
+    gw_listing files = {0};
+    if (*path && list_folder(&folder, 0, &files) == 0) {
+        run.path = gw_format("%s%srun.h5", path, path[strlen(path) - 1] == '/' ? "" : "/");
+        if (content_of(&run).kind != GW_FILE_HDF5 || holds_a_trace(&files)) {
+            free(run.path);
+            run.path = NULL;
+        }
+    }
+    gw_listing_free(&files);
+    free(folder.path);
+    return run.path;
 }
 
 /* What the members tell each other about their operands. */
@@ -218,10 +262,10 @@ static void mark_repeats(gw_listing *files)
 {
     gw_map seen = {0};
     GW_EACH (file, files) {
-        if (file->content != GW_FILE_GWT && file->content != GW_FILE_JSON)
+        if (!may_hold_traces(file->content.kind))
             continue;
         if (gw_map_get(&seen, file->identity) != GW_NULL)
-            file->content = GW_FILE_REPEATED;
+            file->content.kind = GW_FILE_REPEATED;
         gw_map_set(&seen, file->identity, 1);
     }
     gw_map_free(&seen);
@@ -242,7 +286,9 @@ gw_status gw_listing_make(char *const *operands, size_t count, int *views, gw_li
 
 void gw_listing_free(gw_listing *files)
 {
-    GW_EACH (file, files)
+    GW_EACH (file, files) {
         free(file->path);
+        free(file->copy);
+    }
     free(files->items);
 }

@@ -1,4 +1,4 @@
-/* The files that the operands name, and what each holds, which is told by content, never by name.
+/* The files that the operands name, and what each holds.
  *
  * Members of the team that see the same files have one "view", known by the first of them. */
 #ifndef GW_MERGE_LISTING_H
@@ -8,28 +8,20 @@
 #include <stdint.h>
 
 #include "base/vector.h"
+#include "merge/import/content.h"
 
-typedef enum {
-    GW_FILE_OTHER,
-    GW_FILE_GWT,
-    GW_FILE_JSON,
-    GW_FILE_NEWER,
-    GW_FILE_STUB, /* ends within a .gwt's header */
-    GW_FILE_UNREADABLE,
-    GW_FILE_HDF5,
-    GW_FILE_SQLITE,
-    GW_FILE_FOLDER,
-    GW_FILE_REPEATED,
-} gw_file_content;
+enum {
+    GW_LISTING_MAX_DEPTH = 4 /* of the folders that are searched below an operand */
+};
 
 typedef struct {
     char *path;
+    char *copy; /* what the leader reads in its place, or NULL */
     size_t operand;
     bool named; /* by the user, and not just found in a folder */
+    bool in_subfolder;
     int holder; /* a member that sees it */
-    gw_file_content content;
-    int error;
-    uint32_t version;
+    gw_content content;
     uint64_t identity; /* equal for two names of one file */
 } gw_listed_file;
 
@@ -40,7 +32,13 @@ typedef GW_VEC(gw_listed_file) gw_listing;
 gw_status gw_listing_make(char *const *operands, size_t count, int *views, gw_listing *files);
 void gw_listing_free(gw_listing *files);
 
-/* Whether there is a trace of either format at `path`. */
+/* Whether there is a trace of any tool, or an archive, at `path`. */
 bool gw_file_is_trace(const char *path);
+
+/* Archives, and files that have not shown what they are, do not count. */
+bool gw_file_is_surely_trace(const gw_listed_file *file);
+
+/* If `path` is a folder that holds a run.h5 and no trace, the path of that, to free; or NULL. */
+char *gw_folder_lone_run(const char *path);
 
 #endif

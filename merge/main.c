@@ -45,8 +45,10 @@ static const gw_option options[] = {
 static const gw_command command = {
     .name = "gpuwrap-merge",
     .usage = "[OPTION]... DIR|FILE...",
-    .about = "Merge a job's traces, gpuwrap's own or PyTorch profiler JSON, into one HDF5 file\n"
-             "with aligned clocks and the analysis inside. The traces are never changed.\n",
+    .about =
+        "Merge a job's traces, gpuwrap's own, PyTorch profiler JSON or SQLite exports of\n"
+        "Nsight Systems, into one HDF5 file with aligned clocks and the analysis inside. They\n"
+        "may be compressed or in archives, and are never changed.\n",
     .footer = "Exit status: 0, also with warnings; 1 on failure; 2 on wrong usage.\n",
     .options = options,
     .option_count = GW_COUNT_OF(options),

@@ -44,7 +44,7 @@ static void add_clock(gw_merge *merge, const gw_trace *trace)
                              .last = GW_NULL,
                              .to_wall = process->wall == GW_NULL ? GW_NULL
                                                                  : process->wall - process->started,
-                             .imported = process->origin == GW_ORIGIN_PYTORCH});
+                             .imported = gw_trace_is_imported(trace)});
 }
 
 /* `names` numbers the clocks. A process that does not name its clock shares it with no other. */

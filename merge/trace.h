@@ -56,6 +56,12 @@ void gw_trace_survey(gw_trace *trace);
 void gw_trace_carry_survey(gw_trace *trace, gw_parcel *parcel);
 void gw_trace_carry_faults(gw_trace *trace, gw_parcel *parcel);
 
+/* Whether another tool recorded it. */
+static inline bool gw_trace_is_imported(const gw_trace *trace)
+{
+    return trace->process.origin > GW_ORIGIN_GPUWRAP;
+}
+
 /* Its kernels, copies, MPI calls and operations. */
 int64_t gw_trace_events(const gw_trace *trace);
 

@@ -91,8 +91,7 @@ static bool has_edges(const gw_merge *merge, const gw_merge_rank *rank)
     for (size_t i = 0; i < rank->trace_count; i++) {
         const gw_merge_process *process = &merge->processes.items[rank->traces[i].owner];
         bool may_lack_old_parts = process->trace_count > 1;
-        if (process->traces->process.origin == GW_ORIGIN_PYTORCH || process->interrupted ||
-            may_lack_old_parts)
+        if (gw_trace_is_imported(process->traces) || process->interrupted || may_lack_old_parts)
             return true;
     }
     return rank->rows[GW_WINDOWS] || !gw_rank_is_complete(merge, rank);

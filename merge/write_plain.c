@@ -82,7 +82,7 @@ void gw_write_plain(gw_writing *own)
 {
     const gw_merge_rank *rank = own->rank;
     for (size_t i = 0; i < rank->trace_count; i++)
-        if (rank->traces[i].process.origin == GW_ORIGIN_PYTORCH) /* has no closing record */
+        if (gw_trace_is_imported(&rank->traces[i])) /* has no closing record */
             own->merge->processes.items[rank->traces[i].owner].closed = true;
     for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
         if (is_plain(kind))

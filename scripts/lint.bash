@@ -16,7 +16,7 @@ scripts_in() {
 }
 
 lint_clang-format() {
-    project_files -name '*.[ch]' -o -name '*.cu' | xargs clang-format --dry-run --Werror
+    project_files -name '*.[ch]' -o -name '*.cu' -o -name '*.cpp' | xargs clang-format --dry-run --Werror
 }
 
 lint_shellcheck() {

@@ -46,6 +46,11 @@ need_built() {
     for path; do [[ -e $BUILD/$path ]] || skip "$path was not built (see configure's summary)"; done
 }
 
+need_library() {
+    local name
+    for name; do grep -qi "define HAVE_$name " "$BUILD/config.h" || skip "built without $name"; done
+}
+
 need_mpi() {
     mpiexec_of "$1" >/dev/null || skip "$1 is not installed"
 }

@@ -83,7 +83,7 @@ static const gw_command command = {
     .name = "gpuwrap-report",
     .usage = "[OPTION]... run.h5|DIR|FILE...",
     .about = "Says which rank makes the others wait, why, and what fixing it would gain.\n"
-             "Traces, gpuwrap's or the PyTorch profiler's, are merged first, into $TMPDIR.\n",
+             "Traces of gpuwrap, PyTorch or Nsight Systems are merged first, into $TMPDIR.\n",
     .footer =
         "Exit status: 0, also with warnings; 1 on failure; 2 on wrong usage; 3 if a condition "
         "holds.\n",

@@ -7,6 +7,7 @@
 #include "analysis/report/newer_traces.h"
 #include "base/log.h"
 #include "base/rank_list.h"
+#include "merge/listing.h"
 #include "merge/merge.h"
 
 /* By content, or by name so that a damaged run file gets the run file's own message. */
@@ -72,11 +73,13 @@ static gw_status open_run(gw_source *source, char *const *paths, size_t count, c
 {
     *source = (gw_source){0};
     gw_results_init(&source->results);
-    bool merged = count == 1 && is_run_file(paths[0]);
+    char *lone = count == 1 && !attempt ? gw_folder_lone_run(paths[0]) : NULL;
+    bool merged = lone || (count == 1 && is_run_file(paths[0]));
     if (merged && attempt)
         return gw_fail_usage("--attempt chooses among traces, and %s is merged already", paths[0]);
-    gw_status status =
-        merged ? gw_run_open(paths[0], &source->run) : merge(source, paths, count, attempt);
+    gw_status status = merged ? gw_run_open(lone ? lone : paths[0], &source->run)
+                              : merge(source, paths, count, attempt);
+    free(lone);
     return status == GW_OK && ranks ? check_ranks(source->run, ranks) : status;
 }
 

@@ -76,7 +76,7 @@ static int64_t find_kind(const char *name)
     return GW_NULL;
 }
 
-int64_t gw_collective_kind_of_kernel(const char *name)
+int64_t gw_collective_kind_of_name(const char *name)
 {
     return find_kind(name);
 }
@@ -141,6 +141,8 @@ gw_collective gw_collective_from_arguments(const gw_kineto_object *object, gw_st
         .peer = has_peer(kind) ? rank : GW_NULL,
         .peer_rank = at_least(numbers[GW_KINETO_PEER], 0),
         .sequence = at_least(numbers[GW_KINETO_SEQUENCE], 0),
+        .communicator = GW_NULL,
+        .bytes = GW_NULL,
     };
 }
 
@@ -183,7 +185,7 @@ gw_collective gw_collective_from_title(const gw_kineto_object *event)
 bool gw_collective_names_group(const gw_collective *collective)
 {
     return collective->group_name != GW_NULL || collective->group_ranks != GW_NULL ||
-           collective->group_size != GW_NULL;
+           collective->group_size != GW_NULL || collective->communicator != GW_NULL;
 }
 
 const char *gw_collective_datatype(const gw_collective *collective)
@@ -202,6 +204,8 @@ int64_t gw_collective_bytes(const gw_collective *collective, int64_t members)
     int64_t elements = collective->elements_in;
     if (collective->kind == GW_OP_BARRIER)
         return 0;
+    if (collective->bytes != GW_NULL)
+        return collective->bytes;
     if (collective->kind == GW_OP_ALLTOALL)
         elements = share_of(elements, members);
     else if (collective->kind == GW_OP_REDUCE_SCATTER)

@@ -3,7 +3,7 @@
 #define GW_MERGE_IMPORT_COLLECTIVE_H
 
 #include "base/strings.h"
-#include "merge/import/kineto.h"
+#include "merge/import/pytorch/kineto.h"
 
 /* Like a row, it is all int64_t, with GW_NULL for what is not known. Texts are numbers in a pool.
  */
@@ -17,6 +17,8 @@ typedef struct {
     int64_t peer;                    /* root or other end, as a member */
     int64_t peer_rank;               /* the same, as a rank of the job */
     int64_t sequence;
+    int64_t communicator,
+        bytes; /* where the trace gives them itself, in place of a group and a type */
 } gw_collective;
 
 gw_collective gw_collective_unknown(void);
@@ -27,8 +29,9 @@ gw_collective gw_collective_from_arguments(const gw_kineto_object *object, gw_st
 /* From an annotation such as "nccl:all_reduce" or "nccl:send 1->2", and its input shapes. */
 gw_collective gw_collective_from_title(const gw_kineto_object *event);
 
-/* The kind in an NCCL kernel's name, or GW_NULL. SendRecv has none: it runs many kinds. */
-int64_t gw_collective_kind_of_kernel(const char *name);
+/* The kind in the name of an NCCL kernel or function, or GW_NULL. SendRecv has none: it runs many
+ * kinds. */
+int64_t gw_collective_kind_of_name(const char *name);
 
 /* Takes from `other` what `known` lacks. */
 void gw_collective_complete(gw_collective *known, const gw_collective *other);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/intern.h"
+#include "merge/import/communicators.h"
 #include "merge/import/operations.h"
 #include "merge/import/spill.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     GW_VEC(int64_t) numbers; /* of those texts in the .gwt, once a row has used them */
     gw_groups groups;
     gw_linked_operations operations;
+    bool mpi_by_order;
 } converter;
 
 static int64_t text(const converter *out, const char *value)
@@ -25,22 +27,26 @@ static int64_t text(const converter *out, const char *value)
 static void write_process(const converter *out)
 {
     const gw_import_window *first = out->window->first;
-    char *clock_name = gw_format("rank %" PRId64, first->rank);
+    const gw_capture *capture = first->capture;
+    /* Nsight Systems stamps all the processes in a file with one clock. */
+    char *clock_name = capture->origin == GW_ORIGIN_NSIGHT
+                           ? gw_format("file %zu", capture->source->index)
+                           : gw_format("rank %" PRId64, first->rank);
     gw_process_row *row = gw_gwt_file_add(out->file, GW_PROCESSES);
     row->rank = first->rank;
     row->started = row->wall = first->time.first;
-    row->origin = GW_ORIGIN_PYTORCH;
+    row->origin = capture->origin;
     row->size = out->job->size_known ? out->job->size : GW_NULL;
-    row->pid = first->capture->pid;
-    row->host = text(out, first->capture->host);
+    row->pid = capture->pid;
+    row->host = text(out, capture->host);
     row->clock_name = text(out, clock_name);
-    row->job = text(out, "pytorch");
+    row->job = text(out, gw_enum_name(&gw_origin_enum, capture->origin));
     free(clock_name);
 
-    if (out->window == first && first->capture->nccl_version) {
+    if (out->window == first && capture->nccl_version) {
         gw_setting_row *setting = gw_gwt_file_add(out->file, GW_SETTINGS);
         setting->name = text(out, "nccl_version");
-        setting->value = text(out, first->capture->nccl_version);
+        setting->value = text(out, capture->nccl_version);
     }
 }
 
@@ -77,17 +83,24 @@ static void write_notes(const converter *out, gw_import_doubts doubts)
     const gw_import_job *job = out->job;
     const gw_import_window *window = out->window;
     bool has_peers = job->windows.items[0].rank != job->windows.items[job->windows.count - 1].rank;
+    bool is_nsight = window->capture->origin == GW_ORIGIN_NSIGHT;
     const struct {
         bool holds;
         const char *sentence;
     } warnings[] = {
-        {window->rank_source == GW_RANK_FROM_NAME,
-         "The trace does not state its rank, so that was taken from the file name."},
-        {window->rank_source == GW_RANK_FROM_ORDER,
+        {window->rank_source == GW_RANK_FROM_NAME, "The trace does not state its rank, so that was "
+                                                   "taken from the file name or its folder's."},
+        {window->rank_source == GW_RANK_FROM_ORDER && is_nsight && has_peers,
+         "The export does not state ranks, so the order of the files, then of the GPUs and "
+         "processes, gave them."},
+        {window->rank_source == GW_RANK_FROM_ORDER && !is_nsight,
          "Neither the trace nor its file name states a rank, so the order of the files gave it."},
         {window->base_borrowed,
          "The trace has no baseTimeNanoseconds, so that of another file was used."},
-        {has_peers && doubts.by_order,
+        {has_peers && doubts.by_order && is_nsight,
+         "The export does not show the communicators being set up, so operations are assumed to "
+         "match in order. Start the capture at the same step on every rank."},
+        {has_peers && doubts.by_order && !is_nsight,
          "Without sequence numbers or ProfilerStep marks, operations are assumed to match in "
          "order. Call prof.step() in each step to be sure of it."},
         {has_peers && doubts.by_step && job->steps_disjoint,
@@ -99,14 +112,29 @@ static void write_notes(const converter *out, gw_import_doubts doubts)
          "The trace does not name process groups, and NCCL ran on several streams. Every "
          "collective is assumed to span the whole job."},
         {has_peers && doubts.guessed_purpose,
-         "Nothing in the trace describes its SendRecv kernels, which are assumed to be "
-         "all-to-alls. Profile with CPU activity on to be sure of it."},
+         is_nsight ? "Nothing in the export describes its SendRecv kernels, which are assumed to "
+                     "be all-to-alls."
+                   : "Nothing in the trace describes its SendRecv kernels, which are assumed to be "
+                     "all-to-alls. Profile with CPU activity on to be sure of it."},
         {has_peers && doubts.unmatched,
          "Some NCCL kernels stay unmatched, because the trace does not give their group or peer."},
     };
     for (size_t i = 0; i < GW_COUNT_OF(warnings); i++)
         if (warnings[i].holds)
             write_note(out, GW_NOTE_WARNING, GW_NULL, warnings[i].sentence);
+    GW_EACH (sentence, &window->capture->warnings)
+        write_note(out, GW_NOTE_WARNING, GW_NULL, *sentence);
+}
+
+static void write_losses(const converter *out)
+{
+    const gw_import_window *window = out->window;
+    if (window->capture->overlong > 0)
+        write_note(out, GW_NOTE_WARNING, window->capture->overlong,
+                   "Kernels or copies that claim to last longer than the whole run were left out.");
+    if (window->capture->unreadable > 0)
+        write_note(out, window->capture->lost ? GW_NOTE_LOSS : GW_NOTE_WARNING,
+                   window->capture->unreadable, "Events that are not valid JSON were skipped.");
     if (window->capture->cut)
         write_note(out, GW_NOTE_LOSS, GW_NULL,
                    "The trace file is cut short; its whole events were kept.");
@@ -144,6 +172,12 @@ static void write_row(converter *out, gw_kind kind, int64_t *row)
         [GW_COPIES] = GW_COLUMN(gw_copy_row, correlation),
         [GW_CUDA_CALLS] = GW_COLUMN(gw_cuda_call_row, correlation),
     };
+    _Static_assert(GW_COLUMN(gw_kernel_row, end) == GW_COLUMN(gw_copy_row, end),
+                   "both are intervals");
+    if ((kind == GW_KERNELS || kind == GW_COPIES) &&
+        row[GW_COLUMN(gw_copy_row, end)] - row[GW_COLUMN(gw_copy_row, start)] >=
+            out->window->capture->overlong_duration)
+        return;
     const gw_schema *schema = &gw_schemas[kind];
     for (size_t i = 0; i < schema->column_count; i++) {
         if (schema->columns[i].type == GW_TYPE_TIME)
@@ -154,6 +188,32 @@ static void write_row(converter *out, gw_kind kind, int64_t *row)
     if (correlations[kind])
         row[correlations[kind]] = final_correlation(out, row[correlations[kind]]);
     gw_gwt_file_append(out->file, kind, row, 1);
+}
+
+static void write_mpi_operation(converter *out, gw_operation_row *row)
+{
+    gw_operation_row receive;
+    bool has_receive = gw_communicators_give_key(out->job, out->window, row, &receive);
+    out->mpi_by_order |= row->ordinal != GW_NULL && row->basis == GW_MATCH_ASSUMED;
+    write_row(out, GW_OPERATIONS, (int64_t *)row);
+    if (has_receive)
+        write_row(out, GW_OPERATIONS, (int64_t *)&receive);
+}
+
+static void write_mpi_members(const converter *out)
+{
+    GW_EACH (membership, &out->window->capture->memberships) {
+        if (membership->library != GW_LIBRARY_MPI)
+            continue;
+        gw_member_row *row = gw_gwt_file_add(out->file, GW_MEMBERS);
+        row->time = out->window->time.first;
+        row->identity = membership->identity;
+        row->library = GW_LIBRARY_MPI;
+        row->name =
+            text(out, membership->identity == GW_IMPORT_MPI_WORLD ? "MPI_COMM_WORLD" : NULL);
+        row->size = membership->size;
+        row->member = membership->member;
+    }
 }
 
 static void take_item(converter *out, int tag, void *item)
@@ -171,6 +231,8 @@ static void take_item(converter *out, int tag, void *item)
         /* Where steps give the keys, counting starts with the first of them. */
         operation->early |= out->job->by_step && operation->before_steps;
         gw_push(&out->operations, *operation);
+    } else if (tag == GW_OPERATIONS) {
+        write_mpi_operation(out, item);
     } else {
         write_row(out, (gw_kind)tag, item);
     }
@@ -185,8 +247,12 @@ static gw_status write_content(converter *out)
     int tag;
     for (void *item; (item = gw_spill_next(&spill, &tag));)
         take_item(out, tag, item);
-    write_notes(out, gw_import_write_operations(out->file, out->job, out->window, &out->groups,
-                                                &out->operations));
+    write_mpi_members(out);
+    gw_import_doubts doubts = gw_import_write_operations(out->file, out->job, out->window,
+                                                         &out->groups, &out->operations);
+    doubts.by_order |= out->mpi_by_order;
+    write_notes(out, doubts);
+    write_losses(out);
     write_edges(out);
     return gw_spill_close(&spill);
 }
@@ -195,7 +261,10 @@ gw_status gw_import_write_window(const gw_import_job *job, const gw_import_windo
                                  const char *path)
 {
     converter out = {.job = job, .window = window};
-    out.groups = (gw_groups){.rank = window->rank, .job_size = job->size, .texts = &out.texts};
+    out.groups = (gw_groups){.rank = window->rank,
+                             .job_size = job->size,
+                             .capture = window->capture,
+                             .texts = &out.texts};
     if (gw_gwt_file_create(path, &out.file) != GW_OK)
         return GW_FAILED;
     gw_status status = write_content(&out);

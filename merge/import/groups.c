@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "merge/import/capture.h"
 #include "merge/import/decimal.h"
 
 /* Reads "[0, 2, 4]" or a truncated "[0, 2, ..., 126]". Returns the rank after the dots, if any. */
@@ -60,6 +59,13 @@ static int64_t identity_of(const gw_group *group)
 
 static gw_group describe(const gw_groups *groups, gw_collective known)
 {
+    const gw_membership *membership = gw_capture_membership(
+        groups->capture, gw_known_or(known.communicator, GW_IMPORT_UNNAMED_GROUP));
+    if (membership && known.communicator != GW_NULL)
+        return (gw_group){.identity = membership->identity,
+                          .size = membership->size,
+                          .member = membership->member,
+                          .membership = membership};
     /* The lists in pg_config are never truncated. */
     GW_EACH (configured, &groups->configured) {
         if (known.group_name != GW_NULL && configured->group_name == known.group_name) {
@@ -67,7 +73,8 @@ static gw_group describe(const gw_groups *groups, gw_collective known)
             known.group_size = gw_known_or(known.group_size, configured->group_size);
         }
     }
-    gw_group group = {.name = gw_strings_text(groups->texts, known.group_name)};
+    gw_group group = {.name = gw_strings_text(groups->texts, known.group_name),
+                      .membership = membership};
     const char *list = gw_strings_text(groups->texts, known.group_ranks);
     int64_t last = list ? read_ranks(&group, list) : GW_NULL;
     bool whole = group.ranks.count > 0 && !strstr(list, "...");
@@ -92,7 +99,8 @@ static gw_group describe(const gw_groups *groups, gw_collective known)
 size_t gw_groups_find(gw_groups *groups, const gw_collective *collective)
 {
     const int64_t description[] = {collective->group_name, collective->group_ranks,
-                                   collective->group_size, collective->rank_start};
+                                   collective->group_size, collective->rank_start,
+                                   collective->communicator};
     size_t index =
         gw_map_number(&groups->by_description, gw_hash_bytes(description, sizeof description));
     if (index == groups->found.count)

@@ -1,37 +1,34 @@
 #include "merge/import/import.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "base/log.h"
 #include "base/parallel.h"
 #include "merge/import/convert.h"
-#include "merge/import/json.h"
+#include "merge/import/nsight/nsight.h"
+#include "merge/import/pytorch/pytorch.h"
 
 typedef struct {
-    gw_import_file *files;
+    const gw_import_file *files;
     size_t count;
-    const char *scratch;
-    gw_capture *captures;
+    gw_import_source *sources;
     char **complaints; /* about files that broke off before they showed themselves to be traces */
     gw_import_job job;
+    gw_import_results results; /* the windows', in their order, and then the omissions' */
 } importer;
-
-bool gw_import_recognises(const char *path)
-{
-    return gw_json_begins(path);
-}
 
 static gw_status read_file(void *context, size_t index)
 {
     importer *all = context;
-    gw_capture *capture = &all->captures[index];
-    capture->path = all->files[index].path;
-    capture->copy = all->files[index].copy;
-    capture->spill = gw_format("%s/import-%zu.spill", all->scratch, index);
-    gw_status status = gw_capture_read(capture);
-    if (status == GW_OK || capture->is_trace)
+    gw_import_source *source = &all->sources[index];
+    gw_status status = all->files[index].content == GW_FILE_SQLITE ? gw_nsight_read(source)
+                                                                   : gw_pytorch_read(source);
+    if (source->is_trace)
         return status;
-    all->complaints[index] = gw_copy_text(gw_error_message());
+    gw_import_source_clear(source);
+    if (status != GW_OK)
+        all->complaints[index] = gw_copy_text(gw_error_message());
     return GW_OK;
 }
 
@@ -40,7 +37,7 @@ static gw_status judge_complaints(const importer *all)
 {
     bool has_trace = false;
     for (size_t i = 0; i < all->count; i++)
-        has_trace |= all->captures[i].is_trace;
+        has_trace |= all->sources[i].is_trace;
     for (size_t i = 0; i < all->count; i++) {
         if (all->complaints[i] && !has_trace)
             return gw_fail("%s", all->complaints[i]);
@@ -54,45 +51,75 @@ static gw_status write_window(void *context, size_t index)
 {
     importer *all = context;
     const gw_import_window *window = &all->job.windows.items[index];
-    char *path = gw_format("%s/import-%zu.gwt", all->scratch, window->file);
-    all->files[window->file].converted = path;
-    gw_status status = gw_import_write_window(&all->job, window, path);
+    gw_status status =
+        gw_import_write_window(&all->job, window, all->results.items[index].converted);
     unlink(window->capture->spill);
     return status;
 }
 
-static gw_status convert(importer *all)
+static gw_status convert(importer *all, const char *scratch)
 {
     if (gw_parallel_try(all->count, read_file, all) != GW_OK || judge_complaints(all) != GW_OK ||
-        gw_import_job_plan(all->captures, all->count, &all->job) != GW_OK)
+        gw_import_job_plan(all->sources, all->count, &all->job) != GW_OK)
         return GW_FAILED;
+    GW_EACH (window, &all->job.windows)
+        gw_push(&all->results,
+                {.file = window->capture->source->index,
+                 .converted = gw_format("%s/import-%zu.gwt", scratch, window->position)});
+    GW_EACH (omission, &all->job.omissions)
+        gw_push(&all->results, {.file = omission->capture->source->index,
+                                .reason = gw_copy_text(omission->reason),
+                                .gravity = omission->kind});
     return gw_parallel_try(all->job.windows.count, write_window, all);
 }
 
-gw_status gw_import_convert(gw_import_file *files, size_t count, const char *scratch)
+static int compare_results(const void *left, const void *right)
 {
-    importer all = {.files = files, .count = count, .scratch = scratch};
-    all.captures = gw_allocate(count, sizeof *all.captures);
+    const gw_import_result *a = left, *b = right;
+    if (a->file != b->file)
+        return gw_compare((int64_t)a->file, (int64_t)b->file);
+    if (!a->converted != !b->converted)
+        return a->converted ? -1 : 1;
+    return a->converted ? strverscmp(a->converted, b->converted) : strcmp(a->reason, b->reason);
+}
+
+gw_status gw_import_convert(const gw_import_file *files, size_t count, const char *scratch,
+                            gw_import_results *results)
+{
+    importer all = {.files = files, .count = count};
+    all.sources = gw_allocate(count, sizeof *all.sources);
     all.complaints = gw_allocate(count, sizeof *all.complaints);
     for (size_t i = 0; i < count; i++)
-        files[i].converted = NULL;
+        all.sources[i] = (gw_import_source){.path = files[i].path,
+                                            .name = files[i].name,
+                                            .index = i,
+                                            .in_subfolder = files[i].in_subfolder,
+                                            .scratch = scratch};
 
-    gw_status status = convert(&all);
+    gw_status status = convert(&all, scratch);
+    gw_sort(all.results.items, all.results.count, sizeof *all.results.items, compare_results);
+    GW_EACH (result, &all.results)
+        if (status != GW_OK && result->converted)
+            unlink(result->converted);
+    if (status == GW_OK)
+        *results = all.results;
+    else
+        gw_import_results_free(&all.results);
+    gw_import_job_free(&all.job);
     for (size_t i = 0; i < count; i++) {
-        if (all.captures[i].spill)
-            unlink(all.captures[i].spill);
-        if (status != GW_OK && files[i].converted) {
-            unlink(files[i].converted);
-            free(files[i].converted);
-            files[i].converted = NULL;
-        }
-        free(all.captures[i].spill);
-        free(all.captures[i].host);
-        free(all.captures[i].nccl_version);
+        gw_import_source_clear(&all.sources[i]);
         free(all.complaints[i]);
     }
-    free(all.job.windows.items);
-    free(all.complaints);
-    free(all.captures);
+    free((void *)all.complaints);
+    free(all.sources);
     return status;
+}
+
+void gw_import_results_free(gw_import_results *results)
+{
+    GW_EACH (result, results) {
+        free(result->converted);
+        free(result->reason);
+    }
+    free(results->items);
 }

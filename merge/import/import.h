@@ -1,24 +1,36 @@
-/* Turns PyTorch profiler JSON into .gwt, so that the rest of the merge knows one format. */
+/* Turns PyTorch profiler JSON and Nsight Systems' SQLite exports into .gwt, so that the rest of the
+ * merge knows one format. */
 #ifndef GW_MERGE_IMPORT_IMPORT_H
 #define GW_MERGE_IMPORT_IMPORT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
-#include "base/error.h"
-
-/* Whether the file's content, plain or gzipped, begins like a JSON trace. */
-bool gw_import_recognises(const char *path);
+#include "base/vector.h"
+#include "format/enums.h"
+#include "merge/import/content.h"
 
 typedef struct {
-    const char *path; /* given */
-    char *copy;       /* given: what to read in its place, or NULL */
-    char *converted;  /* a .gwt in `scratch`, to free; NULL if it was JSON but no trace */
+    const char *path;        /* to read */
+    const char *name;        /* for the user */
+    gw_file_content content; /* GW_FILE_JSON, which may be compressed, or GW_FILE_SQLITE */
+    bool in_subfolder;       /* of a folder or archive that the user named */
 } gw_import_file;
 
-/* Converts the files of one job, in the order that the user gave them, on all cores and in bounded
- * memory. Ranks, communicators and ordinals agree across the results, and warnings are notes in
- * them. The caller owns the folder `scratch` and removes what is in it. */
-gw_status gw_import_convert(gw_import_file *files, size_t count, const char *scratch);
+/* One capture window of one rank. A file that turns out to be no trace has none. */
+typedef struct {
+    size_t file;
+    char *converted; /* a .gwt in `scratch`; NULL if it is no part of the job... */
+    char *reason;    /* ...for this reason */
+    gw_note_kind gravity;
+} gw_import_result;
+
+typedef GW_VEC(gw_import_result) gw_import_results;
+
+/* Converts the files of one job, in the order that the user gave them, on all cores. Ranks,
+ * communicators and ordinals agree across the results, which are in the order of the files with
+ * each one's omissions last, and warnings are notes in them. The caller owns the folder `scratch`
+ * and removes what is in it. */
+gw_status gw_import_convert(const gw_import_file *files, size_t count, const char *scratch,
+                            gw_import_results *results);
+
+void gw_import_results_free(gw_import_results *results);
 
 #endif

@@ -1,10 +1,11 @@
 #include "merge/import/job.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
+#include "merge/import/communicators.h"
 #include "merge/import/decimal.h"
+#include "merge/import/ranks.h"
 
 static int64_t distance(int64_t a, int64_t b)
 {
@@ -45,109 +46,6 @@ static void settle_times(gw_import_job *job)
             window->time = (gw_extent){latest, latest};
 }
 
-static const char *file_name(const gw_import_window *window)
-{
-    const char *slash = strrchr(window->capture->path, '/');
-    return slash ? slash + 1 : window->capture->path;
-}
-
-/* The number in "rank3", "rank-3" or "worker_3". */
-static int64_t labelled_rank(const char *name)
-{
-    static const char *const labels[] = {"rank", "worker"};
-    for (size_t i = 0; i < GW_COUNT_OF(labels); i++) {
-        for (const char *at = name; (at = strcasestr(at, labels[i]));) {
-            at += strlen(labels[i]);
-            at += strspn(at, "-_=. ");
-            int64_t rank = isdigit((unsigned char)*at) ? gw_decimal_next(&at) : GW_NULL;
-            if (rank != GW_NULL && rank < GW_IMPORT_MAX_RANKS)
-                return rank;
-        }
-    }
-    return GW_NULL;
-}
-
-static int64_t last_number(const char *name)
-{
-    int64_t last = GW_NULL;
-    while (strpbrk(name, "0123456789"))
-        last = gw_decimal_next(&name);
-    return last;
-}
-
-/* A bare number, as in "trace_3.json", is a rank only if the files count 0, 1, 2 and so on. */
-static bool names_count_ranks(const gw_import_job *job)
-{
-    bool *seen = gw_allocate(job->windows.count, sizeof *seen);
-    size_t count = 0;
-    GW_EACH (window, &job->windows) {
-        int64_t number = last_number(file_name(window));
-        if (number >= 0 && (size_t)number < job->windows.count && !seen[number] &&
-            gw_known_or(window->rank, number) == number) {
-            seen[number] = true;
-            count++;
-        }
-    }
-    free(seen);
-    return count == job->windows.count;
-}
-
-static bool precedes(gw_extent a, gw_extent b)
-{
-    return a.first != GW_NULL && a.last < b.first;
-}
-
-/* Pids repeat between containers, but a process's correlations only grow. */
-static bool same_process(const gw_import_window *a, const gw_import_window *b)
-{
-    const gw_capture *x = a->capture, *y = b->capture;
-    if (x->pid == GW_NULL || x->pid != y->pid ||
-        (x->host && y->host && strcmp(x->host, y->host) != 0))
-        return false;
-    return (a->time.first == b->time.first && a->time.last == b->time.last) ||
-           (precedes(a->time, b->time) && precedes(x->correlations, y->correlations)) ||
-           (precedes(b->time, a->time) && precedes(y->correlations, x->correlations));
-}
-
-static void rank_by_order(gw_import_job *job)
-{
-    bool *taken = gw_allocate(job->windows.count, sizeof *taken);
-    GW_EACH (window, &job->windows)
-        if (window->rank != GW_NULL && (size_t)window->rank < job->windows.count)
-            taken[window->rank] = true;
-    int64_t next = 0;
-    GW_EACH (window, &job->windows) {
-        if (window->rank != GW_NULL)
-            continue;
-        window->rank_source = GW_RANK_FROM_ORDER;
-        GW_EACH (other, &job->windows)
-            if (other->rank != GW_NULL && same_process(window, other))
-                window->rank = other->rank;
-        if (window->rank != GW_NULL)
-            continue;
-        while (taken[next])
-            next++;
-        window->rank = next++;
-    }
-    free(taken);
-}
-
-static void settle_ranks(gw_import_job *job)
-{
-    GW_EACH (window, &job->windows) {
-        window->rank = window->capture->rank;
-        if (window->rank == GW_NULL) {
-            window->rank = labelled_rank(file_name(window));
-            window->rank_source = GW_RANK_FROM_NAME;
-        }
-    }
-    if (names_count_ranks(job)) {
-        GW_EACH (window, &job->windows)
-            window->rank = last_number(file_name(window));
-    }
-    rank_by_order(job);
-}
-
 static gw_status settle_size(gw_import_job *job)
 {
     const gw_capture *sized = NULL;
@@ -157,13 +55,13 @@ static gw_status settle_size(gw_import_job *job)
         if (sized && capture->size != GW_NULL && capture->size != sized->size)
             return gw_fail("%s is from a job of %" PRId64 " ranks and %s from one of %" PRId64
                            ". Give the traces of one job at a time.",
-                           sized->path, sized->size, capture->path, capture->size);
+                           sized->source->name, sized->size, capture->source->name, capture->size);
         if (!sized && capture->size != GW_NULL)
             sized = capture;
         job->size = gw_max(job->size, window->rank + 1);
         largest_group = gw_max(largest_group, capture->largest_group);
     }
-    job->size = gw_max(job->size, sized ? sized->size : largest_group);
+    job->size = gw_max(job->size, sized ? sized->size * sized->siblings : largest_group);
     job->size_known = sized != NULL;
     return GW_OK;
 }
@@ -175,7 +73,7 @@ static int compare_windows(const void *left, const void *right)
         return gw_compare(a->rank, b->rank);
     if (a->time.first != b->time.first)
         return gw_compare(a->time.first, b->time.first);
-    return gw_compare((int64_t)a->file, (int64_t)b->file);
+    return gw_compare((int64_t)a->position, (int64_t)b->position);
 }
 
 /* A window's last kernels may still run when the next begins, so a small overlap is no repeat. */
@@ -187,17 +85,106 @@ static bool repeats(const gw_import_window *earlier, const gw_import_window *lat
     return gw_min(a.last, b.last) - b.first >= gw_min(a.last - a.first, b.last - b.first) / 2;
 }
 
+/* Takes `reason`. */
+static void leave_out(gw_import_job *job, gw_import_window *window, gw_note_kind kind, char *reason)
+{
+    gw_push(&job->omissions, {window->capture, kind, reason});
+    window->left_out = true;
+}
+
+static void drop_left_out(gw_import_job *job)
+{
+    size_t kept = 0;
+    GW_EACH (window, &job->windows)
+        if (!window->left_out)
+            job->windows.items[kept++] = *window;
+    job->windows.count = kept;
+}
+
+static bool is_working(const gw_capture *capture)
+{
+    return capture->gpu_events > 0 || capture->calls > 0;
+}
+
+/* A rank may have done nothing on its GPU; a server's front end is told from one by having no rank
+ * of its own. */
+static bool is_front_end(const gw_import_job *job, const gw_import_window *window)
+{
+    int64_t rank = gw_ranks_claimed(window->capture);
+    bool others_work = false, rank_is_taken = rank == GW_NULL;
+    GW_EACH (other, &job->windows) {
+        if (!is_working(other->capture))
+            continue;
+        if (other->capture->pid == window->capture->pid && window->capture->pid != GW_NULL)
+            return false;
+        others_work = true;
+        rank_is_taken = rank_is_taken || gw_ranks_claimed(other->capture) == rank;
+    }
+    return others_work && rank_is_taken;
+}
+
+/* The two profilers cannot record one process together, so their files are of different runs. */
+static void leave_out_strangers(gw_import_job *job)
+{
+    bool has_pytorch = false;
+    GW_EACH (window, &job->windows)
+        has_pytorch |= window->capture->origin == GW_ORIGIN_PYTORCH && is_working(window->capture);
+    GW_EACH (window, &job->windows) {
+        if (has_pytorch && window->capture->origin != GW_ORIGIN_PYTORCH)
+            leave_out(job, window, GW_NOTE_WARNING,
+                      gw_copy_text("it is from Nsight Systems, and the others from PyTorch's "
+                                   "profiler; name it alone to read it"));
+        else if (!is_working(window->capture) && is_front_end(job, window))
+            leave_out(job, window, GW_NOTE_INFO,
+                      gw_copy_text("it has no work on a GPU and no rank of its own, like a "
+                                   "server's front end"));
+    }
+    drop_left_out(job);
+}
+
+/* A copy of a file is left out, and so is what a merged file repeats of the ranks' own. */
+static gw_status leave_out_repeats(gw_import_job *job)
+{
+    gw_import_window *kept = NULL;
+    GW_EACH (window, &job->windows) {
+        if (!kept || kept->rank != window->rank || !repeats(kept, window)) {
+            kept = window;
+            continue;
+        }
+        const gw_capture *a = kept->capture, *b = window->capture;
+        if (a->merged == b->merged && a->fingerprint != b->fingerprint)
+            return gw_fail("%s and %s hold the same capture window of rank %" PRId64
+                           ". Leave one of them out.",
+                           a->source->name, b->source->name, window->rank);
+        gw_import_window *repeat = a->merged && !b->merged ? kept : window;
+        kept = repeat == kept ? window : kept;
+        leave_out(job, repeat, GW_NOTE_INFO,
+                  repeat->capture->merged && !kept->capture->merged
+                      ? gw_copy_text("the ranks' own files hold the same events")
+                      : gw_format("%s holds the same events", kept->capture->source->name));
+    }
+    drop_left_out(job);
+    return GW_OK;
+}
+
+/* Folders that the user did not name may each hold a run of their own. */
+static bool are_of_different_runs(const gw_capture *a, const gw_capture *b)
+{
+    return (a->source->in_subfolder || b->source->in_subfolder) && a->pid != b->pid &&
+           a->pid != GW_NULL && b->pid != GW_NULL && !gw_ranks_share_folder(a, b);
+}
+
 static gw_status join_windows(gw_import_job *job)
 {
-    gw_sort(job->windows.items, job->windows.count, sizeof(gw_import_window), compare_windows);
     gw_import_window *previous = NULL;
     GW_EACH (window, &job->windows) {
         window->first = window;
         if (previous && previous->rank == window->rank) {
-            if (repeats(previous, window))
-                return gw_fail("%s and %s hold the same capture window of rank %" PRId64
-                               ". Leave one of them out.",
-                               previous->capture->path, window->capture->path, window->rank);
+            if (are_of_different_runs(previous->capture, window->capture))
+                return gw_fail("%s and %s are rank %" PRId64 " of different runs. Name the folder "
+                               "of one run.",
+                               previous->capture->source->name, window->capture->source->name,
+                               window->rank);
             window->first = previous->first;
             previous->next = window;
         }
@@ -213,7 +200,7 @@ static void count_series(gw_import_job *job)
         if (window == window->first)
             continue;
         const gw_capture *earlier = window[-1].capture, *later = window->capture;
-        bool continues = job->by_step && precedes(earlier->steps, later->steps);
+        bool continues = job->by_step && gw_precedes(earlier->steps, later->steps);
         window->series = window[-1].series + !continues;
     }
 }
@@ -285,18 +272,31 @@ static void compare_ranks(gw_import_job *job)
     job->steps_disjoint = job->by_step && common.first > common.last;
 }
 
-gw_status gw_import_job_plan(const gw_capture *captures, size_t count, gw_import_job *job)
+gw_status gw_import_job_plan(const gw_import_source *sources, size_t count, gw_import_job *job)
 {
     *job = (gw_import_job){0};
     for (size_t i = 0; i < count; i++)
-        if (captures[i].is_trace)
-            gw_push(&job->windows, {.capture = &captures[i], .file = i});
+        GW_EACH (capture, &sources[i].captures)
+            gw_push(&job->windows, {.capture = *capture, .position = job->windows.count});
+    leave_out_strangers(job);
     settle_times(job);
-    settle_ranks(job);
-    if (settle_size(job) != GW_OK || join_windows(job) != GW_OK)
+    gw_ranks_settle(job);
+    gw_sort(job->windows.items, job->windows.count, sizeof(gw_import_window), compare_windows);
+    if (settle_size(job) != GW_OK || leave_out_repeats(job) != GW_OK || join_windows(job) != GW_OK)
         return GW_FAILED;
     choose_bases(job);
     settle_series(job);
     compare_ranks(job);
+    gw_communicators_settle(job);
     return GW_OK;
+}
+
+void gw_import_job_free(gw_import_job *job)
+{
+    GW_EACH (omission, &job->omissions)
+        free(omission->reason);
+    free(job->omissions.items);
+    free(job->windows.items);
+    gw_map_free(&job->channels);
+    gw_map_free(&job->exchanges);
 }

@@ -7,14 +7,15 @@
 
 typedef enum {
     GW_RANK_FROM_TRACE,
-    GW_RANK_FROM_NAME,
+    GW_RANK_FROM_NAME, /* of the file or its folder */
     GW_RANK_FROM_ORDER,
 } gw_rank_source;
 
 /* A capture's place in the job. Times have their base added. */
 typedef struct gw_import_window {
-    const gw_capture *capture;
-    size_t file; /* its position among the files given */
+    gw_capture *capture;
+    size_t position; /* among the captures, in the order of the files given */
+    bool left_out;
     int64_t rank;
     gw_rank_source rank_source;
     int64_t base;
@@ -26,8 +27,16 @@ typedef struct gw_import_window {
 } gw_import_window;
 
 typedef struct {
-    GW_VEC(gw_import_window) windows; /* by rank, then time; to free, also after a failure */
-    int64_t size;                     /* the traces' world_size, or else the least that fits */
+    const gw_capture *capture;
+    gw_note_kind kind;
+    char *reason;
+} gw_import_omission;
+
+typedef struct {
+    GW_VEC(gw_import_window) windows;     /* by rank, then time */
+    GW_VEC(gw_import_omission) omissions; /* the captures that are no part of the job */
+    gw_map channels, exchanges;           /* for communicators.h */
+    int64_t size;                         /* the traces' world_size, or else the least that fits */
     bool size_known;
     bool by_sequence;       /* every collective of a named group has a sequence number */
     bool by_step;           /* every window with operations has steps */
@@ -36,7 +45,9 @@ typedef struct {
     bool steps_disjoint;    /* the ranks with operations have no step in common */
 } gw_import_job;
 
-/* Takes the captures that are traces. Fails if they are not of one job, or repeat a window. */
-gw_status gw_import_job_plan(const gw_capture *captures, size_t count, gw_import_job *job);
+/* Fails if the sources' captures are not of one job, or differ about one window. Free the job also
+ * then. */
+gw_status gw_import_job_plan(const gw_import_source *sources, size_t count, gw_import_job *job);
+void gw_import_job_free(gw_import_job *job);
 
 #endif

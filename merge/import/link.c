@@ -54,7 +54,7 @@ static void fold_calls(gw_link_input *in)
     in->calls.count = kept;
 }
 
-static void number_graph_nodes(gw_link_input *in)
+void gw_link_sort_kernels(gw_link_input *in)
 {
     gw_link_kernel *kernels = in->kernels.items;
     gw_sort(kernels, in->kernels.count, sizeof *kernels, compare_kernels);
@@ -164,8 +164,9 @@ static void add_kernel(linker *links, const gw_link_kernel *kernel)
         add(links, operation, kernel);
 }
 
-static void assign_steps(gw_link_input *in, gw_linked_operations *operations)
+void gw_link_order(gw_link_input *in, gw_linked_operations *operations)
 {
+    gw_sort(operations->items, operations->count, sizeof *operations->items, compare_operations);
     gw_link_step *steps = in->steps.items;
     gw_sort(steps, in->steps.count, sizeof *steps, compare_steps);
     size_t current = 0;
@@ -181,7 +182,7 @@ gw_linked_operations gw_link(gw_link_input *input)
 {
     linker links = {.in = input};
     fold_calls(input);
-    number_graph_nodes(input);
+    gw_link_sort_kernels(input);
     GW_EACH (call, &input->calls)
         if (call->external_id > 0)
             gw_map_set(&links.by_external_id, (uint64_t)call->external_id,
@@ -193,9 +194,7 @@ gw_linked_operations gw_link(gw_link_input *input)
         if (!call->has_kernel && !links.lost_a_link && call->collective.kind != GW_NULL)
             add(&links, operation_of_call(call), NULL);
 
-    gw_sort(links.operations.items, links.operations.count, sizeof(gw_linked_operation),
-            compare_operations);
-    assign_steps(input, &links.operations);
+    gw_link_order(input, &links.operations);
     gw_map_free(&links.by_external_id);
     gw_map_free(&links.kernels_of_call);
     return links.operations;

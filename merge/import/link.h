@@ -50,4 +50,10 @@ typedef GW_VEC(gw_linked_operation) gw_linked_operations;
  * correlation a `graph_node` each. Every kernel must have a correlation. */
 gw_linked_operations gw_link(gw_link_input *input);
 
+/* Its first and last stages, for a format whose calls are joined to kernels in another way. The
+ * first sorts the kernels by their launches and gives them their nodes. The last sorts operations
+ * by `issued` and `position`, and gives them their steps. */
+void gw_link_sort_kernels(gw_link_input *input);
+void gw_link_order(gw_link_input *input, gw_linked_operations *operations);
+
 #endif

@@ -46,7 +46,7 @@ static gw_operation_row describe(writer *out, const gw_linked_operation *operati
     row.communicator = group->identity;
     row.member = group->member;
     row.peer = gw_known_or(collective->peer, gw_group_member(group, collective->peer_rank));
-    if (row.peer >= group->size)
+    if (row.peer >= gw_known_or(group->size, INT32_MAX))
         row.peer = GW_NULL;
     row.bytes = gw_collective_bytes(collective, group->size);
     row.datatype = gw_gwt_file_text(out->file, gw_collective_datatype(collective));
@@ -58,9 +58,12 @@ static gw_operation_row describe(writer *out, const gw_linked_operation *operati
 }
 
 /* No match is better than a wrong one, which would be taken for a clock offset. */
-static bool can_match(const writer *out, const gw_linked_operation *operation,
+static bool can_match(writer *out, const gw_linked_operation *operation,
                       const gw_operation_row *row)
 {
+    const gw_membership *membership = group_of(out, operation)->membership;
+    if (membership && membership->unpaired && !gw_operation_is_message(row->kind))
+        return false;
     return row->kind != GW_OP_UNKNOWN && row->member != GW_NULL &&
            (row->peer != GW_NULL || !gw_operation_is_message(row->kind)) &&
            (gw_collective_names_group(&operation->collective) || !out->uses_subgroups);
@@ -88,6 +91,11 @@ static void give_key(writer *out, const gw_linked_operation *operation, gw_opera
     uint64_t key = gw_hash_bytes(counter, sizeof counter);
     row->ordinal = operation->early ? gw_add_to_sum(&out->counters, key, -1)
                                     : gw_add_to_sum(&out->counters, key, 1) - 1;
+    const gw_membership *membership = group_of(out, operation)->membership;
+    if (membership && membership->counted)
+        row->basis = GW_MATCH_COUNTED;
+    if (membership && !is_message)
+        row->ordinal += membership->first_ordinal;
 }
 
 static void note_doubts(writer *out, const gw_linked_operation *operation,
@@ -126,7 +134,8 @@ gw_import_doubts gw_import_write_operations(gw_gwt_file *file, const gw_import_j
     writer out = {
         .file = file, .job = job, .window = window, .groups = groups, .ungrouped_stream = GW_NULL};
     GW_EACH (operation, operations)
-        out.uses_subgroups |= group_of(&out, operation)->size < job->size;
+        out.uses_subgroups |= group_of(&out, operation)->size < job->size ||
+                              operation->collective.communicator != GW_NULL;
 
     size_t early = 0;
     while (early < operations->count && operations->items[early].early)

@@ -9,7 +9,7 @@
 #include "base/vector.h"
 #include "format/schema.h"
 
-/* A tag is a gw_kind, for a row, or one of these. */
+/* A tag is a gw_kind, for a row (GW_OPERATIONS are MPI's), or one of these. */
 enum {
     GW_SPILL_TEXT = GW_KIND_COUNT, /* the next text of the pool, terminated */
     GW_SPILL_GROUP,                /* a gw_collective from pg_config */

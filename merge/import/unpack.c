@@ -1,200 +1,208 @@
-/* zlib can read all of it. Where ISA-L is installed, that takes the first gzip member, which is
- * usually the only one, several times as fast. */
 #include "merge/import/unpack.h"
 
+#include <endian.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include "base/memory.h"
 #include "config.h"
 
-#ifdef HAVE_ISAL
-#include <isa-l/igzip_lib.h>
+#ifdef HAVE_LIBARCHIVE
+#include <archive.h>
 #endif
 
 enum {
     INPUT_SIZE = 64 << 10
 };
 
+static const char gzip_magic[] = "\x1f\x8b\x08";
+
 struct gw_unpacker {
-    const char *path;
-    int descriptor;
-    off_t packed;     /* bytes that ISA-L has been given */
-    int64_t unpacked; /* bytes returned */
-    bool cut, damaged;
+    const char *path, *name;
+    FILE *stored;
+    struct archive *archive; /* NULL if the file is plain */
+    int64_t offset;
+    bool ended, cut, damaged;
     int error; /* an errno */
-    gzFile by_zlib;
-#ifdef HAVE_ISAL
-    bool by_isal;
-    struct inflate_state state;
-    uint8_t input[INPUT_SIZE];
-#endif
+    bool is_gzip;
+    uint32_t checksum;
+    gzFile recheck;
 };
 
-static void start_zlib(gw_unpacker *file, off_t offset)
+bool gw_unpack_is_needed(const void *start, size_t size)
 {
-    if (lseek(file->descriptor, offset, SEEK_SET) < 0) {
-        file->error = errno;
-        return;
-    }
-    file->by_zlib = gzdopen(file->descriptor, "rb");
-    if (!file->by_zlib)
-        gw_out_of_memory();
-    gzbuffer(file->by_zlib, INPUT_SIZE);
+    /* pzstd begins with a frame to be skipped. */
+    static const char *const magics[] = {gzip_magic, "\3757zXZ", "\x28\xb5\x2f\xfd",
+                                         "\x50\x2a\x4d\x18", "BZh"};
+    for (size_t i = 0; i < GW_COUNT_OF(magics); i++)
+        if (size >= strlen(magics[i]) && memcmp(start, magics[i], strlen(magics[i])) == 0)
+            return true;
+    return false;
 }
 
-static size_t read_by_zlib(gw_unpacker *file, char *text, unsigned size)
+#ifdef HAVE_LIBARCHIVE
+
+static bool matches_gzip_trailer(const gw_unpacker *file)
 {
-    int got = gzread(file->by_zlib, text, size), code;
+    uint32_t trailer[2];
+    return fseek(file->stored, -(long)sizeof trailer, SEEK_END) == 0 &&
+           fread(trailer, sizeof trailer, 1, file->stored) == 1 &&
+           le32toh(trailer[0]) == file->checksum && le32toh(trailer[1]) == (uint32_t)file->offset;
+}
+
+/* libarchive does not check gzip's checksum, and drops the last 64 KiB of a file that is cut short.
+ * So unless the file's trailer vouches for what was read, zlib goes over it again. */
+static void finish(gw_unpacker *file, bool failed)
+{
+    const char *cause = failed ? archive_error_string(file->archive) : NULL;
+    if (file->is_gzip && (failed || !matches_gzip_trailer(file))) {
+        file->recheck = gzopen(file->path, "rbe");
+        if (!file->recheck || gzseek(file->recheck, file->offset, SEEK_SET) < 0)
+            file->error = errno ? errno : EIO;
+        file->ended = file->error != 0;
+        return;
+    }
+    file->ended = true;
+    file->cut = cause && (strcasestr(cause, "truncated") || strstr(cause, "No progress"));
+    file->damaged = failed && !file->cut;
+}
+
+static size_t read_again(gw_unpacker *file, void *bytes, size_t size)
+{
+    int got = gzread(file->recheck, bytes, (unsigned)gw_min((int64_t)size, INPUT_SIZE)), code;
     if (got > 0)
         return (size_t)got;
-    gzerror(file->by_zlib, &code);
-    if (code == Z_ERRNO)
-        file->error = errno;
-    else if (code == Z_BUF_ERROR)
-        file->cut = true;
-    else if (code != Z_OK)
-        file->damaged = true;
+    gzerror(file->recheck, &code);
+    file->ended = true;
+    file->cut = code == Z_BUF_ERROR;
+    file->damaged = code != Z_OK && !file->cut;
     return 0;
 }
 
-#ifdef HAVE_ISAL
-
-/* False at the end of the file, and after a failure. */
-static bool refill(gw_unpacker *file)
+static size_t read_compressed(gw_unpacker *file, void *bytes, size_t size)
 {
-    ssize_t got = pread(file->descriptor, file->input, INPUT_SIZE, file->packed);
-    if (got < 0)
-        file->error = errno;
+    if (file->recheck)
+        return read_again(file, bytes, size);
+    /* A read that meets a fault returns none of its bytes, so each stays within one block. */
+    int64_t in_block = INPUT_SIZE - file->offset % INPUT_SIZE;
+    la_ssize_t got =
+        archive_read_data(file->archive, bytes, (size_t)gw_min((int64_t)size, in_block));
     if (got <= 0)
-        return false;
-    file->state.next_in = file->input;
-    file->state.avail_in = (uint32_t)got;
-    file->packed += got;
-    return true;
+        finish(file, got < 0);
+    else if (file->is_gzip)
+        file->checksum = (uint32_t)crc32(file->checksum, bytes, (unsigned)got);
+    return got > 0 ? (size_t)got : 0;
 }
 
-/* Only for a header that is sound and lies whole in the first piece of input. */
-static bool start_isal(gw_unpacker *file)
+static gw_status open_compressed(gw_unpacker *file)
 {
-    struct isal_gzip_header header;
-    isal_gzip_header_init(&header);
-    isal_inflate_init(&file->state);
-    file->by_isal = refill(file) && isal_read_gzip_header(&file->state, &header) == ISAL_DECOMP_OK;
-    file->state.crc_flag = ISAL_GZIP_NO_HDR_VER;
-    return file->by_isal;
-}
-
-/* As in zlib, what follows a member and does not begin like another is ignored. */
-static void hand_over_to_zlib(gw_unpacker *file)
-{
-    off_t offset = file->packed - file->state.avail_in;
-    char magic[2];
-    ssize_t got = pread(file->descriptor, magic, sizeof magic, offset);
-    if (got < 0)
-        file->error = errno;
-    else if (got == sizeof magic && memcmp(magic, "\x1f\x8b", sizeof magic) == 0)
-        start_zlib(file, offset);
-}
-
-static size_t read_by_isal(gw_unpacker *file, char *text, unsigned size)
-{
-    struct inflate_state *state = &file->state;
-    state->next_out = (uint8_t *)text;
-    state->avail_out = size;
-    while (file->by_isal && state->avail_out > 0) {
-        bool has_input = state->avail_in > 0 || refill(file);
-        if (isal_inflate(state) != ISAL_DECOMP_OK) {
-            /* What came out may be garbage, which the parser would blame on the JSON. */
-            file->damaged = true;
-            file->by_isal = false;
-            return 0;
-        }
-        if (state->block_state == ISAL_BLOCK_FINISH) {
-            file->by_isal = false;
-            hand_over_to_zlib(file);
-        } else if (!has_input && state->avail_out > 0) {
-            file->by_isal = false;
-            file->cut = true;
-        }
-    }
-    return size - state->avail_out;
+    if (!(file->archive = archive_read_new()))
+        gw_out_of_memory();
+    archive_read_support_filter_gzip(file->archive);
+    archive_read_support_filter_xz(file->archive);
+    archive_read_support_filter_zstd(file->archive);
+    archive_read_support_filter_bzip2(file->archive);
+    archive_read_support_format_raw(file->archive);
+    archive_read_support_format_empty(file->archive);
+    struct archive_entry *entry;
+    int code = archive_read_open_filename(file->archive, file->path, INPUT_SIZE);
+    if (code == ARCHIVE_OK)
+        code = archive_read_next_header(file->archive, &entry);
+    int filters = archive_filter_count(file->archive); /* the file itself is one */
+    if (code == ARCHIVE_OK && filters > 2)
+        file->is_gzip = false;
+    if (code != ARCHIVE_OK || filters < 2)
+        finish(file, code != ARCHIVE_EOF);
+    return GW_OK;
 }
 
 #else
 
-static bool start_isal(gw_unpacker *file)
+static size_t read_compressed(gw_unpacker *file, void *bytes, size_t size)
 {
-    (void)file;
-    return false;
+    (void)bytes;
+    (void)size;
+    file->ended = true;
+    return 0;
 }
 
-static size_t read_by_isal(gw_unpacker *file, char *text, unsigned size)
+static gw_status open_compressed(gw_unpacker *file)
 {
-    (void)file;
-    (void)text;
-    (void)size;
-    return 0;
+    return gw_fail("%s is compressed, which this build cannot read. Unpack it, or install "
+                   "libarchive, then configure and build gpuwrap again.",
+                   file->name);
 }
 
 #endif
 
-/* ISA-L reads far ahead, where damage would hide what kind of file this is. */
-size_t gw_unpack_peek(const char *path, char *text, unsigned size)
+gw_status gw_unpack_open(const char *path, const char *name, gw_unpacker **opened)
 {
-    gzFile file = gzopen(path, "rbe");
-    if (!file)
-        return 0;
-    int got = gzread(file, text, size);
-    gzclose(file);
-    return got > 0 ? (size_t)got : 0;
-}
-
-gw_status gw_unpack_open(const char *path, gw_unpacker **opened)
-{
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return gw_fail("cannot open %s: %s", path, strerror(errno));
+    FILE *stored = fopen(path, "rbe");
+    if (!stored)
+        return gw_fail("cannot open %s: %s", name, strerror(errno));
+    char start[8] = {0};
+    size_t size = fread(start, 1, sizeof start, stored);
     gw_unpacker *file = gw_allocate(1, sizeof *file);
-    file->path = path;
-    file->descriptor = descriptor;
-    if (!start_isal(file))
-        start_zlib(file, 0);
+    *file = (gw_unpacker){.path = path, .name = name, .stored = stored};
+    file->is_gzip = memcmp(start, gzip_magic, strlen(gzip_magic)) == 0;
+    if (fseek(stored, 0, SEEK_SET) != 0)
+        file->error = errno;
+    if (gw_unpack_is_needed(start, size) && open_compressed(file) != GW_OK) {
+        gw_unpack_close(file);
+        return GW_FAILED;
+    }
     *opened = file;
     return GW_OK;
 }
 
-size_t gw_unpack_read(gw_unpacker *file, char *text, unsigned size)
+static size_t read_plain(gw_unpacker *file, void *bytes, size_t size)
 {
-    size_t got = read_by_isal(file, text, size);
-    if (got < size && file->by_zlib)
-        got += read_by_zlib(file, text + got, size - (unsigned)got);
-    file->unpacked += (int64_t)got;
+    size_t got = fread(bytes, 1, size, file->stored);
+    file->ended = got < size;
+    if (ferror(file->stored))
+        file->error = errno;
     return got;
+}
+
+size_t gw_unpack_read(gw_unpacker *file, void *bytes, size_t size)
+{
+    size_t total = 0;
+    while (total < size && !file->ended) {
+        size_t got = (file->archive ? read_compressed : read_plain)(file, (char *)bytes + total,
+                                                                    size - total);
+        total += got;
+        file->offset += (int64_t)got;
+    }
+    return total;
+}
+
+int64_t gw_unpack_offset(const gw_unpacker *file)
+{
+    return file->offset;
 }
 
 gw_status gw_unpack_check(const gw_unpacker *file, bool *cut)
 {
     if (file->error)
-        return gw_fail("cannot read %s: %s", file->path, strerror(file->error));
+        return gw_fail("cannot read %s: %s", file->name, strerror(file->error));
     if (file->damaged)
-        return gw_fail("%s: the gzip data is damaged after byte offset %" PRId64 " of the text. "
+        return gw_fail("%s: the %s data is damaged. "
                        "Copy the file again.",
-                       file->path, file->unpacked);
+                       file->name, file->is_gzip ? "gzip" : "compressed");
     *cut = file->cut;
     return GW_OK;
 }
 
 void gw_unpack_close(gw_unpacker *file)
 {
-    if (file->by_zlib)
-        gzclose(file->by_zlib);
-    else
-        close(file->descriptor);
+#ifdef HAVE_LIBARCHIVE
+    archive_read_free(file->archive);
+#endif
+    if (file->recheck)
+        gzclose(file->recheck);
+    fclose(file->stored);
     free(file);
 }

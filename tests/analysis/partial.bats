@@ -20,7 +20,7 @@ alter() {
     find traces -empty -delete
     run --separate-stderr report --format json -o report.json traces
     # shellcheck disable=SC2154  # set by run
-    [[ $stderr != *yajl* ]] || skip "built without yajl"
+    [[ $stderr != *"this build cannot read"* ]] || skip "built without simdjson or libarchive"
     ((status == 0))
 }
 

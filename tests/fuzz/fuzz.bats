@@ -4,7 +4,7 @@
 load ../helpers
 
 @test "every fuzz target survives its seeds and a second of mutation" {
-    need_program clang gzip
+    need_program clang gzip python3
     need_unsanitized "the targets bring their own sanitizers, and run with the plain build"
     [[ -e $(clang -print-runtime-dir)/libclang_rt.fuzzer-$(uname -m).a ||
         -e $(clang -print-runtime-dir)/libclang_rt.fuzzer.a ]] || skip "clang has no libFuzzer"

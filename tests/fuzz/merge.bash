@@ -2,8 +2,7 @@
 # shellcheck disable=SC2034
 mapfile -t sources < <(printf '%s\n' merge/*.c | grep -vx merge/main.c)
 sources+=(merge/team/*.c format/run_{chunk,slab}.c
-    merge/clock/*.c format/{enums,gwt,gwt_decode,gwt_encode,operation,schema}.c
-    base/{error,log,map,memory,parallel,rank_list,strings,temporary,text,units}.c)
+    merge/clock/*.c "${IMPORT_SOURCES[@]}")
 
 # Any bytes describe some traces.
 write_seeds() {

@@ -8,7 +8,6 @@
 
 #include "format/gwt_layout.h"
 #include "format/run_slab.h"
-#include "merge/import/import.h"
 #include "merge/merge.h"
 
 enum {
@@ -176,18 +175,6 @@ gw_status gw_run_create_nameless(const char *folder, gw_run **run)
 void gw_run_close(gw_run *run)
 {
     (void)run;
-}
-
-bool gw_import_recognises(const char *path)
-{
-    (void)path;
-    return false;
-}
-
-gw_status gw_import_convert(gw_import_file *files, size_t count, const char *scratch)
-{
-    (void)files, (void)count, (void)scratch;
-    abort();
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -8,7 +8,7 @@ PUBLIC=${GPUWRAP_TEST_TRACES:-$SOURCE/../shared/traces}
 setup() {
     need_program jq gzip
     need_built tests/import/convert
-    grep -q 'define HAVE_YAJL' "$BUILD/config.h" || skip "built without yajl"
+    need_library simdjson libarchive
     cd "$BATS_TEST_TMPDIR" || return
 }
 

@@ -52,13 +52,10 @@ repeat() {
     rows_are endings 'map(.kind)' '["cut"]'
 }
 
-@test "invalid JSON names the file and the offset" {
-    printf '\xef\xbb\xbf{"traceEvents": [%s{"ts": ?}]}' "$(repeat ' ' 300000)" >bad.json
-    run -1 convert "$SAMPLE" bad.json
-    [[ $output == *"bad.json: invalid JSON at byte offset 30002"[78]* ]]
+@test "two documents in one file are refused, and leave nothing behind" {
     cat "$SAMPLE" "$SAMPLE" >twice.json
-    run -1 convert twice.json
-    [[ $output == *"twice.json: invalid JSON at byte offset"* ]]
+    run -1 convert "$SAMPLE" twice.json
+    [[ $output == *"twice.json holds several JSON documents"* ]]
     [[ -z $(find . -name 'import-*') ]]
 }
 
@@ -71,29 +68,42 @@ repeat() {
     [[ $output == *"wide.json is in UTF-16"* ]]
 }
 
-@test "nesting and length are refused beyond their limits, and not before" {
-    nested() { echo "{\"schemaVersion\":1,\"traceEvents\":[],\"x\":$(repeat [ "$1")$(repeat ] "$1")}"; }
+@test "an event is skipped beyond the limits of nesting and length, and not before" {
+    local kernel='{"ph":"X","cat":"kernel","ts":1,"dur":1,"name":'
+    nested() { echo "[$kernel\"a\",\"x\":$(repeat [ "$1")$(repeat ] "$1")},$kernel\"b\"}]"; }
+    nested 126 >deep.json
+    convert deep.json
+    rows_are kernels 'map(.name)' '["a","b"]'
     nested 127 >deep.json
     convert deep.json
-    nested 128 >deep.json
-    run -1 convert deep.json
-    [[ $output == *"deep.json: "*"deeper than the limit of 128"* ]]
+    rows_are kernels 'map(.name)' '["b"]'
+    rows_are notes 'map(select(.kind == "loss").count)' '[1]'
 
-    named() { printf '[{"ph":"X","cat":"kernel","ts":1,"dur":1,"name":"' && repeat k "$1"; }
-    { named $((8 << 20)) && echo '"}]'; } >long.json
+    named() { printf '[%s"' "$kernel" && repeat k "$1" && echo "\"},$kernel\"b\"}]"; }
+    named $((15 << 20)) >long.json
     convert long.json
-    rows_are kernels 'map(.name | length > 60000)' '[true]'
-    named $((9 << 20)) >long.json
+    rows_are kernels 'map(.name | length > 60000)' '[true,false]'
+    named $((17 << 20)) >long.json
+    convert long.json
+    rows_are kernels 'map(.name)' '["b"]'
+    rows_are notes 'map(select(.kind == "loss").count)' '[1]'
+}
+
+@test "a header and a job are refused beyond their limits" {
+    { printf '{"schemaVersion":1,"traceEvents":[],"x":"' && repeat k $((40 << 20)) && echo '"}'; } >long.json
     run -1 convert long.json
-    [[ $output == *"long.json: "*"longer than the limit of 8 MiB"* ]]
+    [[ $output == *"long.json has more than the limit of 16 MiB"* ]]
 
     trace 0 2000000 'step(0; 1)' >wide.json
     run -1 convert wide.json
     [[ $output == *"wide.json: "*"limit of 1048576 ranks"* ]]
 }
 
-@test "the same window twice, and files of different jobs, name both files" {
+@test "a copy is skipped; two accounts of a window, and different jobs, name both files" {
     gzip <"$SAMPLE" >again.gz
+    convert "$SAMPLE" again.gz
+    [[ $(tail -n 1 converted.txt) == skipped ]]
+    sed 's/"dur": 40.25/"dur": 41/' "$SAMPLE" | gzip >again.gz
     run -1 convert "$SAMPLE" again.gz
     [[ $output == *"sample.json and again.gz hold the same capture window of rank 0"* ]]
     trace 1 8 'step(0; 1)' >other.json

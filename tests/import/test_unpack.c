@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include "base/map.h"
+#include "config.h"
 #include "merge/import/unpack.h"
 #include "tests/base/unit.h"
 
@@ -45,11 +46,15 @@ typedef struct {
 
 static outcome unpack(size_t size, unsigned at_once)
 {
+#ifndef HAVE_LIBARCHIVE
+    puts("built without libarchive");
+    skip();
+#endif
     FILE *out = fopen(path, "w");
     assert_int_equal(fwrite(packed, 1, size, out), size);
     fclose(out);
     gw_unpacker *file;
-    assert_int_equal(gw_unpack_open(path, &file), GW_OK);
+    assert_int_equal(gw_unpack_open(path, path, &file), GW_OK);
     outcome result = {0};
     for (size_t got = 1; got > 0; result.length += got)
         got = gw_unpack_read(file, found + result.length,
@@ -99,7 +104,7 @@ TEST(every_cut_is_seen_and_keeps_what_came_before)
 {
     packed_size = 0;
     add_member(0, 1500, PACKED, 3);
-    for (size_t size = 2; size < packed_size; size++) {
+    for (size_t size = 3; size < packed_size; size++) {
         outcome result = unpack(size, 256);
         assert_int_equal(result.status, GW_OK);
         assert_true(result.cut);
@@ -107,8 +112,7 @@ TEST(every_cut_is_seen_and_keeps_what_came_before)
         gzFile file = gzopen(path, "rb");
         int by_zlib = gzread(file, found, TEXT_SIZE);
         gzclose(file);
-        /* ISA-L decodes up to three letters as one. */
-        assert_in_range(by_zlib - (int)result.length, 0, 3);
+        assert_int_equal(result.length, by_zlib);
     }
 }
 

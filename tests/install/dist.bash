@@ -57,7 +57,7 @@ check_installations() {
     else
         skip "the archive holds every file" "not a git checkout"
     fi
-    check "distcheck and install without Autotools, CUDA, yajl and libdeflate" \
+    check "distcheck and install without Autotools, CUDA and the optional libraries" \
         as_user install_archive || return
     check "a repository to clone" make_repository &&
         check "install from a clone without HDF5" as_user install_clone && cloned=true

@@ -114,6 +114,15 @@ def test_json_on_separate_nodes(tmp_path):
     assert run.column("kernels", "rank") == [0, 1]
 
 
+def test_an_archive_on_each_node(tmp_path):
+    folder = Job(tmp_path / "traces").start().plant()
+    for path in list(folder.iterdir()):
+        subprocess.run(["tar", "-czf", f"{path.name}.tgz", path.name], cwd=folder, check=True)
+        path.unlink()
+    run = merge_both_ways(tmp_path, lambda name: "ab"[rank_in(name)], "ab")
+    assert run.column("mpi_calls", "rank") == [0, 0, 0, 1, 1, 1]
+
+
 def test_json_of_one_name_on_each_node_but_the_leaders(tmp_path):
     for rank, node in enumerate("ba"):
         write_json(tmp_path / node / "traces" / "trace.json", rank)

@@ -60,7 +60,7 @@ fits_the_page() {
     need_python json
     "$PYTHON" "$SOURCE/tests/report/hostile.py" write traces
     run "$BUILD/gpuwrap-merge" -o run.h5 traces
-    [[ $output != *yajl* ]] || skip "built without yajl"
+    [[ $output != *"this build cannot read"* ]] || skip "built without simdjson or libarchive"
     report --format json -o report.json run.h5
     report --format csv --section kernels -o kernels.csv run.h5
     "$PYTHON" "$SOURCE/tests/report/hostile.py" check report.json kernels.csv

@@ -26,21 +26,23 @@ class Gpuwrap(AutotoolsPackage):  # type: ignore[misc]
     depends_on("zstd")
     # Only its headers are used: CUPTI is loaded, and MPI found, when the program runs.
     depends_on("cuda@12:", when="+cuda")
-    # For libstdc++'s demangler.
+    # For libstdc++'s demangler, and for simdjson.
     depends_on("cxx", type="build", when="+hdf5")
     depends_on("hdf5@1.10:~mpi", when="+hdf5")
     depends_on("zlib-api", when="+hdf5")
     depends_on("libdeflate", when="+hdf5")
-    depends_on("isa-l", when="+hdf5")
-    depends_on("yajl@2:", when="+hdf5")
+    depends_on("simdjson@3:", when="+hdf5")
+    depends_on("sqlite@3.26:", when="+hdf5")
+    depends_on("libarchive@3.3.3: compression=bz2lib,lzma,zlib,zstd", when="+hdf5")
 
     def autoreconf(self, spec: object, prefix: object) -> None:
         which("autoreconf", required=True)("--install")
 
     def configure_args(self) -> List[str]:
         arguments = ["--without-nccl", "--without-cmocka"]
-        for package in ("zstd", "cuda", "hdf5", "zlib-api", "libdeflate", "isa-l", "yajl"):
-            name = package.replace("-api", "").replace("-", "")
+        importers = ("simdjson", "sqlite", "libarchive")
+        for package in ("zstd", "cuda", "hdf5", "zlib-api", "libdeflate", *importers):
+            name = package.replace("-api", "")
             if package not in self.spec:
                 arguments.append(f"--without-{name}")
             elif is_system_path(self.spec[package].prefix):

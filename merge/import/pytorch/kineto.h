@@ -1,13 +1,14 @@
 /* The layout of a PyTorch profiler (Kineto) trace: picks the fields that the import uses out of
  * the JSON, whatever the order of its keys, and hands over one object at a time. */
-#ifndef GW_MERGE_IMPORT_KINETO_H
-#define GW_MERGE_IMPORT_KINETO_H
+#ifndef GW_MERGE_IMPORT_PYTORCH_KINETO_H
+#define GW_MERGE_IMPORT_PYTORCH_KINETO_H
 
 #include <stdbool.h>
 
 #include "base/error.h"
 #include "base/vector.h"
 #include "format/enums.h"
+#include "merge/import/pytorch/pieces.h"
 
 /* The table in kineto.c gives each field's key. */
 typedef enum {
@@ -28,6 +29,7 @@ typedef enum {
     GW_KINETO_ELEMENTS_OUT,
     GW_KINETO_SIZE, /* of a group, or of the job */
     GW_KINETO_RANK,
+    GW_KINETO_MERGED_RANK, /* which some tools add to each event as they merge files */
     GW_KINETO_RANK_START,
     GW_KINETO_RANK_STRIDE,
     GW_KINETO_PEER,
@@ -43,6 +45,7 @@ typedef enum {
     GW_KINETO_PHASE,
     GW_KINETO_CATEGORY,
     GW_KINETO_NAME,
+    GW_KINETO_PROCESS_LABEL, /* a pid that is no number */
     GW_KINETO_GRID,
     GW_KINETO_BLOCK,
     GW_KINETO_COLLECTIVE,
@@ -92,10 +95,11 @@ typedef gw_status gw_kineto_handler(void *context, gw_kineto_role role,
 
 typedef struct {
     bool is_trace; /* it showed itself to be one; also set on failure */
-    bool cut;
+    gw_json_faults faults;
 } gw_kineto_outcome;
 
-gw_status gw_kineto_read(const char *path, gw_kineto_handler *handler, void *context,
-                         gw_kineto_outcome *outcome);
+/* Messages call the file `name`. */
+gw_status gw_kineto_read(const char *path, const char *name, gw_kineto_handler *handler,
+                         void *context, gw_kineto_outcome *outcome);
 
 #endif

@@ -1,10 +1,10 @@
-#include "merge/import/kineto.h"
+#include "merge/import/pytorch/kineto.h"
 
 #include <string.h>
 
 #include "base/map.h"
+#include "merge/import/builder.h"
 #include "merge/import/decimal.h"
-#include "merge/import/json.h"
 
 /* The objects and arrays that are read. All others are skipped. */
 typedef enum {
@@ -25,6 +25,7 @@ typedef enum {
     AS_INTEGER,
     AS_MICROSECONDS,
     AS_IDENTIFIER, /* a number, or any text that stands for one */
+    AS_PROCESS,    /* a number, or a text that is kept as the label */
     AS_TEXT,
     AS_OBJECT,
     AS_ARRAY,
@@ -65,7 +66,7 @@ static const field *const fields[PLACE_COUNT] = {
         FIELD("ph", AS_TEXT, GW_KINETO_PHASE),
         FIELD("cat", AS_TEXT, GW_KINETO_CATEGORY),
         FIELD("name", AS_TEXT, GW_KINETO_NAME),
-        FIELD("pid", AS_INTEGER, GW_KINETO_PID),
+        FIELD("pid", AS_PROCESS, GW_KINETO_PID),
         FIELD("tid", AS_IDENTIFIER, GW_KINETO_THREAD),
         FIELD("ts", AS_MICROSECONDS, GW_KINETO_START),
         FIELD("dur", AS_MICROSECONDS, GW_KINETO_DURATION),
@@ -94,6 +95,7 @@ static const field *const fields[PLACE_COUNT] = {
         FIELD("Global rank start", AS_INTEGER, GW_KINETO_RANK_START),
         FIELD("Global rank stride", AS_INTEGER, GW_KINETO_RANK_STRIDE),
         FIELD("Rank", AS_INTEGER, GW_KINETO_RANK),
+        FIELD("rank", AS_INTEGER, GW_KINETO_MERGED_RANK),
         FIELD("Src Rank", AS_INTEGER, GW_KINETO_PEER),
         FIELD("Dst Rank", AS_INTEGER, GW_KINETO_PEER),
         FIELD("Seq", AS_INTEGER, GW_KINETO_SEQUENCE),
@@ -114,6 +116,7 @@ typedef struct {
     const field *field; /* that the last key named */
     int text_depth;     /* within an array that is kept as text */
     gw_kineto_object header, item;
+    bool is_skipping; /* the rest of an event of no use */
     bool has_events, has_kineto_content;
 } reader;
 
@@ -128,17 +131,11 @@ gw_call_kind gw_kineto_call_kind(const gw_kineto_object *event)
         LAUNCH_KERNEL_EX = 430 /* CUPTI's number for a call that old profilers name INVALID */
     };
     const char *name = gw_kineto_text_of(event, GW_KINETO_NAME);
-    if (strstr(name, "Launch") || strstr(name, "Memset"))
-        return GW_CALL_LAUNCH;
-    if (strstr(name, "Memcpy"))
-        return GW_CALL_COPY;
-    if (strstr(name, "Synchronize") || strcmp(name, "cudaFree") == 0 ||
-        strcmp(name, "cudaFreeHost") == 0)
-        return GW_CALL_SYNC;
+    if (strcmp(name, "INVALID") != 0)
+        return gw_call_kind_of_name(name);
     /* The number follows the name, so until it is read the call may still be a launch. */
     int64_t number = gw_known_or(event->numbers[GW_KINETO_CALLBACK_ID], LAUNCH_KERNEL_EX);
-    return strcmp(name, "INVALID") == 0 && number == LAUNCH_KERNEL_EX ? GW_CALL_LAUNCH
-                                                                      : GW_CALL_OTHER;
+    return number == LAUNCH_KERNEL_EX ? GW_CALL_LAUNCH : GW_CALL_OTHER;
 }
 
 /* Releases differ in which of the host's events count as annotations, so the name decides. */
@@ -195,7 +192,7 @@ static void clear(gw_kineto_object *object)
 static void append(gw_kineto_object *object, int target, const char *text, size_t length)
 {
     __typeof__(&object->texts[0]) to = &object->texts[target];
-    if (length == 0 || to->count + length > GW_JSON_MAX_TOKEN)
+    if (length == 0)
         return;
     to->items = gw_vector_grow(to->items, to->count + length, &to->capacity, 1);
     memcpy(to->items + to->count, text, length);
@@ -260,6 +257,7 @@ static gw_json_answer skip_if_unused(reader *in)
         return GW_JSON_GO_ON;
     in->depth--;
     in->field = NULL;
+    in->is_skipping = true;
     return GW_JSON_SKIP;
 }
 
@@ -272,6 +270,10 @@ static gw_json_answer read_value(reader *in, const char *text, size_t length)
         append(object, target, text, length);
     } else if (in->field->as == AS_IDENTIFIER) {
         object->numbers[target] = parse_identifier(text, length);
+    } else if (in->field->as == AS_PROCESS) {
+        object->numbers[target] = gw_decimal_parse(text, length, 0);
+        if (object->numbers[target] == GW_NULL)
+            append(object, GW_KINETO_PROCESS_LABEL, text, length);
     } else if (in->field->as == AS_INTEGER || in->field->as == AS_MICROSECONDS) {
         object->numbers[target] =
             gw_decimal_parse(text, length, in->field->as == AS_INTEGER ? 0 : 3);
@@ -291,6 +293,7 @@ static gw_json_answer enter(reader *in, place inner)
 static gw_json_answer begin(reader *in, bool is_array)
 {
     place outer = in->places[in->depth];
+    in->is_skipping = false;
     if (outer == IN_DOCUMENT)
         return enter(in, is_array ? IN_EVENTS : IN_ROOT);
     if (!fields[outer]) {
@@ -343,17 +346,31 @@ static gw_json_answer on_token(void *context, gw_json_token token, const char *t
     return GW_JSON_GO_ON;
 }
 
-gw_status gw_kineto_read(const char *path, gw_kineto_handler *handler, void *context,
-                         gw_kineto_outcome *outcome)
+static bool abandon(void *context)
 {
+    reader *in = context;
+    bool of_use = !in->is_skipping;
+    in->depth = 0;
+    in->text_depth = 0;
+    in->field = NULL;
+    in->is_skipping = false;
+    return of_use;
+}
+
+gw_status gw_kineto_read(const char *path, const char *name, gw_kineto_handler *handler,
+                         void *context, gw_kineto_outcome *outcome)
+{
+    static const char *const header_keys[] = {"\"deviceProperties\"",    "\"distributedInfo\"",
+                                              "\"baseTimeNanoseconds\"", "\"host_name\"",
+                                              "\"traceEvents\"",         NULL};
     reader in = {.handler = handler, .context = context};
     clear(&in.header);
-    outcome->cut = false;
-    gw_status status = gw_json_read(path, on_token, &in, &outcome->cut);
+    gw_status status = gw_json_read_trace(
+        path, name, &(gw_json_reader){on_token, abandon, header_keys, &in}, &outcome->faults);
 
     /* Other programs use these two keys as well, so one alone counts only if the rest is lost. */
     bool has_schema = in.header.numbers[GW_KINETO_SCHEMA] != GW_NULL;
-    bool whole = status == GW_OK && !outcome->cut;
+    bool whole = status == GW_OK && !outcome->faults.cut;
     outcome->is_trace = in.has_kineto_content ||
                         (whole ? in.has_events && has_schema : in.has_events || has_schema);
     if (status == GW_OK)
