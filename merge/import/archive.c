@@ -100,6 +100,11 @@ static gw_status take_member(unpacking *all, source *from, char *name)
         if (status == GW_OK)
             member.content = gw_content_of_file(member.path, name);
     }
+    if (member.path && member.content.kind == GW_FILE_OTHER) {
+        unlink(member.path);
+        free(member.path);
+        member.path = NULL;
+    }
     if (status != GW_OK || !member.path || !is_unpacked_further(member.content.kind)) {
         gw_push(&all->result->members, member);
         return status;

@@ -52,13 +52,24 @@ def test_numbers_that_json_lacks_cost_no_event(tmp_path, word):
     assert run.column("kernels", "stream") == [9] and notes(run, "time stamps") == [("loss", 1)]
 
 
+@pytest.mark.parametrize(
+    "gap", ['{"a": , "stream": 9}', '{, "stream": 9}', '{"a": [1,],, "stream": 9,\n}']
+)
+def test_gaps_among_the_arguments_cost_no_event(tmp_path, gap):
+    text = json.dumps(trace_of([event("kernel", "a,, b", 1, 5, 0)] * 2, 0, 1))
+    (tmp_path / "t.json").write_text(text.replace("{}", gap))
+    run = merge(tmp_path / "t.json")
+    assert [(k.name, k.stream) for k in run.rows("kernels")] == [("a,, b", 9)] * 2
+    assert not run.warnings()
+
+
 HARMS = [
     lambda text: text.replace('"dur":', '"dur"', 1),
-    lambda text: text.replace('"stream":', '"stream": ,"x":', 1),
+    lambda text: text.replace('"stream":', '"stream": 1 "x":', 1),
     lambda text: text.replace('"stream"', '"str"eam"', 1),
     lambda text: text.replace('"stream":', '"x": [[1, "stream":', 1),
     lambda text: text.replace('"stream":', '"x": ], "stream":', 1),
-    lambda text: text.replace('"stream":', '"x": {, "stream":', 1),
+    lambda text: text.replace('"stream":', '"x": {{ "stream":', 1),
     lambda text: text.replace('"kernel"', '"kernel": {', 1),
     lambda text: text.replace('"tid"', '\0\0\0"', 1),
 ]
@@ -88,7 +99,7 @@ def test_a_broken_event_costs_only_itself(tmp_path, seed):
 
 def test_a_broken_event_of_no_use_leaves_the_rank_complete(tmp_path):
     events = [event("cpu_op", "aten::mm", 1, 1, 9, value="@"), event("kernel", "k", 1, 5, 0)]
-    (tmp_path / "t.json").write_text(json.dumps(trace_of(events, 0)).replace('"@"', ""))
+    (tmp_path / "t.json").write_text(json.dumps(trace_of(events, 0)).replace('"@"', "1 2"))
     run = merge(tmp_path / "t.json")
     assert notes(run, "not valid JSON") == [("warning", 1)] and run.column("ranks", "complete") == [
         1

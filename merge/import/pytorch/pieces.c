@@ -122,7 +122,7 @@ static gw_status read_last_members(cutter *in, const char *before)
 {
     char *end = before_any(in->at, in->end, " \t\r\n");
     bool cut = end == in->at || end[-1] != '}';
-    return read_header(in, before, cut ? end : before_any(in->at, end - 1, " \t\r\n,"), "}", cut);
+    return read_header(in, before, end, cut ? "}" : "", cut);
 }
 
 static gw_status refuse_long_header(const cutter *in)

@@ -98,6 +98,24 @@ static bool is_escaped(const char *at, const char *end)
     return true;
 }
 
+/* The profiler leaves a value out where a text is empty, and a member where it has nothing to say.
+ * Returns whether the colon, comma or brace at `at` has been dealt with. */
+static bool mend_gap(gw_json_text *to, const char *at, const char *end)
+{
+    const char *next = gw_json_after_spaces(at + 1, end);
+    if (next == end || !*next)
+        return false;
+    if (*at == ':' && strchr(",}", *next)) {
+        gw_json_append(to, ":null", strlen(":null"));
+        return true;
+    }
+    if (*at == '{' && *next == ',') {
+        gw_json_append(to, "{\"\":null", strlen("{\"\":null"));
+        return true;
+    }
+    return *at == ',' && strchr(",}]", *next);
+}
+
 void gw_json_append_repaired(gw_json_text *to, const char *text, size_t length, bool is_event)
 {
     const char *end = text + length, *name = end, *name_end = end;
@@ -115,7 +133,7 @@ void gw_json_append_repaired(gw_json_text *to, const char *text, size_t length, 
             gw_json_append(to, "?", 1);
         } else if (*at == '\\') {
             gw_json_append(to, at++, 2);
-        } else {
+        } else if (in_string || !strchr(":,{", *at) || !mend_gap(to, at, end)) {
             in_string ^= *at == '"';
             gw_json_append(to, is_control ? " " : at, 1);
         }
