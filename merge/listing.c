@@ -137,14 +137,16 @@ static int list_operand(const char *path, size_t operand, gw_listing *files)
 
 char *gw_folder_lone_run(const char *path)
 {
-    gw_listed_file folder = {.path = gw_copy_text(path)}, run = {0};
+    if (!*path)
+        return NULL;
+    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
+    gw_listed_file folder = {.path = gw_copy_text(path)};
+    gw_listed_file run = {.path = gw_format("%s%srun.h5", path, slash)};
     gw_listing files = {0};
-    if (*path && list_folder(&folder, 0, &files) == 0) {
-        run.path = gw_format("%s%srun.h5", path, path[strlen(path) - 1] == '/' ? "" : "/");
-        if (content_of(&run).kind != GW_FILE_HDF5 || holds_a_trace(&files)) {
-            free(run.path);
-            run.path = NULL;
-        }
+    if (content_of(&run).kind != GW_FILE_HDF5 || list_folder(&folder, 0, &files) != 0 ||
+        holds_a_trace(&files)) {
+        free(run.path);
+        run.path = NULL;
     }
     gw_listing_free(&files);
     free(folder.path);
