@@ -19,6 +19,7 @@ merge_import_libimport_a_SOURCES = \
 	merge/import/nsight/database.c merge/import/nsight/database.h \
 	merge/import/nsight/export.h \
 	merge/import/nsight/gpu.c \
+	merge/import/nsight/host.c \
 	merge/import/nsight/mpi.c \
 	merge/import/nsight/nccl.c \
 	merge/import/nsight/nsight.c merge/import/nsight/nsight.h \

@@ -57,7 +57,9 @@ typedef struct {
     gw_strings strings;
     gw_map string_numbers; /* by id */
     GW_VEC(gw_nsight_process) processes;
-    gw_map process_numbers; /* by id */
+    gw_map process_numbers;     /* by id */
+    GW_VEC(gw_device_row) gpus; /* by the host's ids, with texts in `strings` */
+    gw_map gpu_ids;             /* by pid and device */
 } gw_nsight_export;
 
 /* The text of an id in StringIds, or NULL. */
@@ -65,6 +67,11 @@ const char *gw_nsight_string(const gw_nsight_export *in, int64_t id);
 
 /* By the global id of a process or thread. NULL if it is no rank. */
 gw_nsight_process *gw_nsight_process_of(const gw_nsight_export *in, int64_t global_id);
+
+static inline int64_t gw_nsight_pid(const gw_nsight_process *process)
+{
+    return process->id & 0xffffff;
+}
 
 static inline int64_t gw_nsight_thread(int64_t global_id)
 {
@@ -84,7 +91,18 @@ gw_extent gw_nsight_time(const gw_nsight_export *in, gw_builder *builder, int64_
 /* gw_builder_text(), which keeps a failure. */
 int64_t gw_nsight_text(const gw_nsight_export *in, gw_builder *builder, const char *text);
 
-/* The readers, in the order in which they run. */
+/* From host.c. CUDA_VISIBLE_DEVICES makes each process count the host's GPUs in its own way, and
+ * gw_nsight_gpu_of() gives the host's id for a process's device. */
+void gw_nsight_read_gpus(gw_nsight_export *in);
+int64_t gw_nsight_gpu_of(const gw_nsight_export *in, const gw_nsight_process *process,
+                         int64_t device);
+void gw_nsight_add_devices(const gw_nsight_export *in, const gw_nsight_process *process,
+                           gw_builder *builder);
+
+/* Gives the captures their host, and a lone process the rank that its launcher gave it. */
+void gw_nsight_read_host(gw_nsight_export *in, const gw_import_source *source);
+
+/* The readers of events, in the order in which they run. */
 void gw_nsight_read_gpu_work(gw_nsight_export *in);   /* gpu.c: kernels, copies and CUDA calls */
 void gw_nsight_read_ranges(gw_nsight_export *in);     /* nvtx.c: ranges, and `nccl_calls` */
 void gw_nsight_read_mpi(gw_nsight_export *in);        /* mpi.c */

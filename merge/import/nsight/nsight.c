@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/intern.h"
-#include "base/launchers.h"
 #include "config.h"
 #include "format/gwt.h"
 #include "format/operation.h"
@@ -153,22 +152,6 @@ static void find_processes(gw_nsight_export *in)
             meet_process(in, row.numbers[0]);
 }
 
-static int64_t pid_of(const gw_nsight_process *process)
-{
-    return process->id & 0xffffff;
-}
-
-static uint64_t device_key(int64_t pid, int64_t device)
-{
-    return gw_hash_mix((uint64_t)pid, (uint64_t)device);
-}
-
-/* CUDA_VISIBLE_DEVICES makes each process count the host's GPUs in its own way. */
-static int64_t gpu_of(const gw_map *gpus, const gw_nsight_process *process, int64_t device)
-{
-    return gw_known_or(gw_map_get(gpus, device_key(pid_of(process), device)), device);
-}
-
 static int compare_processes(const void *left, const void *right)
 {
     const gw_nsight_process *a = left, *b = right;
@@ -192,7 +175,7 @@ static void open_ranks_of(gw_nsight_export *in, gw_nsight_process *process,
         gw_database_keep(in->database, builder ? GW_OK : GW_FAILED);
         if (!builder)
             return;
-        builder->capture->pid = pid_of(process);
+        builder->capture->pid = gw_nsight_pid(process);
         builder->capture->rank = process->mpi_rank;
         builder->capture->sibling = (int64_t)process->rank_count;
         builder->capture->siblings = (int64_t)count;
@@ -201,11 +184,11 @@ static void open_ranks_of(gw_nsight_export *in, gw_nsight_process *process,
 }
 
 /* Beside processes that communicate, one that does not is a helper, such as a compiler's worker. */
-static void open_ranks(gw_nsight_export *in, const gw_map *gpus, gw_import_source *source)
+static void open_ranks(gw_nsight_export *in, gw_import_source *source)
 {
     bool some_communicate = false, has_helpers = false;
     GW_EACH (process, &in->processes) {
-        process->first_gpu = gpu_of(gpus, process, process->first_device);
+        process->first_gpu = gw_nsight_gpu_of(in, process, process->first_device);
         some_communicate |= communicates(process);
     }
     gw_sort(in->processes.items, in->processes.count, sizeof *in->processes.items,
@@ -222,96 +205,13 @@ static void open_ranks(gw_nsight_export *in, const gw_map *gpus, gw_import_sourc
                         "Processes that ran kernels but used neither NCCL nor MPI were left out.");
 }
 
-/* The first of the variables `names` in "A=1;B=2", as a number; -1 if it is another text. */
-static int64_t variable(const char *environment, const char *names)
-{
-    for (size_t length; names && *names; names += length + (names[length] == ' ')) {
-        length = strcspn(names, " ");
-        for (const char *at = environment; at; at = strchr(at, ';')) {
-            at += *at == ';';
-            if (strncmp(at, names, length) == 0 && at[length] == '=')
-                return gw_known_or(
-                    gw_decimal_parse(at + length + 1, strcspn(at + length + 1, ";"), 0), -1);
-        }
-    }
-    return GW_NULL;
-}
-
-/* The environment is that of nsys itself, which is a rank's if the launcher started one for each.
- */
-static void take_launchers_rank(gw_capture *capture, const char *environment)
-{
-    for (size_t i = 0; i < gw_launcher_count && capture->rank == GW_NULL; i++) {
-        const gw_launcher *launcher = &gw_launchers[i];
-        int64_t size = gw_below(variable(environment, launcher->size), GW_IMPORT_MAX_RANKS);
-        if (size > 1 && (!launcher->marker || variable(environment, launcher->marker) != GW_NULL))
-            capture->rank = gw_below(variable(environment, launcher->rank), size);
-        if (capture->rank != GW_NULL)
-            capture->size = size;
-    }
-}
-
-static void read_host(gw_nsight_export *in, const gw_import_source *source)
-{
-    GW_EACH_ROW (row, in->database, "TARGET_INFO_SYSTEM_ENV", "name value") {
-        const char *name = gw_query_text(&row, 0, NULL), *value = gw_query_text(&row, 1, NULL);
-        for (size_t i = 0; name && value && i < source->captures.count; i++) {
-            gw_capture *capture = source->captures.items[i];
-            if (strcmp(name, "Hostname") == 0 && !capture->host)
-                capture->host = gw_format("%.255s", value);
-            if (strcmp(name, "DeviceEnvironment") == 0 &&
-                (int64_t)source->captures.count == capture->siblings)
-                take_launchers_rank(capture, value);
-        }
-    }
-}
-
-/* A GPU's id, model, UUID and PCI address; the texts are numbers in `strings`. */
-typedef GW_VEC(gw_device_row) gpu_list;
-
-static gpu_list read_gpus(gw_nsight_export *in)
-{
-    gpu_list list = {0};
-    GW_EACH_ROW (row, in->database, "TARGET_INFO_GPU", "id name uuid busLocation") {
-        int64_t texts[3];
-        for (int i = 0; i < 3; i++)
-            texts[i] = gw_intern(&in->strings, gw_query_text(&row, i + 1, NULL), 256);
-        if (list.count < GW_IMPORT_MAX_DEVICES)
-            gw_push(
-                &list,
-                {.device = row.numbers[0], .name = texts[0], .uuid = texts[1], .bus_id = texts[2]});
-    }
-    return list;
-}
-
-static void add_devices(const gw_nsight_export *in, const gpu_list *list, const gw_map *gpus,
-                        const gw_nsight_process *process, gw_builder *builder)
-{
-    for (int device = 0; device < GW_IMPORT_MAX_DEVICES; device++) {
-        if (!builder->uses_device[device])
-            continue;
-        gw_device_row row;
-        gw_row_clear(GW_DEVICES, &row);
-        row.device = device;
-        GW_EACH (gpu, list) {
-            if (gpu->device != gpu_of(gpus, process, device))
-                continue;
-            row.name = gw_builder_text(builder, gw_strings_text(&in->strings, gpu->name));
-            row.uuid = gw_builder_text(builder, gw_strings_text(&in->strings, gpu->uuid));
-            row.bus_id = gw_builder_text(builder, gw_strings_text(&in->strings, gpu->bus_id));
-        }
-        gw_builder_add_device(builder, &row);
-    }
-}
-
-static void finish_process(gw_nsight_export *in, const gpu_list *list, const gw_map *gpus,
-                           gw_nsight_process *process)
+static void finish_process(gw_nsight_export *in, gw_nsight_process *process)
 {
     for (size_t i = 0; i < process->rank_count; i++)
         gw_builder_end_events(process->ranks[i].builder);
     gw_nsight_link_nccl(process);
     for (size_t i = 0; i < process->rank_count; i++) {
-        add_devices(in, list, gpus, process, process->ranks[i].builder);
+        gw_nsight_add_devices(in, process, process->ranks[i].builder);
         gw_database_keep(in->database, gw_builder_close(process->ranks[i].builder));
         gw_map_free(&process->ranks[i].texts);
     }
@@ -327,10 +227,7 @@ gw_status gw_nsight_read(gw_import_source *source)
     source->is_trace = true;
     GW_EACH_ROW (row, in.database, "TARGET_INFO_SESSION_START_TIME", "utcEpochNs")
         in.base = gw_max(gw_below(row.numbers[0], GW_DECIMAL_LIMIT), UNKNOWN_BASE);
-    gw_map gpus = {0};
-    GW_EACH_ROW (row, in.database, "TARGET_INFO_CUDA_DEVICE", "pid cudaId gpuId")
-        if (row.numbers[2] != GW_NULL)
-            gw_map_set(&gpus, device_key(row.numbers[0], row.numbers[1]), row.numbers[2]);
+    gw_nsight_read_gpus(&in);
     read_strings(&in, source->name);
     find_processes(&in);
     if (in.processes.count == 0)
@@ -338,19 +235,18 @@ gw_status gw_nsight_read(gw_import_source *source)
                          gw_fail("%s is an export of Nsight Systems with no events of CUDA, "
                                  "MPI or NVTX; record with nsys profile --trace=cuda,nvtx",
                                  source->name));
-    open_ranks(&in, &gpus, source);
+    open_ranks(&in, source);
     gw_nsight_read_gpu_work(&in);
     gw_nsight_read_ranges(&in);
     gw_nsight_read_mpi(&in);
-    read_host(&in, source);
+    gw_nsight_read_host(&in, source);
 
-    gpu_list list = read_gpus(&in);
     GW_EACH (process, &in.processes)
-        finish_process(&in, &list, &gpus, process);
+        finish_process(&in, process);
     /* An export without events, such as a launcher's, must not stop the others from being read. */
     source->is_trace = in.processes.count > 0 || gw_database_is_damaged(in.database);
-    free(list.items);
-    gw_map_free(&gpus);
+    free(in.gpus.items);
+    gw_map_free(&in.gpu_ids);
     free(in.processes.items);
     gw_map_free(&in.process_numbers);
     gw_map_free(&in.string_numbers);
