@@ -73,7 +73,7 @@ void gw_nsight_read_gpus(gw_nsight_export *in)
             texts[i] = gw_intern(&in->strings, gw_query_text(&row, i + 1, NULL), 256);
         if (in->gpus.count < GW_IMPORT_MAX_DEVICES)
             gw_push(
-                &list,
+                &in->gpus,
                 {.device = row.numbers[0], .name = texts[0], .uuid = texts[1], .bus_id = texts[2]});
     }
 }
