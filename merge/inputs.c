@@ -1,6 +1,7 @@
 #include "merge/inputs.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/parallel.h"
 #include "format/gwt.h"
@@ -168,6 +169,11 @@ static gw_status fail_for_none(char *const *operands, size_t count, gw_listing *
             "%s is empty, or cut short before its first record; copy it again, or record "
             "the job again",
             file->path);
+    struct stat about;
+    if (stat(operands[0], &about) == 0 && S_ISFIFO(about.st_mode))
+        return gw_fail("%s is a pipe, and traces are read more than once; name the file itself, "
+                       "which may be compressed",
+                       operands[0]);
     const char *others = count > 1 ? " or the other operands" : "";
     if (first_with(files, GW_FILE_GWT, false) || first_with(files, GW_FILE_STUB, false) ||
         first_with(files, GW_FILE_UNREADABLE, false))

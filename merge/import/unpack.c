@@ -26,7 +26,8 @@ struct gw_unpacker {
     struct archive *archive; /* NULL if the file is plain */
     int64_t offset;
     bool ended, cut, damaged;
-    int error; /* an errno */
+    const char *cause; /* of that, in libarchive's words; or NULL */
+    int error;         /* an errno */
     bool is_gzip;
     uint32_t checksum;
     gzFile recheck;
@@ -68,6 +69,7 @@ static void finish(gw_unpacker *file, bool failed)
     file->ended = true;
     file->cut = cause && (strcasestr(cause, "truncated") || strstr(cause, "No progress"));
     file->damaged = failed && !file->cut;
+    file->cause = cause;
 }
 
 static size_t read_again(gw_unpacker *file, void *bytes, size_t size)
@@ -188,10 +190,11 @@ gw_status gw_unpack_check(const gw_unpacker *file, bool *cut)
 {
     if (file->error)
         return gw_fail("cannot read %s: %s", file->name, strerror(file->error));
+    if (file->damaged && file->is_gzip)
+        return gw_fail("%s: the gzip data is damaged. Copy the file again.", file->name);
     if (file->damaged)
-        return gw_fail("%s: the %s data is damaged. "
-                       "Copy the file again.",
-                       file->name, file->is_gzip ? "gzip" : "compressed");
+        return gw_fail("%s cannot be unpacked (%s). Copy it again, or unpack it yourself.",
+                       file->name, file->cause ? file->cause : "its data is damaged");
     *cut = file->cut;
     return GW_OK;
 }

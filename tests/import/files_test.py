@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import lzma
+import os
 import pickle
 import random
 import sqlite3
@@ -154,6 +155,8 @@ def test_files_that_hold_nothing_do_not_stop_the_others(tmp_path):
     (tmp_path / "log.gz").write_bytes(gzip.compress(b"")[:10] + bytes([255]) * 50)
     run = merge(tmp_path)
     assert run.warns("rank4.json", "cut short") and run.warns("log.gz", "damaged")
+    os.mkfifo(tmp_path / "pipe")
+    assert "pipe is a pipe" in refusal(tmp_path / "pipe")
     assert "rank4.json is empty" in refusal(tmp_path / "rank4.json")
     assert "log.gz: the gzip data is damaged" in refusal(tmp_path / "log.gz")
 
