@@ -44,6 +44,22 @@ check_nonblocking() {
     CONNECT=connect-nonblocking check_collectives
 }
 
+# NCCL tells of one outer group as several. The pause is longer than a plan is waited for.
+check_nested_groups() {
+    local swap='group [ send 5 next recv 5 previous ]' connect
+    for connect in connect connect-nonblocking; do
+        sound_job 2 "$connect repeat 10 group repeat 4 group allreduce 64
+            group [ repeat 3 group allgather 1 sleep 400 group repeat 3 group allreduce 1 ]
+            group [ allreduce 2 repeat 3 $swap ] sync"
+        holds 'matched(2) and each_rank(carried | all(.kernel != null)
+            and (group_by(.correlation) | map(length)) == [range(10) | 4] + [6, 7])'
+    done
+    sound_job 2 "connect allreduce 1 $swap sync
+        capture group [ repeat 5 group allreduce 64 repeat 3 $swap ] repeat 3 replay sync"
+    holds 'matched(2) and each_rank(operations | map(select(.round != null)) | group_by(.round)
+        | map(length) == [11, 11, 11])'
+}
+
 # NCCL makes it of messages, one to itself among them, which share their series with plain ones.
 check_all_to_all() {
     sound_job 3 'connect alltoall 6 group [ send 5 next recv 5 previous ] allreduce 1 sync'
@@ -117,6 +133,15 @@ check_ranges() {
         == [["early", null], ["across", null], ["inner", "own"], ["wïde ☃ 😀", null]]'
     holds '(calls | map(select(.kind == "launch")) | first) as $launch | rows("ranges")
         | all(.thread == $launch.thread and .start < $launch.start and .end > $launch.end)'
+}
+
+check_open_ranges() {
+    local ending
+    for ending in '' 'signal 15 sleep 3000'; do
+        job 1 "init push outer range-start started thread push left join push inner kernel 20 sync $ending"
+        holds 'rows("ranges") | sort_by(.start) | map(.name) == ["outer", "started", "left", "inner"]'
+        holds '(kernels[0].end) as $last | rows("ranges") | all(.name == "left" or .end > $last)'
+    done
 }
 
 # Each kernel must lie between its launch and the end of the wait for it.

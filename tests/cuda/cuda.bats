@@ -143,3 +143,7 @@ setup() {
     (($(count_rows kernels) > 90000))
     said 1 'had not finished'
 }
+
+@test "a range that is open when its thread or process ends gets a row" {
+    check_open_ranges
+}

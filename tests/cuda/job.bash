@@ -2,8 +2,10 @@
 # With $STAND_IN set the job runs on the stand-ins, and otherwise on a real GPU.
 #
 #   job RANKS STEP...   leaves $WORK/{traces,stdout,stderr} and $JOB_STATUS; the array OPTIONS holds
-#                       gpuwrap's options, and INSIDE a command to put between it and the job
+#                       gpuwrap's options, and INSIDE a command to put between it and the job;
+#                       $CUDA_JOB names another build of cuda-job
 #   holds FILTER        fails unless the jq filter is true of the rows; see trace.jq
+# shellcheck disable=SC2016  # jq's variables
 
 use_stand_ins() {
     need_built tests/cuda/cuda-job
@@ -35,7 +37,7 @@ record() {
 }
 
 job() {
-    record "$1" "$BUILD/tests/cuda/cuda-job" "${@:2}"
+    record "$1" "${CUDA_JOB:-$BUILD/tests/cuda/cuda-job}" "${@:2}"
 }
 
 # For traces that are too large for jq.
@@ -48,6 +50,14 @@ sound_job() {
     job "$@"
     ((JOB_STATUS == 0))
     holds 'losses == []'
+}
+
+# lossy_job TEXT RANKS STEP...: a job that must succeed, and own up to that loss on each rank.
+lossy_job() {
+    job "${@:2}"
+    ((JOB_STATUS == 0))
+    said "$2" "$1"
+    holds 'each_rank(losses | length == 1 and (.[0].text | contains($text)))' --arg text "$1"
 }
 
 # killed_job SIGNAL SECONDS RANKS STEP...: the job is signalled so long after its step `MARK`.
@@ -83,7 +93,8 @@ said() {
 }
 
 # For setup_file: runs the functions at once, each in a folder of its own. A test then asks for the
-# `outcome` of one. Starting CUDA takes seconds, nearly all of it on the host.
+# `outcome` of one. Starting CUDA takes seconds, nearly all of it on the host. If $EACH is set, that
+# function gets each name to run.
 side_by_side() {
     local name pids=()
     for name; do
@@ -92,7 +103,7 @@ side_by_side() {
         (
             trap - DEBUG ERR
             set -e
-            "$name"
+            ${EACH:+"$EACH"} "$name"
             touch "$WORK/passed"
         ) >"$WORK/log" 2>&1 3>&- &
         pids+=($!)

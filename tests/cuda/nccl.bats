@@ -24,6 +24,18 @@ setup() {
     check_nonblocking
 }
 
+@test "groups within a group keep all their operations, each with its kernel" {
+    check_nested_groups
+    STAND_IN_NETWORK=1 check_nested_groups
+    STAND_IN_NCCL=27 check_nested_groups
+}
+
+@test "a group that ran on the copy engines does not take the next group's kernel" {
+    STAND_IN_NCCL=30 STAND_IN_BARE=7 STAND_IN_COPY_ENGINE=1 sound_job 2 \
+        'connect group allgather 7 group allreduce 1 sync'
+    holds 'each_rank(carried | sort_by(.ordinal) | map(.kernel != null) == [false, true])'
+}
+
 @test "an all-to-all is its messages" {
     check_all_to_all
 }
@@ -59,8 +71,8 @@ assert min(operations["interval"]) >= 0' "$WORK/run.h5"
 }
 
 @test "a graph of which old NCCL tells nothing is owned up to" {
-    STAND_IN_NCCL=26 sound_job 1 'connect allreduce 1 capture allreduce 2 repeat 2 replay sync'
-    said 1 'without telling what they carry'
+    STAND_IN_NCCL=26 lossy_job 'without telling what they carry' 1 \
+        'connect allreduce 1 capture allreduce 2 repeat 2 replay sync'
     holds '(operations | length == 1) and (nccl_kernels | length == 3)'
 }
 
@@ -88,8 +100,7 @@ assert min(operations["interval"]) >= 0' "$WORK/run.h5"
 }
 
 @test "with NCCL too old for a plugin, its kernels are recorded and a message says what is missing" {
-    STAND_IN_NCCL=22 sound_job 1 'connect repeat 2 allreduce 1 sync'
-    said 1 'needs NCCL 2.24 or later'
+    STAND_IN_NCCL=22 lossy_job 'needs NCCL 2.24 or later' 1 'connect repeat 2 allreduce 1 sync'
     holds 'operations == [] and (nccl_kernels | length == 2)'
 }
 

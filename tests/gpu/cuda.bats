@@ -50,7 +50,7 @@ setup_file() {
         check_graph_replays check_graph_without_network check_profiler_window check_ranges \
         clock_steps check_other_profiler check_chained_plugin older_plugin old_cupti interface_2 \
         interface_4 check_all_to_all blocking_launches check_collective_window check_child_graph \
-        check_counts_over_pause check_capture_in_pause
+        check_counts_over_pause check_capture_in_pause check_nested_groups check_open_ranges
 }
 
 setup() {
@@ -61,6 +61,7 @@ setup() {
 @test "collectives, fused groups and messages" { outcome check_collectives; }
 @test "non-blocking communicators" { outcome check_nonblocking; }
 @test "CUDA_LAUNCH_BLOCKING, under which plans come before launches" { outcome blocking_launches; }
+@test "groups within a group" { outcome check_nested_groups; }
 @test "an all-to-all" { outcome check_all_to_all; }
 @test "repeated splits" { outcome check_splits; }
 @test "N replays give N collectives, over the network" { outcome check_graph_replays; }
@@ -71,6 +72,7 @@ setup() {
 @test "operations keep their count over a pause of --sample" { outcome check_counts_over_pause; }
 @test "a graph captured in a pause of --sample" { outcome check_capture_in_pause; }
 @test "NVTX ranges" { outcome check_ranges; }
+@test "NVTX ranges that are open at the end" { outcome check_open_ranges; }
 @test "steps of the wall clock" { outcome clock_steps; }
 @test "a second profiler" { outcome check_other_profiler; }
 @test "the user's NCCL plugin" { outcome check_chained_plugin; }

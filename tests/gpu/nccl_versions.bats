@@ -16,7 +16,7 @@ setup() {
     need_gpu
     need_built tests/cuda/cuda-job examples/gpu-job.mpich gpuwrap-report
     need_mpi mpich
-    CUDA_JOB=$BUILD/tests/cuda/cuda-job GPU_JOB=$BUILD/examples/gpu-job.mpich
+    GPU_JOB=$BUILD/examples/gpu-job.mpich
 }
 
 # NCCL has these words in its code and writes them to its log.
@@ -43,9 +43,9 @@ ran_the_release() {
     holds "each_rank(setting(\"NCCL version\") | . == \"$RELEASE\" or (. == null and $STATIC))"
 }
 
-# In place of job.bash's, so that the shared checks run the program and the release in question.
-job() {
-    NCCL_DEBUG=INFO NCCL_DEBUG_FILE=$WORK/nccl-%p.log record "$1" "$CUDA_JOB" "${@:2}"
+# checked CHECK: runs it with NCCL's log on, which shows the release afterwards.
+checked() {
+    NCCL_DEBUG=INFO NCCL_DEBUG_FILE=$WORK/nccl-%p.log "$1"
     ran_the_release
 }
 
@@ -72,9 +72,8 @@ graph_without_network() {
         check_graph_without_network
         return
     fi
-    sound_job 1 'connect-alone group [ send 9 0 recv 9 0 ] sync
+    lossy_job 'without telling what they carry' 1 'connect-alone group [ send 9 0 recv 9 0 ] sync
         capture group [ send 9 0 recv 9 0 ] repeat 4 replay sync'
-    said 1 'without telling what they carry'
     holds '(operations | map([.bytes, .round]) == [[36, null], [36, null]]) and (nccl_kernels | length == 5)'
 }
 
@@ -93,22 +92,20 @@ collective_window() {
 }
 
 kernels_only() {
-    sound_job 2 'connect repeat 3 [ kernel 50 allreduce 256 ] group [ send 5 next recv 5 previous ] sync
-        capture allreduce 100 repeat 5 replay sync'
-    said 2 'needs NCCL 2.24 or later'
+    lossy_job 'needs NCCL 2.24 or later' 2 'connect repeat 3 [ kernel 50 allreduce 256 ]
+        group [ send 5 next recv 5 previous ] sync capture allreduce 100 repeat 5 replay sync'
     holds 'operations == [] and each_rank((nccl_kernels | length == 9) and (kernels | length == 12))'
 }
 
 # Ten steps of two kernels and an all-reduce. The delay is long beside the GPU's time slices.
 late_rank() {
-    NCCL_DEBUG=INFO NCCL_DEBUG_FILE=$WORK/nccl-%p.log timeout -k 5 30 \
+    timeout -k 5 30 \
         "$SOURCE/examples/run-as-hosts" -n 2 --hosts 1 "${GPUWRAP[@]}" --no-merge -o "$WORK/traces" \
         "$GPU_JOB" --warmup 1 --steps 9 --work 2 --bytes 8000 --fault late-host --rank 1 --delay 60
     read_rows
-    ran_the_release
     "$BUILD/gpuwrap-report" --format json "$WORK/traces" >"$WORK/report.json"
     json_holds "$WORK/report.json" '[.ranks[] | [.complete, .kernels, .nccl_kernels, .nccl_ns > 0]]
-        == [range(2) | [true, 30, 10, true]]'
+        == [range(2) | [$interface > 0, 30, 10, true]]' --argjson interface "$INTERFACE"
     if ((INTERFACE == 0)); then
         json_holds "$WORK/report.json" '.warnings | tojson | contains("NCCL reported no operations")'
         return
@@ -127,8 +124,8 @@ try_release() {
         graph_without_network collective_window)
     mkdir -p "$root"
     BATS_FILE_TMPDIR=$(mktemp -d "$(realpath "$root")/$1$RELEASE.XXX") # where side_by_side works
-    side_by_side "${checks[@]}"
-    side_by_side late_rank # alone, since it judges times
+    EACH=checked side_by_side "${checks[@]}"
+    EACH=checked side_by_side late_rank # alone, since it judges times
     for check in "${checks[@]}" late_rank; do
         if [[ -e $BATS_FILE_TMPDIR/$check/passed ]]; then
             echo "# $1$RELEASE $check: passed" >&3

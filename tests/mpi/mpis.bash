@@ -5,10 +5,12 @@ PROGRAMS=$SOURCE/tests/mpi/programs
 
 # Prints a line for each MPI: its mpiexec, its C compiler and its Fortran compiler.
 list_mpis() {
-    local family mpiexec prefix prefixes
+    local family mpiexec mpicc prefix prefixes
     for family in mpich openmpi; do
         mpiexec=$(mpiexec_of "$family") || continue
-        echo "$mpiexec ${mpiexec/%mpiexec*/mpicc}${mpiexec##*mpiexec} ${mpiexec/%mpiexec*/mpifort}${mpiexec##*mpiexec}"
+        mpicc=${mpiexec/%mpiexec*/mpicc}${mpiexec##*mpiexec}
+        [[ -x $mpicc ]] || continue
+        echo "$mpiexec $mpicc ${mpiexec/%mpiexec*/mpifort}${mpiexec##*mpiexec}"
     done
     IFS=: read -ra prefixes <<<"${MORE_MPI_PREFIXES:-}"
     for prefix in "${prefixes[@]}"; do
@@ -78,4 +80,19 @@ shows() {
 record_exactly() {
     record "$@"
     shows .faults '[]'
+}
+
+# A hang in an MPI that calls CUDA: on the stand-ins in $STAND_IN, or else on the GPU.
+staged() {
+    PATH=$PATH:${MPICC%/*} "$MPICC" -w -shared -fPIC -o libstaging.so "$PROGRAMS/staging.c" -ldl
+    PATH=$PATH:${MPICC%/*} "$MPICC" -w -o absent "$PROGRAMS/absent.c" "$PWD/libstaging.so"
+    run -42 mpi_run -n 3 env "LD_LIBRARY_PATH=${STAND_IN:-${LD_LIBRARY_PATH:-}}" \
+        "${GPUWRAP[@]}" --no-merge -o traces ./absent
+    summarise
+    shows '[.copies[] | select(.rank == 0)] | length' 11
+    shows '[.open_calls | group_by(.rank)[] | max_by(.time) | select(.rank < 2) | [.name, .ordinal]]' \
+        '[["MPI_Allreduce", 11], ["MPI_Allreduce", 11]]'
+    shows '[.notes[]? | select(.kind == "loss")]' '[]'
+    "$BUILD/gpuwrap-report" --format json traces >report.json
+    json_holds report.json '.verdict | [.kind, .pattern, .ranks] == ["hang", "absent", [2]]'
 }

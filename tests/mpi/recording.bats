@@ -103,6 +103,36 @@ errors() {
     each_mpi errors
 }
 
+# went_on ARGUMENT...: ./jumps has all its calls, and the ranks still count alike.
+went_on() {
+    record 2 ./jumps "$@"
+    shows '[.faults[] | select(test("calls missing"))]' '[]'
+    shows '[.operations[] | select(.kind == "Barrier" and .ordinal > 0) | .ordinal] | sort' \
+        '[1, 1, 2, 2, 3, 3, 4, 4, 5, 5]'
+}
+
+handler_leaves() {
+    went_on "$@"
+    shows '[.operations[] | select(.tag == 0)] | group_by(.rank, .kind) | map(map(.ordinal) | sort)' \
+        "$(jq -n '[7, 5, 5, 7] | map([range(.)])')"
+    shows '[.notes[]?]' '[]'
+}
+
+jumps() {
+    compile jumps
+    handler_leaves
+    went_on callback
+    shows '[.notes[] | [.rank, .kind]]' '[[0, "loss"]]'
+    PATH=$PATH:${MPICC%/*} "$MPICC" -w -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX -o jumps \
+        -x c++ "$PROGRAMS/jumps.c" -x none -lstdc++
+    handler_leaves
+}
+
+@test "recording goes on when an error handler or a callback jumps or throws out of a call" {
+    need_unsanitized "its runtime must be loaded after C++'s"
+    each_mpi jumps
+}
+
 stuck() {
     compile stuck
     run -42 mpi_run -n 3 "${GPUWRAP[@]}" --no-merge -o traces ./stuck
@@ -139,6 +169,11 @@ blocked() {
 
 @test "a blocking call that never returns shows its operation, numbered after those before it" {
     each_mpi blocked
+}
+
+@test "a CUDA call inside an MPI call leaves that call open" {
+    need_built tests/cuda/cuda-job gpuwrap-report
+    STAND_IN=$BUILD/tests/cuda/stand_in each_mpi staged
 }
 
 window() {

@@ -40,7 +40,7 @@ static struct {
     _Atomic int64_t pid, rank;
     _Atomic int64_t waited;
     _Atomic int64_t abort_code;
-    atomic_bool has_aborted, is_exiting, has_told_of_stall, is_deserted;
+    atomic_bool has_aborted, is_ending, is_exiting, has_told_of_stall, is_deserted;
 } life;
 
 static pthread_once_t settings_once = PTHREAD_ONCE_INIT;
@@ -166,6 +166,7 @@ static bool end_trace(gw_writer_ending ending)
         ending.kind = GW_ENDING_MPI_ABORT;
         ending.code = life.abort_code;
     }
+    life.is_ending = ending.kind != GW_ENDING_REPLACED; /* an exec may fail */
     int64_t began = gw_now(), deadline = began + PATIENCE - life.waited;
     /* A SIGKILL may be close behind, so the host's records do not wait for the parts. */
     gw_writer_sync(NULL, began);
@@ -180,6 +181,11 @@ static bool end_trace(gw_writer_ending ending)
                "at least %" PRId64 " records were lost; choose a faster folder with -o",
                (int64_t)life.rank, gw_buffers_dropped() + gw_buffers_waiting());
     return is_written;
+}
+
+bool gw_recorder_is_ending(void)
+{
+    return life.is_ending;
 }
 
 void gw_recorder_end(gw_ending_kind how, int code)
@@ -203,6 +209,7 @@ void gw_life_resume(void)
     if (!gw_life_is_recording())
         return;
     int saved = errno;
+    life.is_ending = false;
     gw_writer_sync(&(gw_writer_ending){.kind = GW_NULL, .code = GW_NULL}, 0);
     /* Unless the disk is stalled: a search of the PATH would wait anew at each step. */
     if (!life.has_told_of_stall)

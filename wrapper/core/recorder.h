@@ -48,14 +48,15 @@ int64_t gw_record_thread(void);
 
 void gw_record_setting(const char *name, const char *value);
 
-/* Marks the trace, and prints a warning or loss the first time that its text comes up. */
+/* Marks the trace, and prints a warning or loss the first time that its text comes up. Wherever
+ * records that were asked for may be missing, the kind is a loss. */
 void gw_record_note(gw_note_kind kind, int64_t count, const char *format, ...) GW_PRINTF(3, 4);
 
 /* A note without a count, made only the first time that this place in the code is reached. */
 #define GW_RECORD_NOTE_ONCE(kind, ...)                  \
     do {                                                \
-        static atomic_flag noted = ATOMIC_FLAG_INIT;    \
-        if (!atomic_flag_test_and_set(&noted))          \
+        static atomic_bool noted;                       \
+        if (!noted && !atomic_exchange(&noted, true))   \
             gw_record_note(kind, GW_NULL, __VA_ARGS__); \
     } while (0)
 
@@ -77,6 +78,9 @@ typedef struct {
 
 /* After the library has woken. */
 void gw_recorder_add_part(const gw_recorder_part *part);
+
+/* Whether the process is ending, so that a flush is truly its last. */
+bool gw_recorder_is_ending(void);
 
 /* Brings the trace up to date, within two seconds, before a call that will not return. Safe in a
  * signal handler. */

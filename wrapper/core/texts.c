@@ -17,6 +17,7 @@ enum {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static gw_strings pool;
 static size_t spent;
+static atomic_bool has_overflowed;
 
 void gw_texts_lock(void)
 {
@@ -48,10 +49,20 @@ int64_t gw_record_text(const char *text)
         return GW_NULL;
     int saved = errno;
     int64_t number = number_of(text, NAMES_BUDGET);
-    if (number == GW_NULL)
+    if (number == GW_NULL) {
         number = number_of("(name not kept: too many different ones)", SIZE_MAX);
+        has_overflowed = true;
+    }
     errno = saved;
     return number;
+}
+
+void gw_texts_note_losses(void)
+{
+    if (has_overflowed)
+        GW_RECORD_NOTE_ONCE(GW_NOTE_LOSS,
+                            "there were too many different names of kernels and ranges to keep "
+                            "them all; leave counters out of the names of ranges");
 }
 
 int64_t gw_texts_add_own(const char *text)

@@ -308,6 +308,7 @@ void gw_trace_flush(bool urgent)
     if (gw_recorder_settings()->keep_last != GW_NULL && !urgent)
         rotate(gw_recorder_settings()->keep_last);
     note_losses(urgent);
+    gw_texts_note_losses();
     gw_buffers_drain(trace.take);
     for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
         if (kind != GW_PROCESS_ENDINGS && (urgent || !gw_kind_is_bulk(kind)))

@@ -8,7 +8,7 @@ libgpuwrap_so_SOURCES += \
 	wrapper/cuda/gpu_rows.c wrapper/cuda/gpu_rows.h \
 	wrapper/cuda/libcupti.c wrapper/cuda/libcupti.h \
 	wrapper/cuda/loaded.c wrapper/cuda/loaded.h \
-	wrapper/cuda/nvtx.c \
+	wrapper/cuda/nvtx.c wrapper/cuda/nvtx.h \
 	wrapper/cuda/other_clients.c \
 	wrapper/cuda/session.c wrapper/cuda/session.h \
 	wrapper/cuda/text_cache.c wrapper/cuda/text_cache.h

@@ -11,6 +11,7 @@
 #include "wrapper/cuda/devices.h"
 #include "wrapper/cuda/every_call.h"
 #include "wrapper/cuda/session.h"
+#include "wrapper/mpi/nesting.h"
 
 /* What a function means beyond its row. */
 typedef enum {
@@ -82,7 +83,7 @@ static _Thread_local struct {
     uint32_t correlation;
     int64_t start;
     uint64_t period;
-    bool on, keep_open_call, is_pausing_call;
+    bool on, keep_open_call, is_open_call, is_pausing_call;
     CUgraphNode node;
     CUgraph graph;
 } current;
@@ -128,7 +129,7 @@ static void note_nccl_without_plugin(void)
 {
     if (gw_cuda_traces(GW_TRACE_NCCL))
         GW_RECORD_NOTE_ONCE(
-            GW_NOTE_WARNING,
+            GW_NOTE_LOSS,
             "NCCL did not load gpuwrap's profiler plugin, so its kernels count as "
             "communication but have no sizes, peers or waits; that needs NCCL 2.24 or "
             "later, and NCCL_PROFILER_PLUGIN left as gpuwrap set it");
@@ -218,7 +219,10 @@ static void enter(const function *called, const CUpti_CallbackData *call)
     current.on = gw_recorder_is_on();
     current.period = gw_activity_period();
     current.start = gw_now();
-    if (called->rule->kind != NO_ROW && !current.keep_open_call)
+    /* A call from within MPI or NCCL, such as a staging copy, is not what the thread waits for. */
+    current.is_open_call =
+        called->rule->kind != NO_ROW && !current.keep_open_call && !gw_mpi_is_in_call();
+    if (current.is_open_call)
         gw_call_enter(called->name, current.start, NULL, 0);
 }
 
@@ -250,7 +254,7 @@ static void leave(const function *called, const CUpti_CallbackData *call)
         if (current.on && gw_cuda_traces(GW_TRACE_API) &&
             gw_device_context_is_traced(call->context))
             write_row(called, call);
-        if (!current.keep_open_call)
+        if (current.is_open_call)
             gw_call_leave();
     }
     role what = called->rule->role;

@@ -1,8 +1,13 @@
 /* NVTX ranges. Each library that uses NVTX hands over its table of functions to be filled in, so
- * CUPTI has no part in this. A range gets its row when it ends. NVTX alone wakes nothing. */
+ * CUPTI has no part in this. A range gets its row when it, its thread or the process ends. NVTX
+ * alone wakes nothing. */
+#include "wrapper/cuda/nvtx.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
+#include <unistd.h>
 #include <wchar.h>
 
 #include "base/map.h"
@@ -48,7 +53,7 @@ typedef struct {
     label name;
     const void *domain;
     int64_t start, thread;
-    bool on;
+    bool on, written;
 } range;
 
 enum {
@@ -56,14 +61,24 @@ enum {
     MOST_STARTED = 65536 /* ranges started and not ended */
 };
 
-typedef struct {
+typedef struct range_stack {
+    LIST_ENTRY(range_stack) link;
+    pthread_mutex_t lock; /* keeps out gw_nvtx_close_ranges() */
     size_t count, too_deep;
     range ranges[DEEPEST];
 } range_stack;
 
+typedef struct started_range {
+    LIST_ENTRY(started_range) link;
+    range open;
+} started_range;
+
 static pthread_key_t stack_key;
 static pthread_mutex_t started_lock = PTHREAD_MUTEX_INITIALIZER;
-static gw_map started; /* from an id to a range on the heap */
+/* Under that lock. */
+static gw_map started; /* by id */
+static LIST_HEAD(, started_range) all_started;
+static LIST_HEAD(, range_stack) all_stacks;
 
 static void *handle_of(label name)
 {
@@ -115,7 +130,7 @@ static void note_too_many(void)
 {
     if (gw_recorder_is_on())
         GW_RECORD_NOTE_ONCE(
-            GW_NOTE_WARNING,
+            GW_NOTE_LOSS,
             "too many NVTX ranges were open at once, and some were left out; end each "
             "range that the program begins");
 }
@@ -125,12 +140,13 @@ static range begin(const void *domain, int type, const void *message)
     label name = name_from(type, message);
     if (name.special)
         gw_window_on_range(gw_recorder_settings()->nvtx_range, true);
-    return (range){name, domain, gw_now(), gw_record_thread(), gw_recorder_is_on()};
+    return (range){name, domain, gw_now(), gw_record_thread(), gw_recorder_is_on(), false};
 }
 
-static void finish(const range *open)
+static void write_row(range *open)
 {
-    bool wanted = (open->on || gw_recorder_is_on()) && gw_cuda_traces(GW_TRACE_NVTX);
+    bool wanted =
+        !open->written && (open->on || gw_recorder_is_on()) && gw_cuda_traces(GW_TRACE_NVTX);
     gw_range_row *row = wanted ? gw_record_begin(GW_RANGES) : NULL;
     if (row) {
         row->start = open->start;
@@ -140,6 +156,12 @@ static void finish(const range *open)
         row->domain = label_of(open->domain).text;
         gw_record_commit();
     }
+    open->written = true;
+}
+
+static void finish(range *open)
+{
+    write_row(open);
     if (open->name.special)
         gw_window_on_range(gw_recorder_settings()->nvtx_range, false);
 }
@@ -153,24 +175,47 @@ static int depth_at(const range_stack *stack, size_t place, const void *domain)
     return depth;
 }
 
+static range_stack *make_stack(void)
+{
+    range_stack *stack = calloc(1, sizeof *stack);
+    if (!stack || pthread_setspecific(stack_key, stack) != 0) {
+        free(stack);
+        return NULL;
+    }
+    pthread_mutex_init(&stack->lock, NULL);
+    pthread_mutex_lock(&started_lock);
+    LIST_INSERT_HEAD(&all_stacks, stack, link);
+    pthread_mutex_unlock(&started_lock);
+    return stack;
+}
+
+static void end_thread(void *own)
+{
+    range_stack *stack = own;
+    pthread_mutex_lock(&started_lock);
+    LIST_REMOVE(stack, link);
+    pthread_mutex_unlock(&started_lock);
+    while (stack->count > 0)
+        write_row(&stack->ranges[--stack->count]);
+    free(stack);
+}
+
 static int push(const void *domain, int type, const void *message)
 {
     if (label_of(domain).special)
         return 0;
     range_stack *stack = pthread_getspecific(stack_key);
-    if (!stack) {
-        stack = calloc(1, sizeof *stack);
-        if (!stack || pthread_setspecific(stack_key, stack) != 0) {
-            free(stack);
-            return -1;
-        }
-    }
+    if (!stack && !(stack = make_stack()))
+        return -1;
     if (stack->count == DEEPEST) {
         note_too_many();
         return (int)(DEEPEST + stack->too_deep++);
     }
     stack->ranges[stack->count] = begin(domain, type, message);
-    return depth_at(stack, stack->count++, domain);
+    pthread_mutex_lock(&stack->lock);
+    stack->count++;
+    pthread_mutex_unlock(&stack->lock);
+    return depth_at(stack, stack->count - 1, domain);
 }
 
 static int pop_in(const void *domain)
@@ -184,8 +229,11 @@ static int pop_in(const void *domain)
         range *open = &stack->ranges[place];
         if (open->domain != domain)
             continue;
-        finish(open);
+        pthread_mutex_lock(&stack->lock);
+        range ended = *open;
         memmove(open, open + 1, (--stack->count - place) * sizeof *open);
+        pthread_mutex_unlock(&stack->lock);
+        finish(&ended);
         return depth_at(stack, place, domain);
     }
     return -1;
@@ -195,17 +243,19 @@ static int pop_in(const void *domain)
 static uint64_t start(const void *domain, int type, const void *message)
 {
     static uint64_t last_id;
-    range *open = label_of(domain).special ? NULL : malloc(sizeof *open);
-    if (!open)
+    started_range *made = label_of(domain).special ? NULL : malloc(sizeof *made);
+    if (!made)
         return 0;
-    *open = begin(domain, type, message);
+    made->open = begin(domain, type, message);
     pthread_mutex_lock(&started_lock);
     uint64_t id = ++last_id;
-    bool kept = started.count < MOST_STARTED && gw_map_put_pointer(&started, id, open);
+    bool kept = started.count < MOST_STARTED && gw_map_put_pointer(&started, id, made);
+    if (kept)
+        LIST_INSERT_HEAD(&all_started, made, link);
     pthread_mutex_unlock(&started_lock);
     if (!kept) {
         note_too_many();
-        free(open);
+        free(made);
     }
     return id;
 }
@@ -213,12 +263,40 @@ static uint64_t start(const void *domain, int type, const void *message)
 static void end(uint64_t id)
 {
     pthread_mutex_lock(&started_lock);
-    range *open = gw_map_get_pointer(&started, id);
+    started_range *ended = gw_map_get_pointer(&started, id);
     gw_map_remove(&started, id);
+    if (ended)
+        LIST_REMOVE(ended, link);
     pthread_mutex_unlock(&started_lock);
-    if (open)
-        finish(open);
-    free(open);
+    if (ended)
+        finish(&ended->open);
+    free(ended);
+}
+
+/* A signal may have stopped the holder for good. */
+static bool lock_soon(pthread_mutex_t *lock)
+{
+    for (int i = 0; i < 100; i++, usleep(200))
+        if (pthread_mutex_trylock(lock) == 0)
+            return true;
+    GW_RECORD_NOTE_ONCE(GW_NOTE_LOSS, "NVTX ranges that were open at the end are missing");
+    return false;
+}
+
+void gw_nvtx_close_ranges(void)
+{
+    if (!lock_soon(&started_lock))
+        return;
+    for (range_stack *stack = LIST_FIRST(&all_stacks); stack; stack = LIST_NEXT(stack, link)) {
+        if (!lock_soon(&stack->lock))
+            continue;
+        for (size_t place = stack->count; place-- > 0;)
+            write_row(&stack->ranges[place]);
+        pthread_mutex_unlock(&stack->lock);
+    }
+    for (started_range *each = LIST_FIRST(&all_started); each; each = LIST_NEXT(each, link))
+        write_row(&each->open);
+    pthread_mutex_unlock(&started_lock);
 }
 
 static uint64_t start_in(const void *domain, const attributes *event)
@@ -291,7 +369,7 @@ static bool ready;
 
 static void prepare(void)
 {
-    ready = pthread_key_create(&stack_key, free) == 0 &&
+    ready = pthread_key_create(&stack_key, end_thread) == 0 &&
             pthread_atfork(lock_started, unlock_started, unlock_started) == 0;
 }
 

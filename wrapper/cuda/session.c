@@ -12,6 +12,7 @@
 #include "wrapper/cuda/devices.h"
 #include "wrapper/cuda/gpu_clock.h"
 #include "wrapper/cuda/libcupti.h"
+#include "wrapper/cuda/nvtx.h"
 #include "wrapper/metrics/measuring.h"
 #include "wrapper/nccl/hook.h"
 
@@ -36,6 +37,8 @@ static void flush(bool last)
         gw_activity_flush(last);
     if (!gw_cuda_is_attached())
         return;
+    if (last && gw_recorder_is_ending())
+        gw_nvtx_close_ranges();
     gw_devices_flush();
     gw_calls_follow_window();
 }

@@ -5,6 +5,7 @@ libgpuwrap_so_SOURCES += \
 	wrapper/mpi/communicators.c wrapper/mpi/communicators.h \
 	wrapper/mpi/completion.c \
 	wrapper/mpi/datatypes.c wrapper/mpi/datatypes.h \
+	wrapper/mpi/error_handlers.c \
 	wrapper/mpi/exports.c wrapper/mpi/exports.h \
 	wrapper/mpi/functions.h \
 	wrapper/mpi/hiding.c \
@@ -13,6 +14,7 @@ libgpuwrap_so_SOURCES += \
 	wrapper/mpi/lock.c wrapper/mpi/lock.h \
 	wrapper/mpi/matching.c wrapper/mpi/matching.h \
 	wrapper/mpi/messages.c \
+	wrapper/mpi/nesting.c wrapper/mpi/nesting.h \
 	wrapper/mpi/operations.c wrapper/mpi/operations.h \
 	wrapper/mpi/perform.c \
 	wrapper/mpi/plan.h \

@@ -12,7 +12,8 @@ static void end_thread(void *state)
     gw_mpi_thread *thread = state;
     this_thread = NULL;
     gw_mpi_loop_unregister(&thread->loop);
-    free(thread->scratch);
+    free(thread->scratch.bytes);
+    free(thread->set_aside.bytes);
     free(thread);
 }
 
@@ -41,6 +42,11 @@ gw_mpi_thread *gw_mpi_this_thread(void)
     return this_thread = thread;
 }
 
+gw_mpi_thread *gw_mpi_known_thread(void)
+{
+    return this_thread;
+}
+
 void gw_mpi_note_rare_comm(gw_mpi_comm *comm, gw_mpi_word handle)
 {
     /* Every rank has this one and few use it, so it is recorded late. */
@@ -48,9 +54,8 @@ void gw_mpi_note_rare_comm(gw_mpi_comm *comm, gw_mpi_word handle)
         gw_mpi_comm_record(comm, "MPI_COMM_SELF");
     else if (handle != gw_mpi_abi.null_comm)
         GW_RECORD_NOTE_ONCE(
-            GW_NOTE_WARNING,
-            "MPI calls on a communicator of unknown origin, such as one that reaches "
-            "another job, are timed but not matched with those of other ranks");
+            GW_NOTE_LOSS, "MPI calls on a communicator of unknown origin, such as one that reaches "
+                          "another job, are timed but not matched with those of other ranks");
 }
 
 bool gw_mpi_call_may_wait(const gw_mpi_call *call)
@@ -67,7 +72,7 @@ void gw_mpi_call_await(gw_mpi_call *call, const gw_mpi_plan *plan)
 
 void gw_mpi_call_polled(gw_mpi_call *call, bool found)
 {
-    if (call->function->form == GW_FORM_POLL)
+    if (call->function->form == GW_FORM_POLL && !call->is_over)
         gw_mpi_loop_add(&call->thread->loop, call->function->text, &call->interval, found);
 }
 

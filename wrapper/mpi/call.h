@@ -4,6 +4,7 @@
 
 #include "wrapper/mpi/datatypes.h"
 #include "wrapper/mpi/exports.h"
+#include "wrapper/mpi/nesting.h"
 #include "wrapper/mpi/polling.h"
 #include "wrapper/mpi/requests.h"
 
@@ -21,6 +22,9 @@ typedef enum {
 
 typedef struct gw_mpi_call gw_mpi_call;
 
+/* What a handler has left to do once the real call has its result. */
+typedef void gw_mpi_conclusion(gw_mpi_call *call, int result, void *context);
+
 /* Calls gw_mpi_forward() once, and returns its result. */
 typedef int gw_mpi_handler(gw_mpi_call *call);
 
@@ -28,7 +32,7 @@ typedef int gw_mpi_handler(gw_mpi_call *call);
 #define GW_MPI_HANDLERS(X) \
     X(collective) X(message) X(probe) X(matched_receive) X(start) X(cancel) X(request_free) \
     X(wait) X(init) X(session_init) X(duplicate) X(derive) X(assemble) X(set_name) X(comm_free) \
-    X(session_finalize) X(finalize) X(abort) X(timed)
+    X(session_finalize) X(finalize) X(abort) X(timed) X(error_handler)
 /* clang-format on */
 #define GW_MPI_DECLARE_HANDLER(name) gw_mpi_handler gw_mpi_handle_##name;
 GW_MPI_HANDLERS(GW_MPI_DECLARE_HANDLER)
@@ -48,14 +52,21 @@ typedef struct {
 } gw_mpi_probed;
 
 typedef struct {
+    void *bytes;
+    size_t size;
+} gw_mpi_scratch;
+
+typedef struct {
     int64_t id;
-    bool inside; /* an intercepted call */
+    gw_mpi_call *call;    /* in progress, unless a jump has left it; see nesting.h */
+    uintptr_t call_frame; /* where on the stack it began */
+    gw_mpi_nesting nesting;
     gw_mpi_comm_cache comm;
     gw_mpi_type_cache types;
     gw_mpi_loop loop;
     gw_mpi_probed probed; /* the last message that a probe found, until it is received */
-    void *scratch;
-    size_t scratch_size;
+    gw_mpi_scratch scratch;
+    gw_mpi_scratch set_aside; /* that of a call which was ended early, and may yet return */
     gw_operation_row awaited[GW_MAX_AWAITED]; /* null but for the key columns */
 } gw_mpi_thread;
 
@@ -70,7 +81,11 @@ struct gw_mpi_call {
     bool large;
     gw_mpi_thread *thread;
     size_t awaited_count;
-    gw_mpi_interval interval; /* complete once the call is recorded */
+    gw_mpi_interval interval;      /* complete once the call is recorded */
+    gw_mpi_conclusion *conclusion; /* or NULL */
+    void *context;
+    bool is_in_mpi; /* the real call has begun and not returned */
+    bool is_over;   /* gw_mpi_call_fail() has recorded and concluded it */
 };
 
 static inline int gw_mpi_invoke(gw_mpi_entry *entry, const gw_mpi_word *a)
@@ -88,6 +103,9 @@ static inline int gw_mpi_invoke(gw_mpi_entry *entry, const gw_mpi_word *a)
 
 /* This thread's state; NULL when memory runs out. */
 gw_mpi_thread *gw_mpi_this_thread(void);
+
+/* The same, but NULL for a thread that has not called MPI. */
+gw_mpi_thread *gw_mpi_known_thread(void);
 
 /* For gw_mpi_call_comm() alone. */
 void gw_mpi_note_rare_comm(gw_mpi_comm *comm, gw_mpi_word handle);
@@ -120,6 +138,20 @@ void gw_mpi_call_await(gw_mpi_call *call, const gw_mpi_plan *plan);
  * the polling loop if something was `found`. */
 int gw_mpi_forward(gw_mpi_call *call);
 void gw_mpi_call_polled(gw_mpi_call *call, bool found);
+
+/* The same, and then the conclusion: after the call, or before an error handler runs in it. */
+GW_INLINE int gw_mpi_forward_then(gw_mpi_call *call, gw_mpi_conclusion *conclusion, void *context)
+{
+    call->conclusion = conclusion;
+    call->context = context;
+    int result = gw_mpi_forward(call);
+    if (!call->is_over)
+        conclusion(call, result, context);
+    return result;
+}
+
+/* From within the real call, which may never return: ends it as if it had returned this error. */
+void gw_mpi_call_fail(gw_mpi_call *call, int error);
 
 /* Posts the operations, makes the real call, and then completes them or ties them to the request,
  * as the function's form demands. There are at most two, and their plans may be changed. */

@@ -129,22 +129,22 @@ int gw_mpi_handle_request_free(gw_mpi_call *call)
 static bool prepare(batch *requests, gw_mpi_status *own)
 {
     gw_mpi_call *call = requests->call;
-    gw_mpi_thread *thread = call->thread;
+    gw_mpi_scratch *scratch = &call->thread->scratch;
     size_t handles_size = requests->count * sizeof(gw_mpi_word);
     size_t size = handles_size + requests->count * sizeof(gw_mpi_status);
-    if (size > thread->scratch_size) {
-        free(thread->scratch);
-        thread->scratch = calloc(size, 2);
-        thread->scratch_size = thread->scratch ? size * 2 : 0;
+    if (size > scratch->size) {
+        free(scratch->bytes);
+        scratch->bytes = calloc(size, 2);
+        scratch->size = scratch->bytes ? size * 2 : 0;
     }
-    if (!thread->scratch) {
+    if (!scratch->bytes) {
         gw_mpi_out_of_memory();
         return false;
     }
     requests->handles =
-        memcpy(thread->scratch, requests->variables, requests->count * gw_mpi_abi.handle_size);
+        memcpy(scratch->bytes, requests->variables, requests->count * gw_mpi_abi.handle_size);
     if (GW_HAS(call, statuses) && GW_WORD(call, statuses) == gw_mpi_abi.status_ignore)
-        GW_WORD(call, statuses) = (gw_mpi_word)thread->scratch + handles_size;
+        GW_WORD(call, statuses) = (gw_mpi_word)scratch->bytes + handles_size;
     requests->statuses =
         GW_HAS(call, statuses) ? GW_POINTER(call, statuses) : gw_mpi_call_status(call, own);
     return true;
@@ -235,6 +235,17 @@ static void complete_vanished(batch *requests)
             complete(requests, i, GW_HAS(call, status) ? 0 : GW_HAS(call, indices) ? -1 : i);
 }
 
+static void conclude_wait(gw_mpi_call *call, int result, void *context)
+{
+    batch *requests = context;
+    if (result == GW_MPI_SUCCESS)
+        complete_as_told(requests);
+    else
+        complete_vanished(requests);
+    if (!requests->found)
+        gw_mpi_call_polled(call, false);
+}
+
 int gw_mpi_handle_wait(gw_mpi_call *call)
 {
     batch requests = batch_of(call);
@@ -243,12 +254,5 @@ int gw_mpi_handle_wait(gw_mpi_call *call)
         return gw_mpi_handle_timed(call);
     if (gw_mpi_call_may_wait(call))
         name_awaited(&requests);
-    int result = gw_mpi_forward(call);
-    if (result == GW_MPI_SUCCESS)
-        complete_as_told(&requests);
-    else
-        complete_vanished(&requests);
-    if (!requests.found)
-        gw_mpi_call_polled(call, false);
-    return result;
+    return gw_mpi_forward_then(call, conclude_wait, &requests);
 }

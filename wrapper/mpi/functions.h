@@ -17,7 +17,8 @@
     X(comm) X(new_comm) X(session) X(root) X(dest) X(tag) X(source) X(recv_tag) \
     X(count) X(counts) X(type) X(types) X(root_count) X(root_counts) X(root_type) \
     X(request) X(requests) X(request_count) X(message) \
-    X(status) X(statuses) X(flag) X(index) X(indices) X(index_count) X(code) X(label)
+    X(status) X(statuses) X(flag) X(index) X(indices) X(index_count) X(code) X(label) \
+    X(callback)
 
 #define GW_MPI_COLLECTIVE(X, name, immediate, counts, kind, ...) \
     X(name, counts, collective, kind, BLOCKING, __VA_ARGS__) \
@@ -180,9 +181,16 @@
     GW_MPI_TIMED(X, Win_flush, INT, target, window) \
     GW_MPI_TIMED(X, Win_flush_all, INT, window)
 
+/* These get no row. */
+#define GW_MPI_ERROR_HANDLERS(X) \
+    X(Comm_create_errhandler, INT, error_handler, UNKNOWN, IMMEDIATE, callback, handle) \
+    X(File_create_errhandler, INT, error_handler, UNKNOWN, IMMEDIATE, callback, handle) \
+    X(Win_create_errhandler, INT, error_handler, UNKNOWN, IMMEDIATE, callback, handle) \
+    X(Session_create_errhandler, INT, error_handler, UNKNOWN, IMMEDIATE, callback, handle)
+
 #define GW_MPI_FUNCTIONS(X) \
     GW_MPI_COLLECTIVES(X) GW_MPI_MESSAGES(X) GW_MPI_REQUESTS(X) GW_MPI_COMMUNICATORS(X) \
-    GW_MPI_UNMATCHED(X)
+    GW_MPI_UNMATCHED(X) GW_MPI_ERROR_HANDLERS(X)
 /* clang-format on */
 
 #endif

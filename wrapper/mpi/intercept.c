@@ -48,6 +48,9 @@ static void flush(bool last)
     if (gw_lock_try(&gw_mpi_lock)) {
         gw_mpi_operations_flush(last);
         gw_lock_release(&gw_mpi_lock);
+    } else if (last && gw_recorder_is_ending()) {
+        GW_RECORD_NOTE_ONCE(GW_NOTE_LOSS,
+                            "MPI operations that were under way at the end may be missing");
     }
 }
 
@@ -69,7 +72,7 @@ static void begin_recording(void)
     if (!(gw_recorder_settings()->trace & GW_TRACE_MPI) || !gw_recorder_wake())
         return;
     if (!gw_mpi_recognise()) {
-        gw_record_note(GW_NOTE_WARNING, GW_NULL,
+        gw_record_note(GW_NOTE_LOSS, GW_NULL,
                        "this MPI is not recognised, so its calls are passed through unrecorded; "
                        "MPICH and its relatives, Open MPI and the MPI 5 standard ABI are");
         return;
@@ -125,7 +128,9 @@ int gw_mpi_intercept(gw_mpi_export_id id, gw_mpi_word arguments[GW_MPI_MAX_ARGUM
     if (!thread)
         return gw_mpi_invoke(next, arguments);
     const gw_mpi_function *function = &functions[export->function];
-    if (thread->inside || (library.begin <= caller && caller < library.end))
+    /* MPI_Abort may come from a signal handler, which must not take the time to look. */
+    if ((library.begin <= caller && caller < library.end) ||
+        (thread->call && (function->handler == gw_mpi_handle_abort || gw_mpi_is_nested(caller))))
         return pass_on_nested(function, next, arguments);
 
     gw_mpi_call call = {.function = function,
@@ -134,10 +139,11 @@ int gw_mpi_intercept(gw_mpi_export_id id, gw_mpi_word arguments[GW_MPI_MAX_ARGUM
                         .large = export->large,
                         .thread = thread,
                         .interval = {.start = gw_now(), .thread = thread->id}};
-    thread->inside = true;
+    thread->call = &call;
+    thread->call_frame = (uintptr_t)__builtin_frame_address(0);
     if (thread->loop.engaged)
         gw_mpi_loop_resume(&thread->loop, function->form == GW_FORM_POLL, call.interval.start);
     int result = function->handler(&call);
-    thread->inside = false;
+    thread->call = NULL;
     return result;
 }

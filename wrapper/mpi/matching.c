@@ -14,7 +14,7 @@ int64_t gw_mpi_matching_count(const gw_mpi_plan *message, int step)
 
 void gw_mpi_matching_warn(void)
 {
-    GW_RECORD_NOTE_ONCE(GW_NOTE_WARNING,
+    GW_RECORD_NOTE_ONCE(GW_NOTE_LOSS,
                         "some MPI messages could not be numbered, so waiting for them is not "
                         "attributed: too many tags were in use, or a receive from any source was "
                         "left open for too long");

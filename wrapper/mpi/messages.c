@@ -102,6 +102,16 @@ int gw_mpi_handle_probe(gw_mpi_call *call)
     return result;
 }
 
+static void conclude_matched_receive(gw_mpi_call *call, int result, void *receive)
+{
+    gw_lock_take(&gw_mpi_lock);
+    if (result == GW_MPI_SUCCESS && GW_HAS(call, request))
+        gw_mpi_call_attach(call, GW_POINTER(call, request), (gw_mpi_operations){{receive}});
+    else
+        gw_mpi_operation_finish(receive, &call->interval);
+    gw_lock_release(&gw_mpi_lock);
+}
+
 int gw_mpi_handle_matched_receive(gw_mpi_call *call)
 {
     const void *variable = GW_POINTER(call, message);
@@ -117,14 +127,6 @@ int gw_mpi_handle_matched_receive(gw_mpi_call *call)
     }
     gw_lock_release(&gw_mpi_lock);
 
-    int result = gw_mpi_forward(call);
-    if (!receive)
-        return result;
-    gw_lock_take(&gw_mpi_lock);
-    if (result == GW_MPI_SUCCESS && GW_HAS(call, request))
-        gw_mpi_call_attach(call, GW_POINTER(call, request), (gw_mpi_operations){{receive}});
-    else
-        gw_mpi_operation_finish(receive, &call->interval);
-    gw_lock_release(&gw_mpi_lock);
-    return result;
+    return receive ? gw_mpi_forward_then(call, conclude_matched_receive, receive)
+                   : gw_mpi_forward(call);
 }

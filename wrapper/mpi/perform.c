@@ -7,9 +7,17 @@
 GW_INLINE int invoke_timed(gw_mpi_call *call)
 {
     call->interval.recorded = gw_recorder_is_on();
+    call->is_in_mpi = true;
     int result = gw_mpi_invoke(call->next, call->arguments);
+    call->is_in_mpi = false;
     call->interval.end = gw_now();
     return result;
+}
+
+GW_INLINE void record_call(const gw_mpi_call *call)
+{
+    gw_call_leave();
+    gw_mpi_record_call(call->function->text, &call->interval, 1);
 }
 
 /* For any call but a poll. */
@@ -17,8 +25,8 @@ GW_INLINE int forward(gw_mpi_call *call, const gw_operation_row *awaited, size_t
 {
     gw_call_enter(call->function->text, call->interval.start, awaited, count);
     int result = invoke_timed(call);
-    gw_call_leave();
-    gw_mpi_record_call(call->function->text, &call->interval, 1);
+    if (!call->is_over)
+        record_call(call);
     return result;
 }
 
@@ -37,6 +45,18 @@ int gw_mpi_forward(gw_mpi_call *call)
     if (call->function->form == GW_FORM_POLL)
         return forward_poll(call);
     return forward(call, call->thread->awaited, call->awaited_count);
+}
+
+void gw_mpi_call_fail(gw_mpi_call *call, int error)
+{
+    call->interval.end = gw_now();
+    if (call->function->form != GW_FORM_POLL)
+        record_call(call);
+    if (call->conclusion)
+        call->conclusion(call, error, call->context);
+    else
+        gw_mpi_call_polled(call, false);
+    call->is_over = true;
 }
 
 static bool was_probed(const gw_mpi_call *call, const gw_mpi_plan *plan)
@@ -96,23 +116,6 @@ static int make_persistent(gw_mpi_call *call, const gw_mpi_plan *plan)
     return result;
 }
 
-static void conclude(gw_mpi_call *call, const gw_mpi_operations *posted, bool done,
-                     const void *status)
-{
-    bool blocking = call->function->form == GW_FORM_BLOCKING;
-    if (done && !blocking)
-        gw_mpi_call_attach(call, GW_POINTER(call, request), *posted);
-    for (size_t i = 0; i < GW_COUNT_OF(posted->each) && posted->each[i]; i++) {
-        if (!done) {
-            gw_mpi_operation_withdraw(posted->each[i]);
-        } else if (blocking) {
-            if (status)
-                gw_mpi_operation_resolve(posted->each[i], status);
-            gw_mpi_operation_finish(posted->each[i], &call->interval);
-        }
-    }
-}
-
 static void tell_window(const gw_mpi_plan *plan, int64_t ordinal)
 {
     if (!gw_operation_is_message(plan->kind))
@@ -123,6 +126,33 @@ static bool took_place(const gw_mpi_call *call, int result)
 {
     return result == GW_MPI_SUCCESS ||
            (call->function->form == GW_FORM_BLOCKING && gw_mpi_was_truncated(result));
+}
+
+typedef struct {
+    gw_mpi_operations posted;
+    const void *status;
+    bool locking;
+} tracked_call;
+
+static void conclude_tracked(gw_mpi_call *call, int result, void *context)
+{
+    const tracked_call *tracked = context;
+    const gw_mpi_operations *posted = &tracked->posted;
+    bool done = took_place(call, result), blocking = call->function->form == GW_FORM_BLOCKING;
+    bool locking = tracked->locking || result != GW_MPI_SUCCESS || !blocking;
+    gw_mpi_lock_if(locking);
+    if (done && !blocking)
+        gw_mpi_call_attach(call, GW_POINTER(call, request), *posted);
+    for (size_t i = 0; i < GW_COUNT_OF(posted->each) && posted->each[i]; i++) {
+        if (!done) {
+            gw_mpi_operation_withdraw(posted->each[i]);
+        } else if (blocking) {
+            if (tracked->status)
+                gw_mpi_operation_resolve(posted->each[i], tracked->status);
+            gw_mpi_operation_finish(posted->each[i], &call->interval);
+        }
+    }
+    gw_mpi_unlock_if(locking);
 }
 
 /* The way that suits every case: each plan becomes an operation, which can be queued and can
@@ -142,14 +172,8 @@ static __attribute__((noinline)) int perform_tracked(gw_mpi_call *call, const gw
     tell_window(plans, ordinal);
 
     gw_mpi_status own;
-    const void *status = gw_mpi_call_status(call, &own);
-    int result = gw_mpi_forward(call);
-    bool done = took_place(call, result);
-    locking |= result != GW_MPI_SUCCESS || call->function->form != GW_FORM_BLOCKING;
-    gw_mpi_lock_if(locking);
-    conclude(call, &posted, done, status);
-    gw_mpi_unlock_if(locking);
-    return result;
+    tracked_call tracked = {posted, gw_mpi_call_status(call, &own), locking};
+    return gw_mpi_forward_then(call, conclude_tracked, &tracked);
 }
 
 /* Numbers the plan and holds its communicator. False, with nothing done, for a receive that has to
@@ -170,16 +194,9 @@ static bool post_directly(const gw_mpi_call *call, gw_mpi_plan *plan, bool locki
     return direct;
 }
 
-/* The short way, for the commonest call: one that blocks for a single plan with a known ordinal.
- * Nothing else ever refers to that plan, so it needs no operation. */
-static int perform_directly(gw_mpi_call *call, gw_mpi_plan *plan, bool locking)
+GW_INLINE void finish_direct(gw_mpi_call *call, int result, gw_mpi_plan *plan, const void *status,
+                             bool locking)
 {
-    tell_window(plan, plan->ordinal);
-    gw_mpi_status own;
-    const void *status = gw_mpi_call_status(call, &own);
-    gw_operation_row awaited;
-    gw_mpi_plan_describe(plan, &awaited);
-    int result = forward(call, &awaited, 1);
     bool done = took_place(call, result);
     if (done && status)
         gw_mpi_plan_read_status(plan, status);
@@ -191,6 +208,27 @@ static int perform_directly(gw_mpi_call *call, gw_mpi_plan *plan, bool locking)
         gw_mpi_return_ordinal(plan);
     gw_mpi_comm_release(plan->comm);
     gw_mpi_unlock_if(locking || !done);
+}
+
+static void conclude_direct(gw_mpi_call *call, int result, void *plan)
+{
+    finish_direct(call, result, plan, GW_POINTER(call, status), true);
+}
+
+/* The short way, for the commonest call: one that blocks for a single plan with a known ordinal.
+ * Nothing else ever refers to that plan, so it needs no operation. */
+static int perform_directly(gw_mpi_call *call, gw_mpi_plan *plan, bool locking)
+{
+    tell_window(plan, plan->ordinal);
+    gw_mpi_status own;
+    const void *status = gw_mpi_call_status(call, &own);
+    gw_operation_row awaited;
+    gw_mpi_plan_describe(plan, &awaited);
+    call->conclusion = conclude_direct;
+    call->context = plan;
+    int result = forward(call, &awaited, 1);
+    if (!call->is_over)
+        finish_direct(call, result, plan, status, locking);
     return result;
 }
 

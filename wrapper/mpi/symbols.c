@@ -153,3 +153,16 @@ gw_definition gw_next_definition(const char *name)
 {
     return find(name, true);
 }
+
+static bool take_if_ours(const gw_object *object, void *found)
+{
+    *(gw_definition *)found = (gw_definition){NULL, object->begin, object->end};
+    return object->is_ours;
+}
+
+gw_definition gw_own_object(void)
+{
+    gw_definition found = {0};
+    gw_each_object(take_if_ours, &found);
+    return found;
+}

@@ -33,4 +33,7 @@ typedef struct {
 gw_definition gw_first_definition(const char *name);
 gw_definition gw_next_definition(const char *name);
 
+/* This library itself, with no address. */
+gw_definition gw_own_object(void);
+
 #endif

@@ -6,6 +6,7 @@
 AT(parent, 8);
 AT(rank, 16);
 AT(group.captured, 24);
+AT(group.depth, 28);
 AT(collective_call.root, 48);
 AT(collective_call.captured, 64);
 AT(message_call.stream, 48);

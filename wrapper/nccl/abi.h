@@ -73,6 +73,7 @@ typedef struct {
     union {
         struct {
             bool captured;
+            int depth; /* 1 for a lone call, and one more for each ncclGroupStart() around it */
         } group;
         struct {
             const char *function;

@@ -54,7 +54,8 @@ gw_batch *gw_batch_create(void)
         free(batch);
         return note_no_memory();
     }
-    *batch = (gw_batch){.id = last_id, .touched = gw_now()};
+    int64_t now = gw_now();
+    *batch = (gw_batch){.id = last_id, .created = now, .touched = now};
     LIST_INSERT_HEAD(&newest_first, batch, link);
     return batch;
 }
@@ -105,6 +106,18 @@ gw_batch *gw_batch_find(uint32_t id)
     return gw_map_get_pointer(&by_id, id);
 }
 
+gw_batch *gw_batch_reopen(uint32_t id, bool captured)
+{
+    gw_batch *batch = gw_batch_find(id);
+    if (!batch || batch->kernel_count > 0 || batch->captured != captured ||
+        gw_now() - batch->created > LAUNCH_PATIENCE)
+        return NULL;
+    for (size_t i = batch->operation_count; i-- > 0 && !batch->operations[i].carried_over;)
+        batch->operations[i].carried_over = true;
+    batch->closed = false;
+    return batch;
+}
+
 void gw_batch_expect_plan(gw_batch *batch, const void *address)
 {
     batch->plan_address = address;
@@ -146,9 +159,18 @@ static int likelihood(const gw_batch_kernel *kernel, const gw_batch_operation *o
     return kernel->launch.stream_handle == operation->stream_handle ? 3 : 1;
 }
 
+/* Whether it may be from an earlier group, and have run on the copy engines or in a pause. */
+static bool may_be_over(const gw_batch_operation *operation)
+{
+    int64_t kind = operation->row.kind;
+    return operation->carried_over &&
+           (!operation->in_window || kind == GW_OP_ALLGATHER || kind == GW_OP_ALLTOALL ||
+            kind == GW_OP_GATHER || kind == GW_OP_SCATTER);
+}
+
 static void guess_kernel(gw_batch *batch, gw_batch_operation *operation, assumption assumed)
 {
-    if (operation->kernel != GW_NO_KERNEL || assumed < ALL_LAUNCHED ||
+    if (operation->kernel != GW_NO_KERNEL || assumed < ALL_LAUNCHED || may_be_over(operation) ||
         gw_operation_is_message(operation->row.kind))
         return;
     gw_batch_kernel *best = NULL;
@@ -188,7 +210,7 @@ static void write_row(const gw_batch_operation *operation, const gw_launch *laun
 
 static void note_unreported_kernel(void)
 {
-    GW_RECORD_NOTE_ONCE(GW_NOTE_WARNING,
+    GW_RECORD_NOTE_ONCE(GW_NOTE_LOSS,
                         "NCCL launched kernels without telling what they carry, as releases before "
                         "2.28 do for some CUDA graphs and symmetric kernels; those operations are "
                         "missing, and later ones may be matched wrongly");

@@ -19,9 +19,10 @@ typedef struct {
     gw_operation_row row;
     gw_communicator *communicator;
     const void *stream_handle;
-    int kernel;     /* its place in the batch, or GW_NO_KERNEL */
-    bool planned;   /* a plan has named it; until then a message has no peer */
-    bool in_window; /* when its group ended, or else when it was called */
+    int kernel;        /* its place in the batch, or GW_NO_KERNEL */
+    bool planned;      /* a plan has named it; until then a message has no peer */
+    bool in_window;    /* when its group ended, or else when it was called */
+    bool carried_over; /* from before gw_batch_reopen() */
     bool written;
 } gw_batch_operation;
 
@@ -51,8 +52,9 @@ typedef struct gw_batch {
     gw_replay *waiting; /* replays whose plan has yet to be seen */
     size_t operation_count, kernel_count, waiting_count;
     const void *plan_address; /* see gw_batch_expect_plan() */
-    int64_t touched;          /* when it was last heard of */
-    int64_t nodes;            /* of graphs, that refer to it */
+    int64_t created;
+    int64_t touched; /* when it was last heard of */
+    int64_t nodes;   /* of graphs, that refer to it */
     bool captured, closed;
 } gw_batch;
 
@@ -61,6 +63,12 @@ gw_batch *gw_batch_create(void);
 gw_batch_operation *gw_batch_add_operation(gw_batch *batch, gw_communicator *communicator,
                                            const gw_nccl_event *event);
 gw_batch_kernel *gw_batch_add_kernel(gw_batch *batch);
+
+/* NCCL miscounts nested groups: it may report the end of a group at an inner ncclGroupEnd(), and
+ * the rest as a new group. Nothing tells that from a group which ended with no launch, as those of
+ * non-blocking communicators and of the copy engines do. So a batch that has had no launch takes in
+ * the next group too. NULL if it cannot. */
+gw_batch *gw_batch_reopen(uint32_t id, bool captured);
 
 /* NULL once the batch has nothing left to write. */
 gw_batch *gw_batch_find(uint32_t id);

@@ -5,6 +5,7 @@
 
 #include "format/operation.h"
 #include "wrapper/core/recorder.h"
+#include "wrapper/mpi/nesting.h"
 #include "wrapper/nccl/batch.h"
 #include "wrapper/nccl/describe.h"
 #include "wrapper/nccl/graphs.h"
@@ -22,6 +23,7 @@ typedef struct {
 
 static _Thread_local struct {
     uint32_t group;
+    uint32_t explicit_group; /* the last one, if ncclGroupStart() began it */
     bool launched_in_group;
     struct {
         gw_communicator *communicator; /* NULL outside the event */
@@ -47,10 +49,15 @@ static void count(const gw_batch *batch, gw_batch_operation *operation)
 
 static void *start_group(const gw_nccl_event *event)
 {
-    gw_batch *batch = gw_batch_create();
+    bool is_explicit = event->group.depth > 1;
+    gw_batch *batch =
+        is_explicit ? gw_batch_reopen(here.explicit_group, event->group.captured) : NULL;
+    if (!batch)
+        batch = gw_batch_create();
     if (batch)
         batch->captured = event->group.captured;
     here.group = batch ? batch->id : 0;
+    here.explicit_group = is_explicit ? here.group : 0;
     here.launched_in_group = false;
     return gw_nccl_handle(GW_NCCL_GROUP, here.group);
 }
@@ -260,7 +267,7 @@ static void stop_group(void)
     if (!here.launched_in_group)
         batch->touched = gw_now();
     /* The calls may have opened or closed the window, and go by it as their launches do. */
-    for (size_t i = 0; i < batch->operation_count; i++)
+    for (size_t i = batch->operation_count; i-- > 0 && !batch->operations[i].carried_over;)
         batch->operations[i].in_window = gw_recorder_is_on();
     gw_batch_advance(batch, here.launched_in_group);
 }
@@ -297,7 +304,8 @@ void *gw_nccl_event_started(gw_communicator *communicator, const gw_nccl_event *
 /* ncclGroupEnd() may block before any launch: it connects to peers on first use. */
 void gw_nccl_event_changed(const void *handle, int state)
 {
-    if (gw_nccl_handle_type(handle) != GW_NCCL_GROUP || state != GW_NCCL_GROUP_ENDING)
+    if (gw_nccl_handle_type(handle) != GW_NCCL_GROUP || state != GW_NCCL_GROUP_ENDING ||
+        gw_mpi_is_in_call())
         return;
     gw_operation_row shown[MOST_SHOWN];
     size_t shown_count = 0;
@@ -305,7 +313,7 @@ void gw_nccl_event_changed(const void *handle, int state)
     const gw_batch *batch = gw_batch_find(here.group);
     size_t count = batch && !batch->captured ? batch->operation_count : 0;
     for (size_t i = 0; i < count && shown_count < MOST_SHOWN; i++)
-        if (batch->operations[i].row.ordinal != GW_NULL)
+        if (batch->operations[i].row.ordinal != GW_NULL && !batch->operations[i].written)
             shown[shown_count++] = batch->operations[i].row;
     gw_nccl_unlock();
     gw_call_enter(group_end_name, gw_now(), shown_count ? shown : NULL, shown_count);
@@ -328,7 +336,8 @@ void gw_nccl_event_stopped(const void *handle)
     gw_nccl_unlock();
     if (type == GW_NCCL_GROUP) {
         gw_calls_keep_open_call(false);
-        gw_call_leave();
+        if (!gw_mpi_is_in_call())
+            gw_call_leave();
     } else if (type == GW_NCCL_PLAN && here.plan_is_direct) {
         gw_communicators_announce(); /* not on CUDA's own thread, which must not call CUPTI */
     }

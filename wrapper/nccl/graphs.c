@@ -160,7 +160,7 @@ void gw_graphs_updated(CUgraphExec executable, CUgraph from)
     }
     gw_nccl_unlock();
     if (target || source)
-        gw_record_note(GW_NOTE_WARNING, GW_NULL,
+        gw_record_note(GW_NOTE_LOSS, GW_NULL,
                        "a CUDA graph was updated in a way that gpuwrap cannot follow, so its NCCL "
                        "operations may be shown as they were before");
 }

@@ -6,13 +6,11 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-typedef struct {
-    task_list work;
-    void *handle;
-} group;
-
-static _Thread_local group *open_group;
+static _Thread_local task_list *open_group;
 static _Thread_local int depth;
+/* As in NCCL, ncclGroupStart() does not raise this depth, though ncclGroupEnd() lowers it. */
+static _Thread_local int event_depth;
+static _Thread_local void *group_event;
 static _Thread_local pthread_t launcher; /* of a non-blocking group */
 
 ncclResult_t ncclGetVersion(int *version)
@@ -85,7 +83,7 @@ static bool is_bare(const task *one)
     return !is_message(one) && (long)one->count == number_in("STAND_IN_BARE", -1);
 }
 
-static void launch_plan(task_list *work_list, void *group_handle)
+static void launch_plan(task_list *work_list)
 {
     static struct CUfunc_st usual = {"_Z31ncclDevKernel_AllReduce_RING_LLv", peers_end_of},
                             symmetric = {"_Z27ncclSymkDevKernel_AllReducev", peers_end_of};
@@ -106,7 +104,7 @@ static void launch_plan(task_list *work_list, void *group_handle)
                            &(CUDA_HOST_NODE_PARAMS){events_of_plan, made});
     else if (by_callback)
         cuLaunchHostFunc(first->stream, events_of_plan, made);
-    void *launch = events_start_launch(first, group_handle);
+    void *launch = events_start_launch(first);
     cuLaunchKernelEx(&config, &usual, (void *[]){&made}, NULL);
     events_stop(launch);
     if (!by_callback && !(first->stream->capturing && number_in("STAND_IN_NCCL", 28) < 27))
@@ -116,9 +114,9 @@ static void launch_plan(task_list *work_list, void *group_handle)
 /* One kernel for each communicator's tasks, and another for its bare ones. */
 static void *launch_group(void *ended)
 {
-    group *whole = ended;
-    task *end = whole->work.tasks + whole->work.count;
-    for (task *first = whole->work.tasks; first < end; first++) {
+    task_list *whole = ended;
+    task *end = whole->tasks + whole->count;
+    for (task *first = whole->tasks; first < end; first++) {
         if (!first->comm)
             continue;
         task like = *first;
@@ -135,7 +133,7 @@ static void *launch_group(void *ended)
         CUcontext context;
         cuDevicePrimaryCtxRetain(&context, (CUdevice)like.stream->device);
         cuCtxSetCurrent(context);
-        launch_plan(work_list, whole->handle);
+        launch_plan(work_list);
     }
     free(whole);
     return NULL;
@@ -149,16 +147,17 @@ ncclResult_t ncclGroupStart(void)
 
 ncclResult_t ncclGroupEnd(void)
 {
-    group *ended = open_group;
-    if (--depth > 0 || !ended)
-        return ncclSuccess;
-    open_group = NULL;
-    void *handle = ended->handle;
-    events_change(handle, 24);
-    bool nonblocking = ended->work.tasks[0].comm->nonblocking;
-    if (!nonblocking)
+    task_list *ended = --depth == 0 ? open_group : NULL;
+    bool event_ends = event_depth > 0 && --event_depth == 0;
+    bool nonblocking = ended && ended->tasks[0].comm->nonblocking;
+    if (ended)
+        open_group = NULL;
+    if (event_ends)
+        events_change(group_event, 24);
+    if (ended && !nonblocking)
         launch_group(ended);
-    events_stop(handle);
+    if (event_ends)
+        events_stop(group_event);
     if (nonblocking && pthread_create(&launcher, NULL, launch_group, ended) != 0)
         abort();
     return nonblocking ? ncclInProgress : ncclSuccess;
@@ -175,16 +174,18 @@ ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t *asyncError)
 static ncclResult_t issue(const char *function, size_t count, ncclDataType_t datatype, int peer,
                           ncclComm_t comm, cudaStream_t stream)
 {
-    task added = {comm, function, count, datatype, peer, stream, NULL, 0};
+    task added = {comm, function, count, datatype, peer, stream, NULL, NULL, 0};
     ncclGroupStart();
-    if (!open_group) {
+    if (!open_group)
         open_group = keep(sizeof *open_group);
-        open_group->handle = events_start_group(&added);
-    }
-    if (open_group->work.count == MOST_TASKS)
+    if (event_depth == 0)
+        group_event = events_start_group(&added, depth);
+    event_depth = event_depth ? event_depth + 1 : depth;
+    if (open_group->count == MOST_TASKS)
         abort();
-    added.call_handle = events_call(&added, open_group->handle);
-    open_group->work.tasks[open_group->work.count++] = added;
+    added.group_handle = group_event;
+    added.call_handle = events_call(&added);
+    open_group->tasks[open_group->count++] = added;
     return ncclGroupEnd();
 }
 

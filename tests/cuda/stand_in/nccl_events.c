@@ -75,16 +75,16 @@ static uintptr_t name_of(ncclDataType_t datatype)
     return (uintptr_t)(datatype == ncclFloat32 ? "ncclFloat32" : "Unknown");
 }
 
-void *events_start_group(const task *first)
+void *events_start_group(const task *first, int depth)
 {
     void *handle;
     start(first->comm->plugin_context, &handle, EVENT_GROUP_API, NULL,
-          (event_words){[AT(24)] = first->stream->capturing != NULL});
+          (event_words){[AT(24)] = (first->stream->capturing != NULL) | (uintptr_t)depth << 32});
     events_change(handle, 23);
     return handle;
 }
 
-void *events_call(const task *called, void *group)
+void *events_call(const task *called)
 {
     event_words event = {
         [AT(24)] = (uintptr_t)called->function, called->count, name_of(called->datatype)};
@@ -94,16 +94,16 @@ void *events_call(const task *called, void *group)
     event[stream + 1] = called->stream->capturing != NULL;
     void *handle;
     start(called->comm->plugin_context, &handle,
-          is_message(called) ? EVENT_P2P_API : EVENT_COLL_API, group, event);
+          is_message(called) ? EVENT_P2P_API : EVENT_COLL_API, called->group_handle, event);
     events_stop(handle);
     return handle;
 }
 
-void *events_start_launch(const task *first, void *group)
+void *events_start_launch(const task *first)
 {
     void *handle = NULL;
     if (mask & EVENT_KERNEL_LAUNCH)
-        start(first->comm->plugin_context, &handle, EVENT_KERNEL_LAUNCH, group,
+        start(first->comm->plugin_context, &handle, EVENT_KERNEL_LAUNCH, first->group_handle,
               (event_words){[AT(24)] = (uintptr_t)first->stream});
     return handle;
 }

@@ -24,7 +24,7 @@ typedef struct {
     ncclDataType_t datatype;
     int peer; /* or root */
     CUstream stream;
-    void *call_handle;
+    void *group_handle, *call_handle;
     int64_t number; /* among the collectives, or the messages with this peer, that have begun */
 } task;
 
@@ -68,9 +68,9 @@ int64_t peers_end_of(void *running_plan, int64_t start, bool first_poll);
 /* nccl_events.c: each does nothing where the release, or the mask, has no such event. */
 void events_init(ncclComm_t comm);
 void events_finalize(ncclComm_t comm);
-void *events_start_group(const task *first);
-void *events_call(const task *called, void *group);
-void *events_start_launch(const task *first, void *group);
+void *events_start_group(const task *first, int depth);
+void *events_call(const task *called);
+void *events_start_launch(const task *first);
 void events_change(void *handle, int state);
 void events_stop(void *handle);
 void events_of_plan(void *whole_plan);

@@ -1,6 +1,8 @@
 /* Every collective in every form, on three ranks. Arguments that MPI ignores are rubbish. */
 #include <string.h>
 
+#include <stdatomic.h>
+
 #include "truth.h"
 
 #define WORLD MPI_COMM_WORLD
