@@ -20,7 +20,8 @@ format_librun_a_SOURCES = \
 	format/run_private.h \
 	format/run_result.c \
 	format/run_slab.c format/run_slab.h \
+	format/run_texts.c format/run_texts.h \
 	format/run_write.c
 # Link $(RUN_ARCHIVES) $(RUN_LIBS) to use the run file.
 RUN_ARCHIVES = format/librun.a format/libformat.a base/libbase.a
-RUN_LIBS = $(HDF5_LIBS) $(DEFLATE_LIBS) $(ZLIB_LIBS) -lm
+RUN_LIBS = $(HDF5_LIBS) $(DEFLATE_LIBS) $(ZLIB_LIBS) -lm -lrt

@@ -15,13 +15,17 @@
 #include "base/memory.h"
 #include "base/number.h"
 
+enum {
+    MAX_DEFLATED = GW_CHUNK_MAX_SIZE - sizeof(uint32_t)
+};
+
 #ifdef HAVE_LIBDEFLATE
 static size_t deflate_bytes(const uint8_t *plain, size_t size, uint8_t *packed)
 {
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GW_CHUNK_LEVEL);
     if (!compressor)
         gw_out_of_memory();
-    size = libdeflate_zlib_compress(compressor, plain, size, packed, GW_CHUNK_MAX_SIZE);
+    size = libdeflate_zlib_compress(compressor, plain, size, packed, MAX_DEFLATED);
     libdeflate_free_compressor(compressor);
     return size;
 }
@@ -39,7 +43,7 @@ static bool inflate_bytes(gw_packed_chunk chunk, uint8_t *plain, size_t size)
 #else
 static size_t deflate_bytes(const uint8_t *plain, size_t size, uint8_t *packed)
 {
-    uLongf packed_size = GW_CHUNK_MAX_SIZE;
+    uLongf packed_size = MAX_DEFLATED;
     if (compress2(packed, &packed_size, plain, size, GW_CHUNK_LEVEL) != Z_OK)
         gw_out_of_memory();
     return packed_size;
@@ -134,6 +138,18 @@ static void unshuffle(const uint8_t *planes, size_t count, size_t width, int64_t
     unshuffle_square(planes + i, count, count % SIDE, width == 8 ? 8 : 4, values + i);
 }
 
+/* HDF5's form: over big-endian words, with an odd last byte as a word's high half, and with sums
+ * that run from 1 to 65535 once they are above 0. */
+static uint32_t fletcher32(const uint8_t *bytes, size_t size)
+{
+    uint64_t sum = 0, sum_of_sums = 0; /* a chunk is too short to make them overflow */
+    for (size_t i = 0; i < size; i += 2) {
+        sum += (unsigned)bytes[i] << 8 | (i + 1 < size ? bytes[i + 1] : 0);
+        sum_of_sums += sum;
+    }
+    return sum ? (uint32_t)(((sum_of_sums - 1) % 0xffff + 1) << 16 | ((sum - 1) % 0xffff + 1)) : 0;
+}
+
 gw_packed_chunk gw_chunk_pack(const int64_t *values, size_t count, size_t width)
 {
     uint8_t *planes = gw_reallocate(NULL, count, width);
@@ -141,6 +157,9 @@ gw_packed_chunk gw_chunk_pack(const int64_t *values, size_t count, size_t width)
     uint8_t *packed = gw_reallocate(NULL, GW_CHUNK_MAX_SIZE, 1);
     size_t size = deflate_bytes(planes, count * width, packed);
     free(planes);
+    uint32_t checksum = htole32(fletcher32(packed, size));
+    memcpy(packed + size, &checksum, sizeof checksum);
+    size += sizeof checksum;
     return (gw_packed_chunk){gw_reallocate(packed, size, 1), size};
 }
 

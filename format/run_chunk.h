@@ -1,5 +1,6 @@
-/* A column's chunk as HDF5's shuffle and deflate filters store it. Done outside HDF5, which would
- * use one core. `width` is 4 or 8 bytes; at 4, GW_NULL and what does not fit become INT32_MIN. */
+/* A column's chunk as HDF5's shuffle, deflate and Fletcher-32 filters store it. Done outside HDF5,
+ * which would use one core. `width` is 4 or 8 bytes; at 4, GW_NULL and what does not fit become
+ * INT32_MIN. */
 #ifndef GW_FORMAT_RUN_CHUNK_H
 #define GW_FORMAT_RUN_CHUNK_H
 
@@ -21,7 +22,8 @@ typedef struct {
 /* `count` is at most GW_CHUNK_ROWS. */
 gw_packed_chunk gw_chunk_pack(const int64_t *values, size_t count, size_t width);
 
-/* False unless the chunk is sound and holds exactly `count` values. */
+/* False unless the chunk is sound and holds exactly `count` values. Deflate's own checksum
+ * tells, so the chunk need not have the other. */
 bool gw_chunk_unpack(gw_packed_chunk chunk, size_t count, size_t width, int64_t *values);
 
 #endif

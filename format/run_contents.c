@@ -1,5 +1,6 @@
 /* What a run file holds: found and checked when it is opened, and looked up later. */
 #include "format/run_private.h"
+#include "format/run_texts.h"
 
 enum {
     MIN_TEXT_SIZE = 16 /* bytes that a variable-length text takes in the file */
@@ -13,7 +14,7 @@ static gw_status find_strings(gw_run *run)
     if (count > 0) {
         run->strings.count = (size_t)count;
         run->strings.texts = gw_allocate((size_t)count, sizeof *run->strings.texts);
-        read = gw_h5_read_texts(dataset, (size_t)count, run->strings.texts);
+        read = gw_run_read_texts(run, "strings", "", dataset, (size_t)count, run->strings.texts);
     }
     gw_h5_close(dataset);
     return read ? GW_OK : gw_run_fail_read(run, "strings", "");
@@ -26,7 +27,7 @@ static gw_status find_columns(gw_run *run, gw_kind kind, hid_t group)
     gw_run_table *table = &run->tables[kind];
     for (size_t i = 0; i < schema->column_count; i++) {
         const char *name = schema->columns[i].name;
-        if (i > 0 && !gw_h5_has(group, name))
+        if (i > 0 && gw_h5_lacks(group, name))
             continue;
         gw_run_column *column = &table->columns[i];
         column->dataset = H5Dopen2(group, name, H5P_DEFAULT);
@@ -81,7 +82,7 @@ gw_status gw_run_find_contents(gw_run *run)
 {
     gw_status status = find_strings(run);
     for (gw_kind kind = 0; status == GW_OK && kind < GW_KIND_COUNT; kind++) {
-        if (!gw_h5_has(run->file, gw_schemas[kind].name))
+        if (gw_h5_lacks(run->file, gw_schemas[kind].name))
             continue;
         hid_t group = H5Gopen2(run->file, gw_schemas[kind].name, H5P_DEFAULT);
         status = find_columns(run, kind, group);

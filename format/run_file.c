@@ -71,7 +71,7 @@ gw_status gw_run_create(const char *path, gw_run **run)
     made->is_new = true;
     made->temporary = gw_temporary_beside(path);
     gw_h5_lock();
-    made->file = H5Fcreate(made->temporary, H5F_ACC_EXCL, H5P_DEFAULT, H5P_DEFAULT);
+    made->file = gw_h5_create_file(made->temporary, H5F_ACC_EXCL);
     gw_status status = mark_as_run(made);
     gw_h5_unlock();
     return hand_over(made, status, run);
@@ -88,7 +88,7 @@ gw_status gw_run_create_nameless(const char *folder, gw_run **run)
     gw_h5_lock();
     int file = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file >= 0 && close(file) == 0)
-        made->file = H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+        made->file = gw_h5_create_file(name, H5F_ACC_TRUNC);
     gw_status status = mark_as_run(made);
     gw_h5_unlock();
     gw_temporary_release(name);
@@ -111,11 +111,14 @@ static gw_status open_hdf5(gw_run *run)
 {
     run->file = H5Fopen(run->path, H5F_ACC_RDONLY, H5P_DEFAULT);
     if (run->file < 0)
-        return gw_fail("%s is not an HDF5 file, or is cut short; make one from the traces with "
-                       "gpuwrap-merge",
+        return gw_fail("%s is not an HDF5 file, or is cut short or damaged at its start; make one "
+                       "from the traces with gpuwrap-merge",
                        run->path);
     int64_t version = gw_h5_get_integer(run->file, "format_version");
-    if (H5Aexists(run->file, MARK) <= 0 || version < 1)
+    htri_t has_mark = H5Aexists(run->file, MARK);
+    if (has_mark < 0)
+        return gw_run_fail_read(run, "", "");
+    if (!has_mark || version < 1)
         return gw_fail("%s is an HDF5 file, but not one of gpuwrap's; name a run.h5 from "
                        "gpuwrap-merge",
                        run->path);

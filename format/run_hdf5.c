@@ -6,7 +6,11 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/text.h"
+
+enum {
+    MAX_COMPACT_SIZE = 32 << 10, /* an object's header holds 64 KiB */
+    TEXT_SIZE = 16,              /* of a text's place in its dataset */
+};
 
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
 static hid_t text_type = -1;
@@ -45,9 +49,19 @@ bool gw_h5_close(hid_t handle)
     return closed;
 }
 
-bool gw_h5_has(hid_t place, const char *name)
+hid_t gw_h5_create_file(const char *path, unsigned flags)
 {
-    return H5Lexists(place, name, H5P_DEFAULT) > 0;
+    /* Earlier formats lack checksums in the superblock, the headers or the indexes of chunks. */
+    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
+    hid_t file = H5Fcreate(path, flags, H5P_DEFAULT, access);
+    gw_h5_close(access);
+    return file;
+}
+
+bool gw_h5_lacks(hid_t place, const char *name)
+{
+    return H5Lexists(place, name, H5P_DEFAULT) == 0;
 }
 
 hid_t gw_h5_make_group(hid_t place, const char *name, const char *help)
@@ -69,6 +83,12 @@ static hid_t make_dataset(hid_t place, const char *name, hid_t type, int dimensi
 {
     hid_t layout = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_obj_track_times(layout, false);
+    /* Small data lies in the header, under its checksum. No filter takes texts; see run_texts.h. */
+    size_t size = shape[0] * shape[1] * (type == text_type ? TEXT_SIZE : H5Tget_size(type));
+    if (!chunk_rows && size > MAX_COMPACT_SIZE && type != text_type)
+        chunk_rows = gw_min((int64_t)shape[0], GW_CHUNK_ROWS);
+    else if (!chunk_rows && size > 0 && size <= MAX_COMPACT_SIZE)
+        H5Pset_layout(layout, H5D_COMPACT);
     /* h5repack cannot add filters to an empty dataset unless it is chunked. */
     bool chunked = chunk_rows || !shape[0];
     if (chunked)
@@ -76,6 +96,7 @@ static hid_t make_dataset(hid_t place, const char *name, hid_t type, int dimensi
     if (chunk_rows) {
         H5Pset_shuffle(layout);
         H5Pset_deflate(layout, GW_CHUNK_LEVEL);
+        H5Pset_fletcher32(layout);
     }
     hid_t space = H5Screate_simple(dimensions, shape,
                                    (hsize_t[]){chunked ? H5S_UNLIMITED : shape[0], shape[1]});
@@ -170,19 +191,6 @@ bool gw_h5_read_integers(hid_t column, int64_t first, size_t count, int64_t *val
     return read;
 }
 
-bool gw_h5_read_texts(hid_t column, size_t count, char **texts)
-{
-    char **stored = gw_allocate(count, sizeof *stored);
-    bool read = H5Dread(column, text_type, H5S_ALL, H5S_ALL, H5P_DEFAULT, stored) >= 0;
-    for (size_t i = 0; read && i < count; i++) {
-        texts[i] = gw_copy_text(stored[i] ? stored[i] : "");
-        gw_text_make_utf8(texts[i]);
-        H5free_memory(stored[i]);
-    }
-    free(stored);
-    return read;
-}
-
 static H5Z_filter_t filter_at(hid_t layout, unsigned position)
 {
     return H5Pget_filter2(layout, position, &(unsigned){0}, &(size_t){0}, NULL, 0, NULL, NULL);
@@ -192,9 +200,11 @@ bool gw_h5_has_own_chunks(hid_t column, size_t chunk_rows, size_t width)
 {
     hid_t layout = H5Dget_create_plist(column), type = H5Dget_type(column);
     hsize_t rows = 0;
+    int filters = H5Pget_nfilters(layout);
     bool own = H5Tequal(type, width == 4 ? H5T_STD_I32LE : H5T_STD_I64LE) > 0 &&
                H5Pget_layout(layout) == H5D_CHUNKED && H5Pget_chunk(layout, 1, &rows) == 1 &&
-               rows == chunk_rows && H5Pget_nfilters(layout) == 2 &&
+               rows == chunk_rows &&
+               (filters == 2 || (filters == 3 && filter_at(layout, 2) == H5Z_FILTER_FLETCHER32)) &&
                filter_at(layout, 0) == H5Z_FILTER_SHUFFLE &&
                filter_at(layout, 1) == H5Z_FILTER_DEFLATE;
     gw_h5_close(type);

@@ -15,7 +15,11 @@ void gw_h5_unlock(void);
 /* Closes any kind of handle, and keeps errno. */
 bool gw_h5_close(hid_t handle);
 
-bool gw_h5_has(hid_t place, const char *name);
+/* Makes a file whose own structures all have checksums. */
+hid_t gw_h5_create_file(const char *path, unsigned flags);
+
+/* Whether the name is surely not there. If that cannot be read, opening it will fail. */
+bool gw_h5_lacks(hid_t place, const char *name);
 
 /* Makes a group, and describes it. */
 hid_t gw_h5_make_group(hid_t place, const char *name, const char *help);
@@ -23,7 +27,7 @@ hid_t gw_h5_make_group(hid_t place, const char *name, const char *help);
 /* Variable-length UTF-8; not to be closed. */
 hid_t gw_h5_text_type(void);
 
-/* Makes a one-dimensional dataset. With `chunk_rows` above 0 it is compressed and can grow. */
+/* Makes a one-dimensional dataset. With `chunk_rows` above 0 it can grow. */
 hid_t gw_h5_make_column(hid_t place, const char *name, hid_t type, size_t rows, size_t chunk_rows);
 
 /* Makes a two-dimensional dataset of 64-bit integers. */
@@ -44,9 +48,6 @@ int64_t gw_h5_length(hid_t column, int64_t limit);
 
 /* Reads rows of any integer type and layout. The `null` attribute's value becomes GW_NULL. */
 bool gw_h5_read_integers(hid_t column, int64_t first, size_t count, int64_t *values);
-
-/* Reads all `count` rows as valid UTF-8. The caller frees each text. */
-bool gw_h5_read_texts(hid_t column, size_t count, char **texts);
 
 /* Whether the column's chunks are what format/run_chunk.h makes. */
 bool gw_h5_has_own_chunks(hid_t column, size_t chunk_rows, size_t width);

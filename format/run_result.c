@@ -2,11 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "format/run_private.h"
-
-enum {
-    WORTH_COMPRESSING = 1024 /* rows */
-};
+#include "format/run_texts.h"
 
 _Static_assert(sizeof(gw_cell) == sizeof(char *), "HDF5 reads and writes arrays of cells");
 
@@ -32,10 +28,11 @@ static bool write_column(hid_t group, const gw_table *table, size_t position)
     }
 
     hid_t type = memory_type(column->type);
-    size_t chunk_rows = is_text || rows < WORTH_COMPRESSING ? 0 : gw_run_chunk_rows((int64_t)rows);
-    hid_t dataset = gw_h5_make_column(group, column->name, type, rows, chunk_rows);
-    bool written = gw_h5_describe(dataset, column->unit ? column->unit : "", column->help) &&
-                   (!rows || H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, cells) >= 0);
+    hid_t dataset = gw_h5_make_column(group, column->name, type, rows, 0);
+    bool written =
+        gw_h5_describe(dataset, column->unit ? column->unit : "", column->help) &&
+        (is_text ? gw_run_write_texts(dataset, rows, (char **)cells)
+                 : !rows || H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, cells) >= 0);
     for (size_t row = 0; is_text && row < rows; row++)
         free(cells[row].text);
     free(cells);
@@ -45,7 +42,7 @@ static bool write_column(hid_t group, const gw_table *table, size_t position)
 gw_status gw_run_store_result(gw_run *run, const gw_table *table)
 {
     gw_h5_lock();
-    hid_t results = gw_h5_has(run->file, "analysis")
+    hid_t results = !gw_h5_lacks(run->file, "analysis")
                         ? H5Gopen2(run->file, "analysis", H5P_DEFAULT)
                         : gw_h5_make_group(run->file, "analysis", "The tables of the report");
     hid_t group = gw_h5_make_group(results, table->layout->name, table->layout->help);
@@ -59,18 +56,17 @@ gw_status gw_run_store_result(gw_run *run, const gw_table *table)
     return status;
 }
 
-static bool read_cells(hid_t dataset, gw_cell_type type, size_t rows, gw_cell *cells)
+static bool read_column(const gw_run *run, const char *place, hid_t dataset, size_t rows,
+                        gw_table *table, size_t position)
 {
-    if (gw_cell_holds_text(type))
-        return gw_h5_read_texts(dataset, rows, (char **)cells);
-    return H5Dread(dataset, memory_type(type), H5S_ALL, H5S_ALL, H5P_DEFAULT, cells) >= 0;
-}
-
-static bool read_column(hid_t dataset, size_t rows, gw_table *table, size_t position)
-{
-    gw_cell_type type = table->layout->columns[position].type;
+    const gw_table_column *column = &table->layout->columns[position];
+    gw_cell_type type = column->type;
     gw_cell *cells = gw_allocate(rows, sizeof *cells);
-    bool read = !rows || read_cells(dataset, type, rows, cells);
+    bool read =
+        !rows ||
+        (gw_cell_holds_text(type)
+             ? gw_run_read_texts(run, place, column->name, dataset, rows, (char **)cells)
+             : H5Dread(dataset, memory_type(type), H5S_ALL, H5S_ALL, H5P_DEFAULT, cells) >= 0);
     for (size_t row = 0; read && row < rows; row++) {
         if (row == table->row_count)
             gw_table_add_row(table);
@@ -89,16 +85,16 @@ gw_status gw_run_load_result(gw_run *run, gw_table *table)
     char *place = gw_format("analysis/%s", table->layout->name);
     hid_t group = H5Gopen2(run->file, place, H5P_DEFAULT);
     gw_status status = GW_OK;
-    if (group < 0 && gw_h5_has(run->file, place))
+    if (group < 0 && !gw_h5_lacks(run->file, "analysis") && !gw_h5_lacks(run->file, place))
         status = gw_run_fail_read(run, place, "");
-    for (size_t i = 0; status == GW_OK && i < table->layout->column_count; i++) {
+    for (size_t i = 0; status == GW_OK && group >= 0 && i < table->layout->column_count; i++) {
         const char *name = table->layout->columns[i].name;
-        if (!gw_h5_has(group, name))
+        if (gw_h5_lacks(group, name))
             continue;
         hid_t dataset = H5Dopen2(group, name, H5P_DEFAULT);
         int64_t rows = gw_h5_length(dataset, gw_run_row_limit(run));
         if (rows < 0 || (table->row_count && (size_t)rows != table->row_count) ||
-            !read_column(dataset, (size_t)rows, table, i))
+            !read_column(run, place, dataset, (size_t)rows, table, i))
             status = gw_run_fail_read(run, place, name);
         gw_h5_close(dataset);
     }

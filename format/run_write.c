@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "format/run_private.h"
 #include "format/run_slab.h"
+#include "format/run_texts.h"
 
 enum {
     PENDING_CHUNKS = 4,
@@ -242,11 +243,9 @@ static bool write_strings(gw_run *run)
     const gw_strings *pool = &run->strings;
     for (size_t i = 0; i < pool->count; i++)
         gw_text_make_utf8(pool->texts[i]);
-    hid_t type = gw_h5_text_type();
-    hid_t dataset = gw_h5_make_column(run->file, "strings", type, pool->count, 0);
-    bool written =
-        gw_h5_describe(dataset, "", "The texts that text columns refer to") &&
-        (!pool->count || H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, pool->texts) >= 0);
+    hid_t dataset = gw_h5_make_column(run->file, "strings", gw_h5_text_type(), pool->count, 0);
+    bool written = gw_h5_describe(dataset, "", "The texts that text columns refer to") &&
+                   gw_run_write_texts(dataset, pool->count, pool->texts);
     return gw_h5_close(dataset) && written;
 }
 

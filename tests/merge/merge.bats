@@ -17,6 +17,11 @@ load ../helpers
     run_cases inputs
 }
 
+@test "a damaged run file is refused" {
+    need_unsanitized "HDF5 leaks what it has read of a damaged file"
+    run_cases checksums
+}
+
 @test "many ranks and many kernels need no more than few" {
     need_program h5diff /usr/bin/time
     run_cases scale
