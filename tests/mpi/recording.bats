@@ -90,8 +90,8 @@ waiting() {
 
 errors() {
     compile errors
-    mpi_run -n 2 ./errors >plain
-    record 2 ./errors >wrapped
+    mpi_run -n 2 ./errors "$@" >plain
+    record 2 ./errors "$@" >wrapped
     diff plain wrapped
     shows '[.faults[] | select(test("calls missing"))]' '[]'
     shows '[.operations[] | select(.kind == "Recv") | .ordinal]' '[0, 1, 2, 3]'
@@ -101,9 +101,10 @@ errors() {
 
 @test "errors and statuses reach the program unchanged, and refused calls are not counted" {
     each_mpi errors
+    each_mpi errors handler
 }
 
-# went_on ARGUMENT...: ./jumps has all its calls, and the ranks still count alike.
+# went_on ARGUMENT: ./jumps has all its calls, and the ranks still count alike.
 went_on() {
     record 2 ./jumps "$@"
     shows '[.faults[] | select(test("calls missing"))]' '[]'
@@ -112,9 +113,9 @@ went_on() {
 }
 
 handler_leaves() {
-    went_on "$@"
+    went_on handler
     shows '[.operations[] | select(.tag == 0)] | group_by(.rank, .kind) | map(map(.ordinal) | sort)' \
-        "$(jq -n '[7, 5, 5, 7] | map([range(.)])')"
+        "$(jq -n '[8, 5, 5, 8] | map([range(.)])')"
     shows '[.notes[]?]' '[]'
 }
 
@@ -169,6 +170,18 @@ blocked() {
 
 @test "a blocking call that never returns shows its operation, numbered after those before it" {
     each_mpi blocked
+}
+
+wide() {
+    compile wide
+    run -42 mpi_run -n 3 "${GPUWRAP[@]}" --no-merge -o traces ./wide
+    summarise
+    shows '[.open_calls[] | select(.name == "MPI_Waitall") | [.peer, .tag]] | unique | [length, last]' \
+        '[101, [2, 100]]'
+}
+
+@test "a wait for many operations names them all" {
+    each_mpi wide
 }
 
 @test "a CUDA call inside an MPI call leaves that call open" {

@@ -148,6 +148,18 @@ int64_t gw_record_thread(void)
     return thread;
 }
 
+bool gw_call_make_room(gw_buffer_call *call)
+{
+    if (call->many_keys)
+        return true;
+    int saved = errno;
+    void *keys = mmap(NULL, GW_MAX_AWAITED * sizeof(gw_buffer_key), PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    errno = saved;
+    call->many_keys = keys == MAP_FAILED ? NULL : keys;
+    return keys != MAP_FAILED;
+}
+
 void gw_call_linger(int64_t now)
 {
     lane *mine = own;
@@ -211,6 +223,7 @@ static int64_t read_open_call(lane *from, int64_t time, gw_open_call_row *rows)
     if (version % 2 == 0 || time > call->open_until)
         return 0;
     int64_t count = call->count;
+    gw_buffer_key *keys = count > GW_FEW_AWAITED ? call->many_keys : call->few_keys;
     for (int64_t i = 0; i < gw_max(count, 1); i++) {
         gw_row_clear(GW_OPEN_CALLS, &rows[i]);
         rows[i].time = time;
@@ -218,14 +231,14 @@ static int64_t read_open_call(lane *from, int64_t time, gw_open_call_row *rows)
         rows[i].name = call->name;
         rows[i].thread = from->thread;
         for (size_t j = 0; count > 0 && j < GW_KEY_WORDS; j++)
-            ((int64_t *)&rows[i])[GW_COLUMN(gw_open_call_row, library) + j] = call->keys[i][j];
+            ((int64_t *)&rows[i])[GW_COLUMN(gw_open_call_row, library) + j] = keys[i][j];
     }
     return call->version == version && rows[0].start <= time ? gw_max(count, 1) : 0;
 }
 
 void gw_buffers_open_calls(int64_t time, gw_row_sink *sink)
 {
-    gw_open_call_row rows[GW_MAX_AWAITED];
+    static gw_open_call_row rows[GW_MAX_AWAITED]; /* the reader's */
     for (uint32_t i = 0; i < lanes_used; i++)
         for (int64_t j = 0, count = read_open_call(&lanes[i], time, rows); j < count; j++)
             sink(GW_OPEN_CALLS, &rows[j]);

@@ -13,7 +13,8 @@
 #define GW_INLINE static inline __attribute__((always_inline))
 
 enum {
-    GW_MAX_AWAITED = 32,
+    GW_FEW_AWAITED = 32,
+    GW_MAX_AWAITED = 4096,
     GW_CACHE_LINE = 64,
     GW_CHUNK_WORDS = 2047,
     /* The columns that an operation and an open call share. */
@@ -28,11 +29,15 @@ typedef struct {
     int64_t words[GW_CHUNK_WORDS];
 } gw_buffer_chunk;
 
+typedef _Atomic int64_t gw_buffer_key[GW_KEY_WORDS];
+
 /* A sequence lock: `version` is odd while a call is open, and the rest changes only while even. */
 typedef struct {
     _Atomic uint64_t version;
     _Atomic int64_t name, start, count, open_until;
-    _Atomic int64_t keys[GW_MAX_AWAITED][GW_KEY_WORDS];
+    gw_buffer_key few_keys[GW_FEW_AWAITED];
+    gw_buffer_key
+        *_Atomic many_keys; /* in their place for a higher count; made when first needed */
 } gw_buffer_call;
 
 typedef struct {
@@ -59,6 +64,9 @@ gw_buffer_lane *gw_own_lane_find(void);
 
 /* The same, with an empty chunk added. NULL, counted as the loss of a row, if there is none. */
 gw_buffer_lane *gw_own_lane_extend(gw_kind kind);
+
+/* Whether the call has its `many_keys`, which takes a system call the first time. */
+bool gw_call_make_room(gw_buffer_call *call);
 
 /* For a counter with a single writer, which needs no locked instruction. */
 static inline void gw_count_one(_Atomic int64_t *counter)
@@ -118,6 +126,9 @@ GW_INLINE void gw_call_enter(int64_t name, int64_t start, const gw_operation_row
         return;
     gw_buffer_call *call = &lane->call;
     int64_t kept = waits_for ? gw_min((int64_t)count, GW_MAX_AWAITED) : 0;
+    if (kept > GW_FEW_AWAITED && !gw_call_make_room(call))
+        kept = GW_FEW_AWAITED;
+    gw_buffer_key *keys = kept > GW_FEW_AWAITED ? call->many_keys : call->few_keys;
     uint64_t version = gw_call_close(call);
     atomic_store_explicit(&call->name, name, memory_order_release);
     atomic_store_explicit(&call->start, start, memory_order_release);
@@ -126,8 +137,7 @@ GW_INLINE void gw_call_enter(int64_t name, int64_t start, const gw_operation_row
     for (int64_t i = 0; i < kept; i++)
 #pragma GCC unroll 16
         for (size_t j = 0; j < GW_KEY_WORDS; j++)
-            atomic_store_explicit(&call->keys[i][j],
-                                  ((const int64_t *)&waits_for[i])[GW_KEY_COLUMN + j],
+            atomic_store_explicit(&keys[i][j], ((const int64_t *)&waits_for[i])[GW_KEY_COLUMN + j],
                                   memory_order_release);
     atomic_store_explicit(&call->version, version + 1, memory_order_release);
 }

@@ -33,8 +33,6 @@ gw_mpi_thread *gw_mpi_this_thread(void)
         return NULL;
     }
     thread->id = gw_record_thread();
-    for (size_t i = 0; i < GW_MAX_AWAITED; i++)
-        gw_row_clear(GW_OPERATIONS, &thread->awaited[i]);
     gw_mpi_loop_register(&thread->loop);
     pthread_once(&once, create_key);
     if (have_key)

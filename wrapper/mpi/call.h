@@ -67,7 +67,7 @@ typedef struct {
     gw_mpi_probed probed; /* the last message that a probe found, until it is received */
     gw_mpi_scratch scratch;
     gw_mpi_scratch set_aside; /* that of a call which was ended early, and may yet return */
-    gw_operation_row awaited[GW_MAX_AWAITED]; /* null but for the key columns */
+    gw_operation_row awaited[GW_MAX_AWAITED]; /* only the key columns count */
 } gw_mpi_thread;
 
 typedef int gw_mpi_entry(gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word,

@@ -12,8 +12,11 @@ typedef void error_handler(gw_mpi_word object, int *error, ...);
 #define EACH_RELAY(X) \
     X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15)
 /* clang-format on */
-#define NO_HANDLER(number) NULL,
-static error_handler *_Atomic handlers[] = {EACH_RELAY(NO_HANDLER)};
+#define RELAY_NUMBER(number) RELAY_##number,
+enum {
+    EACH_RELAY(RELAY_NUMBER) RELAY_COUNT
+};
+static error_handler *_Atomic handlers[RELAY_COUNT];
 
 static void relay(size_t number, uintptr_t caller, gw_mpi_word object, int *error, MORE_PARAMETERS)
 {
@@ -44,7 +47,7 @@ static void (*const relays[])(gw_mpi_word, int *, MORE_PARAMETERS) = {EACH_RELAY
 int gw_mpi_handle_error_handler(gw_mpi_call *call)
 {
     error_handler *wanted = (error_handler *)GW_WORD(call, callback);
-    for (size_t i = 0; wanted && i < GW_COUNT_OF(relays); i++) {
+    for (size_t i = 0; wanted && i < RELAY_COUNT; i++) {
         error_handler *found = NULL;
         if (atomic_compare_exchange_strong(&handlers[i], &found, wanted) || found == wanted) {
             GW_WORD(call, callback) = (gw_mpi_word)relays[i];

@@ -1,4 +1,5 @@
-/* Rank 0 prints what MPI tells it of mistakes and odd cases, to be compared with a plain run. */
+/* Rank 0 prints what MPI tells it of mistakes and odd cases, to be compared with a plain run. With
+ * an argument, MPI has threads, and errors go through a handler that returns. */
 #include <string.h>
 
 #include "truth.h"
@@ -60,11 +61,24 @@ static void truncated(void)
     show_status("whole", CALL(Recv, data, 8, MPI_INT, 1, MPI_ANY_TAG, WORLD, &status), &status);
 }
 
-int main(void)
+static void handle(MPI_Comm *comm, int *error, ...)
 {
+    show(*comm == WORLD ? "handler of the world" : "another handler", *error);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argv;
+#ifdef OPEN_MPI /* with threads, 4.1 hangs over these errors */
     begin(MPI_THREAD_SINGLE);
-    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
-    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+#else
+    begin(argc > 1 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE);
+#endif
+    MPI_Errhandler handler = MPI_ERRORS_RETURN;
+    if (argc > 1)
+        MPI_Comm_create_errhandler(handle, &handler);
+    MPI_Comm_set_errhandler(WORLD, handler);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
     if (rank == 0) {
         refused();
         null_requests();

@@ -1,6 +1,6 @@
 /* Rank 0's error handler leaves calls of each form: by longjmp(), or built as C++ by throwing. With
- * the argument `callback`, an attribute's callback jumps out instead; with another, MPI has
- * threads. The calls that follow are made from further down the stack. */
+ * the argument `callback`, an attribute's callback leaves one instead. The calls that follow are
+ * made from further down the stack. */
 #include <setjmp.h>
 #include <stdbool.h>
 #include <string.h>
@@ -43,6 +43,7 @@ static void stay(MPI_Comm *comm, int *error, ...)
 
 static int refuse_to_copy(MPI_Comm comm, int key, void *extra, void *value, void *copy, int *flag)
 {
+    (void)comm, (void)key, (void)extra, (void)value, (void)copy, (void)flag;
     MPI_Barrier(MPI_COMM_SELF); /* within a call, and so not counted */
     LEAVE;
 }
@@ -66,14 +67,16 @@ static void fail_in_each_form(void)
     FAILS(CALL(Iprobe, 99, 0, WORLD, data, MPI_STATUS_IGNORE))
     FAILS(CALL(Recv, data, 1, MPI_INT, 1, 0, WORLD, MPI_STATUS_IGNORE))
     FAILS(CALL(Recv, data, 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, MPI_STATUS_IGNORE))
-    REQUIRE(escapes == 6);
+    CALL(Irecv, data, 1, MPI_INT, 1, 0, WORLD, &request);
+    FAILS(CALL(Wait, &request, MPI_STATUS_IGNORE))
+    REQUIRE(escapes == 7);
 }
 
 static void go_on(void)
 {
     volatile char room[1 << 16];
     room[0] = 0;
-    for (int i = 0; i < 5; i++) {
+    for (int i = (unsigned char)room[0]; i < 5; i++) {
         CALL(Sendrecv, data, 1, MPI_INT, 1 - rank, 0, data + 4, 1, MPI_INT, 1 - rank, 0, WORLD,
              MPI_STATUS_IGNORE);
         CALL(Barrier, WORLD);
@@ -83,7 +86,7 @@ static void go_on(void)
 int main(int count, char **arguments)
 {
     bool by_callback = count > 1 && strcmp(arguments[1], "callback") == 0;
-    begin(count > 1 && !by_callback ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE);
+    begin(MPI_THREAD_SINGLE);
     if (rank == 0 && by_callback) {
         int key;
         MPI_Comm copy;
@@ -93,7 +96,7 @@ int main(int count, char **arguments)
     }
     if (rank == 0 && !by_callback)
         fail_in_each_form();
-    for (int i = 0; rank == 1 && !by_callback && i < 2; i++)
+    for (int i = 0; rank == 1 && !by_callback && i < 3; i++)
         CALL(Send, data, 2, MPI_INT, 0, 0, WORLD);
     go_on();
     return finish();
