@@ -184,6 +184,7 @@ static void name_after_launcher(const gw_launcher *launcher, const gw_process *s
     add_part(job->key, launcher->prefix, LONGEST_PART);
     if (launcher->key_repeats)
         add_part(job->key, value_of(gw_scheduler_job_variables), LONGEST_PART);
+    size_t common_length = strlen(job->key);
     const char *variables = launcher->key;
     for (name variable; next_word(&variables, " ", variable);)
         if (strcmp(value_of(variable), "none") != 0)
@@ -193,6 +194,7 @@ static void name_after_launcher(const gw_launcher *launcher, const gw_process *s
         gw_process_argument(starter->pid, launcher->port, address, sizeof address))
         add_part(job->key, strrchr(address, ':') ? strrchr(address, ':') + 1 : address,
                  LONGEST_PART);
+    bool is_common = strlen(job->key) == common_length; /* to all runs of this launcher */
 
     /* A key that is new each run tells the starts apart, also under --run-id. */
     if (!launcher->key_repeats || launcher->port)
@@ -200,6 +202,8 @@ static void name_after_launcher(const gw_launcher *launcher, const gw_process *s
     if (launcher->key_repeats && starter->pid && is_on_one_host(job)) {
         add_number(job->attempt, starter->pid);
         add_number(job->attempt, starter->started);
+        if (is_common)
+            add_number(job->key, starter->pid);
     }
     int64_t restarts = number_of(launcher->restarts);
     if (restarts > 0 && (!launcher->restarts_by_host || is_on_one_host(job)))

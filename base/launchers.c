@@ -35,12 +35,13 @@ const gw_launcher gw_launchers[] = {
      .starters = "jsmd",
      .prefix = "lsf", .key = "LSB_JOBID PMIX_NAMESPACE"},
 
-    /* MPICH, Intel MPI and MVAPICH from version 3. Slurm and Flux also set PMI_RANK. */
+    /* MPICH, Intel MPI and MVAPICH from version 3. Slurm and Flux also set PMI_RANK. Intel's
+     * proxy is not told a control port. */
     {.name = "hydra", .marker = "MPI_LOCALRANKID",
      .rank = "PMI_RANK PMI_ID", .size = "PMI_SIZE",
      .local_rank = "MPI_LOCALRANKID", .local_size = "MPI_LOCALNRANKS",
      .starters = "hydra_pmi_proxy pmi_proxy",
-     .prefix = "hydra", .port = "--control-port", .key_repeats = true},
+     .prefix = "hydra", .key = "I_MPI_HYDRA_UUID", .port = "--control-port", .key_repeats = true},
 
     {.name = "Flux",
      .rank = "FLUX_TASK_RANK", .size = "FLUX_JOB_SIZE", .local_rank = "FLUX_TASK_LOCAL_ID",

@@ -115,6 +115,10 @@ static gw_status add_gpu(const functions *nvml, unsigned index, gw_gpu_list *lis
     if (nvml->device(index, &handle) != 0 || !identify(nvml, handle, &gpu))
         return GW_OK;
     locate(nvml, handle, &gpu);
+    /* Under a device cgroup, NVML counts only the GPUs that it is allowed, from 0. */
+    int64_t place;
+    list->installed = gw_max(list->installed, gw_topology_gpus(gpu.bus_id, &place));
+    gpu.index = gw_known_or(place, gpu.index);
     gw_status status = insert(list, &gpu);
 
     unsigned limit;
@@ -142,6 +146,7 @@ static gw_status fill(const functions *nvml, gw_gpu_list *list)
         strcpy(list->driver, "unknown");
     unsigned count = 0;
     int result = nvml->count(&count);
+    list->installed = count;
     gw_status status = result == 0 ? GW_OK : fail_with(nvml, result);
     for (unsigned i = 0; i < count && status == GW_OK; i++)
         status = add_gpu(nvml, i, list);

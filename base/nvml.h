@@ -13,7 +13,7 @@
 #define GW_HOST_GPUS_VARIABLE "GPUWRAP_HOST_GPUS"
 
 typedef struct {
-    int64_t index;      /* as nvidia-smi counts, which need not be as CUDA does */
+    int64_t index;      /* as nvidia-smi counts outside any job, which need not be as CUDA does */
     char name[96];      /* model */
     char uuid[96];      /* "GPU-..." or "MIG-..." */
     char bus_id[32];    /* as sysfs writes it: "0000:3b:00.0" */
@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     gw_gpu *gpus; /* those that this process may open, by bus id; release with free() */
     size_t count;
+    int64_t installed;    /* GPUs of the host, with those that this process may not open */
     char driver[80];      /* its version */
     int64_t cuda_version; /* the newest that the driver runs, as in 12040; or GW_NULL */
 } gw_gpu_list;

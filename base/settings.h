@@ -37,6 +37,12 @@ enum {
     GW_TRACE_ALL = (1 << 5) - 1,
 };
 
+#define GW_LIBRARY_FILE "libgpuwrap.so"
+#define GW_NCCL_HOOK_VARIABLE "NCCL_PROFILER_PLUGIN"
+
+/* How gpuwrap-merge tells the library that a run has more than its --most-records. */
+#define GW_TOO_LARGE_STATUS 3
+
 /* Ordinals from 0, both included. `first` is GW_NULL if unset, `last` INT64_MAX if left open. */
 typedef struct {
     int64_t first, last;

@@ -1,8 +1,10 @@
 #include "base/topology.h"
 
+#include <dirent.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/number.h"
 #include "base/rank_list.h"
@@ -40,6 +42,25 @@ int64_t gw_topology_device(const char *bus_id, cpu_set_t *cores)
     parse_cores(read_line(text, "/sys/bus/pci/devices/%s/local_cpulist", bus_id), cores);
     const char *node = read_line(text, "/sys/bus/pci/devices/%s/numa_node", bus_id);
     return gw_scan_count(&node);
+}
+
+int64_t gw_topology_gpus(const char *bus_id, int64_t *place)
+{
+    DIR *listing = opendir("/sys/bus/pci/drivers/nvidia");
+    int64_t count = 0, before = 0;
+    bool found = false;
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        if (!strchr(entry->d_name, ':'))
+            continue;
+        int order = strcmp(entry->d_name, bus_id);
+        count++;
+        before += order < 0;
+        found |= order == 0;
+    }
+    if (listing)
+        closedir(listing);
+    *place = found ? before : GW_NULL;
+    return count;
 }
 
 static bool node_has_any(int64_t node, const cpu_set_t *cores)

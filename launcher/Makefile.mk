@@ -14,5 +14,6 @@ gpuwrap_SOURCES = \
 	launcher/nvprof.c launcher/nvprof.h \
 	launcher/nvprof_flags.c launcher/nvprof_flags.h \
 	launcher/program.c launcher/program.h \
+	launcher/sharers.c launcher/sharers.h \
 	launcher/system.c launcher/system.h
 gpuwrap_LDADD = base/libbase.a -ldl

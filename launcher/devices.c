@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "launcher/ledger.h"
 #include "launcher/nearest.h"
+#include "launcher/sharers.h"
 #include "launcher/system.h"
 
 #define NO_DEVICE "none"
@@ -56,14 +57,16 @@ static gw_status choose_group(const gw_inventory *inventory, const char *groups,
 }
 
 /* Ranks may each have a list of their own, so only the last to come can tell. */
-static void warn_of_crowding(const gw_job *job, const gw_device_choice *choice, size_t devices)
+static void warn_of_crowding(const gw_job *job, const gw_device_choice *choice,
+                             const gw_inventory *inventory)
 {
+    size_t devices = inventory->devices.count;
     if (devices < 2 || devices > MASK_BITS)
         return;
     uint64_t own = 0;
     for (size_t i = 0; i < choice->count; i++)
         own |= UINT64_C(1) << choice->items[i];
-    gw_ledger ledger = gw_ledger_open(job, "lists");
+    gw_ledger ledger = gw_ledger_open(job, "lists", gw_inventory_fingerprint(inventory));
     uint64_t all = own;
     for (size_t i = 0; i < ledger.count; i++)
         all |= (uint64_t)gw_known_or(ledger.entries[i], 0);
@@ -98,12 +101,13 @@ static gw_status choose_automatically(const char *form, const gw_job *job,
         free(summary);
         return GW_USAGE;
     }
+    gw_job sharers = gw_sharers_of(inventory, job);
     if (strcmp(form, "nearest") == 0)
-        gw_push(choice, gw_nearest_device(inventory, job));
+        gw_push(choice, gw_nearest_device(inventory, &sharers));
     else if (job->local_rank == GW_NULL)
         choose_range(0, devices, choice);
     else
-        choose_share(devices, job, choice);
+        choose_share(devices, &sharers, choice);
     return GW_OK;
 }
 
@@ -118,7 +122,7 @@ static gw_status choose(const char *form, const gw_job *job, const gw_inventory 
         return status;
     if (grouped)
         warn_of_no_local_rank(form, job);
-    warn_of_crowding(job, choice, inventory->devices.count);
+    warn_of_crowding(job, choice, inventory);
     return GW_OK;
 }
 

@@ -12,6 +12,7 @@
 #include "base/launchers.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "base/pattern.h"
 #include "launcher/system.h"
 
 static gw_status fail_to_write(const char *path, int error)
@@ -77,23 +78,23 @@ static gw_status check_variables(const gw_settings *settings, const gw_job *job,
 gw_status gw_folder_resolve(const gw_settings *settings, const gw_job *job, const char *variable,
                             gw_folder *folder)
 {
-    gw_settings absolute = {.output = absolute_pattern(settings, job)};
-    if (!absolute.output)
+    char *absolute = absolute_pattern(settings, job);
+    if (!absolute)
         return fail_to_write("the current folder", errno);
-    gw_status status = gw_settings_folder(&absolute, job->key, folder->path, sizeof folder->path);
+    gw_status status = gw_pattern_fill(absolute, folder->path, sizeof folder->path);
     if (status == GW_OK)
         status = check_variables(settings, job, folder);
     /* A variable at the start may hold an absolute path itself, as in %q{SCRATCH}/traces. */
     if (status == GW_OK && settings->output && settings->output[0] == '%') {
         char path[PATH_MAX];
-        if (gw_settings_folder(settings, job->key, path, sizeof path) == GW_OK && path[0] == '/') {
+        if (gw_pattern_fill(settings->output, path, sizeof path) == GW_OK && path[0] == '/') {
             memcpy(folder->path, path, sizeof path);
-            free(absolute.output);
-            absolute.output = gw_copy_text(settings->output);
+            free(absolute);
+            absolute = gw_copy_text(settings->output);
         }
     }
-    gw_export(variable, absolute.output);
-    free(absolute.output);
+    gw_export(variable, absolute);
+    free(absolute);
     return status;
 }
 

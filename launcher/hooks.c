@@ -15,16 +15,13 @@
 #include "config.h"
 #include "launcher/system.h"
 
-#define LIBRARY "libgpuwrap.so"
-#define NCCL_HOOK "NCCL_PROFILER_PLUGIN"
-
 enum {
     LONGEST_NCCL_PATH = 254
 };
 
 static char *library_in(const char *folder)
 {
-    char *path = gw_format("%s/" LIBRARY, folder);
+    char *path = gw_format("%s/" GW_LIBRARY_FILE, folder);
     char *real = access(path, R_OK) == 0 ? realpath(path, NULL) : NULL;
     free(path);
     return real;
@@ -44,7 +41,7 @@ static char *locate_library(void)
     for (size_t i = 0; i < GW_COUNT_OF(folders) && !library; i++)
         library = library_in(folders[i]);
     if (!library)
-        gw_error_set("cannot find " LIBRARY
+        gw_error_set("cannot find " GW_LIBRARY_FILE
                      " in %s or %s; install gpuwrap again, or copy its whole tree",
                      own_folder, installed);
     free(own_folder);
@@ -58,7 +55,8 @@ static char *link_to(const char *library)
     if (!link)
         return NULL;
     char name[64];
-    snprintf(name, sizeof name, "%016" PRIx64 "-" LIBRARY, gw_hash_bytes(library, strlen(library)));
+    snprintf(name, sizeof name, "%016" PRIx64 "-" GW_LIBRARY_FILE,
+             gw_hash_bytes(library, strlen(library)));
     gw_append(&link, "/", name);
     if (symlink(library, link) == 0 || errno == EEXIST)
         return link;
@@ -82,7 +80,7 @@ char *gw_hooks_find_library(void)
 
 static bool names_our_library(const char *value)
 {
-    return strstr(value, LIBRARY) != NULL;
+    return strstr(value, GW_LIBRARY_FILE) != NULL;
 }
 
 static void add_to_preload(const char *library)
@@ -135,9 +133,9 @@ static char *plugin_named_in(const char *path)
         return NULL;
     char line[1024], *plugin = NULL;
     while (!plugin && fgets(line, sizeof line, file))
-        if (strncmp(line, NCCL_HOOK "=", sizeof NCCL_HOOK) == 0)
-            plugin = gw_format("%.*s", (int)strcspn(line + sizeof NCCL_HOOK, "\n"),
-                               line + sizeof NCCL_HOOK);
+        if (strncmp(line, GW_NCCL_HOOK_VARIABLE "=", sizeof GW_NCCL_HOOK_VARIABLE) == 0)
+            plugin = gw_format("%.*s", (int)strcspn(line + sizeof GW_NCCL_HOOK_VARIABLE, "\n"),
+                               line + sizeof GW_NCCL_HOOK_VARIABLE);
     fclose(file);
     return plugin;
 }
@@ -145,8 +143,8 @@ static char *plugin_named_in(const char *path)
 /* NCCL's files of settings never override the environment, so our variable would hide theirs. */
 static char *users_nccl_plugin(void)
 {
-    if (gw_variable(NCCL_HOOK))
-        return gw_copy_text(gw_variable(NCCL_HOOK));
+    if (gw_variable(GW_NCCL_HOOK_VARIABLE))
+        return gw_copy_text(gw_variable(GW_NCCL_HOOK_VARIABLE));
     char *in_home = gw_variable("HOME") ? gw_format("%s/.nccl.conf", gw_variable("HOME")) : NULL;
     const char *chosen = gw_variable("NCCL_CONF_FILE");
     char *plugin = plugin_named_in(chosen ? chosen : in_home);
@@ -166,7 +164,7 @@ static void install_gpu_hooks(const gw_settings *settings, const char *library)
     if (plugin && !names_our_library(plugin))
         gw_export(GW_NCCL_PLUGIN_VARIABLE, plugin);
     free(plugin);
-    gw_export(NCCL_HOOK, library);
+    gw_export(GW_NCCL_HOOK_VARIABLE, library);
 }
 #endif
 

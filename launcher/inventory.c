@@ -4,19 +4,15 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/map.h"
 #include "base/rank_list.h"
 #include "base/units.h"
 #include "base/uuid.h"
 #include "launcher/system.h"
 
-static bool is_uuid(const char *text)
-{
-    return strncmp(text, "GPU-", 4) == 0 || strncmp(text, "MIG-", 4) == 0;
-}
-
 static bool has_uuid(const gw_gpu *gpu, const char *beginning)
 {
-    return strncmp(gpu->uuid, beginning, 4) == 0 &&
+    return strncasecmp(gpu->uuid, beginning, gw_uuid_prefix(beginning)) == 0 &&
            gw_uuid_begins_with(gpu->uuid, beginning, strlen(beginning));
 }
 
@@ -59,12 +55,13 @@ static bool identify(const gw_inventory *inventory, gw_device *device)
 {
     const gw_gpu_list *host = &inventory->host;
     int64_t number = GW_NULL;
-    if (!is_uuid(device->entry) && gw_parse_count(device->entry, 0, INT32_MAX, &number) != GW_OK)
+    if (!gw_uuid_prefix(device->entry) &&
+        gw_parse_count(device->entry, 0, INT32_MAX, &number) != GW_OK)
         return false;
     for (size_t i = 0; i < host->count; i++) {
         const gw_gpu *gpu = &host->gpus[i];
         if (number == GW_NULL ? has_uuid(gpu, device->entry) : !gpu->is_instance && number-- == 0) {
-            device->gpu = is_uuid(device->entry) || cuda_counts_by_bus(host) ? gpu : NULL;
+            device->gpu = gw_uuid_prefix(device->entry) || cuda_counts_by_bus(host) ? gpu : NULL;
             return true;
         }
     }
@@ -111,6 +108,16 @@ void gw_inventory_free(gw_inventory *inventory)
     free(inventory->host.gpus);
     free(inventory->inherited);
     free(inventory->no_driver);
+}
+
+uint64_t gw_inventory_fingerprint(const gw_inventory *inventory)
+{
+    uint64_t hash = 0;
+    GW_EACH (device, &inventory->devices) {
+        const char *name = device->gpu ? device->gpu->uuid : device->entry;
+        hash = gw_hash_mix(hash, gw_hash_bytes(name, strlen(name)));
+    }
+    return hash;
 }
 
 char *gw_inventory_describe(const gw_inventory *inventory, size_t index)
@@ -160,7 +167,7 @@ static gw_status pick_by_uuid(const gw_inventory *inventory, const char *uuid,
     bool unsure = false;
     for (size_t i = 0; i < inventory->devices.count; i++) {
         const gw_device *device = &inventory->devices.items[i];
-        unsure |= !device->gpu && !is_uuid(device->entry);
+        unsure |= !device->gpu && !gw_uuid_prefix(device->entry);
         if (device->gpu ? has_uuid(device->gpu, uuid)
                         : strncmp(device->entry, uuid, strlen(uuid)) == 0) {
             matches++;
@@ -195,8 +202,8 @@ gw_status gw_inventory_pick(const gw_inventory *inventory, const char *list, siz
     char *copy = gw_format("%.*s", (int)length, list), *rest = copy;
     gw_status status = GW_OK;
     for (const char *name; status == GW_OK && (name = strsep(&rest, ","));)
-        status = is_uuid(name) ? pick_by_uuid(inventory, name, choice)
-                               : pick_by_number(inventory, name, choice);
+        status = gw_uuid_prefix(name) ? pick_by_uuid(inventory, name, choice)
+                                      : pick_by_number(inventory, name, choice);
     free(copy);
     if (status != GW_OK) {
         char *summary = gw_inventory_summary(inventory);

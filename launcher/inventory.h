@@ -29,6 +29,9 @@ void gw_inventory_free(gw_inventory *inventory);
 gw_status gw_inventory_pick(const gw_inventory *inventory, const char *list, size_t length,
                             gw_device_choice *choice);
 
+/* Equal for ranks that have the same devices in the same order, however each numbers them. */
+uint64_t gw_inventory_fingerprint(const gw_inventory *inventory);
+
 /* One line about a device. Free it. */
 char *gw_inventory_describe(const gw_inventory *inventory, size_t index);
 

@@ -20,6 +20,7 @@
 enum {
     MOST_RANKS = 4096,
     STALE_SECONDS = 600,
+    LOOK_NS = 2000000,
 };
 
 /* A job that dies early, or wraps only some ranks, leaves its ledger behind. */
@@ -38,7 +39,7 @@ static void delete_stale_ledgers(const char *folder)
     closedir(listing);
 }
 
-static char *path_of(const gw_job *job, const char *topic)
+static char *path_of(const gw_job *job, const char *topic, uint64_t group)
 {
     char *folder = gw_private_folder();
     if (!folder)
@@ -46,9 +47,8 @@ static char *path_of(const gw_job *job, const char *topic)
     delete_stale_ledgers(folder);
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host);
-    const char *inherited = gw_variable("CUDA_VISIBLE_DEVICES");
-    char *owners = gw_format("%s/%s/%s/%" PRId64 "/%s", host, job->key, job->attempt,
-                             job->local_size, inherited ? inherited : "");
+    char *owners = gw_format("%s/%s/%s/%" PRId64 "/%" PRIx64, host, job->key, job->attempt,
+                             job->local_size, group);
     char *path =
         gw_format("%s/%s-%016" PRIx64 ENDING, folder, topic, gw_hash_bytes(owners, strlen(owners)));
     free(owners);
@@ -56,13 +56,13 @@ static char *path_of(const gw_job *job, const char *topic)
     return path;
 }
 
-gw_ledger gw_ledger_open(const gw_job *job, const char *topic)
+gw_ledger gw_ledger_open(const gw_job *job, const char *topic, uint64_t group)
 {
     gw_ledger ledger = {.count = 1, .file = -1};
     if (job->local_rank != GW_NULL && job->local_size > 1 && job->local_size <= MOST_RANKS) {
         ledger.count = (size_t)job->local_size;
         ledger.own = (size_t)job->local_rank;
-        ledger.path = path_of(job, topic);
+        ledger.path = path_of(job, topic, group);
     }
     if (ledger.path)
         ledger.file = open(ledger.path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
@@ -85,15 +85,32 @@ bool gw_ledger_is_last(const gw_ledger *ledger)
     return true;
 }
 
-void gw_ledger_close(gw_ledger *ledger, int64_t entry)
+void gw_ledger_exchange(gw_ledger *ledger, int64_t entry, int64_t patience)
 {
+    size_t size = ledger->count * sizeof entry;
     ledger->entries[ledger->own] = entry;
-    if (ledger->file >= 0) {
-        if (gw_ledger_is_last(ledger) ||
-            pwrite(ledger->file, ledger->entries, ledger->count * sizeof entry, 0) < 0)
-            unlink(ledger->path);
-        close(ledger->file);
+    if (ledger->file < 0)
+        return;
+    if (pwrite(ledger->file, ledger->entries, size, 0) < 0 || gw_ledger_is_last(ledger))
+        unlink(ledger->path);
+    for (; patience > 0 && !gw_ledger_is_last(ledger); patience -= LOOK_NS) {
+        flock(ledger->file, LOCK_UN);
+        nanosleep(&(struct timespec){.tv_nsec = LOOK_NS}, NULL);
+        if (flock(ledger->file, LOCK_SH) != 0 || pread(ledger->file, ledger->entries, size, 0) <= 0)
+            return;
     }
+}
+
+void gw_ledger_free(gw_ledger *ledger)
+{
+    if (ledger->file >= 0)
+        close(ledger->file);
     free(ledger->entries);
     free(ledger->path);
+}
+
+void gw_ledger_close(gw_ledger *ledger, int64_t entry)
+{
+    gw_ledger_exchange(ledger, entry, 0);
+    gw_ledger_free(ledger);
 }

@@ -48,6 +48,11 @@ gw_status gw_log_file_choose(const gw_settings *settings, const gw_job *job,
     const char *fresh = gw_variable(GW_FRESH_LOG_VARIABLE);
     if (!place.is_final || (fresh && strcmp(fresh, place.path) == 0))
         return GW_OK;
+    const char *ending = strrchr(place.path, '.');
+    if (ending && (strcmp(ending, ".gwt") == 0 || strcmp(ending, ".h5") == 0) &&
+        access(place.path, F_OK) == 0)
+        return gw_fail_usage(
+            "%s is a recording, which would be overwritten; choose another --log-file", place.path);
     int error = probe(place.path, output);
     if (error)
         return fail_to_write(place.path, error);

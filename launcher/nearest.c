@@ -44,7 +44,7 @@ size_t gw_nearest_device(const gw_inventory *inventory, const gw_job *job)
      * come. */
     size_t own = rank * seats / ranks, opposite = (ranks - 1 - rank) * seats / ranks;
 
-    gw_ledger ledger = gw_ledger_open(job, "nearest");
+    gw_ledger ledger = gw_ledger_open(job, "nearest", gw_inventory_fingerprint(inventory));
     size_t best = own;
     int64_t least = INT64_MAX;
     for (size_t turn = 0; turn <= seats; turn++) {

@@ -1,5 +1,6 @@
 /* Launchers as their variables and their processes' names show them. The real ones that can be
  * installed are in tests/launcher. */
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -58,14 +59,15 @@ static gw_job find_under(const char *const *steps)
 
 #define UNDER(...) find_under((const char *const[]){__VA_ARGS__, NULL})
 
-/* -1 stands for unknown. */
+/* -1 stands for unknown, and * for any text. */
 static void expect(gw_job job, const char *expected)
 {
     char text[256];
     snprintf(text, sizeof text, "%s %" PRId64 "/%" PRId64 " %" PRId64 "/%" PRId64 " %s",
              job.launcher, job.rank, gw_known_or(job.size, -1), gw_known_or(job.local_rank, -1),
              gw_known_or(job.local_size, -1), job.alone ? "alone" : job.key);
-    assert_string_equal(text, expected);
+    if (fnmatch(expected, text, 0) != 0)
+        assert_string_equal(text, expected);
 }
 
 TEST(each_launcher_is_read)
@@ -77,6 +79,8 @@ TEST(each_launcher_is_read)
         {"slurmstepd:" SRUN "SLURM_NODEID=1", "srun 9/11 1/4 slurm-41-2"},
         {"prted:" OPEN_MPI, "Open MPI 3/8 1/2 ompi-77"},
         {"hydra_pmi_proxy:" HYDRA, "hydra 5/6 2/3 hydra"},
+        {"hydra_pmi_proxy:" HYDRA "I_MPI_HYDRA_UUID=c0ffee", "hydra 5/6 2/3 hydra-c0ffee"},
+        {"hydra_pmi_proxy:" HYDRA "PMI_RANK=2 PMI_SIZE=3", "hydra 2/3 2/3 hydra-[0-9]*"},
         {"hydra_pmi_proxy:PMI_ID=1 MPI_LOCALRANKID=1 MPI_LOCALNRANKS=2", "hydra 1/-1 1/2 hydra"},
         {"mpispawn:MV2_COMM_WORLD_RANK=4 MV2_COMM_WORLD_SIZE=6 MV2_COMM_WORLD_LOCAL_RANK=0 "
          "MV2_COMM_WORLD_LOCAL_SIZE=2 MPIRUN_ID=19",
@@ -110,8 +114,9 @@ TEST(the_innermost_launcher_gives_the_rank)
     expect(UNDER("orted:" OPEN_MPI, "slurmstepd:" SRUN, "bash:"), "srun 9/11 1/3 slurm-41-2");
     expect(UNDER("orted:" OPEN_MPI, "hydra_pmi_proxy:" HYDRA), "hydra 5/6 2/3 hydra");
     expect(UNDER("hydra_pmi_proxy:" HYDRA, "orted:" OPEN_MPI), "Open MPI 3/8 1/2 ompi-77");
-    expect(UNDER("hydra_pmi_proxy:" HYDRA, "pt_elastic:" TORCHRUN), "torchrun 2/4 2/4 torch");
-    expect(UNDER("slurmstepd:" SRUN, "python:" TORCHRUN), "torchrun 2/4 2/4 torch-41");
+    expect(UNDER("hydra_pmi_proxy:" HYDRA, "pt_elastic:" TORCHRUN),
+           "torchrun 2/4 2/4 torch-[0-9]*");
+    expect(UNDER("slurmstepd:" SRUN, "python:" TORCHRUN), "torchrun 2/4 2/4 torch-41-[0-9]*");
     expect(UNDER("python:" TORCHRUN, "hydra_pmi_proxy:" HYDRA), "hydra 5/6 2/3 hydra");
     expect(UNDER("slurmstepd:" SRUN, "deepspeed:RANK=1 WORLD_SIZE=2 LOCAL_RANK=1"),
            "RANK 1/2 1/-1 job-41");

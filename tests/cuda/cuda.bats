@@ -147,3 +147,13 @@ setup() {
 @test "a range that is open when its thread or process ends gets a row" {
     check_open_ranges
 }
+
+@test "under a device cgroup, a GPU is recorded with its number on the host" {
+    export STANDIN_NODE=$WORK/node
+    mkdir -p "$STANDIN_NODE"/sys/bus/pci/drivers/nvidia/{module,0000:{01,02,0a,10,4b}:00.0}
+    echo "10 GPU-a0a0 NVIDIA H100" >"$STANDIN_NODE/gpus"
+    local INSIDE=(bash -c 'LD_PRELOAD=$LD_PRELOAD:$0 exec "$@"' "$BUILD/tests/launcher/libnvidia-ml.so.1")
+    sound_job 1 'kernel 20 sync'
+    holds 'rows("devices") | map([.device, .host_index, .bus_id, .uuid[:8]])
+        == [[0, 3, "0000:10:00.0", "GPU-a0a0"]]'
+}

@@ -21,8 +21,32 @@ setup() {
 @test "auto shares the GPUs out in blocks" {
     same "$(ranks_see auto $ANY{,,,,,,,})" "0 1 2 3 4 5 6 7"
     same "$(ranks_see auto $ANY{,,})" "0,1 2,3,4 5,6,7"
-    same "$(CUDA_VISIBLE_DEVICES=6,2 ranks_see auto $ANY{,,,})" "6 6 2 2"
+    same "$(tasks_see auto with_list 6,2{,,,})" "6 6 2 2"
     same "$(FLUX_TASK_RANK=9 FLUX_TASK_LOCAL_ID=9 sees --devices auto)" 1
+}
+
+@test "GPUs are shared out only among the tasks that inherited them" {
+    same "$(tasks_see auto with_list 0,1 2,3 4,5 6,7)" "0,1 2,3 4,5 6,7"
+    same "$(tasks_see auto with_list 6,7 2,3)" "6,7 2,3"
+    same "$(tasks_see auto with_list 0,1,2,3 4,5,6,7 0,1,2,3 4,5,6,7)" "0,1 4,5 2,3 6,7"
+    same "$(tasks_see auto with_list 2,3{,,,})" "2 2 3 3"
+    same "$(tasks_see auto in_cgroup 0,1 2,3 4,5 6,7)" "0,1 0,1 0,1 0,1"
+    same "$(tasks_see auto in_cgroup 4,5{,})" "0 1"
+    same "$(tasks_see nearest in_cgroup 0,1 4,5 0,1 4,5)" "0 0 1 1"
+    same "$(ls "$TMPDIR"/gpuwrap-user-*)" ""
+    run -0 --separate-stderr tasks_see 0 in_cgroup 0,1 2,3
+    [[ $output == "0 0" && $stderr != *"ranks on"* ]]
+}
+
+# As in a container of its own.
+apart() {
+    TMPDIR=$(mktemp -d) with_list "$@"
+}
+
+@test "tasks that cannot hear of each other go by Slurm's count, or by their place" {
+    same "$(SLURM_GPUS_PER_TASK=h100:2 tasks_see auto apart 6,7 2,3)" "6,7 2,3"
+    same "$(tasks_see auto apart 0,1 2,3 4,5 6,7)" "0,1 2,3 4,5 6,7"
+    same "$(tasks_see auto apart 6,7{,})" "6 7"
 }
 
 @test "auto with no local rank hides nothing, and says where gpuwrap belongs" {

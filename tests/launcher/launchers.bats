@@ -44,6 +44,17 @@ ranks_agree() {
     ranks_agree openmpi "Open MPI" ompi-
 }
 
+@test "Intel MPI's ranks agree, and two runs get two folders" {
+    [[ -x ${INTEL_MPI:-}/bin/mpiexec.hydra ]] || skip "INTEL_MPI does not name an installation of it"
+    local run
+    for run in first second; do
+        PATH=$INTEL_MPI/bin:$PATH timeout 60 mpiexec.hydra -bootstrap fork -n 3 "${GPUWRAP[@]}" \
+            printenv GPUWRAP_OUTPUT >$run 3>&- </dev/null
+        same "$(uniq -c $run | awk '{ print $1 }')" 3
+    done
+    run -1 cmp -s first second
+}
+
 @test "hydra's attempts differ when its port repeats" {
     need_mpi mpich
     launch mpich -n 2 "${GPUWRAP[@]}" printenv GPUWRAP_JOB | uniq >first

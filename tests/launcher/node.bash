@@ -12,6 +12,7 @@ make_node() {
         echo "${cores[n / 4]}" >"$folder/local_cpulist"
         n=$((n + 1))
     done
+    mkdir -p "$STANDIN_NODE"/sys/bus/pci/drivers/nvidia/{module,0000:{1a,2b,3c,4d,9a,ab,bc,cd}:00.0}
     ON_NODE=("${SANITIZED[@]}" "LD_PRELOAD=$ASAN_RUNTIME $BUILD/tests/launcher/libnvidia-ml.so.1"
         "$BUILD/gpuwrap" --quiet)
 }
@@ -39,4 +40,32 @@ ranks_see() {
         seen[rank]=$(STANDIN_CORES=${cores[rank]} as_rank "$rank" ${#cores[@]} sees --devices "$form")
     done
     echo "${seen[*]}"
+}
+
+# in_cgroup LIST COMMAND...: as under a device cgroup, where NVML and CUDA have only those GPUs, and
+# count them from 0.
+in_cgroup() {
+    local node
+    node=$(mktemp -d "$BATS_TEST_TMPDIR/node.XXXX")
+    ln -s "$STANDIN_NODE/sys" "$node"
+    grep "GPU-[${1//,/}]" "$STANDIN_NODE/gpus" >"$node/gpus"
+    STANDIN_NODE=$node CUDA_VISIBLE_DEVICES=$(seq -s, 0 $((${#1} / 2))) "${@:2}"
+}
+
+# with_list LIST COMMAND...
+with_list() {
+    CUDA_VISIBLE_DEVICES=$1 "${@:2}"
+}
+
+# tasks_see FORM HOW LIST...: what srun's tasks see, which start together. HOW is one of the above.
+tasks_see() {
+    local lists=("${@:3}") task pids=() step=$BASHPID
+    for task in "${!lists[@]}"; do
+        SLURM_JOB_ID=1 SLURM_STEP_ID=$step SLURM_PROCID=$task SLURM_LOCALID=$task SLURM_NODEID=0 \
+            SLURM_STEP_NUM_TASKS=${#lists[@]} SLURM_STEP_TASKS_PER_NODE=${#lists[@]} \
+            "$2" "${lists[task]}" sees --devices "$1" >"$BATS_TEST_TMPDIR/task$task" &
+        pids+=($!)
+    done
+    wait "${pids[@]}"
+    for task in "${!lists[@]}"; do cat "$BATS_TEST_TMPDIR/task$task"; done | xargs
 }

@@ -2,8 +2,9 @@
  *
  *   $STANDIN_NODE/gpus   a line for each GPU, in NVML's order: bus (hex), UUID and model. A MIG
  *                        instance follows its GPU. The UUID "denied" is a GPU that a cgroup hides.
- *   $STANDIN_NODE/sys, $STANDIN_NODE/proc/driver   replace those folders for fopen()
+ *   $STANDIN_NODE/sys, $STANDIN_NODE/proc/driver   replace those folders for fopen() and opendir()
  *   $STANDIN_CORES       FIRST-LAST */
+#include <dirent.h>
 #include <dlfcn.h>
 #include <limits.h>
 #include <sched.h>
@@ -28,15 +29,24 @@ typedef struct {
 static gpu gpus[MOST_GPUS + 1];
 static unsigned gpu_count;
 
+static const char *on_node(const char *path, char moved[PATH_MAX])
+{
+    if (strncmp(path, "/sys/", 5) != 0 && strncmp(path, "/proc/driver/", 13) != 0)
+        return path;
+    snprintf(moved, PATH_MAX, "%s%s", getenv("STANDIN_NODE"), path);
+    return moved;
+}
+
 FILE *fopen(const char *filename, const char *modes)
 {
-    FILE *(*real)(const char *, const char *) =
-        (FILE * (*)(const char *, const char *)) dlsym(RTLD_NEXT, "fopen");
-    if (strncmp(filename, "/sys/", 5) != 0 && strncmp(filename, "/proc/driver/", 13) != 0)
-        return real(filename, modes);
-    char moved[PATH_MAX];
-    snprintf(moved, sizeof moved, "%s%s", getenv("STANDIN_NODE"), filename);
-    return real(moved, modes);
+    __typeof__(&fopen) real = (__typeof__(&fopen))dlsym(RTLD_NEXT, "fopen");
+    return real(on_node(filename, (char[PATH_MAX]){0}), modes);
+}
+
+DIR *opendir(const char *name)
+{
+    __typeof__(&opendir) real = (__typeof__(&opendir))dlsym(RTLD_NEXT, "opendir");
+    return real(on_node(name, (char[PATH_MAX]){0}));
 }
 
 int sched_getaffinity(pid_t pid, size_t cpusetsize, cpu_set_t *cpuset)

@@ -44,6 +44,8 @@ refuses() {
     refuses "--trace" --trace 5
     refuses "--profile-api-trace" --profile-api-trace some
     refuses "cannot write $PWD/none/log" --log-file none/log
+    echo kept >rank0.gwt
+    refuses "rank0.gwt is a recording" --log-file rank0.gwt
     refuses "NO_SUCH is not set" --log-file '%q{NO_SUCH}.log'
 }
 

@@ -1,16 +1,16 @@
 #include "wrapper/cuda/gpu_clock.h"
 
 #include "base/units.h"
+#include "wrapper/core/identity.h"
 #include "wrapper/core/recorder.h"
 
 static int64_t clock_shift, clock_started;
 
 void gw_gpu_clock_start(void)
 {
-    struct timespec wall;
-    clock_gettime(CLOCK_REALTIME, &wall);
+    int64_t wall = gw_wall_clock();
     clock_started = gw_now();
-    clock_shift = wall.tv_sec * GW_SECOND + wall.tv_nsec - clock_started;
+    clock_shift = wall - clock_started;
 }
 
 uint64_t gw_gpu_clock(void)
