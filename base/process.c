@@ -1,10 +1,14 @@
 #include "base/process.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "base/map.h"
 
 static FILE *open_file(int64_t pid, const char *name)
 {
@@ -87,4 +91,22 @@ bool gw_process_argument(int64_t pid, const char *option, char *value, size_t si
     free(word);
     fclose(file);
     return found;
+}
+
+uint64_t gw_process_space(void)
+{
+    char boot[64] = "", space[64];
+    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
+    size_t size = file ? fread(boot, 1, sizeof boot, file) : 0;
+    if (file)
+        fclose(file);
+    ssize_t length = readlink("/proc/self/ns/pid", space, sizeof space);
+    return size && length > 0
+               ? gw_hash_mix(gw_hash_bytes(boot, size), gw_hash_bytes(space, (size_t)length))
+               : 0;
+}
+
+bool gw_process_is_gone(int64_t pid)
+{
+    return pid > 0 && pid <= INT32_MAX && kill((pid_t)pid, 0) != 0 && errno == ESRCH;
 }

@@ -21,4 +21,11 @@ bool gw_process_lacks_variable(int64_t pid, const char *name);
 /* Copies the argument that follows `option` on its command line. False if there is none. */
 bool gw_process_argument(int64_t pid, const char *option, char *value, size_t size);
 
+/* Equal for processes that see the same pids: those of one boot and one pid namespace. 0 if that is
+ * not known. */
+uint64_t gw_process_space(void);
+
+/* Whether no process has that pid. */
+bool gw_process_is_gone(int64_t pid);
+
 #endif

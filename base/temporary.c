@@ -8,12 +8,15 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/process.h"
+#include "base/units.h"
 
 enum {
     MAX_NAMES = 64,
@@ -73,6 +76,25 @@ static void install_handlers(void)
     atexit(remove_all);
 }
 
+/* Removes what SIGKILL left: names that go on, after `prefix`, with the pid of no process. */
+static void sweep(const char *folder, const char *prefix)
+{
+    DIR *listing = opendir(*folder ? folder : ".");
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0)
+            continue;
+        const char *pid = entry->d_name + strlen(prefix);
+        char *path = gw_format("%s%s", folder, entry->d_name);
+        struct stat about;
+        if (gw_process_is_gone(gw_scan_count(&pid)) && lstat(path, &about) == 0 &&
+            about.st_uid == geteuid())
+            remove_name(path);
+        free(path);
+    }
+    if (listing)
+        closedir(listing);
+}
+
 const char *gw_temporary_beside(const char *neighbour)
 {
     static pthread_once_t installed = PTHREAD_ONCE_INIT;
@@ -83,8 +105,14 @@ const char *gw_temporary_beside(const char *neighbour)
     uint64_t unique =
         gw_hash_mix(gw_hash_mix((uint64_t)getpid(), (uint64_t)now.tv_sec), (uint64_t)now.tv_nsec);
     const char *slash = strrchr(neighbour, '/');
-    int folder_length = slash ? (int)(slash + 1 - neighbour) : 0;
-    char *name = gw_format("%.*s.gpuwrap-%016" PRIx64 ".tmp", folder_length, neighbour, unique);
+    char *folder = gw_format("%.*s", slash ? (int)(slash + 1 - neighbour) : 0, neighbour);
+    uint64_t space = gw_process_space();
+    char *prefix = gw_format(".gpuwrap-%016" PRIx64 "-", space);
+    if (space)
+        sweep(folder, prefix);
+    char *name = gw_format("%s%s%d-%016" PRIx64 ".tmp", folder, prefix, (int)getpid(), unique);
+    free(prefix);
+    free(folder);
     for (size_t i = 0; i < MAX_NAMES; i++)
         if (atomic_compare_exchange_strong(&names[i], &(char *){NULL}, name))
             return name;

@@ -1,5 +1,6 @@
 /* Files and folders that must not outlive the command: they are removed when it exits, and when
- * a user, a scheduler or a closed pipe ends it with any signal but SIGKILL. Not for wrapper/. */
+ * a user, a scheduler or a closed pipe ends it with a signal. What SIGKILL leaves is removed by the
+ * next command on that host that needs a name in that folder. Not for wrapper/. */
 #ifndef GW_BASE_TEMPORARY_H
 #define GW_BASE_TEMPORARY_H
 

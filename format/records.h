@@ -155,7 +155,7 @@
     X(name, TEXT, PLAIN, "model") \
     X(uuid, TEXT, PLAIN, "UUID") \
     X(bus_id, TEXT, PLAIN, "PCI address") \
-    X(host_index, INT32, PLAIN, "its number on the host, as nvidia-smi counts") \
+    X(host_index, INT32, PLAIN, "its number on the host, as nvidia-smi counts outside any job") \
     X(host_gpus, INT32, PLAIN, "GPUs of the host that the job may use") \
     X(numa_node, INT32, PLAIN, "NUMA node nearest to it")
 

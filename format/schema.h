@@ -44,7 +44,8 @@ typedef enum {
 GW_RECORD_KINDS(GW_ROW_STRUCT)
 
 enum {
-    GW_MAX_COLUMNS = 48
+    GW_MAX_COLUMNS = 48,
+    GW_HEARTBEAT_INTERVAL = 250000000, /* ns, at least; a trace changes files right after one */
 };
 
 /* A column's position in its row. */

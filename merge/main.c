@@ -8,6 +8,7 @@
 #include "analysis/analysis.h"
 #include "base/log.h"
 #include "base/options.h"
+#include "base/settings.h"
 #include "base/turn.h"
 #include "base/units.h"
 #include "merge/merge.h"
@@ -140,8 +141,9 @@ int main(int argc, char **argv)
     /* The leader's status is the job's. Another's would have it killed before it has cleaned up. */
     if (!gw_team_leads())
         status = GW_OK;
-    if (status != GW_OK && *gw_error_message())
+    bool is_too_large = status != GW_OK && !*gw_error_message();
+    if (status != GW_OK && !is_too_large)
         gw_log("%s", gw_error_message());
     gw_team_leave();
-    return (int)status;
+    return is_too_large ? GW_TOO_LARGE_STATUS : (int)status;
 }

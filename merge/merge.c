@@ -41,9 +41,9 @@ static gw_status write_records(gw_merge *merge, gw_run *run)
         return GW_FAILED;
     if (!gw_team_leads())
         return GW_OK;
+    gw_warnings_add(merge); /* which may find that a rank has lost records */
     if (gw_roster_store(merge, run) != GW_OK)
         return GW_FAILED;
-    gw_warnings_add(merge);
     return gw_notes_store(&merge->notes, run);
 }
 
@@ -70,17 +70,26 @@ gw_status gw_merge_parse_attempt(const char *text, gw_merge_request *request)
     return GW_OK;
 }
 
-/* The newest, since a pid can come again. 0 if there is none. */
+/* The newest, since a pid can come again; 0 if there is none. A trace that is in no attempt, as
+ * that of an idle script is, stands for the job that has its key. */
 static int64_t attempt_of(const gw_traces *traces, const char *name)
 {
     int64_t *numbers = gw_allocate(traces->count, sizeof *numbers), newest = 0;
     gw_attempts_number(traces->items, traces->count, numbers);
     size_t length = strlen(name);
+    const char *job = NULL;
     for (size_t i = 0; i < traces->count; i++) {
         const char *own = file_name(traces->items[i].name);
-        if (strncmp(own, name, length) == 0 && (own[length] == '.' || !own[length]))
-            newest = gw_max(newest, numbers[i]);
+        if (strncmp(own, name, length) != 0 || (own[length] != '.' && own[length]))
+            continue;
+        newest = gw_max(newest, numbers[i]);
+        job = traces->items[i].job;
     }
+    if (newest > 0)
+        job = NULL;
+    for (size_t i = 0; job && i < traces->count; i++)
+        if (traces->items[i].job && strcmp(traces->items[i].job, job) == 0)
+            newest = gw_max(newest, numbers[i]);
     free(numbers);
     return newest;
 }

@@ -8,7 +8,9 @@ static void add_trace(gw_merge *merge, gw_trace *trace)
 {
     bool first = trace == merge->traces.items;
     if (first || !gw_traces_share_process(trace - 1, trace))
-        gw_push(&merge->processes, (gw_merge_process){.traces = trace, .last_seen = GW_NULL});
+        gw_push(
+            &merge->processes,
+            (gw_merge_process){.traces = trace, .first_heartbeat = GW_NULL, .last_seen = GW_NULL});
     trace->owner = merge->processes.count - 1;
     merge->processes.items[trace->owner].trace_count++;
 

@@ -12,7 +12,7 @@ typedef struct {
     size_t trace_count;
     int32_t clock;
     /* Found while its rank is written. */
-    int64_t last_seen;
+    int64_t first_heartbeat, last_seen;
     bool closed, lost_records;
     bool interrupted; /* it ended, but not by exiting */
 } gw_merge_process;

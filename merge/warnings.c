@@ -123,6 +123,13 @@ static int64_t unexcused(gw_unpaired unpaired, bool edges)
     return edges ? unpaired.inner : unpaired.all;
 }
 
+/* Each NCCL kernel has its operations and the reverse, unless records were lost. */
+static void mark_if_lacking(gw_merge *merge, const gw_merge_rank *rank, int64_t unpaired)
+{
+    gw_merge_process *busiest = &merge->processes.items[rank->busiest];
+    busiest->lost_records |= unpaired > 0 && busiest->traces->process.origin == GW_ORIGIN_GPUWRAP;
+}
+
 static void warn_of_unpaired(gw_merge *merge)
 {
     bool any_edges = false;
@@ -133,11 +140,13 @@ static void warn_of_unpaired(gw_merge *merge)
     GW_EACH (rank, &merge->ranks) {
         bool edges = has_edges(merge, rank);
         add_to(&unmatched, rank, unexcused(rank->unmatched, any_edges));
-        add_to(&without_kernel, rank, unexcused(rank->without_kernel, edges));
-        if (rank->nccl_operations)
-            add_to(&without_operation, rank, unexcused(rank->without_operation, edges));
-        else
-            add_to(&undescribed, rank, rank->nccl_kernels);
+        int64_t lone_operations = unexcused(rank->without_kernel, edges);
+        int64_t lone_kernels =
+            rank->nccl_operations ? unexcused(rank->without_operation, edges) : 0;
+        add_to(&without_kernel, rank, lone_operations);
+        add_to(&without_operation, rank, lone_kernels);
+        add_to(&undescribed, rank, rank->nccl_operations ? 0 : rank->nccl_kernels);
+        mark_if_lacking(merge, rank, lone_operations + lone_kernels);
     }
     gw_notes *notes = &merge->notes;
     warn_of_tally(notes, &unmatched, "unmatched operations, whose wait is not known");

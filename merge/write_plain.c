@@ -17,15 +17,15 @@ static void finish_plain_row(gw_writing *own, gw_kind kind, void *row, int64_t t
         process->interrupted = ((gw_ending_row *)row)->kind != GW_ENDING_EXIT;
     } else if (kind == GW_NOTES) {
         process->lost_records |= ((gw_note_row *)row)->kind == GW_NOTE_LOSS;
-    } else if (kind == GW_WINDOWS && ((gw_window_row *)row)->open == 1) {
-        gw_push(&own->openings, time);
+    } else if (kind == GW_HEARTBEATS && process->first_heartbeat == GW_NULL) {
+        process->first_heartbeat = time;
     }
 }
 
 /* Each file of a process repeats the rows that are still in force. */
 static bool is_repeat(gw_map *seen, gw_kind kind, const void *row)
 {
-    if (kind != GW_DEVICES && kind != GW_SETTINGS && kind != GW_NOTES && kind != GW_WINDOWS)
+    if (kind != GW_DEVICES && kind != GW_SETTINGS && kind != GW_NOTES)
         return false;
     uint64_t key = gw_hash_bytes(row, gw_schemas[kind].column_count * sizeof(int64_t));
     size_t known = seen->count;
@@ -71,7 +71,7 @@ static void write_members(gw_writing *own)
 static bool is_plain(gw_kind kind)
 {
     static const gw_kind others[] = {GW_KERNELS,   GW_COPIES,     GW_CUDA_CALLS, GW_RANGES,
-                                     GW_MPI_CALLS, GW_OPERATIONS, GW_MEMBERS};
+                                     GW_MPI_CALLS, GW_OPERATIONS, GW_MEMBERS,    GW_WINDOWS};
     for (size_t i = 0; i < GW_COUNT_OF(others); i++)
         if (kind == others[i])
             return false;
@@ -88,4 +88,5 @@ void gw_write_plain(gw_writing *own)
         if (is_plain(kind))
             write_kind(own, kind);
     write_members(own);
+    gw_write_windows(own);
 }

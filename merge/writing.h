@@ -25,6 +25,9 @@ static inline gw_merge_process *gw_writing_see(gw_writing *own, int64_t process,
 /* Fills `openings`. */
 void gw_write_plain(gw_writing *own);
 
+/* Its last part, which needs the heartbeats. */
+void gw_write_windows(gw_writing *own);
+
 /* Fills `kernels` and `calls`. */
 void gw_write_intervals(gw_writing *own);
 

@@ -144,6 +144,21 @@ def test_an_interrupted_merge_leaves_no_half_file(tmp_path, number):
     assert (tmp_path / "run.h5").read_text() == "old" and len(os.listdir(tmp_path)) == 2
 
 
+def test_what_sigkill_leaves_goes_with_the_next_merge(tmp_path):
+    job = Job(tmp_path, 1)
+    job.trace(0).kernel(SECOND).repeat(1_000_000, 20 * US)
+    job.plant()
+    with subprocess.Popen([MERGE, "-q", tmp_path]) as merge:
+        while not list(tmp_path.glob(".*")) and merge.poll() is None:
+            time.sleep(0.001)
+        merge.send_signal(signal.SIGSTOP)
+        beside = run_merge("-o", tmp_path / "other.h5", Job(tmp_path / "other").start().plant())
+        merge.kill()
+    assert beside.returncode == 0 and len(list(tmp_path.glob(".*"))) == 1
+    assert run_merge("-o", tmp_path / "other.h5", tmp_path / "other").returncode == 0
+    assert not list(tmp_path.glob(".*"))
+
+
 def test_progress_shows_only_on_a_terminal(tmp_path):
     assert "%" not in Job(tmp_path).start().merge().stderr
     ours, theirs = pty.openpty()

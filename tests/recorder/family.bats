@@ -114,3 +114,50 @@ need_no_installed_merge() {
     record --quiet actor calls=1
     [[ $stderr == 'merged --quiet 1 files' ]]
 }
+
+# merge_that PYTHON: makes ./bin/gpuwrap, whose merge does that and notes its peak memory in KiB.
+merge_that() {
+    need_python
+    cp -r "$BATS_FILE_TMPDIR/bin" .
+    cat >bin/gpuwrap-merge <<END
+#!$(command -v "$PYTHON")
+import signal, sys, time
+def end(*_):
+    open("peak", "w").write(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+    sys.exit(1)
+signal.signal(signal.SIGTERM, end)
+$1
+open("finished", "w")
+END
+}
+
+@test "a merge that is slow is stopped, also in a program that ignores SIGTERM" {
+    merge_that 'time.sleep(20)'
+    run -0 --separate-stderr env --ignore-signal=TERM "${SANITIZED[@]}" bin/gpuwrap -o "it's" actor calls=1
+    [[ -e peak && ! -e finished ]]
+    said 1 'too large'
+    eval "set -- ${stderr##*gpuwrap-report}"
+    [[ $# == 1 && $1 == "$PWD/it's" ]]
+}
+
+@test "a merge is stopped before it holds 512 MB" {
+    merge_that 'held = [b"x" * 10**6 for _ in range(900)]'
+    run -0 --separate-stderr "${SANITIZED[@]}" bin/gpuwrap -o out actor calls=1
+    said 1 "too large.*gpuwrap-report $PWD/out$"
+    [[ ! -e finished ]] && (($(<peak) * 1024 < 512000000))
+}
+
+@test "of a job with too many ranks to merge, the first prints the command" {
+    R=0 N=2000 record --rank-from R,N actor calls=1
+    said 1 "too large.*gpuwrap-report $PWD/out$"
+    R=1 N=2000 record --rank-from R,N actor calls=1
+    said 0 'too large'
+}
+
+@test "what a killed family leaves in /dev/shm goes with the next run" {
+    record sh -c 'actor calls=1; ls /dev/shm/gpuwrap-*-$$-* && kill -KILL $$'
+    [[ $status == 137 && $output == /dev/shm/gpuwrap-* ]]
+    local register=$output
+    record actor calls=1
+    [[ ! -e $register ]]
+}

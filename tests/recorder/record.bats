@@ -68,7 +68,7 @@ load setup
     need_unsanitized "memory is measured"
     record actor wake names=100000 memory
     ((output < 50))
-    holds 'rows("notes")[0].text == "names made up"'
+    holds 'rows("notes") | any(.text == "names made up") and any(.kind == "loss")'
 }
 
 @test "a program that closes or reuses every descriptor keeps its files, and we ours" {

@@ -149,6 +149,23 @@ on_tmpfs() {
     json_holds report.json '.ranks | length == 1'
 }
 
+@test "what --keep-last deleted is a pause in the run file, and a run that it left whole has none" {
+    need_built gpuwrap-merge
+    need_python h5py
+    record --no-merge --keep-last 600ms actor work=2500
+    "$BUILD/gpuwrap-merge" -o cut.h5 out
+    record --no-merge --force --keep-last 2s actor work=1500
+    "$BUILD/gpuwrap-merge" -o whole.h5 out
+    [[ $(echo out/*.gwt) == *' '* ]]
+    "$PYTHON" -c 'import h5py
+cut = h5py.File("cut.h5")
+off, on = cut["windows/time"]
+first_call, first_beat = cut["cuda_calls/start"][0], cut["heartbeats/time"][0]
+assert list(cut["windows/open"]) == [0, 1] and off == cut["processes/started"][0]
+assert off + 1e9 < first_call and first_call - 1e8 < on < first_beat and cut["ranks/complete"][0] == 1
+assert len(h5py.File("whole.h5")["windows/time"]) == 0'
+}
+
 @test "--hang-timeout says once where a rank is stuck, brings its trace up to date, and kills nothing" {
     record --hang-timeout 400ms actor calls=1 hold-kernels=7 block=1500 time signal=9
     [[ -n $output ]]

@@ -12,10 +12,14 @@
 #include "base/log.h"
 #include "wrapper/core/commands.h"
 #include "wrapper/core/descriptor.h"
+#include "wrapper/core/output.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/core/threads.h"
 
 #define MERGE "gpuwrap-merge"
+#define TOO_LARGE "the run is too large to merge by itself; for the verdict, run"
+/* More would take too long, so it is not tried. Size says little: calls compress to two bytes. */
+#define MOST_RECORDS "2000000"
 
 enum {
     MAX_SIZE = 64 << 20,
@@ -28,14 +32,21 @@ typedef char long_path[PATH_MAX + 2 * GW_JOB_NAME_SIZE];
 static struct {
     atomic_bool is_ready;
     gw_command_path program;
-    char folder[PATH_MAX];
+    gw_run run;
+    bool has_other_traces;
 } claimed;
 
 gw_run gw_run_of(const gw_identity *identity)
 {
     gw_run run = {.rank_count = gw_identity_rank_count(identity), .began = identity->wall};
-    run.is_wanted =
-        !gw_recorder_settings()->no_merge && run.rank_count > 0 && run.rank_count <= MAX_RANKS;
+    bool merges = !gw_recorder_settings()->no_merge;
+    run.is_wanted = merges && run.rank_count > 0 && run.rank_count <= MAX_RANKS;
+    run.is_too_wide =
+        merges && run.rank_count > MAX_RANKS && identity->job.rank == gw_identity_first_rank();
+    char stem[PATH_MAX];
+    gw_output_stem(identity, identity->pid, stem);
+    const char *slash = strrchr(stem, '/');
+    snprintf(run.trace, sizeof run.trace, "%.*s", NAME_MAX, slash ? slash + 1 : stem);
     memcpy(run.name, *identity->job.attempt ? identity->job.attempt : identity->job.key,
            sizeof run.name);
     memcpy(run.folder, identity->folder, sizeof run.folder);
@@ -116,7 +127,7 @@ static bool take_marks(const gw_run *run)
 }
 
 /* Of the traces that were written to since the run began: those of older attempts are not. */
-static int64_t size_of(const gw_run *run)
+static int64_t size_of(const gw_run *run, int64_t *all_files)
 {
     DIR *listing = opendir(run->folder);
     if (!listing)
@@ -127,6 +138,7 @@ static int64_t size_of(const gw_run *run)
         if (fnmatch("*.gwt", entry->d_name, 0) != 0 ||
             !gw_file_status(dirfd(listing), entry->d_name, 0, &status))
             continue;
+        ++*all_files;
         bool is_new = status.stx_mtime.tv_sec + CLOCK_SLACK_SECONDS >= run->began / GW_SECOND;
         *(is_new ? &size : &older) += (int64_t)status.stx_size;
     }
@@ -135,30 +147,56 @@ static int64_t size_of(const gw_run *run)
     return size ? size : older;
 }
 
+/* As one word of a shell's command line. */
+static const char *quoted(const char *text, long_path word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-+/=:,@%";
+    if (!text[strspn(text, plain)])
+        return text;
+    char *end = stpcpy(word, "'");
+    for (; *text && end < word + PATH_MAX; text++)
+        end = stpcpy(end, *text == '\'' ? "'\\''" : (char[]){*text, '\0'});
+    stpcpy(end, "'");
+    return word;
+}
+
+static void print_command(const char *reason)
+{
+    static long_path folder, trace;
+    if (!gw_recorder_settings()->quiet)
+        gw_log("%s: gpuwrap-report %s%s%s", reason, quoted(claimed.run.folder, folder),
+               claimed.has_other_traces ? " --attempt " : "",
+               claimed.has_other_traces ? quoted(claimed.run.trace, trace) : "");
+}
+
 void gw_auto_merge_claim(const gw_run *run)
 {
-    if (!run->is_wanted || (run->rank_count > 1 && !take_marks(run)))
+    if (!run->is_too_wide && (!run->is_wanted || (run->rank_count > 1 && !take_marks(run))))
         return;
-    int64_t size = size_of(run);
+    int64_t files = 0, size = run->is_too_wide ? MAX_SIZE : size_of(run, &files);
     if (size == 0)
         return;
-    bool is_installed = gw_command_find(MERGE, claimed.program);
-    if (is_installed && size < MAX_SIZE) {
-        memcpy(claimed.folder, run->folder, sizeof claimed.folder);
+    claimed.run = *run;
+    claimed.has_other_traces = files > run->rank_count;
+    if (!gw_command_find(MERGE, claimed.program))
+        print_command(MERGE " is not installed here; for the verdict, run where it is");
+    else if (size >= MAX_SIZE)
+        print_command(TOO_LARGE);
+    else
         claimed.is_ready = true;
-    } else if (!gw_recorder_settings()->quiet) {
-        gw_log("%s: gpuwrap-report %s",
-               is_installed ? "the run is too large to merge by itself; for the verdict, run"
-                            : MERGE " is not installed here; for the verdict, run where it is",
-               run->folder);
-    }
 }
 
 void gw_auto_merge_run(void)
 {
     if (!atomic_exchange(&claimed.is_ready, false))
         return;
-    char *manner = gw_recorder_settings()->quiet ? "--quiet" : "--verdict";
-    gw_command_run((char *[]){claimed.program, manner, claimed.folder, NULL}, false,
-                   "for the verdict, run gpuwrap-report on the traces");
+    /* The folder's newest attempt may be another job's. */
+    char *arguments[] = {
+        claimed.program,    gw_recorder_settings()->quiet ? "--quiet" : "--verdict",
+        claimed.run.folder, "--attempt",
+        claimed.run.trace,  "--most-records",
+        MOST_RECORDS,       NULL};
+    if (!gw_command_try(arguments, false, "for the verdict, run gpuwrap-report on the traces"))
+        print_command(TOO_LARGE);
 }

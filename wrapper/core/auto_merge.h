@@ -11,7 +11,9 @@ typedef struct {
     int64_t rank_count; /* that are recorded; GW_NULL if unknown */
     int64_t began;      /* on the wall clock */
     bool is_wanted;     /* no --no-merge, and not too many ranks */
+    bool is_too_wide;   /* it has too many ranks, and this is the rank that says so */
     char name[GW_JOB_NAME_SIZE];
+    char trace[NAME_MAX + 1]; /* how the names of this process's files begin */
     char folder[PATH_MAX];
 } gw_run;
 
@@ -23,8 +25,8 @@ void gw_auto_merge_rank_begins(const gw_run *run, int64_t rank);
 void gw_auto_merge_rank_ends(const gw_run *run, int64_t rank);
 void gw_auto_merge_claim(const gw_run *run);
 
-/* Runs gpuwrap-merge and waits for it, if this process has claimed a run. Only as the last thing
- * that a process does. Safe in a signal handler. */
+/* Runs gpuwrap-merge within the limits of gw_command_try(), if this process has claimed a run. Only
+ * as the last thing that a process does. Safe in a signal handler. */
 void gw_auto_merge_run(void);
 
 #endif

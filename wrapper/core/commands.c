@@ -14,6 +14,14 @@
 #include "base/log.h"
 #include "base/number.h"
 #include "base/path.h"
+#include "base/units.h"
+#include "wrapper/core/recorder.h"
+
+/* The limits of gw_command_try(), less a margin for noticing and for the command to clean up. */
+#define TIME_UNASKED (2700 * GW_MILLISECOND)
+#define TIME_TO_END (200 * GW_MILLISECOND)
+#define MEMORY_UNASKED (INT64_C(400) << 20)
+#define LOOK_INTERVAL GW_MILLISECOND
 
 enum {
     MAX_VARIABLES = 4096,
@@ -71,6 +79,8 @@ static _Noreturn void become(char *const *arguments, bool shares_stdout, const c
 #endif
         for (int file = STDERR_FILENO + 1; file < MAX_CLOSED_ONE_BY_ONE; file++)
             close(file);
+    /* All zero is the default action, by which gw_command_try() stops the command. */
+    syscall(SYS_rt_sigaction, SIGTERM, (long[8]){0}, NULL, _NSIG / 8);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -82,7 +92,7 @@ static _Noreturn void become(char *const *arguments, bool shares_stdout, const c
 
 /* Not fork(), which would copy a large process's page tables and run its handlers, nor
  * posix_spawn(), whose file actions allocate. */
-static __attribute__((noinline)) pid_t start(char *const *arguments, bool shares_stdout,
+static __attribute__((noinline)) pid_t spawn(char *const *arguments, bool shares_stdout,
                                              const char *otherwise)
 {
     pid_t child = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
@@ -91,14 +101,61 @@ static __attribute__((noinline)) pid_t start(char *const *arguments, bool shares
     return child;
 }
 
-void gw_command_run(char *const *arguments, bool shares_stdout, const char *otherwise)
+static pid_t start(char *const *arguments, bool shares_stdout, const char *otherwise)
 {
     choose_environment();
     /* The program is over, and must not hear of a child that it did not start. */
     signal(SIGCHLD, SIG_DFL);
-    pid_t child = start(arguments, shares_stdout, otherwise);
+    pid_t child = spawn(arguments, shares_stdout, otherwise);
     if (child < 0)
         gw_log("cannot start %s; %s", arguments[0], otherwise);
+    return child;
+}
+
+void gw_command_run(char *const *arguments, bool shares_stdout, const char *otherwise)
+{
+    pid_t child = start(arguments, shares_stdout, otherwise);
     while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
         continue;
+}
+
+static int64_t resident_bytes(pid_t process)
+{
+    char path[32], text[64] = "";
+    snprintf(path, sizeof path, "/proc/%d/statm", (int)process);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    const char *second =
+        file >= 0 && read(file, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
+    if (file >= 0)
+        close(file);
+    return second ? strtol(second, NULL, 10) * getpagesize() : 0;
+}
+
+/* False if the child still runs at the deadline, or has come to hold more memory than that. */
+static bool wait_within(pid_t child, int64_t deadline, int64_t memory, int *status)
+{
+    while (waitpid(child, status, WNOHANG) == 0) {
+        if (gw_now() >= deadline || resident_bytes(child) > memory)
+            return false;
+        nanosleep(&(struct timespec){.tv_nsec = LOOK_INTERVAL}, NULL);
+    }
+    return true;
+}
+
+bool gw_command_try(char *const *arguments, bool shares_stdout, const char *otherwise)
+{
+    static int64_t deadline;
+    if (!deadline)
+        deadline = gw_now() + TIME_UNASKED;
+    if (gw_now() >= deadline)
+        return false;
+    int status = 0;
+    pid_t child = start(arguments, shares_stdout, otherwise);
+    if (child < 0 || wait_within(child, deadline, MEMORY_UNASKED, &status))
+        return !WIFEXITED(status) || WEXITSTATUS(status) != GW_TOO_LARGE_STATUS;
+    kill(child, SIGTERM);
+    /* One that a stalled disk holds is not waited for. */
+    if (!wait_within(child, gw_now() + TIME_TO_END, INT64_MAX, &status))
+        kill(child, SIGKILL);
+    return false;
 }

@@ -15,4 +15,8 @@ bool gw_command_find(const char *name, gw_command_path path);
  * signal handler. */
 void gw_command_run(char *const *arguments, bool shares_stdout, const char *otherwise);
 
+/* The same for a command that the user did not ask for. All of those together get 3 seconds, and
+ * each 512 MB. False if it was stopped for needing more, or found itself that it would. */
+bool gw_command_try(char *const *arguments, bool shares_stdout, const char *otherwise);
+
 #endif

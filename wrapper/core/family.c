@@ -1,5 +1,6 @@
 #include "wrapper/core/family.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -12,6 +13,7 @@
 
 #include "base/log.h"
 #include "base/map.h"
+#include "base/process.h"
 #include "base/units.h"
 #include "wrapper/core/auto_merge.h"
 #include "wrapper/core/output.h"
@@ -23,6 +25,7 @@
 typedef struct {
     int64_t pid, rank;
     int64_t has_announced;
+    uint64_t space; /* in which its pid holds */
     gw_run run;
 } member;
 
@@ -59,9 +62,9 @@ static bool is_alive(int64_t pid)
     return kill((pid_t)pid, 0) == 0;
 }
 
-static int open_register(int flags)
+static int open_register(const char *path, int flags)
 {
-    int file = open(family.register_path, flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
+    int file = open(path, flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
     if (file < 0 || gw_file_is_own(file))
         return file;
     close(file);
@@ -73,6 +76,7 @@ static bool read_member(int file, int64_t index, member *found)
     if (pread(file, found, sizeof *found, index * (off_t)sizeof *found) != sizeof *found)
         return false;
     found->run.name[sizeof found->run.name - 1] = '\0';
+    found->run.trace[sizeof found->run.trace - 1] = '\0';
     found->run.folder[sizeof found->run.folder - 1] = '\0';
     return true;
 }
@@ -86,7 +90,7 @@ void gw_family_remember_self(void)
 {
     if (!family.root || !has_joined() || family.is_registered)
         return;
-    int file = open_register(O_WRONLY | O_APPEND | O_CREAT);
+    int file = open_register(family.register_path, O_WRONLY | O_APPEND | O_CREAT);
     if (file < 0)
         return;
     family.is_registered = write(file, &family.self, sizeof family.self) == sizeof family.self;
@@ -100,7 +104,7 @@ static bool is_first_of_its_rank(const gw_identity *identity)
     snprintf(roots_trace, sizeof roots_trace, "%s.gwt", stem);
     if (!gw_family_is_root() && access(roots_trace, F_OK) == 0)
         return false;
-    int file = open_register(O_RDONLY);
+    int file = open_register(family.register_path, O_RDONLY);
     bool is_first = true;
     member other;
     for (int64_t i = 0; is_first && read_member(file, i, &other); i++)
@@ -110,9 +114,40 @@ static bool is_first_of_its_rank(const gw_identity *identity)
     return is_first;
 }
 
+static bool was_killed(const char *path, int64_t root)
+{
+    int file = gw_process_is_gone(root) ? open_register(path, O_RDONLY) : -1;
+    if (file < 0)
+        return false;
+    int64_t count = 0, gone = 0;
+    for (member other; read_member(file, count, &other); count++)
+        gone += other.space == family.self.space && gw_process_is_gone(other.pid);
+    close(file);
+    return count > 0 && gone == count;
+}
+
+/* A family that was killed could not remove its register. */
+static void sweep_registers(void)
+{
+    char prefix[32], path[sizeof REGISTER_FOLDER + NAME_MAX + 1];
+    size_t length = (size_t)snprintf(prefix, sizeof prefix, "gpuwrap-%u-", (unsigned)geteuid());
+    DIR *listing = family.self.space ? opendir(REGISTER_FOLDER) : NULL;
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        if (strncmp(entry->d_name, prefix, length) != 0)
+            continue;
+        const char *root = entry->d_name + length;
+        snprintf(path, sizeof path, REGISTER_FOLDER "/%s", entry->d_name);
+        if (was_killed(path, gw_scan_count(&root)))
+            unlink(path);
+    }
+    if (listing)
+        closedir(listing);
+}
+
 void gw_family_join(const gw_identity *identity)
 {
-    family.self = (member){identity->pid, identity->job.rank, false, gw_run_of(identity)};
+    family.self =
+        (member){identity->pid, identity->job.rank, false, gw_process_space(), gw_run_of(identity)};
     family.is_registered = false;
     gw_auto_merge_rank_begins(&family.self.run, family.self.rank);
     family.self.has_announced =
@@ -121,6 +156,8 @@ void gw_family_join(const gw_identity *identity)
         gw_log("recording into %s", identity->folder);
     if (!gw_family_is_root())
         gw_family_remember_self();
+    if (gw_known_or(identity->job.local_rank, 0) == 0)
+        sweep_registers();
 }
 
 static bool has_changed_since_loading(const char *folder)
@@ -183,7 +220,7 @@ bool gw_family_leave(void)
 {
     if (family.root && !gw_family_is_root() && is_alive(family.root))
         return true;
-    int file = family.root ? open_register(O_RDONLY) : -1;
+    int file = family.root ? open_register(family.register_path, O_RDONLY) : -1;
     bool others_go_on = false;
     member spokesman = find_spokesman(file, &others_go_on);
     if (spokesman.pid && !others_go_on && (file < 0 || unlink(family.register_path) == 0))

@@ -28,6 +28,7 @@ static struct {
     gw_part_path traces[GW_MAX_PARTS];
     char *arguments[MAX_OPTIONS + GW_MAX_PARTS + 8];
     size_t count;
+    bool is_unasked;
 } report;
 
 void gw_tables_see_cuda(void)
@@ -71,6 +72,7 @@ void gw_tables_prepare(const gw_identity *identity, const gw_output *output)
         return;
     }
     report.count = 0;
+    report.is_unasked = is_unasked;
     add(report.program);
     snprintf(report.options, sizeof report.options, "%s", is_unasked ? "--print-summary" : options);
     for (char *rest = report.options; rest && report.count < MAX_OPTIONS;)
@@ -87,6 +89,11 @@ void gw_tables_prepare(const gw_identity *identity, const gw_output *output)
 
 void gw_tables_print(void)
 {
-    if (atomic_exchange(&prepared_pid, 0) == getpid())
-        gw_command_run(report.arguments, report.log_file[0] != '\0', OTHERWISE);
+    if (atomic_exchange(&prepared_pid, 0) != getpid())
+        return;
+    bool shares_stdout = report.log_file[0] != '\0';
+    if (!report.is_unasked)
+        gw_command_run(report.arguments, shares_stdout, OTHERWISE);
+    else if (!gw_command_try(report.arguments, shares_stdout, OTHERWISE))
+        gw_log("the run is too large to sum up here; " OTHERWISE);
 }

@@ -13,7 +13,6 @@
 #include "wrapper/core/trace.h"
 #include "wrapper/core/window.h"
 
-#define HEARTBEAT_INTERVAL (250 * GW_MILLISECOND)
 /* Threads that record never wake the writer, so it looks in long before they can fill the pool. */
 #define IDLE_PAUSE (10 * GW_MILLISECOND)
 #define BUSY_PAUSE (2 * GW_MILLISECOND)
@@ -63,7 +62,7 @@ static bool may_yet_change_rank(void)
 {
     int64_t age = gw_now() - writer.identity.started;
     return writer.identity.job.alone &&
-           age < (writer.has_open_call ? LONG_INIT : HEARTBEAT_INTERVAL);
+           age < (writer.has_open_call ? LONG_INIT : GW_HEARTBEAT_INTERVAL);
 }
 
 static void join_family(bool is_last_chance)
@@ -156,10 +155,10 @@ static void *write_until_closed(void *unused)
             is_open = serve_request();
             gw_bell_answer(&writer.bell, ticket);
             /* The process is about to end, and must not do so in the middle of a block. */
-            next_beat = gw_now() + HEARTBEAT_INTERVAL;
-            pause = HEARTBEAT_INTERVAL / 5;
+            next_beat = gw_now() + GW_HEARTBEAT_INTERVAL;
+            pause = GW_HEARTBEAT_INTERVAL / 5;
         } else if (gw_now() >= next_beat) {
-            next_beat = gw_now() + HEARTBEAT_INTERVAL;
+            next_beat = gw_now() + GW_HEARTBEAT_INTERVAL;
             beat();
         } else {
             pause = gw_buffers_drain(take_row) >= BUSY_SIZE ? BUSY_PAUSE : IDLE_PAUSE;
