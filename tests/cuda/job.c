@@ -187,5 +187,6 @@ int main(int count, char **argument)
     for (char **next = words; *next;)
         next = run_step(next, true);
     join_threads();
+    job_leave_peers();
     return 0;
 }

@@ -45,6 +45,9 @@ enum {
 CUstream job_stream(void);
 char *job_memory(void);
 
+/* Before the job's end. */
+void job_leave_peers(void);
+
 #define CHECK(call) job_check((int)(call), #call)
 void job_check(int result, const char *call);
 

@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tests/cuda/job.h"
@@ -34,6 +35,22 @@ static ncclUniqueId share_id(void)
             fclose(file);
     }
     return id;
+}
+
+/* A kernel can finish before NCCL's thread has sent its last data, and an exit then leaves the peer
+ * waiting for ever. Some jobs have peers that are meant not to end, so this waits a second at most.
+ */
+void job_leave_peers(void)
+{
+    if (comm_count == 0 || job_size == 1)
+        return;
+    char path[4096];
+    snprintf(path, sizeof path, "%s/ended", getenv("JOB_FOLDER"));
+    FILE *file = fopen(path, "a");
+    CHECK(!file || fputc('.', file) == EOF || fclose(file));
+    struct stat ended;
+    for (int i = 0; i < 1000 && stat(path, &ended) == 0 && ended.st_size < job_size; i++)
+        usleep(1000);
 }
 
 /* A new communicator becomes the chosen one. */
