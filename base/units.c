@@ -30,10 +30,15 @@ static const unit size_units[] = {
 static const unit billionths[] = {{"%", 10000000}, {"", 1000000000}, {NULL, 0}};
 /* clang-format on */
 
+static bool is_digit(char letter)
+{
+    return letter >= '0' && letter <= '9';
+}
+
 int64_t gw_scan_count(const char **text)
 {
-    int64_t count = gw_is_digit(**text) ? 0 : GW_NULL;
-    for (; gw_is_digit(**text); (*text)++)
+    int64_t count = is_digit(**text) ? 0 : GW_NULL;
+    for (; is_digit(**text); (*text)++)
         if (count != GW_NULL && (__builtin_mul_overflow(count, 10, &count) ||
                                  __builtin_add_overflow(count, **text - '0', &count)))
             count = GW_NULL;
@@ -43,10 +48,10 @@ int64_t gw_scan_count(const char **text)
 /* A decimal number times its unit, or GW_NULL. strtod() would follow the program's locale. */
 static int64_t quantity(const char *text, const unit *units)
 {
-    int64_t whole = text[0] == '.' && gw_is_digit(text[1]) ? 0 : gw_scan_count(&text);
+    int64_t whole = text[0] == '.' && is_digit(text[1]) ? 0 : gw_scan_count(&text);
     double part = 0, place = 1;
     if (*text == '.')
-        for (text++; gw_is_digit(*text); text++) {
+        for (text++; is_digit(*text); text++) {
             place /= 10;
             part += place * (*text - '0');
         }

@@ -43,10 +43,4 @@ gw_shown gw_show_duration(int64_t nanoseconds);
 gw_shown gw_show_size(int64_t bytes);
 gw_shown gw_show_percentage(double fraction);
 
-/* Whatever the locale. */
-static inline bool gw_is_digit(char letter)
-{
-    return letter >= '0' && letter <= '9';
-}
-
 #endif
