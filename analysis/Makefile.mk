@@ -4,72 +4,104 @@ endif
 # Sums of the stamps in a damaged file may wrap, which must not be undefined.
 analysis_libanalysis_a_CFLAGS = $(AM_CFLAGS) -fwrapv
 analysis_libanalysis_a_SOURCES = \
-	analysis/activity.c analysis/activity.h \
 	analysis/analysis.c analysis/analysis.h \
-	analysis/changes.c analysis/changes.h \
-	analysis/graph/blame.c \
-	analysis/graph/critical_path.c analysis/graph/critical_path.h \
-	analysis/graph/excess.c \
-	analysis/graph/graph.h \
-	analysis/graph/host_work.c \
-	analysis/graph/judgement.h \
-	analysis/graph/lane.c \
-	analysis/graph/load.c \
-	analysis/graph/matches.c \
-	analysis/graph/replay.c analysis/graph/replay.h \
-	analysis/graph/roles.c \
-	analysis/graph/schedule.c analysis/graph/schedule.h \
-	analysis/graph/step_marks.h \
-	analysis/graph/step_pattern.c \
-	analysis/graph/step_ranges.c \
-	analysis/graph/steps.c \
-	analysis/graph/totals.c analysis/graph/totals.h \
-	analysis/graph/verdict.c \
-	analysis/graph/waits.c \
-	analysis/hang/attendance.c \
-	analysis/hang/chain.c \
-	analysis/hang/hang.c analysis/hang/hang.h \
-	analysis/hang/standing.c \
-	analysis/input.c analysis/input.h \
-	analysis/measurement_text.c analysis/measurement_text.h \
-	analysis/phrase.c analysis/phrase.h \
-	analysis/reach.c analysis/reach.h \
-	analysis/result_columns.h \
-	analysis/results.c analysis/results.h \
+	analysis/baseline/chance.c analysis/baseline/chance.h \
+	analysis/baseline/excess.c analysis/baseline/excess.h \
+	analysis/baseline/fit.c \
+	analysis/baseline/ledger.c analysis/baseline/ledger.h \
+	analysis/baseline/pairs.c \
+	analysis/baseline/peers.c analysis/baseline/peers.h \
+	analysis/baseline/traffic.c analysis/baseline/traffic.h \
+	analysis/diagnose/blame.c \
+	analysis/diagnose/cause.c \
+	analysis/diagnose/detectors.h \
+	analysis/diagnose/diagnose.c \
+	analysis/diagnose/diagnosis.h \
+	analysis/diagnose/falling_bandwidth.c \
+	analysis/diagnose/findings.c \
+	analysis/diagnose/hang.c analysis/diagnose/hang.h \
+	analysis/diagnose/hang_chain.c \
+	analysis/diagnose/host_bound.c \
+	analysis/diagnose/host_cause.c \
+	analysis/diagnose/missing_overlap.c \
+	analysis/diagnose/rotating.c \
+	analysis/diagnose/slow_communicators.c \
+	analysis/diagnose/slow_pairs.c \
+	analysis/diagnose/small_collectives.c \
+	analysis/diagnose/straggler.c \
+	analysis/diagnose/structural.c \
+	analysis/diagnose/transfer_bound.c \
+	analysis/diagnose/unevenness.c \
+	analysis/diagnose/verdicts.h \
+	analysis/folding.c analysis/folding.h \
+	analysis/load/activity.c analysis/load/activity.h \
+	analysis/load/attendance.c \
+	analysis/load/collective_kernels.c analysis/load/collective_kernels.h \
+	analysis/load/events.c \
+	analysis/load/infer.c analysis/load/infer.h \
+	analysis/load/input.c analysis/load/input.h \
+	analysis/load/issue_order.c analysis/load/issue_order.h \
+	analysis/load/load.c analysis/load/load.h \
+	analysis/load/marks.c \
+	analysis/load/operations.c \
+	analysis/load/profile.c \
+	analysis/load/reading.h \
+	analysis/load/sensors.c analysis/load/sensors.h \
+	analysis/load/standing.c \
+	analysis/load/tasks.c analysis/load/tasks.h \
+	analysis/load/totals.c analysis/load/totals.h \
+	analysis/model/hang.h \
+	analysis/model/marks.h \
+	analysis/model/matches.c \
+	analysis/model/model.c analysis/model/model.h \
+	analysis/model/own_kernels.c \
+	analysis/model/profile.h \
+	analysis/model/stalls.c \
+	analysis/model/tally.c analysis/model/tally.h \
+	analysis/model/waits.c \
+	analysis/policy.c analysis/policy.h \
+	analysis/replay/critical_path.c analysis/replay/critical_path.h \
+	analysis/replay/gain.c \
+	analysis/replay/replay.c analysis/replay/replay.h \
+	analysis/replay/schedule.c \
+	analysis/report/changes.c analysis/report/changes.h \
+	analysis/report/measurement_text.c analysis/report/measurement_text.h \
+	analysis/report/phrase.c analysis/report/phrase.h \
+	analysis/report/reach.c analysis/report/reach.h \
+	analysis/report/result_columns.h \
+	analysis/report/results.c analysis/report/results.h \
+	analysis/report/tables/cause_text.c \
+	analysis/report/tables/critical_path.c \
+	analysis/report/tables/endings_text.c \
+	analysis/report/tables/finding_text.c \
+	analysis/report/tables/hang.c \
+	analysis/report/tables/hang_text.c \
+	analysis/report/tables/heat.c \
+	analysis/report/tables/job.c \
+	analysis/report/tables/kernels.c \
+	analysis/report/tables/metrics.c \
+	analysis/report/tables/migrations.c \
+	analysis/report/tables/moments.c \
+	analysis/report/tables/naming.c \
+	analysis/report/tables/ranks.c \
+	analysis/report/tables/sensors.c \
+	analysis/report/tables/sentences.h \
+	analysis/report/tables/settings.c \
+	analysis/report/tables/steps.c \
+	analysis/report/tables/tables.c analysis/report/tables/tables.h \
+	analysis/report/tables/traffic.c \
+	analysis/report/tables/verdict.c \
+	analysis/report/tables/verdict_text.c \
+	analysis/report/tables/waits_for.c \
+	analysis/report/tables/warnings.c \
+	analysis/selection.h \
 	analysis/statistics.c analysis/statistics.h \
-	analysis/stretches.c analysis/stretches.h \
-	analysis/tables/balance_findings.c \
-	analysis/tables/cause.h \
-	analysis/tables/cause_text.c \
-	analysis/tables/communicators.c \
-	analysis/tables/critical_path.c \
-	analysis/tables/culprits.c \
-	analysis/tables/endings_text.c \
-	analysis/tables/fit.c \
-	analysis/tables/folding.c analysis/tables/folding.h \
-	analysis/tables/hang.c \
-	analysis/tables/hang_text.c analysis/tables/hang_text.h \
-	analysis/tables/heat.c \
-	analysis/tables/host_gap.c \
-	analysis/tables/job.c \
-	analysis/tables/kernels.c \
-	analysis/tables/metrics.c \
-	analysis/tables/migrations.c \
-	analysis/tables/moments.c \
-	analysis/tables/network_findings.c \
-	analysis/tables/operations.c \
-	analysis/tables/pairs.c \
-	analysis/tables/ranks.c \
-	analysis/tables/sensors.c \
-	analysis/tables/settings.c \
-	analysis/tables/slow_communicators.c \
-	analysis/tables/steps.c \
-	analysis/tables/study.c analysis/tables/study.h \
-	analysis/tables/traffic.c analysis/tables/traffic.h \
-	analysis/tables/verdict.c \
-	analysis/tables/verdict_text.c analysis/tables/verdict_text.h \
-	analysis/tables/waits_for.c \
-	analysis/tables/warnings.c
+	analysis/steps/follow.c \
+	analysis/steps/pattern.c \
+	analysis/steps/ranges.c \
+	analysis/steps/sequence.c analysis/steps/sequence.h \
+	analysis/steps/steps.c analysis/steps/steps.h \
+	analysis/stretches.c analysis/stretches.h
 
 include analysis/report/Makefile.mk
 include analysis/nvprof/Makefile.mk

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "base/select.h"
 #include "base/vector.h"
 
 typedef GW_VEC(int64_t) gw_numbers;
@@ -14,11 +15,12 @@ void gw_sort_numbers(int64_t *values, size_t count);
 /* Of sorted values, interpolated; GW_NULL if there are none. */
 int64_t gw_quantile(const int64_t *sorted, size_t count, double fraction);
 
-/* Sorts the values, and gives their median. */
-int64_t gw_median(int64_t *values, size_t count);
+/* gw_sort(), at the cost of one pass where the items are in order already. */
+void gw_sort_mostly_sorted(void *items, size_t count, size_t size,
+                           int (*compare)(const void *, const void *));
 
-/* The median of two or more sorted values, less one that equals `own`. */
-int64_t gw_median_of_others(const int64_t *sorted, size_t count, int64_t own);
+/* It reorders the values; GW_NULL if there are none. */
+int64_t gw_median(int64_t *values, size_t count);
 
 /* How many of the sorted values are less than `value`. */
 size_t gw_count_below(const int64_t *sorted, size_t count, int64_t value);
@@ -32,6 +34,12 @@ static inline double gw_ratio(int64_t value, int64_t divisor)
 static inline int64_t gw_scale(int64_t value, double factor)
 {
     return llround((double)value * factor);
+}
+
+/* A size's number of binary digits, by which like sizes are grouped; 0 if it is unknown. */
+static inline uint64_t gw_magnitude(int64_t size)
+{
+    return size > 0 ? 64 - (uint64_t)__builtin_clzll((uint64_t)size) : 0;
 }
 
 /* Adds the key to a set, and tells whether it was missing. */

@@ -19,6 +19,7 @@ base_libbase_a_SOURCES = \
 	base/process.c base/process.h \
 	base/rank_list.c base/rank_list.h \
 	base/search.h \
+	base/select.c base/select.h \
 	base/settings.c base/settings.h \
 	base/parallel.c base/parallel.h \
 	base/strings.c base/strings.h \

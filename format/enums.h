@@ -31,13 +31,15 @@
     X(GW_ORIGIN_PYTORCH, "pytorch") \
     X(GW_ORIGIN_NSIGHT, "nsight")
 
-/* `replaced` is an exec; `cut` is an imported file that ends early. */
+/* `replaced` is an exec; `cut` is an imported file that ends early; `running` is a trace that was
+ * still growing when it was merged. */
 #define GW_ENDINGS(X) \
     X(GW_ENDING_EXIT, "exit") \
     X(GW_ENDING_SIGNAL, "signal") \
     X(GW_ENDING_MPI_ABORT, "mpi_abort") \
     X(GW_ENDING_REPLACED, "replaced") \
-    X(GW_ENDING_CUT, "cut")
+    X(GW_ENDING_CUT, "cut") \
+    X(GW_ENDING_RUNNING, "running")
 
 /* A `loss` makes its rank incomplete. */
 #define GW_NOTE_KINDS(X) \

@@ -16,7 +16,7 @@ enum {
 typedef struct {
     int64_t thread;
     const char *domain, *name;
-    gw_tally tally;
+    gw_nvprof_tally tally;
 } group;
 
 typedef struct {
@@ -71,7 +71,7 @@ static void see_range(walk *w, const gw_nvprof_event *event)
     size_t at = gw_map_number(&w->group_numbers, key);
     if (at >= w->groups.count)
         gw_push(&w->groups, {event->thread, domain ? domain : "<unnamed>", .name = event->name});
-    gw_tally_add(&w->groups.items[at].tally, event);
+    gw_nvprof_tally_add(&w->groups.items[at].tally, event);
 
     int64_t end = event->start + event->duration;
     open_ranges *open = ranges_around(w, event);
@@ -87,7 +87,7 @@ static void see_range(walk *w, const gw_nvprof_event *event)
 static void add_to_set(walk *w, size_t set, const gw_nvprof_event *event)
 {
     for (; set > 0 && w->sets.items; set = w->sets.items[set - 1].others)
-        gw_tally_add(&w->groups.items[w->sets.items[set - 1].group].tally, event);
+        gw_nvprof_tally_add(&w->groups.items[w->sets.items[set - 1].group].tally, event);
 }
 
 static launch *launch_of(const walk *w, const gw_nvprof_event *event)
@@ -151,7 +151,7 @@ static void print_group(const gw_nvprof_page *page, group *each, const group *be
     if (is_new_thread || strcmp(before->domain, each->domain) != 0)
         gw_nvprof_say(page, "    Domain \"", each->domain, "\"");
     gw_nvprof_say(page, "      Range \"", each->name, "\"");
-    gw_tally_print(&each->tally, page);
+    gw_nvprof_tally_print(&each->tally, page);
     if (page->request->gpu_summary && !each->tally.calls[GW_TALLY_GPU])
         fputs("No kernels were profiled in this range.\n", page->out);
     if (page->request->api_summary && !each->tally.calls[GW_TALLY_API])
@@ -170,7 +170,7 @@ gw_status gw_nvprof_print_ranges(const gw_nvprof_page *page)
     GW_EACH (each, &w.groups) {
         if (status == GW_OK)
             print_group(page, each, each == w.groups.items ? NULL : each - 1);
-        gw_tally_free(&each->tally);
+        gw_nvprof_tally_free(&each->tally);
     }
     GW_EACH (open, &w.threads)
         free(open->items);

@@ -3,16 +3,16 @@
 
 typedef struct {
     int64_t device;
-    gw_tally tally;
+    gw_nvprof_tally tally;
 } gpu;
 
 typedef struct {
-    gw_tally whole;
+    gw_nvprof_tally whole;
     GW_VEC(gpu) gpus;
     gw_map gpu_numbers;
 } summary;
 
-static gw_tally *tally_of_gpu(summary *all, int64_t device)
+static gw_nvprof_tally *tally_of_gpu(summary *all, int64_t device)
 {
     size_t at = gw_map_number(&all->gpu_numbers, (uint64_t)device);
     if (at >= all->gpus.count)
@@ -29,7 +29,7 @@ static gw_status count(const gw_nvprof_page *page, summary *all)
                               (request->api_summary ? GW_NVPROF_CALLS : 0));
     for (const gw_nvprof_event *event; (event = gw_nvprof_events_next(&events));) {
         bool is_apart = request->per_gpu && event->kind != GW_CUDA_CALLS;
-        gw_tally_add(is_apart ? tally_of_gpu(all, event->device) : &all->whole, event);
+        gw_nvprof_tally_add(is_apart ? tally_of_gpu(all, event->device) : &all->whole, event);
     }
     return gw_nvprof_events_close(&events);
 }
@@ -45,7 +45,7 @@ static void print(const gw_nvprof_page *page, summary *all)
     if ((request->gpu_summary || request->per_gpu) && !all->whole.calls[GW_TALLY_GPU] &&
         !all->gpus.count)
         fputs("No kernels were profiled.\n", page->out);
-    gw_tally_print(&all->whole, page);
+    gw_nvprof_tally_print(&all->whole, page);
     if (request->api_summary && !all->whole.calls[GW_TALLY_API])
         fputs("No API activities were profiled.\n", page->out);
 
@@ -54,7 +54,7 @@ static void print(const gw_nvprof_page *page, summary *all)
         char *name = gw_nvprof_device_name(page, each->device);
         fputc('\n', page->out);
         gw_nvprof_say(page, "Device \"", name, "\"");
-        gw_tally_print(&each->tally, page);
+        gw_nvprof_tally_print(&each->tally, page);
         free(name);
     }
 }
@@ -66,9 +66,9 @@ gw_status gw_nvprof_print_summary(const gw_nvprof_page *page)
     if (status == GW_OK)
         print(page, &all);
     GW_EACH (each, &all.gpus)
-        gw_tally_free(&each->tally);
+        gw_nvprof_tally_free(&each->tally);
     free(all.gpus.items);
     gw_map_free(&all.gpu_numbers);
-    gw_tally_free(&all.whole);
+    gw_nvprof_tally_free(&all.whole);
     return status;
 }

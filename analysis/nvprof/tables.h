@@ -3,7 +3,7 @@
 #ifndef GW_ANALYSIS_NVPROF_TABLES_H
 #define GW_ANALYSIS_NVPROF_TABLES_H
 
-#include "analysis/input.h"
+#include "analysis/load/input.h"
 #include "analysis/nvprof/sheet.h"
 
 typedef struct {

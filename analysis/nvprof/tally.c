@@ -14,7 +14,7 @@ static const struct {
 } section_names[GW_TALLY_SECTIONS] = {
     {"Range:", "Range:"}, {"GPU activities:", "GPU activities"}, {"API calls:", "API calls"}};
 
-static gw_tally_section section_of(gw_kind kind)
+static gw_nvprof_tally_section section_of(gw_kind kind)
 {
     if (kind == GW_KERNELS || kind == GW_COPIES)
         return GW_TALLY_GPU;
@@ -27,13 +27,13 @@ static void add_up(int64_t *total, int64_t duration)
     *total += gw_min(duration, INT64_MAX - *total);
 }
 
-void gw_tally_add(gw_tally *tally, const gw_nvprof_event *event)
+void gw_nvprof_tally_add(gw_nvprof_tally *tally, const gw_nvprof_event *event)
 {
-    gw_tally_section section = section_of(event->kind);
+    gw_nvprof_tally_section section = section_of(event->kind);
     size_t at = gw_map_number(&tally->numbers, gw_hash_mix(section, (uintptr_t)event->name));
     if (at >= tally->lines.count)
         gw_push(&tally->lines, {section, event->name, .least = INT64_MAX});
-    gw_tally_line *line = &tally->lines.items[at];
+    gw_nvprof_tally_line *line = &tally->lines.items[at];
     line->calls++;
     line->least = gw_min(line->least, event->duration);
     line->most = gw_max(line->most, event->duration);
@@ -44,7 +44,7 @@ void gw_tally_add(gw_tally *tally, const gw_nvprof_event *event)
 
 static int compare_lines(const void *left, const void *right)
 {
-    const gw_tally_line *a = left, *b = right;
+    const gw_nvprof_tally_line *a = left, *b = right;
     if (a->section != b->section)
         return gw_compare(a->section, b->section);
     return a->total != b->total ? gw_compare(b->total, a->total) : strcmp(a->name, b->name);
@@ -55,7 +55,8 @@ static gw_sheet_cell number(double value)
     return (gw_sheet_cell){.number = value, .is_number = true};
 }
 
-static void fill_row(gw_sheet_cell *row, const gw_tally *tally, const gw_tally_line *line, bool csv)
+static void fill_row(gw_sheet_cell *row, const gw_nvprof_tally *tally,
+                     const gw_nvprof_tally_line *line, bool csv)
 {
     bool is_first = line == tally->lines.items || line[-1].section != line->section;
     const char *type = is_first ? section_names[line->section].text : "";
@@ -72,7 +73,7 @@ static void fill_row(gw_sheet_cell *row, const gw_tally *tally, const gw_tally_l
     memcpy(row, cells, sizeof cells);
 }
 
-void gw_tally_print(gw_tally *tally, const gw_nvprof_page *page)
+void gw_nvprof_tally_print(gw_nvprof_tally *tally, const gw_nvprof_page *page)
 {
     if (tally->lines.count == 0)
         return;
@@ -91,7 +92,7 @@ void gw_tally_print(gw_tally *tally, const gw_nvprof_page *page)
     }
 }
 
-void gw_tally_free(gw_tally *tally)
+void gw_nvprof_tally_free(gw_nvprof_tally *tally)
 {
     free(tally->lines.items);
     gw_map_free(&tally->numbers);

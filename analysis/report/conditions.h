@@ -2,7 +2,7 @@
 #ifndef GW_ANALYSIS_REPORT_CONDITIONS_H
 #define GW_ANALYSIS_REPORT_CONDITIONS_H
 
-#include "analysis/results.h"
+#include "analysis/report/results.h"
 
 #define GW_CONDITION_FIGURES \
     "verdict, imbalance, speedup, wait, efficiency, step, slowdown, warnings and incomplete"

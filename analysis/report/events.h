@@ -4,7 +4,7 @@
 #ifndef GW_ANALYSIS_REPORT_EVENTS_H
 #define GW_ANALYSIS_REPORT_EVENTS_H
 
-#include "analysis/input.h"
+#include "analysis/load/input.h"
 
 /* One rank's part in an operation. */
 typedef struct {

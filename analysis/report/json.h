@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/results.h"
+#include "analysis/report/results.h"
 
 enum {
     GW_JSON_SCHEMA = 1

@@ -3,12 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/changes.h"
 #include "analysis/nvprof/command.h"
-#include "analysis/phrase.h"
+#include "analysis/report/changes.h"
 #include "analysis/report/conditions.h"
 #include "analysis/report/json.h"
 #include "analysis/report/output.h"
+#include "analysis/report/phrase.h"
 #include "analysis/report/source.h"
 #include "base/log.h"
 #include "base/options.h"
@@ -30,6 +30,8 @@ enum {
     TO,
     RANGE,
     ATTEMPT,
+    STEP_AT,
+    COLLECTIVE_KERNELS,
     BASELINE,
     FAIL_IF,
     NVPROF /* the first of its options */
@@ -46,11 +48,12 @@ static const gw_option options[] = {
     [SECTION] =
         {.name = "section",
          .value = "NAME,...",
-         .help = "the tables to show as text, or the one as CSV (all omits the last four): all, "
-                 "verdict, warnings, job, waiting, efficiency, ranks, culprits, stuck, absent, "
-                 "findings, kernels, operations, communicators, pairs, waits-for, steps, "
-                 "critical-path, metrics, memory, sensors, migrations, clocks, settings, changes, "
-                 "bins, heat, moments, waits"},
+         .help =
+             "the tables to show as text, or the one as CSV (all omits the last four): all, "
+             "verdict, warnings, job, ledger, waiting, efficiency, ranks, culprits, stuck, absent, "
+             "findings, kernels, operations, communicators, pairs, waits-for, steps, hiccups, "
+             "critical-path, metrics, memory, sensors, migrations, clocks, settings, changes, "
+             "bins, heat, moments, waits"},
     [TOP] = {.name = "top", .value = "N", .help = "show N rows of each table, in text and CSV"},
     [SCHEMA] = {.name = "schema", .help = "print the JSON Schema of --format json"},
     [RANKS] = {.heading = "A part of the run",
@@ -68,6 +71,13 @@ static const gw_option options[] = {
                  .value = "N",
                  .help = "which start of the job in a folder: its number, from 1, or the name of "
                          "one of its traces"},
+    [STEP_AT] = {.heading = "What the traces do not tell",
+                 .name = "step-at",
+                 .value = "NAME",
+                 .help = "the range, kernel, MPI call or CUDA call that comes once in each step"},
+    [COLLECTIVE_KERNELS] = {.name = "collective-kernels",
+                            .value = "PATTERN",
+                            .help = "more kernels in which ranks meet, as a regular expression"},
     [BASELINE] = {.heading = "Comparing",
                   .name = "baseline",
                   .value = "RUN",
@@ -82,7 +92,7 @@ static const gw_option options[] = {
 static const gw_command command = {
     .name = "gpuwrap-report",
     .usage = "[OPTION]... run.h5|DIR|FILE...",
-    .about = "Says which rank makes the others wait, why, and what fixing it would gain.\n"
+    .about = "Says what holds a job back, on which rank, and what fixing it would gain.\n"
              "Traces of gpuwrap, PyTorch or Nsight Systems are merged first, into $TMPDIR.\n",
     .footer =
         "Exit status: 0, also with warnings; 1 on failure; 2 on wrong usage; 3 if a condition "
@@ -172,7 +182,12 @@ static gw_status parse_lists(request *r)
 
 static gw_status parse_selection(const request *r, gw_selection *selection)
 {
-    *selection = (gw_selection){GW_NULL, GW_NULL, value_of(r, RANGE), value_of(r, RANKS)};
+    *selection = (gw_selection){GW_NULL,
+                                GW_NULL,
+                                value_of(r, RANGE),
+                                value_of(r, RANKS),
+                                value_of(r, STEP_AT),
+                                value_of(r, COLLECTIVE_KERNELS)};
     gw_status status = GW_OK;
     if (selection->ranks)
         status = name_option(gw_rank_list_check(selection->ranks), RANKS);
@@ -247,7 +262,8 @@ static gw_status report(request *r, bool *fails)
 
 static gw_status print_nvprofs_tables(const gw_arguments *arguments)
 {
-    static const size_t ours[] = {FORMAT, SECTION, TOP, BASELINE, FAIL_IF};
+    static const size_t ours[] = {FORMAT,  SECTION,           TOP, BASELINE, FAIL_IF,
+                                  STEP_AT, COLLECTIVE_KERNELS};
     request r = {.arguments = arguments};
     for (size_t i = 0; i < GW_COUNT_OF(ours); i++)
         if (value_of(&r, ours[i]))

@@ -101,10 +101,7 @@ gw_status gw_source_open_baseline(gw_source *source, char *path, const char *ran
 
 gw_status gw_source_read_results(gw_source *source, const gw_selection *selection)
 {
-    if (selection->from == GW_NULL && selection->to == GW_NULL && !selection->range &&
-        !selection->ranks)
-        return gw_results_load(&source->results, source->run);
-    gw_status status = gw_analyse(source->run, selection, &source->results);
+    gw_status status = gw_analysis_results(source->run, selection, &source->results);
     for (gw_result_id id = 0; id < GW_RESULT_COUNT && status == GW_OK && selection->ranks; id++)
         if (id != GW_R_FINDINGS)
             gw_table_filter(&source->results.tables[id], is_of_ranks, selection->ranks);

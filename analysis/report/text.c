@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/measurement_text.h"
-#include "analysis/phrase.h"
+#include "analysis/report/measurement_text.h"
+#include "analysis/report/phrase.h"
 #include "analysis/report/text_table.h"
 #include "analysis/statistics.h"
 #include "base/units.h"
@@ -22,7 +22,12 @@ typedef struct {
 
 static const view views[GW_RESULT_COUNT] = {
     [GW_R_WARNINGS] = {.default_rows = 5},
+    [GW_R_LEDGER] =
+        {.columns = "meaning=account,time_ns=time,steady_share=of steps,share=of run,?speedup=gain",
+         NULL,
+         13},
     [GW_R_FINDINGS] = {.default_rows = 3},
+    [GW_R_HICCUPS] = {.columns = "step,start,rank,cause,time_ns=late by", NULL, 3},
     [GW_R_CHANGES] = {.columns =
                           "kind,name,before_ns=before,after_ns=after,change_ns=change,change=by",
                       NULL,
@@ -37,7 +42,7 @@ static const view views[GW_RESULT_COUNT] = {
          8},
     [GW_R_CULPRITS] = {.columns =
                            "rank,speedup,late_steps=late steps,cause,reason,?name,time_ns=time,"
-                           "peer_time_ns=on peers,?factor"},
+                           "peer_time_ns=on peers,?factor,remedy"},
     [GW_R_STUCK] = {.columns = "operation,stuck_ns=for,waiting,entered,absent,?unknown"},
     [GW_R_ABSENT] = {.columns = "rank,culprit,doing"},
     [GW_R_KERNELS] = {.columns =
@@ -58,9 +63,8 @@ static const view views[GW_RESULT_COUNT] = {
     [GW_R_PAIRS] = {.columns =
                         "sender,receiver,library=lib,messages,bytes,bandwidth=GB/s,slowdown"},
     [GW_R_WAITS_FOR] = {.columns = "rank,blocker=waits for,wait_ns=wait"},
-    [GW_R_STEPS] =
-        {.columns =
-             "step,steady,start,duration_ns=time,balanced_ns=if balanced,wait_ns=wait,culprit"},
+    [GW_R_STEPS] = {.columns = "step,steady,?stretch,start,duration_ns=time,balanced_ns=if "
+                               "balanced,wait_ns=wait,culprit"},
     [GW_R_CRITICAL_PATH] = {.columns = "rank,kind,name,time_ns=time,share"},
     [GW_R_METRICS] = {.default_rows = 3}, /* kernels */
     [GW_R_MEMORY] =
@@ -85,8 +89,9 @@ static const view views[GW_RESULT_COUNT] = {
 };
 
 static const gw_result_id default_sections[] = {
-    GW_R_VERDICT,    GW_R_WARNINGS,      GW_R_CHANGES, GW_R_FINDINGS, GW_R_RANKS,   GW_R_KERNELS,
-    GW_R_OPERATIONS, GW_R_COMMUNICATORS, GW_R_METRICS, GW_R_MEMORY,   GW_R_SENSORS, GW_R_MIGRATIONS,
+    GW_R_VERDICT, GW_R_LEDGER, GW_R_WARNINGS, GW_R_CHANGES,    GW_R_FINDINGS,
+    GW_R_HICCUPS, GW_R_RANKS,  GW_R_KERNELS,  GW_R_OPERATIONS, GW_R_COMMUNICATORS,
+    GW_R_METRICS, GW_R_MEMORY, GW_R_SENSORS,  GW_R_MIGRATIONS,
 };
 
 static void print_heading(FILE *out, const gw_report *report, const char *text)
@@ -111,18 +116,18 @@ static void print_summary(FILE *out, const gw_report *report)
 {
     const gw_job_result *job = gw_result_row(report->results, GW_R_JOB, 0);
     const gw_efficiency_result *e = gw_result_row(report->results, GW_R_EFFICIENCY, 0);
-    const gw_waiting_result *w = gw_result_row(report->results, GW_R_WAITING, 0);
-    if (job->steps == GW_NULL)
+    if (job->steady_ns == GW_NULL)
         return;
-    fprintf(out, "\nTime        %" PRId64 " %s of %s after %s of start-up; imbalance %s\n",
-            job->steps, job->steps == 1 ? "step" : "steps", gw_show_duration(job->step_ns).text,
-            gw_show_duration(job->startup_ns).text, gw_show_percentage(job->imbalance).text);
+    if (job->steps == GW_NULL)
+        fprintf(out, "\nTime        %s with no steps,", gw_show_duration(job->steady_ns).text);
+    else
+        fprintf(out, "\nTime        %" PRId64 " %s of %s", job->steps,
+                job->steps == 1 ? "step" : "steps", gw_show_duration(job->step_ns).text);
+    fprintf(out, " after %s of start-up; imbalance %s\n", gw_show_duration(job->startup_ns).text,
+            gw_show_percentage(job->imbalance).text);
     fprintf(out, "Efficiency  %s = load balance %s x communication %s x orchestration %s\n",
             gw_show_percentage(e->parallel).text, gw_show_percentage(e->load_balance).text,
             gw_show_percentage(e->communication).text, gw_show_percentage(e->orchestration).text);
-    fprintf(out, "Waiting     %s blamed, %s structural, %s unresolved, %s outside the steps\n",
-            gw_show_duration(w->blame_ns).text, gw_show_duration(w->structural_ns).text,
-            gw_show_duration(w->unresolved_ns).text, gw_show_duration(w->startup_ns).text);
 }
 
 static void print_object(FILE *out, const gw_report *report, const gw_table *table)
@@ -159,11 +164,19 @@ static int compare_blame(const void *left, const void *right, void *results)
     return order ? order : gw_compare(x->rank, y->rank);
 }
 
+/* One that rounds to 1% or more. */
+static bool is_large_account(const gw_ledger_result *row)
+{
+    return fmax(row->share, row->steady_share) >= 0.005;
+}
+
 static bool is_worth_showing(const gw_report *report, gw_result_id id, const void *row)
 {
     const gw_verdict_result *verdict = gw_result_row(report->results, GW_R_VERDICT, 0);
     if (id == GW_R_COMMUNICATORS)
         return ((const gw_communicator_result *)row)->operations != 0;
+    if (id == GW_R_LEDGER && !report->sections.count)
+        return is_large_account(row);
     if (id != GW_R_FINDINGS || report->sections.count)
         return true;
     if (verdict->kind && strcmp(verdict->kind, gw_verdict_names[GW_VERDICT_HANG]) == 0)
@@ -277,7 +290,7 @@ gw_status gw_render_text(FILE *out, const gw_report *report)
         print_section(out, report, *id, id == report->sections.items);
     for (size_t i = 0; report->sections.count == 0 && i < GW_COUNT_OF(default_sections); i++) {
         print_section(out, report, default_sections[i], i == 0);
-        if (default_sections[i] == GW_R_WARNINGS)
+        if (default_sections[i] == GW_R_LEDGER)
             print_summary(out, report);
     }
     return GW_OK;

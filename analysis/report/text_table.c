@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/phrase.h"
+#include "analysis/report/phrase.h"
 #include "base/units.h"
 
 enum {

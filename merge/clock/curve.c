@@ -10,35 +10,6 @@ enum {
     RESOLUTION = 500,   /* differences below this many nanoseconds mean nothing */
 };
 
-static void swap(int64_t *a, int64_t *b)
-{
-    int64_t kept = *a;
-    *a = *b;
-    *b = kept;
-}
-
-int64_t gw_select(int64_t *values, size_t count, size_t rank)
-{
-    int64_t *low = values, *high = values + count, *wanted = values + rank;
-    for (;;) {
-        int64_t pivot = *wanted, *less = low, *more = high;
-        for (int64_t *value = low; value < more;) {
-            if (*value < pivot)
-                swap(less++, value++);
-            else if (*value > pivot)
-                swap(value, --more);
-            else
-                value++;
-        }
-        if (wanted < less)
-            high = less;
-        else if (wanted >= more)
-            low = more;
-        else
-            return pivot;
-    }
-}
-
 static void sort_few(int64_t *values, size_t count)
 {
     for (size_t i = 1; i < count; i++) {

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "base/number.h"
+#include "base/select.h"
 #include "base/vector.h"
 
 /* The stated limit on which the bounds rest: no clock gains or loses more than 250 ppm on the
@@ -50,8 +51,5 @@ int64_t gw_curve_at(const gw_points *knots, int64_t time, size_t *cursor);
 
 /* The least-squares curve through one or more points, as bent as they justify. */
 gw_points gw_spline_fit(const gw_points *points);
-
-/* The value that `rank` of the values lie below. Reorders them. */
-int64_t gw_select(int64_t *values, size_t count, size_t rank);
 
 #endif

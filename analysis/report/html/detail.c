@@ -1,11 +1,11 @@
 /* The timeline's events, as flat lists of numbers that page/events.js reads. -1 is "unknown". */
 #include <inttypes.h>
 
-#include "analysis/phrase.h"
-#include "analysis/reach.h"
 #include "analysis/report/events.h"
 #include "analysis/report/html/html.h"
 #include "analysis/report/json.h"
+#include "analysis/report/phrase.h"
+#include "analysis/report/reach.h"
 
 enum {
     USUAL_EVENT_BYTES = 32,

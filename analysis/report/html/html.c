@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "analysis/phrase.h"
 #include "analysis/report/json.h"
+#include "analysis/report/phrase.h"
 #include "base/text.h"
 #include "config.h"
 

@@ -3,7 +3,7 @@
 #ifndef GW_ANALYSIS_REPORT_HTML_HTML_H
 #define GW_ANALYSIS_REPORT_HTML_HTML_H
 
-#include "analysis/input.h"
+#include "analysis/load/input.h"
 #include "analysis/report/report.h"
 
 /* The lines of the page up to its body, ending with NULL; embed.awk makes them from page/. */

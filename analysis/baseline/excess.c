@@ -1,0 +1,346 @@
+/* Each step is cut into pieces that mean the same on all peers: at every operation if they all do
+ * the same ones, else at their collectives, else not at all. A piece is then compared across the
+ * peers, a block of its recurrences at a time, for kernels, copies and the host apart. */
+#include "analysis/baseline/excess.h"
+
+#include "analysis/policy.h"
+#include "base/parallel.h"
+
+enum {
+    BLOCK = 32,
+    BISECTIONS = 24,
+};
+
+/* A normal distribution's standard deviation, in median absolute deviations. */
+static const double DEVIATIONS = 1.4826;
+
+typedef enum {
+    AT_OPERATIONS,
+    AT_COLLECTIVES,
+    AT_STEPS
+} grain;
+
+typedef struct {
+    int32_t first, after;
+} task_range;
+
+typedef struct {
+    uint64_t place; /* equal for its recurrences */
+    size_t ranges;  /* where its peers' ranges begin */
+    bool same_operations;
+} piece;
+
+typedef struct {
+    const gw_model *model;
+    const gw_steps *steps;
+    const gw_numbers *ranks;
+    const bool *culprits;
+    gw_excess_scope scope;
+    gw_excess *excess;
+    GW_VEC(piece) pieces;
+    GW_VEC(task_range) ranges;
+    gw_numbers blocks; /* the first piece of each, and the end of the last */
+} comparison;
+
+static bool ends_piece(const gw_model *model, const gw_task *task, grain at)
+{
+    const gw_interval *interval = gw_task_interval(model, task);
+    return interval && interval->matched && at != AT_STEPS &&
+           (at == AT_OPERATIONS || !gw_operation_is_message(gw_first_part(model, interval)->kind));
+}
+
+static task_range tasks_in_step(const comparison *c, int64_t rank, size_t step)
+{
+    const int32_t *closings = c->steps->closings[rank];
+    return (task_range){closings[step - 1] + 1, closings[step] + 1};
+}
+
+/* A hash of the operations at which the step would be cut; their number is in `count`. */
+static uint64_t structure(const comparison *c, task_range range, grain at, size_t *count)
+{
+    uint64_t hash = at;
+    *count = 0;
+    for (const gw_task *task = c->model->tasks.items + range.first;
+         task < c->model->tasks.items + range.after; task++) {
+        if (ends_piece(c->model, task, at)) {
+            hash =
+                gw_hash_mix(hash, gw_first_part(c->model, gw_task_interval(c->model, task))->kind);
+            ++*count;
+        }
+    }
+    return hash;
+}
+
+static void add_step(comparison *c, size_t step)
+{
+    size_t peers = c->ranks->count, count = 0, other_count;
+    grain at = AT_OPERATIONS;
+    uint64_t hash;
+    for (bool same = false; !same; at += !same) {
+        hash = structure(c, tasks_in_step(c, *c->ranks->items, step), at, &count);
+        same = true;
+        for (size_t i = 1; i < peers && same; i++)
+            same = structure(c, tasks_in_step(c, c->ranks->items[i], step), at, &other_count) ==
+                       hash &&
+                   other_count == count;
+    }
+    /* The last piece also takes whatever follows the last cut. */
+    count = count ? count : 1;
+    size_t first = c->ranges.count;
+    for (size_t i = 0; i < count; i++) {
+        gw_push(&c->pieces, {gw_hash_mix(hash, i), first + i * peers, at == AT_OPERATIONS});
+        for (size_t peer = 0; peer < peers; peer++)
+            gw_push(&c->ranges, {0});
+    }
+    for (size_t peer = 0; peer < peers; peer++) {
+        task_range rest = tasks_in_step(c, c->ranks->items[peer], step);
+        size_t i = 0;
+        for (int32_t task = rest.first; i + 1 < count; task++) {
+            if (ends_piece(c->model, &c->model->tasks.items[task], at)) {
+                c->ranges.items[first + i++ * peers + peer] = (task_range){rest.first, task + 1};
+                rest.first = task + 1;
+            }
+        }
+        c->ranges.items[first + i * peers + peer] = rest;
+    }
+}
+
+static int64_t time_on(const gw_task *task, gw_resource resource)
+{
+    if (!task->selected)
+        return 0;
+    return resource == GW_ON_KERNELS  ? task->compute
+           : resource == GW_ON_COPIES ? task->copy
+                                      : gw_task_host_time(task);
+}
+
+static int64_t sum_of(const comparison *c, task_range range, gw_resource resource)
+{
+    int64_t sum = 0;
+    for (int32_t task = range.first; task < range.after; task++)
+        sum += time_on(&c->model->tasks.items[task], resource);
+    return sum;
+}
+
+static double pauses_above(const gw_task *tasks, task_range range, double level)
+{
+    double sum = 0;
+    for (int32_t i = range.first; i < range.after; i++)
+        sum += tasks[i].selected ? fmax(0, (double)tasks[i].pause - level) : 0;
+    return sum;
+}
+
+/* A host's delay lies in its longest pauses, so those are cut down first. What remains, and all of
+ * the GPU's, is spread in proportion. */
+static void spread(const comparison *c, gw_cut *cuts, task_range range, gw_resource resource,
+                   int64_t time, double cut)
+{
+    const gw_task *tasks = c->model->tasks.items;
+    double level = INFINITY, from_pauses = 0;
+    if (time <= 0 || cut == 0)
+        return;
+    if (resource == GW_ON_HOST && cut > 0 && range.after - range.first > 1 &&
+        pauses_above(tasks, range, 0) > 0) {
+        double high = (double)time;
+        level = 0;
+        for (int i = 0; i < BISECTIONS; i++)
+            *(pauses_above(tasks, range, (level + high) / 2) > cut ? &level : &high) =
+                (level + high) / 2;
+        from_pauses = pauses_above(tasks, range, level = high);
+    }
+    double share = fmin(1, (cut - from_pauses) / fmax(1, (double)time - from_pauses));
+    for (int32_t i = range.first; i < range.after; i++) {
+        double own = from_pauses > 0 ? pauses_above(tasks, (task_range){i, i + 1}, level) : 0;
+        own += share * ((double)time_on(&tasks[i], resource) - own);
+        *(resource == GW_ON_HOST ? &cuts[i].host : &cuts[i].gpu) += (float)own;
+    }
+}
+
+/* One block and resource. The arrays have a row for each recurrence, and a column for each peer. */
+typedef struct {
+    size_t rows, peers;
+    int64_t *times, *beyond;
+    double *cuts;
+    int64_t *scratch;
+} table;
+
+/* Of two ranks the quicker is the reference: the mean would leave half of a delay in. */
+static void find_beyond(const comparison *c, table *t)
+{
+    for (size_t row = 0; row < t->rows; row++) {
+        const int64_t *times = t->times + row * t->peers;
+        size_t count = 0;
+        for (size_t peer = 0; peer < t->peers; peer++)
+            if (!c->culprits[c->ranks->items[peer]])
+                t->scratch[count++] = times[peer];
+        int64_t usual = count == 2 && c->scope == GW_EXCESS_OF_ALL ? gw_select(t->scratch, 2, 0)
+                                                                   : gw_median(t->scratch, count);
+        for (size_t peer = 0; peer < t->peers; peer++) {
+            t->beyond[row * t->peers + peer] = times[peer] - usual;
+            t->cuts[row * t->peers + peer] = (double)(times[peer] - usual);
+        }
+    }
+}
+
+/* Replaces each excess by the rank's lasting one, except in a culprit's events. A GPU's jitter
+ * grows with its work, so there the lasting excess is a factor; on the host it is a time. */
+static void keep_jitter(const comparison *c, table *t, gw_resource resource)
+{
+    int64_t *centres = gw_allocate(t->peers, sizeof *centres), column[BLOCK];
+    for (size_t peer = 0; peer < t->peers; peer++) {
+        for (size_t row = 0; row < t->rows; row++)
+            column[row] = t->beyond[row * t->peers + peer];
+        centres[peer] = gw_median(column, t->rows);
+        for (size_t row = 0; row < t->rows; row++)
+            column[row] = llabs(column[row] - centres[peer]);
+        t->scratch[peer] = gw_median(column, t->rows);
+    }
+    double limit =
+        gw_policy.spike * DEVIATIONS * (double)gw_select(t->scratch, t->peers, t->peers / 2);
+    for (size_t peer = 0; peer < t->peers; peer++) {
+        double beyond = 0, time = 0, count = 0;
+        for (size_t at = peer; at < t->rows * t->peers; at += t->peers) {
+            bool usual = fabs((double)(t->beyond[at] - centres[peer])) <= limit;
+            beyond += usual ? (double)t->beyond[at] : 0;
+            time += usual ? (double)t->times[at] : 0;
+            count += usual;
+        }
+        for (size_t at = peer; count > 0 && at < t->rows * t->peers; at += t->peers)
+            if (!c->culprits[c->ranks->items[peer]] ||
+                fabs((double)(t->beyond[at] - centres[peer])) <= limit)
+                t->cuts[at] = resource == GW_ON_HOST || time <= 0
+                                  ? beyond / count
+                                  : (double)t->times[at] * beyond / time;
+    }
+    free(centres);
+}
+
+static void cut_row(const comparison *c, const table *t, size_t row, const task_range *ranges,
+                    gw_resource resource)
+{
+    const double *cuts = t->cuts + row * t->peers;
+    double mean = 0;
+    for (size_t peer = 0; peer < t->peers; peer++)
+        mean += cuts[peer] / (double)t->peers;
+    for (size_t peer = 0; peer < t->peers; peer++) {
+        int64_t time = t->times[row * t->peers + peer];
+        if (c->scope == GW_EXCESS_OF_ALL || c->culprits[c->ranks->items[peer]])
+            spread(c, c->excess->removed, ranges[peer], resource, time, fmax(0, cuts[peer]));
+        spread(c, c->excess->shared, ranges[peer], resource, time, cuts[peer] - mean);
+    }
+}
+
+static int64_t bytes_with_others(const gw_model *model, const gw_interval *interval)
+{
+    int64_t bytes = 0;
+    GW_EACH_PART (part, model, interval) {
+        const gw_part *partner = gw_message_partner(model, part);
+        if (!partner || model->intervals.items[partner->interval].rank != interval->rank)
+            bytes += gw_known_or(part->bytes, 0);
+    }
+    return bytes;
+}
+
+/* An exchange lasts as long as its busiest rank needs, and even work brings even bytes. */
+static void share_bytes(const comparison *c, const task_range *ranges)
+{
+    const gw_model *model = c->model;
+    int64_t sum = 0, most = 0;
+    for (size_t peer = 0; peer < c->ranks->count; peer++) {
+        const gw_interval *interval =
+            ranges[peer].after > ranges[peer].first
+                ? gw_task_interval(model, &model->tasks.items[ranges[peer].after - 1])
+                : NULL;
+        if (!interval)
+            return;
+        sum += bytes_with_others(model, interval);
+        most = gw_max(most, bytes_with_others(model, interval));
+    }
+    for (size_t peer = 0; peer < c->ranks->count && most > gw_policy.small_bytes; peer++)
+        c->excess->bytes_saved[model->tasks.items[ranges[peer].after - 1].item] =
+            (float)(1 - gw_ratio(sum, most) / (double)c->ranks->count);
+}
+
+static void compare_block(void *context, size_t block)
+{
+    const comparison *c = context;
+    const piece *pieces = c->pieces.items + c->blocks.items[block];
+    size_t rows = (size_t)(c->blocks.items[block + 1] - c->blocks.items[block]);
+    size_t peers = c->ranks->count, cells = rows * peers;
+    int64_t *memory = gw_allocate(2 * cells + peers, sizeof *memory);
+    table t = {rows,
+               peers,
+               memory,
+               memory + cells,
+               gw_allocate(cells, sizeof(double)),
+               memory + 2 * cells};
+    for (gw_resource resource = 0; resource < GW_RESOURCE_COUNT; resource++) {
+        int64_t all = 0;
+        for (size_t at = 0; at < cells; at++)
+            all += t.times[at] =
+                sum_of(c, c->ranges.items[pieces[at / peers].ranges + at % peers], resource);
+        if (all == 0)
+            continue;
+        find_beyond(c, &t);
+        if (c->scope == GW_EXCESS_OF_CULPRITS)
+            keep_jitter(c, &t, resource);
+        for (size_t row = 0; row < rows; row++)
+            cut_row(c, &t, row, c->ranges.items + pieces[row].ranges, resource);
+    }
+    for (size_t row = 0; row < rows && pieces->same_operations; row++)
+        share_bytes(c, c->ranges.items + pieces[row].ranges);
+    free(t.cuts);
+    free(memory);
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const piece *a = left, *b = right;
+    return a->place != b->place ? gw_compare((int64_t)a->place, (int64_t)b->place)
+                                : gw_compare((int64_t)a->ranges, (int64_t)b->ranges);
+}
+
+static void compare_group(comparison *c)
+{
+    for (size_t step = 1; step < c->steps->all.count; step++)
+        if (c->steps->all.items[step].judged)
+            add_step(c, step);
+    gw_sort_mostly_sorted(c->pieces.items, c->pieces.count, sizeof(piece), compare_places);
+    for (size_t first = 0, next = 1; next <= c->pieces.count; next++) {
+        if (next < c->pieces.count && c->pieces.items[next].place == c->pieces.items[first].place)
+            continue;
+        size_t count = next - first, blocks = (count + BLOCK - 1) / BLOCK;
+        for (size_t block = 0; block < blocks; block++)
+            gw_push(&c->blocks, (int64_t)(first + block * count / blocks));
+        first = next;
+    }
+    gw_push(&c->blocks, (int64_t)c->pieces.count);
+    gw_parallel_for(c->blocks.count - 1, compare_block, c);
+    free(c->pieces.items);
+    free(c->ranges.items);
+    free(c->blocks.items);
+}
+
+gw_excess gw_find_excess(const gw_model *model, const gw_steps *steps, const gw_groups *groups,
+                         const bool *culprits, gw_excess_scope scope)
+{
+    gw_excess excess = {gw_allocate(model->tasks.count, sizeof(gw_cut)),
+                        gw_allocate(model->tasks.count, sizeof(gw_cut)),
+                        gw_allocate(model->intervals.count, sizeof(float))};
+    GW_EACH (ranks, &groups->all) {
+        bool has_reference = false;
+        GW_EACH (rank, ranks)
+            has_reference |= !culprits[*rank];
+        if (ranks->count > 1 && has_reference)
+            compare_group(&(comparison){model, steps, ranks, culprits, scope, .excess = &excess});
+    }
+    return excess;
+}
+
+void gw_excess_free(gw_excess *excess)
+{
+    free(excess->removed);
+    free(excess->shared);
+    free(excess->bytes_saved);
+    *excess = (gw_excess){0};
+}

@@ -1,0 +1,113 @@
+/* Messages by sender and receiver. A pair's slowdown compares each of its messages with the median
+ * of their class among pairs that are likewise on one host, or on two. */
+#include "analysis/baseline/traffic.h"
+
+enum {
+    PER_MILLE = 1000
+};
+
+typedef struct {
+    int64_t bytes, time;
+    gw_numbers slowdowns; /* per mille */
+} timing;
+
+typedef struct {
+    const gw_model *model;
+    const gw_steps *steps;
+    gw_traffic *traffic;
+    GW_VEC(timing) timings; /* for each pair */
+} matrix;
+
+static const gw_interval *carrier(const gw_model *model, const gw_part *part)
+{
+    return &model->intervals.items[part->interval];
+}
+
+static bool on_one_host(const gw_model *model, const gw_part *a, const gw_part *b)
+{
+    const gw_rank *ranks = model->ranks.items;
+    return ranks[carrier(model, a)->rank].host == ranks[carrier(model, b)->rank].host;
+}
+
+static uint64_t key_of(const gw_interval *send, const gw_interval *receive)
+{
+    return ((uint64_t)send->rank << 32 | (uint64_t)receive->rank) * 2 + send->library;
+}
+
+const gw_pair *gw_pair_of(const gw_model *model, const gw_traffic *traffic, const gw_part *receive)
+{
+    const gw_part *send = gw_message_partner(model, receive);
+    int64_t at = send ? gw_map_get(&traffic->pair_index,
+                                   key_of(carrier(model, send), carrier(model, receive)))
+                      : GW_NULL;
+    return at == GW_NULL ? NULL : &traffic->pairs.items[at];
+}
+
+/* A kernel or Waitall with several messages lasts as long as the slowest, so the quicker of a
+ * message's two ends says most about it. */
+static int64_t judged_transfer(const matrix *m, const gw_part *receive, const gw_part *send)
+{
+    if (!gw_interval_is_judged(m->steps, carrier(m->model, receive)))
+        return GW_NULL;
+    int64_t in = gw_part_transfer(m->model, receive);
+    return carrier(m->model, receive)->part_count > 1 && in != GW_NULL
+               ? gw_min(in, gw_known_or(gw_part_transfer(m->model, send), in))
+               : in;
+}
+
+static void add_message(matrix *m, const gw_part *receive, const gw_part *send, int64_t usual)
+{
+    const gw_interval *from = carrier(m->model, send), *to = carrier(m->model, receive);
+    size_t at = gw_map_number(&m->traffic->pair_index, key_of(from, to));
+    if (at >= m->timings.count) {
+        gw_push(&m->traffic->pairs, {from->rank, to->rank, .library = from->library});
+        gw_push(&m->timings, {0});
+    }
+    int64_t bytes = gw_known_or(send->bytes, 0), transfer = judged_transfer(m, receive, send);
+    m->traffic->pairs.items[at].messages++;
+    m->traffic->pairs.items[at].bytes += bytes;
+    if (transfer == GW_NULL)
+        return;
+    m->timings.items[at].bytes += bytes;
+    m->timings.items[at].time += transfer;
+    gw_push(&m->timings.items[at].slowdowns,
+            gw_scale(PER_MILLE, gw_ratio(transfer, gw_max(1, usual))));
+}
+
+static void add_class(matrix *m, const gw_traffic_class *class)
+{
+    gw_numbers transfers[2] = {{0}};
+    GW_EACH (receive, &class->parts) {
+        const gw_part *send = gw_message_partner(m->model, *receive);
+        int64_t transfer = send ? judged_transfer(m, *receive, send) : GW_NULL;
+        if (transfer != GW_NULL)
+            gw_push(&transfers[on_one_host(m->model, send, *receive)], transfer);
+    }
+    int64_t usual[2];
+    for (size_t i = 0; i < 2; i++) {
+        usual[i] = gw_median(transfers[i].items, transfers[i].count);
+        free(transfers[i].items);
+    }
+    GW_EACH (receive, &class->parts) {
+        const gw_part *send = gw_message_partner(m->model, *receive);
+        if (send)
+            add_message(m, *receive, send, usual[on_one_host(m->model, send, *receive)]);
+    }
+}
+
+void gw_compare_pairs(const gw_model *model, const gw_steps *steps, gw_traffic *traffic)
+{
+    matrix m = {model, steps, .traffic = traffic};
+    GW_EACH (class, &traffic->classes)
+        if (class->kind == GW_OP_RECV)
+            add_class(&m, class);
+    GW_EACH (timed, &m.timings) {
+        gw_pair *pair = &traffic->pairs.items[timed - m.timings.items];
+        pair->timed = (int64_t)timed->slowdowns.count;
+        pair->bandwidth = timed->bytes ? gw_ratio(timed->bytes, timed->time) : NAN;
+        pair->slowdown =
+            gw_ratio(gw_median(timed->slowdowns.items, timed->slowdowns.count), PER_MILLE);
+        free(timed->slowdowns.items);
+    }
+    free(m.timings.items);
+}

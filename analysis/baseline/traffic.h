@@ -1,0 +1,64 @@
+/* The run's operations in classes of one communicator, kind and size, with what each usually
+ * takes. */
+#ifndef GW_ANALYSIS_BASELINE_TRAFFIC_H
+#define GW_ANALYSIS_BASELINE_TRAFFIC_H
+
+#include "analysis/steps/steps.h"
+
+typedef struct {
+    int32_t communicator;
+    uint8_t kind, library;
+    int64_t size;
+    bool rounded, matched;
+    int64_t count, fused;
+    int64_t startup, wait, transfer, exposed;
+    GW_VEC(const gw_part *) parts; /* the selected ones, by rank and then by time */
+    const gw_interval *worst;      /* the judged one with the longest transfer, or NULL */
+    int64_t median_transfer;       /* of those whose transfer was seen, or GW_NULL */
+    size_t samples;                /* how many those are */
+    double bus_factor;             /* busbw / algbw, or NaN */
+    double rates[3], raw_rate;     /* GB/s: 5th percentile, median and 95th; and with the wait */
+} gw_traffic_class;
+
+/* transfer = latency + bus bytes / bandwidth */
+typedef struct {
+    int64_t latency;  /* or GW_NULL */
+    double bandwidth; /* or NaN */
+    int64_t operations;
+} gw_fit;
+
+typedef struct {
+    int32_t sender, receiver;
+    uint8_t library;
+    int64_t messages, bytes, timed;
+    double bandwidth;
+    double slowdown; /* over like messages of pairs that are likewise on one host, or on two */
+} gw_pair;
+
+typedef struct {
+    GW_VEC(gw_traffic_class) classes; /* the most time first */
+    gw_fit *fits;                     /* for each communicator */
+    GW_VEC(gw_pair) pairs;
+    gw_map pair_index;
+} gw_traffic;
+
+/* `shown` is NULL, or says for each rank whether it counts. */
+gw_traffic gw_sort_traffic(const gw_model *model, const gw_steps *steps, const bool *shown);
+void gw_traffic_free(gw_traffic *traffic);
+
+/* A part's share of its interval's time, by size. */
+double gw_part_share(const gw_model *model, const gw_part *part);
+
+/* How long a part's data was on its way, or GW_NULL if that was not seen. */
+int64_t gw_part_transfer(const gw_model *model, const gw_part *part);
+
+/* fit.c */
+void gw_fit_communicators(gw_traffic *traffic, size_t count);
+
+/* pairs.c */
+void gw_compare_pairs(const gw_model *model, const gw_steps *steps, gw_traffic *traffic);
+
+/* pairs.c: the pair of a receive, or NULL. */
+const gw_pair *gw_pair_of(const gw_model *model, const gw_traffic *traffic, const gw_part *receive);
+
+#endif

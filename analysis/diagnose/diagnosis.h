@@ -1,0 +1,203 @@
+/* The stage that says what holds a job back. Each detector has a file, and gives typed findings;
+ * diagnose.c chooses the verdict among them. Words are the report's business. */
+#ifndef GW_ANALYSIS_DIAGNOSE_DIAGNOSIS_H
+#define GW_ANALYSIS_DIAGNOSE_DIAGNOSIS_H
+
+#include "analysis/baseline/traffic.h"
+#include "analysis/diagnose/verdicts.h"
+#include "analysis/model/profile.h"
+#include "analysis/policy.h"
+#include "analysis/replay/replay.h"
+
+/* clang-format off */
+#define GW_FINDING_KINDS(X) \
+    X(GW_FOUND_STRAGGLER, "straggler") \
+    X(GW_FOUND_ROTATING, "rotating") \
+    X(GW_FOUND_HOST, "host") \
+    X(GW_FOUND_TRANSFER, "transfer") \
+    X(GW_FOUND_STRUCTURAL, "structural") \
+    X(GW_FOUND_IMBALANCE, "imbalance") \
+    X(GW_FOUND_KERNEL_GAPS, "kernel_gaps") \
+    X(GW_FOUND_AFTER_STEPS, "after_steps") \
+    X(GW_FOUND_SMALL_COLLECTIVES, "small_collectives") \
+    X(GW_FOUND_SLOW_COMMUNICATOR, "slow_communicator") \
+    X(GW_FOUND_FALLING_BANDWIDTH, "falling_bandwidth") \
+    X(GW_FOUND_NO_OVERLAP, "no_overlap") \
+    X(GW_FOUND_SLOW_PAIR, "slow_pair")
+
+#define GW_REASONS(X) \
+    X(GW_REASON_UNKNOWN, NULL) \
+    X(GW_REASON_SLOWER, "slower") \
+    X(GW_REASON_THROTTLED, "throttled") \
+    X(GW_REASON_LARGER_GRID, "larger_grid") \
+    X(GW_REASON_MORE_LAUNCHES, "more_launches") \
+    X(GW_REASON_MORE_BYTES, "more_bytes") \
+    X(GW_REASON_ONLY_HERE, "only_here") \
+    X(GW_REASON_COMPUTING, "computing") \
+    X(GW_REASON_STARVED, "starved") \
+    X(GW_REASON_STOPPED, "stopped") \
+    X(GW_REASON_IO, "io") \
+    X(GW_REASON_ASLEEP, "asleep")
+/* clang-format on */
+
+typedef enum {
+    GW_FINDING_KINDS(GW_ENUM_CONSTANT)
+} gw_finding_kind;
+
+typedef enum {
+    GW_REASONS(GW_ENUM_CONSTANT)
+} gw_reason;
+
+/* What a fix does with the excess. */
+typedef enum {
+    GW_REMOVE, /* a slow GPU, a loader, a pause */
+    GW_EITHER, /* the evidence cannot tell */
+    GW_SHARE,  /* more work */
+} gw_remedy;
+
+/* Why the verdict is unknown. */
+typedef enum {
+    GW_NO_DOUBT,
+    GW_DOUBT_CLOCKS,
+    GW_DOUBT_NO_EVENTS,
+    GW_DOUBT_DISTURBED,
+    GW_DOUBT_TOO_SHORT,
+    GW_DOUBT_NO_MATCHES,
+    GW_DOUBT_ONE_OF_MANY,
+    GW_DOUBT_UNMATCHED,
+    GW_DOUBT_UNKNOWN_MPI,
+    GW_DOUBT_HELD_QUEUES,
+    GW_DOUBT_KERNEL_GAPS,
+    GW_DOUBT_SEVERAL_GPUS,
+    GW_DOUBT_FEW_STEPS,
+    GW_DOUBT_LITTLE_JUDGED,
+    GW_DOUBT_UNEXPLAINED_WAIT,
+} gw_doubt;
+
+/* One cause of one rank's lateness. Times are those of a step in which it is late. */
+typedef struct {
+    int32_t rank;
+    gw_resource resource;
+    gw_reason reason;
+    gw_remedy remedy;
+    int64_t name; /* the kernel or copy, or the range or call that was open; or GW_NULL */
+    int64_t late_steps;
+    int64_t time, usual;         /* in that kernel or copy, or on the host */
+    int64_t all_time, all_usual; /* in all kernels, or copies */
+    double factor;    /* of the grid, launches, bytes or clock, where that is the reason */
+    double share;     /* the named one's, of the excess */
+    double speedup;   /* with this rank alone fixed */
+    bool all_kernels; /* the reason holds for its kernels at large */
+    int64_t throttle_reasons;
+} gw_cause;
+
+/* Ranks that are late by more than chance. */
+typedef struct {
+    const gw_groups *groups; /* among which they were compared */
+    gw_numbers ranks;        /* the worst first */
+    bool *is_culprit;
+    GW_VEC(gw_cause) causes; /* of the worst few, each one's largest first */
+    gw_remedy remedy;
+    bool are_stages;     /* whole stages of a pipeline */
+    bool are_occasional; /* the worst is on time in a good part of the steps */
+    gw_gain if_removed, if_shared;
+    gw_outcome fixed; /* with their excess removed */
+} gw_culprits;
+
+typedef struct {
+    gw_finding_kind kind;
+    gw_gain gain;
+    const gw_interval *worst;  /* the instance to look at, or NULL */
+    const gw_task *worst_task; /* the same, for what is no communication */
+    const gw_part *operation;  /* the one that it is mostly about, or NULL */
+    union {
+        struct {
+            const gw_culprits *culprits;
+        } late; /* straggler and imbalance */
+        struct {
+            gw_gain if_removed, if_shared;
+            gw_resource resource;
+            gw_remedy remedy;
+            bool pauses;  /* events, as opposed to jitter */
+            int64_t time; /* by which the latest rank is late in a slow step */
+        } rotating;
+        struct {
+            gw_account reason;
+            bool alone;   /* the gain is that of ending this reason, not all of them */
+            int64_t name; /* the range or call that is open, or GW_NULL */
+        } host;
+        struct {
+            const gw_numbers
+                *role;   /* that sets the pace; NULL for a pipeline or a chain of waits */
+            double load; /* its own time over the mean */
+        } structural;
+        struct {
+            int64_t count, time, usual;
+            int32_t rank; /* one on the host that all slow communicators share, or GW_NONE */
+            double share, exposed;
+            const gw_traffic_class *class;
+            const gw_pair *pair;
+        } network;
+    };
+} gw_finding;
+
+typedef struct {
+    int64_t even_time; /* with every rank's excess cut */
+    int64_t most_late;
+    int32_t latest_rank; /* or GW_NONE */
+    gw_resource resource;
+    bool slow; /* it is judged, and evenness matters in it */
+} gw_step_cost;
+
+typedef struct {
+    int64_t excess, blame;
+} gw_rank_cost;
+
+/* What the detectors are given. */
+typedef struct {
+    const gw_model *model;
+    const gw_steps *steps;
+    const gw_ledger *ledger;
+    const gw_peers *peers;
+    const gw_traffic *traffic;
+    const gw_schedule *schedule;
+    gw_profiler profiler;
+} gw_evidence;
+
+typedef struct {
+    gw_verdict verdict; /* never a hang */
+    gw_doubt doubt;
+    bool judged;                 /* the replays' figures mean something */
+    GW_VEC(gw_finding) findings; /* the largest gain first */
+    const gw_finding *lead;      /* the one that the verdict is, or NULL */
+    gw_culprits culprits;        /* also where they cost too little for a verdict */
+    gw_culprits next_culprits;   /* stages that set the pace once those are fixed */
+    gw_excess excess;            /* every rank's */
+    gw_outcome observed, even;
+    gw_gain even_gain, free_transfers; /* each on the observed run */
+    gw_step_cost *steps;
+    gw_rank_cost *ranks;
+    size_t slow_steps;
+    gw_numbers hiccups; /* steps, the costliest first */
+    double judged_share;
+    int64_t accounts[GW_ACCOUNT_COUNT]; /* the mean ledger, with its structural wait set apart */
+    double speedups[GW_ACCOUNT_COUNT];
+    int64_t total_wait, startup_wait, blame, structural, unresolved;
+} gw_diagnosis;
+
+/* Free it also after a failure. */
+gw_status gw_diagnose(const gw_evidence *evidence, gw_diagnosis *diagnosis);
+void gw_diagnosis_free(gw_diagnosis *diagnosis);
+
+static inline bool gw_lies_in_few_steps(const gw_steps *steps, gw_gain gain)
+{
+    return gw_ratio(gain.steps, (int64_t)steps->judged_count) <= 1 - gw_policy.mostly;
+}
+
+/* The task of a finding's worst instance, or NULL. */
+static inline const gw_task *gw_finding_task(const gw_model *model, const gw_finding *finding)
+{
+    return finding->worst ? &model->tasks.items[finding->worst->task] : finding->worst_task;
+}
+
+#endif

@@ -1,0 +1,20 @@
+/* Whether a job hangs, and on whom. docs/killed-jobs.md gives the rules. */
+#ifndef GW_ANALYSIS_DIAGNOSE_HANG_H
+#define GW_ANALYSIS_DIAGNOSE_HANG_H
+
+#include "analysis/model/hang.h"
+#include "analysis/steps/steps.h"
+
+/* hang.c: each rank's `seen` and `progress`. Returns whether one stands still, in which case the
+ * standings and the stuck operations are worth loading. */
+bool gw_suspect_hang(const gw_model *model, const gw_steps *steps, gw_hang *hang);
+
+/* hang_chain.c: `kind` and `culprits`, from those. */
+void gw_follow_chains(gw_hang *hang);
+
+/* hang_chain.c: a hash of what the members of such an operation must agree on. */
+uint64_t gw_hang_arguments(const gw_entry *entry);
+
+void gw_hang_free(gw_hang *hang);
+
+#endif

@@ -1,0 +1,106 @@
+#include "analysis/load/activity.h"
+
+#define SPAN(type) (GW_WITH(type, start) | GW_WITH(type, end) | GW_WITH(type, name))
+#define ON_GPU(type)                                                                       \
+    (SPAN(type) | GW_WITH(type, launch) | GW_WITH(type, stream) | GW_WITH(type, process) | \
+     GW_WITH(type, device))
+
+static const gw_kind sources[GW_ACTIVITY_SOURCES] = {GW_KERNELS, GW_COPIES, GW_MPI_CALLS};
+
+static gw_activity describe(gw_kind kind, const void *row)
+{
+    if (kind == GW_KERNELS) {
+        const gw_kernel_row *kernel = row;
+        return (gw_activity){
+            .doing = kernel->kind == GW_KERNEL_NCCL ? GW_DOING_NCCL : GW_DOING_COMPUTE,
+            .start = kernel->start,
+            .end = kernel->end,
+            .name = kernel->name,
+            .issued = gw_known_or(kernel->launch, kernel->start),
+            .launched = kernel->launch != GW_NULL,
+            .lane = {kernel->process, gw_known_or(kernel->device, 0), kernel->stream},
+            .amount = gw_known_or(kernel->grid_x, 0) * gw_known_or(kernel->grid_y, 1) *
+                      gw_known_or(kernel->grid_z, 1),
+        };
+    }
+    if (kind == GW_COPIES) {
+        const gw_copy_row *copy = row;
+        return (gw_activity){
+            .doing = GW_DOING_COPY,
+            .start = copy->start,
+            .end = copy->end,
+            .name = copy->name,
+            .issued = gw_known_or(copy->launch, copy->start),
+            .launched = copy->launch != GW_NULL,
+            .lane = {copy->process, gw_known_or(copy->device, 0), copy->stream},
+            .amount = gw_known_or(copy->bytes, 0),
+        };
+    }
+    const gw_mpi_call_row *call = row;
+    return (gw_activity){
+        .doing = GW_DOING_MPI,
+        .start = call->start,
+        .end = call->end,
+        .name = call->name,
+        .issued = call->start,
+        .launched = true,
+        .lane = {call->process, GW_NULL, call->thread},
+        .amount = gw_known_or(call->calls, 1),
+    };
+}
+
+static void advance(gw_activities *stream, size_t source)
+{
+    gw_activity *head = &stream->heads[source];
+    const void *row;
+    while ((row = gw_cursor_next(stream->cursors[source]))) {
+        int64_t number = head->row + 1;
+        *head = describe(sources[source], row);
+        head->row = number;
+        if (gw_input_includes(stream->input, head->start, head->end))
+            break;
+    }
+    stream->filled[source] = row != NULL;
+}
+
+void gw_activities_open(gw_activities *stream, const gw_input *input, size_t rank, bool grids)
+{
+    uint64_t grid = GW_WITH(gw_kernel_row, grid_x) | GW_WITH(gw_kernel_row, grid_y) |
+                    GW_WITH(gw_kernel_row, grid_z);
+    const uint64_t columns[GW_ACTIVITY_SOURCES] = {
+        ON_GPU(gw_kernel_row) | GW_WITH(gw_kernel_row, kind) | (grids ? grid : 0),
+        ON_GPU(gw_copy_row) | GW_WITH(gw_copy_row, bytes),
+        SPAN(gw_mpi_call_row) | GW_WITH(gw_mpi_call_row, calls) |
+            GW_WITH(gw_mpi_call_row, process) | GW_WITH(gw_mpi_call_row, thread),
+    };
+    stream->input = input;
+    for (size_t i = 0; i < GW_ACTIVITY_SOURCES; i++) {
+        gw_row_range rows = gw_run_rank_rows(input->run, sources[i], input->ranks.items[rank].rank);
+        stream->cursors[i] = gw_cursor_open(input->run, sources[i], rows, columns[i]);
+        stream->heads[i].row = rows.first - 1;
+        advance(stream, i);
+    }
+}
+
+bool gw_activities_next(gw_activities *stream, gw_activity *activity)
+{
+    int first = GW_NONE;
+    for (int i = 0; i < GW_ACTIVITY_SOURCES; i++)
+        if (stream->filled[i] &&
+            (first == GW_NONE || stream->heads[i].start < stream->heads[first].start))
+            first = i;
+    if (first == GW_NONE)
+        return false;
+    *activity = stream->heads[first];
+    advance(stream, (size_t)first);
+    return true;
+}
+
+gw_status gw_activities_close(gw_activities *stream)
+{
+    gw_status status = GW_OK;
+    for (size_t i = 0; i < GW_ACTIVITY_SOURCES; i++)
+        if (gw_cursor_close(stream->cursors[i]) != GW_OK)
+            status = GW_FAILED;
+    return status;
+}

@@ -1,0 +1,88 @@
+/* A run as the analysis reads it: its small tables in memory, and the part that was asked for.
+ * Within the analysis a "rank" is a row of /ranks; gw_input_number() is its number in the job. */
+#ifndef GW_ANALYSIS_LOAD_INPUT_H
+#define GW_ANALYSIS_LOAD_INPUT_H
+
+#include "analysis/model/model.h"
+#include "analysis/selection.h"
+#include "format/run_file.h"
+
+/* Stamps beyond this are nonsense, and differences within it cannot overflow. */
+#define GW_LATEST_STAMP (INT64_C(1) << 62)
+
+typedef struct {
+    gw_run *run;
+    GW_VEC(gw_rank_row) ranks;
+    GW_VEC(gw_process_row) processes;
+    GW_VEC(gw_device_row) devices;
+    GW_VEC(gw_communicator_row) communicators;
+    GW_VEC(gw_member_row) members;
+    GW_VEC(gw_clock_row) clocks;
+    GW_VEC(gw_clock_knot_row) knots;
+    int64_t start, end; /* of the whole run */
+    int64_t from, to;   /* events that start outside [from, to) are not read */
+    const char *range, *shown_ranks, *step_at, *collective_kernels;
+    gw_stretches *in_range; /* for each rank, when a range of that name is open */
+    gw_stretches *pauses;   /* for each rank, when its busiest process was not recording */
+    gw_ending_row *endings; /* for each rank, how that process ended; all null if not known */
+    bool aligned;           /* no clock has failed */
+} gw_input;
+
+/* Checks that the small tables refer to each other soundly. Free the input also after a failure. */
+gw_status gw_input_load(gw_input *input, gw_run *run, const gw_selection *selection);
+void gw_input_free(gw_input *input);
+
+/* The row of a rank's number, or GW_NONE. */
+int32_t gw_input_find_rank(const gw_input *input, int64_t number);
+
+gw_cursor *gw_input_cursor(const gw_input *input, gw_kind kind, size_t rank, uint64_t columns);
+
+/* Whether an event is sound and starts in the part that is read. */
+static inline bool gw_input_includes(const gw_input *input, int64_t start, int64_t end)
+{
+    return start >= input->from && start < input->to && end >= start;
+}
+
+/* Whether work that the host issued at this time counts towards the figures. */
+bool gw_input_selects(const gw_input *input, size_t rank, int64_t issued);
+
+/* How many of the rank's pauses had ended by this time. */
+size_t gw_input_window(const gw_input *input, size_t rank, int64_t time);
+
+/* Whether a rank counts towards the kernel and operation tables. */
+bool gw_input_shows(const gw_input *input, size_t rank);
+
+#define GW_RANGE_SPAN \
+    (GW_WITH(gw_range_row, start) | GW_WITH(gw_range_row, end) | GW_WITH(gw_range_row, name))
+
+/* The length of a range's name without a closing number: that of `step` in `step #12`. */
+size_t gw_range_stem_length(const char *name);
+
+/* Whether a range has that name, with or without its closing number. */
+bool gw_range_has_name(const char *name, const char *wanted);
+
+static inline int64_t gw_input_number(const gw_input *input, size_t rank)
+{
+    return input->ranks.items[rank].rank;
+}
+
+static inline const char *gw_input_text(const gw_input *input, int64_t number)
+{
+    return gw_run_text(input->run, number);
+}
+
+static inline const gw_process_row *gw_input_process(const gw_input *input, size_t rank)
+{
+    return &input->processes.items[input->ranks.items[rank].process];
+}
+
+static inline const gw_clock_row *gw_input_clock(const gw_input *input, size_t rank)
+{
+    return &input->clocks.items[input->ranks.items[rank].clock];
+}
+
+/* Runs `work` for every rank, on all cores, and passes on the first failure. */
+gw_status gw_input_each_rank(const gw_input *input, gw_status (*work)(void *context, size_t rank),
+                             void *context);
+
+#endif

@@ -1,0 +1,237 @@
+/* Reads each rank, joins them into one model and finishes that. */
+#include "analysis/load/load.h"
+
+#include "analysis/load/collective_kernels.h"
+#include "analysis/load/infer.h"
+#include "analysis/load/reading.h"
+#include "analysis/policy.h"
+
+typedef struct {
+    gw_reading *readings;
+    size_t match_limit;
+} loading;
+
+/* A profile of one or two steps has no operation before them to count from. */
+static gw_status find_origin(const gw_reading *reading)
+{
+    const gw_input *input = reading->input;
+    if (gw_input_process(input, reading->index)->origin == GW_ORIGIN_GPUWRAP)
+        return GW_OK;
+    int64_t count = 0, first = GW_NULL, last = GW_NULL;
+    gw_cursor *cursor = gw_input_cursor(input, GW_RANGES, reading->index, GW_RANGE_SPAN);
+    for (const gw_range_row *range;
+         count < gw_policy.fewest_steps && (range = gw_cursor_next(cursor));) {
+        if (!gw_range_has_name(gw_input_text(input, range->name), "ProfilerStep") ||
+            !gw_input_includes(input, range->start, range->end))
+            continue;
+        /* Steps of separate windows have an unrecorded time between them. */
+        count += count && range->start - last > last - first ? 2 : 1;
+        first = gw_known_or(first, range->start);
+        last = range->end;
+    }
+    if (count < gw_policy.fewest_steps &&
+        (reading->intervals.count == 0 || first <= reading->intervals.items->start))
+        reading->rank->origin = first;
+    return gw_cursor_close(cursor);
+}
+
+static gw_status read_heartbeats(const gw_reading *reading)
+{
+    const gw_input *input = reading->input;
+    gw_cursor *cursor = gw_input_cursor(input, GW_HEARTBEATS, reading->index, GW_ALL_COLUMNS);
+    for (const gw_heartbeat_row *row; (row = gw_cursor_next(cursor));)
+        if (row->process == input->ranks.items[reading->index].process && row->cpu != GW_NULL &&
+            row->time > -GW_LATEST_STAMP && row->time < GW_LATEST_STAMP)
+            gw_push(
+                &reading->rank->heartbeats,
+                {{row->time, row->cpu, gw_known_or(row->run_queue, 0), gw_known_or(row->io_wait, 0),
+                  gw_known_or(row->read, 0) + gw_known_or(row->written, 0)}});
+    return gw_cursor_close(cursor);
+}
+
+static gw_status read_rank(void *context, size_t rank)
+{
+    const loading *load = context;
+    gw_reading *reading = &load->readings[rank];
+    bool read = gw_read_operations(reading, load->match_limit) == GW_OK &&
+                find_origin(reading) == GW_OK && read_heartbeats(reading) == GW_OK &&
+                gw_read_events(reading) == GW_OK;
+    gw_map_free(&reading->carriers);
+    return read ? GW_OK : GW_FAILED;
+}
+
+#define RESERVE(vector, room) \
+    ((vector)->items = gw_allocate((vector)->capacity = (room) + 1, sizeof *(vector)->items))
+
+static void append_rank(gw_model *model, gw_reading *reading)
+{
+    gw_rank *rank = reading->rank;
+    int32_t first_part = (int32_t)model->parts.count;
+    rank->first_task = (int32_t)model->tasks.count;
+    rank->task_count = (int32_t)reading->tasks.count;
+    rank->first_interval = (int32_t)model->intervals.count;
+    rank->interval_count = (int32_t)reading->intervals.count;
+    GW_EACH (task, &reading->tasks) {
+        task->item += task->kind == GW_TASK_COMMUNICATION ? rank->first_interval
+                      : task->kind == GW_TASK_POST        ? first_part
+                                                          : 0;
+        gw_push(&model->tasks, *task);
+    }
+    GW_EACH (interval, &reading->intervals) {
+        interval->task += rank->first_task;
+        interval->first_part += first_part;
+        gw_push(&model->intervals, *interval);
+    }
+    GW_EACH (part, &reading->parts) {
+        part->interval += rank->first_interval;
+        part->post += part->post == GW_NONE ? 0 : rank->first_task;
+        gw_push(&model->parts, *part);
+    }
+}
+
+static gw_status too_large(void)
+{
+    return gw_fail("the run has more than %d operations, the most that can be analysed; record a "
+                   "window of it, or merge fewer ranks",
+                   GW_MAX_OPERATIONS);
+}
+
+static gw_status join_ranks(gw_model *model, gw_reading *readings, gw_status status)
+{
+    size_t tasks = 0, intervals = 0, parts = 0;
+    for (size_t rank = 0; rank < model->ranks.count; rank++) {
+        tasks += readings[rank].tasks.count;
+        intervals += readings[rank].intervals.count;
+        parts += readings[rank].parts.count;
+    }
+    if (status == GW_OK && (parts > GW_MAX_OPERATIONS || tasks > (size_t)GW_MAX_OPERATIONS * 2))
+        status = too_large();
+    if (status == GW_OK) {
+        RESERVE(&model->tasks, tasks);
+        RESERVE(&model->intervals, intervals);
+        RESERVE(&model->parts, parts);
+        RESERVE(&model->edges, 0);
+    }
+    for (gw_reading *reading = readings; reading < readings + model->ranks.count; reading++) {
+        if (status == GW_OK)
+            append_rank(model, reading);
+        free(reading->tasks.items);
+        free(reading->intervals.items);
+        free(reading->parts.items);
+    }
+    return status;
+}
+
+static void describe_ranks(const gw_input *input, gw_model *model)
+{
+    gw_rank *clocks = gw_allocate(input->clocks.count, sizeof *clocks);
+    GW_EACH (knot, &input->knots) {
+        gw_rank *clock = (uint64_t)knot->clock < input->clocks.count ? &clocks[knot->clock] : NULL;
+        if (clock && knot > input->knots.items && knot[-1].clock == knot->clock)
+            clock->knot_count++;
+        else if (clock)
+            *clock = (gw_rank){.knots = knot, .knot_count = 1};
+    }
+    GW_EACH (process, &input->processes)
+        model->size = gw_max(model->size, process->size);
+    GW_EACH (row, &input->ranks) {
+        const gw_process_row *process = &input->processes.items[row->process];
+        int64_t last_seen = gw_known_or(process->last_seen, 0);
+        model->size = gw_max(model->size, row->rank + 1);
+        gw_push(&model->ranks, {.program = process->program,
+                                .alive = {gw_known_or(process->started, last_seen), last_seen},
+                                .host = row->host,
+                                .origin = GW_NULL,
+                                .clock = row->clock,
+                                .knots = clocks[row->clock].knots,
+                                .knot_count = clocks[row->clock].knot_count});
+    }
+    free(clocks);
+}
+
+static void list_members(const gw_input *input, gw_model *model)
+{
+    model->members = gw_allocate(model->communicator_count, sizeof *model->members);
+    GW_EACH (member, &input->members) {
+        int32_t rank = gw_input_find_rank(input, member->rank);
+        if (rank == GW_NONE || (uint64_t)member->communicator >= model->communicator_count)
+            continue;
+        gw_numbers *ranks = &model->members[member->communicator];
+        if (ranks->count == 0 || ranks->items[ranks->count - 1] != rank)
+            gw_push(ranks, rank);
+    }
+}
+
+/* Without operations, steps end at tasks of work, which therefore must not span a mark. */
+static gw_numbers list_breaks(const gw_input *input, const gw_marks *marks)
+{
+    gw_numbers breaks = {0};
+    if (gw_run_rank_rows(input->run, GW_OPERATIONS, gw_input_number(input, marks->rank)).count >=
+        gw_policy.fewest_steps * 2)
+        return breaks;
+    GW_EACH (time, marks->asked_name ? &marks->asked : &marks->optimizer)
+        gw_push(&breaks, *time);
+    GW_EACH (family, &marks->ranges)
+        GW_EACH (range, &family->instances)
+            if (family->named_like_a_step)
+                gw_push(&breaks, range->end);
+    gw_sort_numbers(breaks.items, breaks.count);
+    return breaks;
+}
+
+static gw_status read_ranks(const gw_input *input, const gw_marks *marks, const gw_map *kernels,
+                            gw_model *model)
+{
+    *model = (gw_model){
+        .communicators = input->communicators.items,
+        .communicator_count = input->communicators.count,
+        .span = {gw_max(input->start, input->from), gw_min(input->end, input->to)},
+        .aligned = input->aligned,
+        .imported = gw_input_process(input, 0)->origin != GW_ORIGIN_GPUWRAP,
+    };
+    size_t operations = (size_t)gw_run_rows(input->run, GW_OPERATIONS).count;
+    if (operations > GW_MAX_OPERATIONS)
+        return too_large();
+    describe_ranks(input, model);
+    list_members(input, model);
+    gw_numbers breaks = list_breaks(input, marks);
+    loading load = {gw_allocate(input->ranks.count, sizeof(gw_reading)), operations};
+    for (size_t rank = 0; rank < input->ranks.count; rank++)
+        load.readings[rank] = (gw_reading){.input = input,
+                                           .index = rank,
+                                           .rank = &model->ranks.items[rank],
+                                           .collective_kernels = kernels,
+                                           .breaks = rank == marks->rank ? &breaks : NULL,
+                                           .main_thread = GW_NULL};
+    gw_status status =
+        join_ranks(model, load.readings, gw_input_each_rank(input, read_rank, &load));
+    free(load.readings);
+    free(breaks.items);
+    return status;
+}
+
+gw_status gw_load_model(const gw_input *input, const gw_marks *marks, gw_model *model)
+{
+    gw_map kernels = {0};
+    gw_status status = gw_name_collective_kernels(input, &kernels);
+    size_t named = kernels.count;
+    if (status == GW_OK)
+        status = read_ranks(input, marks, &kernels, model);
+    if (status == GW_OK)
+        status = gw_discover_collective_kernels(input, model, &kernels);
+    if (status == GW_OK && kernels.count > named) {
+        gw_model_free(model);
+        status = read_ranks(input, marks, &kernels, model);
+    }
+    gw_map_free(&kernels);
+    if (status != GW_OK)
+        return status;
+    if (model->aligned)
+        gw_match_own_kernels(model);
+    gw_index_matches(model);
+    if (model->aligned)
+        gw_find_waits(model);
+    gw_find_stalls(model);
+    gw_infer_edges(model);
+    return GW_OK;
+}

@@ -1,0 +1,26 @@
+/* The stage that reads a run file into plain data. */
+#ifndef GW_ANALYSIS_LOAD_LOAD_H
+#define GW_ANALYSIS_LOAD_LOAD_H
+
+#include "analysis/load/input.h"
+#include "analysis/model/hang.h"
+#include "analysis/model/marks.h"
+#include "analysis/model/profile.h"
+
+/* marks.c. Free them also after a failure. */
+gw_status gw_load_marks(const gw_input *input, gw_marks *marks);
+void gw_marks_free(gw_marks *marks);
+
+/* load.c: a finished model, which refers to the input. Free it also after a failure. */
+gw_status gw_load_model(const gw_input *input, const gw_marks *marks, gw_model *model);
+
+/* profile.c: a gw_profiler's `fill`, whose context is a gw_input. */
+gw_status gw_load_profiles(const void *input, gw_profile *profiles, size_t count);
+
+/* standing.c: the rest of each gw_standing, whose `seen` and `progress` are set. */
+gw_status gw_load_standings(const gw_input *input, gw_hang *hang);
+
+/* attendance.c: `stuck`, from the standings. */
+gw_status gw_take_attendance(const gw_input *input, gw_hang *hang);
+
+#endif

@@ -1,0 +1,125 @@
+/* Reads /operations into parts, and groups them into the intervals that carry them. */
+#include "analysis/load/reading.h"
+
+typedef struct {
+    gw_part part;
+    int64_t start, end, row;
+    uint8_t library;
+} carried_part;
+
+static int32_t index_or_none(int64_t index, size_t count)
+{
+    return index >= 0 && (uint64_t)index < count ? (int32_t)index : GW_NONE;
+}
+
+static carried_part describe(const gw_input *input, const gw_operation_row *row, size_t match_limit)
+{
+    size_t texts = gw_run_text_count(input->run);
+    bool known_kind = gw_enum_name(&gw_operation_kind_enum, row->kind) != NULL;
+    bool posted_before = row->library == GW_LIBRARY_MPI && row->start != GW_NULL &&
+                         row->start < row->interval_start && row->start >= input->from;
+    return (carried_part){
+        .part.arrival = posted_before ? row->start : row->interval_start,
+        .part.bytes = row->bytes >= 0 ? row->bytes : GW_NULL,
+        .part.match = index_or_none(row->match, match_limit),
+        .part.communicator = index_or_none(row->communicator, input->communicators.count),
+        .part.algorithm = index_or_none(row->algorithm, texts),
+        .part.protocol = index_or_none(row->protocol, texts),
+        .part.post = GW_NONE,
+        .part.kind = known_kind ? (uint8_t)row->kind : GW_OP_UNKNOWN,
+        .part.root =
+            gw_operation_is_message(row->kind) ? GW_NONE : index_or_none(row->peer, INT32_MAX),
+        .part.is_root = row->peer != GW_NULL && row->peer == row->member,
+        .start = row->interval_start,
+        .end = row->end,
+        .row = row->interval,
+        .library = row->library == GW_LIBRARY_MPI ? GW_LIBRARY_MPI : GW_LIBRARY_NCCL,
+    };
+}
+
+static int compare_carried(const void *left, const void *right)
+{
+    const carried_part *a = left, *b = right;
+    if (a->start != b->start)
+        return gw_compare(a->start, b->start);
+    if (a->library != b->library)
+        return gw_compare(a->library, b->library);
+    if (a->row != b->row)
+        return gw_compare(a->row, b->row);
+    return gw_compare(a->part.interval, b->part.interval);
+}
+
+static void add_part(gw_reading *reading, const carried_part *carried, bool is_first)
+{
+    if (is_first)
+        gw_push(&reading->intervals,
+                {.start = carried->start,
+                 /* Never empty, so that an interval's end always follows its start. */
+                 .end = gw_max(carried->end, carried->start + 1),
+                 .row = carried->row,
+                 .rank = (int32_t)reading->index,
+                 .task = GW_NONE,
+                 .first_part = (int32_t)reading->parts.count,
+                 .blocker = GW_NONE,
+                 .stalled = GW_NONE,
+                 .library = carried->library});
+    gw_interval *interval = &reading->intervals.items[reading->intervals.count - 1];
+    interval->part_count++;
+    interval->bytes += gw_known_or(carried->part.bytes, 0);
+    gw_push(&reading->parts, carried->part);
+    reading->parts.items[reading->parts.count - 1].interval = (int32_t)reading->intervals.count - 1;
+}
+
+int32_t gw_add_own_kernel(gw_reading *reading, const gw_activity *kernel, int64_t kind)
+{
+    gw_part part = {.arrival = kernel->start,
+                    .bytes = GW_NULL,
+                    .match = GW_NONE,
+                    .communicator = GW_NONE,
+                    .root = GW_NONE,
+                    .algorithm = index_or_none(kernel->name, INT32_MAX),
+                    .protocol = GW_NONE,
+                    .post = GW_NONE,
+                    .kind = (uint8_t)kind};
+    add_part(reading, &(carried_part){part, kernel->start, kernel->end, kernel->row, GW_OWN_KERNEL},
+             true);
+    return (int32_t)reading->intervals.count - 1;
+}
+
+gw_status gw_read_operations(gw_reading *reading, size_t match_limit)
+{
+#define WITH(field) GW_WITH(gw_operation_row, field)
+    uint64_t unused = WITH(rank) | WITH(process) | WITH(posted) | WITH(tag) | WITH(ordinal) |
+                      WITH(round) | WITH(datatype) | WITH(correlation) | WITH(graph_node) |
+                      WITH(stream) | WITH(basis);
+    const gw_input *input = reading->input;
+    GW_VEC(carried_part) parts = {0};
+    gw_map threads = {0};
+    int64_t most = 0;
+    gw_cursor *cursor = gw_input_cursor(input, GW_OPERATIONS, reading->index, ~unused);
+    for (const gw_operation_row *row; (row = gw_cursor_next(cursor));) {
+        if (row->interval == GW_NULL || !gw_input_includes(input, row->interval_start, row->end))
+            continue;
+        carried_part carried = describe(input, row, match_limit);
+        carried.part.interval = (int32_t)parts.count; /* until grouped: keeps the sort stable */
+        gw_push(&parts, carried);
+        if (row->library == GW_LIBRARY_MPI &&
+            gw_add_to_sum(&threads, (uint64_t)row->thread, 1) > most) {
+            most++;
+            reading->main_thread = row->thread;
+        }
+    }
+    gw_sort_mostly_sorted(parts.items, parts.count, sizeof *parts.items, compare_carried);
+    GW_EACH (carried, &parts) {
+        bool is_first = carried == parts.items || carried->row != carried[-1].row ||
+                        carried->library != carried[-1].library;
+        if (is_first)
+            gw_map_set(&reading->carriers,
+                       gw_carrier_key(carried->library == GW_LIBRARY_MPI, carried->row),
+                       (int64_t)reading->intervals.count);
+        add_part(reading, carried, is_first);
+    }
+    gw_map_free(&threads);
+    free(parts.items);
+    return gw_cursor_close(cursor);
+}

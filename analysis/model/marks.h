@@ -1,0 +1,25 @@
+/* What a trace says of the program's steps beside its operations. Times are those of issue. */
+#ifndef GW_ANALYSIS_MODEL_MARKS_H
+#define GW_ANALYSIS_MODEL_MARKS_H
+
+#include "analysis/statistics.h"
+#include "analysis/stretches.h"
+
+/* Ranges whose names differ only in a closing number, as `step 7` and `step 8` do. */
+typedef struct {
+    char *name;
+    bool named_like_a_step;
+    gw_stretches instances; /* in order; those inside another are left out */
+} gw_range_family;
+
+typedef struct {
+    size_t rank; /* the one that they are of, and whose steps the others follow */
+    GW_VEC(gw_range_family) ranges;
+    const char *asked_name; /* that of --step-at, or NULL */
+    gw_numbers asked;       /* when that ran */
+    gw_numbers optimizer;   /* when a kernel that updates a model's weights did */
+    gw_stretches *pauses;   /* for each rank, when it was not recorded */
+    gw_stretches held_up;   /* when --metrics held some rank up */
+} gw_marks;
+
+#endif

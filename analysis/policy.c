@@ -1,0 +1,183 @@
+#include "analysis/policy.h"
+
+#define US INT64_C(1000)
+#define MS (1000 * US)
+#define SECOND (1000 * MS)
+
+const gw_thresholds gw_policy = {
+    /* A rule of the program holds in this share of its cases. The rest are first steps, hiccups and
+     * stamps that are off. */
+    .nearly_always = 0.9,
+    /* A habit of the program holds in this share. It leaves room for something else in every fifth
+     * step, and does not take two cases in three for all. */
+    .mostly = 0.75,
+
+    /* GPUs of one host, or a GPU and its host, stamp the same instant this far apart at worst. */
+    .stamp_error = 100 * US,
+    /* Queued work starts within this of being free to. An H100 takes 2 to 20 us. */
+    .queue_gap = 30 * US,
+    /* A launch costs the host 3 to 15 us. One that takes longer was held up. */
+    .longest_launch = 20 * US,
+    /* Even Python launches something every few hundred microseconds while it runs a model, so a
+     * longer silence is other work. */
+    .host_pause = 1 * MS,
+    /* MPI calls that only post or test take less between two operations. Longer ones may wait. */
+    .longest_short_call = 200 * US,
+    /* Every MPI sends messages up to this size without waiting for their receiver. */
+    .eager_bytes = 4096,
+    /* Fewer launches than this can end together by accident. */
+    .fewest_meetings = 8,
+    /* Linux takes a core away for at least this long. */
+    .time_slice = 700 * US,
+    /* A loaded host delays a heartbeat by less than one period; a gap of three is a stop. */
+    .missed_heartbeats = 3,
+    /* What depends on a task may start this share of the task before its end: a kernel can begin
+     * as the last blocks of the one before finish, and long stamps are less exact. */
+    .tail_overlap = 0.01,
+    /* Two things end together if their ends differ by less than this share of how far apart they
+     * began. */
+    .ends_together = 0.25,
+    /* A rank with a core of its own is without it for under 5% of the time. One that shares it is
+     * for a third or more. */
+    .starved = 0.15,
+
+    /* With fewer steps, leaving out the first as start-up would leave too little to judge by. */
+    .fewest_steps = 3,
+    /* A run without steps is cut into this many: enough to tell a habit from chance. */
+    .stretches = 64,
+    /* Start-up consists of a few long things, such as reading the input. Work beyond this many is a
+     * phase of the program. */
+    .startup_tasks = 3,
+    /* A step's or a stretch's surroundings reach this many of its kind each way. */
+    .neighbours = 8,
+    /* Less time than this is too little to judge; more so if it is one step, which may still be
+     * start-up. */
+    .shortest_run = 1 * MS,
+    .shortest_single_step = 15 * MS,
+    /* Steps differ from their median by up to this factor. A step that is cut at the wrong places
+     * gives pieces that differ by far more. */
+    .step_spread = 4,
+    /* The work before an operation is long if it reaches this share of what the longest tenth
+     * before like ones take. */
+    .long_gap = 0.25,
+    /* Steps hold at least this share of the work between their first and last. Otherwise they are
+     * a burst of set-up, or an inner loop that matters little. */
+    .step_coverage = 0.4,
+    /* What comes before or after the steps is judged if it holds this share of the work. */
+    .phase_share = 0.15,
+    /* An early step that takes this many times as long as the next ones is still compiling, tuning
+     * or loading. */
+    .slow_start = 2,
+    /* A step ends at an operation, so the second holds the first use of what follows that. It is
+     * start-up if it is this much longer than nearly all others... */
+    .slow_second_step = 1.1,
+    /* ...and, where the program marks its steps, adds this share to the run. */
+    .second_step_cost = 0.02,
+    /* Slow first steps are never more than this share of all. */
+    .startup_share = 0.125,
+    /* Recording may pause for this share of a step, as it does between two ranges in a row. */
+    .slight_pause = 0.01,
+    /* Ranges that are not named like steps mark them if they fill this share of their time. */
+    .ranges_fill = 0.8,
+
+    /* A rank at the hub of all communication is a master if it works less than this share of what
+     * the others do. */
+    .idle_master = 0.25,
+    /* Quick ranks are the reference only if they are this share of their peers. One light rank
+     * among hundreds says nothing against the rest. */
+    .quick_share = 1.0 / 16,
+    /* The bound on the chance that shuffled ranks would stand out as much. The true chance is
+     * several times smaller than its bound, and a culprit must cost 5% as well, so that fewer than
+     * one healthy job in a hundred has one. */
+    .false_alarm = 0.02,
+    /* Once ranks are known to differ, a rank is among the slow ones from this many standard errors
+     * above the reference. */
+    .standard_errors = 3,
+    /* A rank whose lateness adds up to this share of the run is named, even for a single event. */
+    .few_events = 0.2,
+    /* A further culprit is at least this share as late as the worst. */
+    .culprit_share = 0.25,
+    /* Beyond this many standard deviations, a step's excess is an event and not jitter. */
+    .spike = 4,
+    /* The share of resampled runs that a gain's interval holds. */
+    .confidence = 0.95,
+    /* The interval is widened by this share of the gain, for what a replay cannot know: ranks that
+     * wait less also disturb each other differently. */
+    .model_error = 0.04,
+
+    /* Real runs repeat to within 2 or 3%, so a smaller gain could not be confirmed by a rerun. */
+    .balance_matters = 1.05,
+    /* Every job spends some time on its hosts, its network and its structure, and no fix removes
+     * all of that. */
+    .overhead_matters = 1.25,
+    /* A finding with less to gain is not worth a reader's time. */
+    .worth_listing = 1.02,
+    /* Time that is not understood could hide a straggler three times as costly as one that is
+     * named, from this share on. */
+    .not_understood = 0.15,
+    /* `balanced` speaks of the run, so it must rest on this share of it. */
+    .most_of_the_run = 0.5,
+    /* Ranks that wait for this share of the time are not balanced, even if no replay finds a
+     * gain. */
+    .unexplained_wait = 0.25,
+
+    /* A further cause on a rank is given if it is this share of its excess. */
+    .second_cause = 0.2,
+    /* Launches, blocks or bytes beyond this factor are more work. cuBLAS's choices vary less. */
+    .more_work = 1.1,
+    /* Many kernels have a fixed grid, so larger grids in this share of the time show more work. */
+    .telling_share = 0.1,
+    /* On a slow GPU, kernels that wait for memory slow down by only this share of what all do. */
+    .slower_share = 0.2,
+    /* Reading or writing this many bytes for each second of excess is I/O, also where the page
+     * cache makes it look like computing. */
+    .io_rate = 20e6,
+    /* A process's CPU time and its time without a core can miss this share of the time. */
+    .counter_error = 0.03,
+    /* Under load most GPUs touch their power limit, so throttling counts only if it is in this
+     * share of the samples, and leaves the clock at this share of the peers'. */
+    .throttled = 0.25,
+    .slower_clock = 0.95,
+
+    /* Latency decides the time of collectives up to this size, where no fit says otherwise. */
+    .small_bytes = 65536,
+    /* Fusing is worth advising from this many small collectives in the run, and in a step. */
+    .many_small = 32,
+    .many_in_a_step = 4,
+    /* So many are taken to be fused into one. */
+    .fused = 8,
+    /* A median of fewer transfers than this is moved by one slow one. */
+    .fewest_samples = 6,
+    /* Beyond this many sizes of one kind on one communicator, a table of them cannot be read, and
+     * they are rounded. */
+    .most_sizes = 32,
+    /* Sound links differ by less than this factor, and sound transfers over time by less than the
+     * second. */
+    .slow_transfer = 1.5,
+    .fallen_bandwidth = 1.3,
+    /* Overlap takes some rewriting, so it is advised from this gain. */
+    .overlap_matters = 1.1,
+    /* Latency and bandwidth can be told apart from sizes that differ by this factor. */
+    .size_range = 4,
+    /* A transfer that takes at most this many latencies is bound by them. */
+    .latency_bound = 2,
+
+    /* A rank stands still if it completes nothing for this long: several heartbeats. */
+    .least_patience = 1500 * MS,
+    /* It must also be this many usual steps, and twice the longest. */
+    .steps_of_patience = 5,
+    /* A job that is still running may be writing its first checkpoint. It hangs once it has stood
+     * still for as long as PyTorch's watchdog waits. */
+    .live_patience = 600 * SECOND,
+    /* A call is still open if the last heartbeat, or the one before, saw it. */
+    .heartbeat_slack = 600 * MS,
+    /* Ranks that are killed together are last seen up to this far apart. */
+    .kill_skew = 750 * MS,
+    /* After an abort, the operations that were queued end within this time. */
+    .flush = 1 * SECOND,
+    /* A rank that uses this share of a core is computing, even if it shares that with three. */
+    .busy_core = 0.25,
+
+    /* Below this share of its peak, no part of the GPU is what a kernel waits for. */
+    .busy_unit = 0.6,
+};

@@ -1,0 +1,40 @@
+/* Every threshold of the analysis. policy.c gives each its value and its reason. Whole numbers are
+ * nanoseconds, bytes or counts; the others are shares or ratios. */
+#ifndef GW_ANALYSIS_POLICY_H
+#define GW_ANALYSIS_POLICY_H
+
+#include <stdint.h>
+
+typedef struct {
+    /* Evidence */
+    double nearly_always, mostly;
+    /* The model */
+    int64_t stamp_error, queue_gap, longest_launch, host_pause, longest_short_call, eager_bytes;
+    int64_t fewest_meetings, time_slice, missed_heartbeats;
+    double tail_overlap, ends_together, starved;
+    /* Steps */
+    int64_t fewest_steps, stretches, startup_tasks, neighbours, shortest_run, shortest_single_step;
+    double step_spread, long_gap, step_coverage, phase_share, slow_start, slow_second_step;
+    double second_step_cost, startup_share, slight_pause, ranges_fill;
+    /* Peers and chance */
+    double idle_master, quick_share, false_alarm, standard_errors, few_events, culprit_share;
+    double spike, confidence, model_error;
+    /* Verdicts */
+    double balance_matters, overhead_matters, worth_listing, not_understood, most_of_the_run;
+    double unexplained_wait;
+    /* Causes */
+    double second_cause, more_work, telling_share, slower_share, io_rate, counter_error, throttled,
+        slower_clock;
+    /* The network */
+    int64_t small_bytes, many_small, many_in_a_step, fused, fewest_samples, most_sizes;
+    double slow_transfer, fallen_bandwidth, overlap_matters, size_range, latency_bound;
+    /* Hangs */
+    int64_t least_patience, steps_of_patience, live_patience, heartbeat_slack, kill_skew, flush;
+    double busy_core;
+    /* Metrics */
+    double busy_unit;
+} gw_thresholds;
+
+extern const gw_thresholds gw_policy;
+
+#endif

@@ -1,0 +1,188 @@
+#include "analysis/replay/replay.h"
+
+typedef struct {
+    const gw_model *model;
+    const gw_steps *steps;
+    const gw_scenario *scenario;
+    int64_t *hosts;  /* for each rank: how far its host has come */
+    int64_t *at;     /* for each task: its issue, then its start, then its end */
+    int64_t *latest; /* for each match: the latest arrival so far */
+    int64_t longest; /* the time of the outcome's `longest_wait` */
+    gw_outcome outcome;
+} replay;
+
+static bool is_judged(const replay *r, size_t task)
+{
+    return gw_step_is_judged(r->steps, (size_t)r->steps->of_task[task]);
+}
+
+static gw_cut cut_of(const replay *r, size_t index, const gw_task *task)
+{
+    const gw_scenario *s = r->scenario;
+    return s->cuts && (!s->cut_ranks || s->cut_ranks[task->rank]) ? s->cuts[index] : (gw_cut){0};
+}
+
+static int64_t host_time(const replay *r, size_t index, const gw_task *task)
+{
+    const gw_scenario *s = r->scenario;
+    int64_t time = gw_task_host_time(task);
+    if (!is_judged(r, index))
+        return time;
+    int64_t pause = task->launched ? task->pause : time, launches = time - pause;
+    time = gw_max(0, time - (int64_t)cut_of(r, index, task).host);
+    if ((s->no_pauses || s->no_launches) && task->selected &&
+        gw_rank_has_gpu(&r->model->ranks.items[task->rank]))
+        time = gw_min(time, (s->no_pauses ? 0 : pause) + (s->no_launches ? 0 : launches));
+    return s->starved ? gw_scale(time, 1 - s->starved[task->rank]) : time;
+}
+
+static void arrive(replay *r, const gw_part *part, int64_t time)
+{
+    if (part->match != GW_NONE)
+        r->latest[part->match] = gw_max(r->latest[part->match], time);
+}
+
+static void begin_interval(replay *r, const gw_task *task, int64_t time)
+{
+    const gw_interval *interval = &r->model->intervals.items[task->item];
+    GW_EACH_PART (part, r->model, interval)
+        if (part->post == GW_NONE || part->moves_on)
+            arrive(r, part, time);
+}
+
+static void issue(replay *r, size_t index, const gw_task *task)
+{
+    int64_t *host = &r->hosts[task->rank];
+    if (!task->launched) {
+        r->at[index] = task->edge_count ? GW_NULL : task->start;
+        return;
+    }
+    if (*host == GW_NULL)
+        *host = task->issued - task->host - task->opaque;
+    if (task->polled != GW_NONE)
+        *host = gw_max(*host, r->at[task->polled]);
+    r->at[index] = *host += host_time(r, index, task) + task->opaque;
+    if (task->kind == GW_TASK_POST)
+        arrive(r, &r->model->parts.items[task->item], *host);
+    else if (task->kind == GW_TASK_COMMUNICATION && gw_task_blocks(task))
+        begin_interval(r, task, *host);
+}
+
+static int64_t free_from(const replay *r, size_t index, const gw_task *task)
+{
+    int64_t time = r->at[index];
+    GW_EACH_EDGE (edge, r->model, task)
+        time = gw_max(time, r->at[*edge]);
+    return time;
+}
+
+static void start(replay *r, size_t index, const gw_task *task)
+{
+    int64_t time = free_from(r, index, task);
+    time += task->launched || task->lag < 0 ? task->lag : host_time(r, index, task);
+    if (task->kind == GW_TASK_WORK)
+        time +=
+            gw_max(0, task->end - task->start - task->idle - (int64_t)cut_of(r, index, task).gpu);
+    else
+        begin_interval(r, task, time);
+    r->at[index] = time;
+}
+
+static void add_wait(replay *r, const gw_interval *interval, int64_t wait)
+{
+    int64_t observed = gw_interval_wait(interval);
+    r->outcome.wait += interval->counted == observed
+                           ? wait
+                           : gw_scale(wait, gw_ratio(interval->counted, observed));
+    if (gw_min(wait, observed) > r->longest) {
+        r->longest = gw_min(wait, observed);
+        r->outcome.longest_wait = interval;
+    }
+}
+
+static int64_t end_of_interval(replay *r, size_t index, const gw_task *task)
+{
+    const gw_scenario *s = r->scenario;
+    const gw_interval *interval = &r->model->intervals.items[task->item];
+    bool judged = interval->selected && is_judged(r, index);
+    int64_t arrived = r->at[index], stall = interval->stall;
+    int64_t transfer = gw_interval_transfer(interval);
+    GW_EACH_PART (part, r->model, interval)
+        if (part->depends && !(judged && s->no_waits))
+            arrived = gw_max(arrived, r->latest[part->match]);
+    if (!judged)
+        return arrived + stall + transfer;
+
+    stall = stall && s->not_stalled && s->not_stalled[interval->stalled] ? 0 : stall;
+    add_wait(r, interval,
+             arrived - r->at[index] + (interval->stalled == interval->rank ? 0 : stall));
+    if (s->free_transfers && interval->matched && gw_transfer_is_known(r->model, interval) &&
+        gw_interval_is_traffic(r->model, interval))
+        transfer = 0;
+    else if (s->saved)
+        transfer -= gw_scale(transfer, s->saved[task->item]);
+    return arrived + stall + transfer;
+}
+
+static void end(replay *r, size_t index, const gw_task *task)
+{
+    bool is_sync = task->kind == GW_TASK_SYNC;
+    r->at[index] =
+        is_sync ? free_from(r, index, task) + task->lag : end_of_interval(r, index, task);
+    if (gw_task_blocks(task) && !(is_sync && r->scenario->no_syncs && is_judged(r, index)))
+        r->hosts[task->rank] = gw_max(r->hosts[task->rank], r->at[index]);
+}
+
+static int64_t *unknown_times(size_t count)
+{
+    int64_t *times = gw_reallocate(NULL, count + 1, sizeof *times);
+    for (size_t i = 0; i < count; i++)
+        times[i] = GW_NULL;
+    return times;
+}
+
+static void time_steps(replay *r)
+{
+    const gw_steps *steps = r->steps;
+    int64_t *ends = unknown_times(steps->all.count);
+    for (size_t rank = 0; rank < steps->rank_count; rank++) {
+        const gw_rank *of = &r->model->ranks.items[rank];
+        for (size_t step = 0; steps->closings[rank] && step < steps->all.count; step++) {
+            int32_t closing = steps->closings[rank][step];
+            ends[step] = gw_max(ends[step], closing < of->first_task ? of->origin : r->at[closing]);
+        }
+    }
+    int64_t before = r->model->span.start;
+    for (size_t step = 0; step < steps->all.count; step++) {
+        int64_t time = gw_max(before, ends[step]) - before;
+        before += ends[step] = time;
+        r->outcome.time += steps->all.items[step].judged ? time : 0;
+    }
+    r->outcome.step_times = ends;
+}
+
+gw_outcome gw_replay(const gw_schedule *schedule, const gw_scenario *scenario)
+{
+    const gw_model *model = schedule->model;
+    replay r = {model,
+                schedule->steps,
+                scenario,
+                .hosts = unknown_times(model->ranks.count),
+                .at = gw_allocate(model->tasks.count, sizeof *r.at),
+                .latest = unknown_times(model->match_count)};
+    GW_EACH (event, &schedule->events) {
+        size_t index = *event / 4;
+        const gw_task *task = &model->tasks.items[index];
+        if (*event % 4 == GW_AT_ISSUE)
+            issue(&r, index, task);
+        else if (*event % 4 == GW_AT_START)
+            start(&r, index, task);
+        else
+            end(&r, index, task);
+    }
+    time_steps(&r);
+    free(r.hosts);
+    free(r.at);
+    free(r.latest);
+    return r.outcome;
+}

@@ -1,0 +1,366 @@
+/* Every table of results, described once. /analysis in the run file, the JSON and its schema, CSV
+ * and the text report all follow from these lists. Released names are never changed or removed.
+ *
+ * A column is X(name, type, unit, help), with base/table.h's types and units. "Steady" leaves out
+ * start-up and what follows the last step. */
+#ifndef GW_ANALYSIS_REPORT_RESULT_COLUMNS_H
+#define GW_ANALYSIS_REPORT_RESULT_COLUMNS_H
+
+/* clang-format off */
+#define GW_VERDICT_RESULT(X) \
+    X(kind, TEXT, "", "unknown, hang, straggler, rotating, host, transfer, structural or balanced") \
+    X(ranks, RANKS, "", "the culprits of a `straggler` or a `hang`, worst first") \
+    X(cause, TEXT, "", "kernel, copy or host: for the worst culprit, or for the late ranks of `rotating`") \
+    X(speedup, REAL, "ratio", "the gain of the fix that the text advises") \
+    X(speedup_low, REAL, "ratio", "the lower end of its interval; null with fewer than three steps") \
+    X(speedup_high, REAL, "ratio", "the upper end") \
+    X(speedup_if_removed, REAL, "ratio", "with the late ranks' excess gone; for `straggler` and `rotating`") \
+    X(speedup_if_shared, REAL, "ratio", "with that excess shared among their peers") \
+    X(where, TEXT, "", "the function, file and line; null, since no trace has call paths") \
+    X(hosts, TEXT, "", "hosts all of whose ranks are culprits, separated by commas") \
+    X(pattern, TEXT, "", "steady, occasional or rotating; for a hang absent, mismatch, deadlock or stalled") \
+    X(text, TEXT, "", "the verdict in plain words, a sentence to a line")
+
+#define GW_JOB_RESULT(X) \
+    X(size, INTEGER, "", "ranks in the job") \
+    X(recorded, INTEGER, "", "ranks that left a trace") \
+    X(incomplete, INTEGER, "", "ranks whose trace is missing or incomplete") \
+    X(hosts, INTEGER, "", "hosts that they ran on") \
+    X(program, TEXT, "", "what the lowest rank ran") \
+    X(start, INTEGER, "stamp", "when the first rank began recording; --from and --to count from here") \
+    X(duration_ns, INTEGER, "ns", "from then to the last record") \
+    X(recorded_share, REAL, "fraction", "the share of that in which recording was on; below 1, totals cover it alone and the rest are estimates") \
+    X(startup_ns, INTEGER, "ns", "from then to the end of start-up") \
+    X(steady_ns, INTEGER, "ns", "time of the steady steps, to which speedups refer") \
+    X(judged_share, REAL, "fraction", "their share of the time from the end of start-up to the last kernel or operation") \
+    X(steps, INTEGER, "", "steady steps; null if the run has none, and stretches of it were judged") \
+    X(step_ns, INTEGER, "ns", "their mean time") \
+    X(step_source, TEXT, "", "how steps were found: ranges, pattern, step_at or none") \
+    X(step_name, TEXT, "", "the ranges' name, or that of --step-at") \
+    X(imbalance, REAL, "fraction", "max / mean - 1 of compute, or of time outside MPI without a GPU") \
+    X(balance_speedup, REAL, "ratio", "with every rank's excess cut") \
+    X(communication_speedup, REAL, "ratio", "with transfers that take no time") \
+    X(analysis_version, INTEGER, "", "of the method; a run file with an older one is analysed again")
+
+#define GW_LEDGER_RESULT(X) \
+    X(account, TEXT, "", "compute, copies, transfer, late_peer, structural, host_work, host_launch, host_sync, host_no_core, queued, not_understood, startup or not_recorded") \
+    X(meaning, TEXT, "", "the same in words") \
+    X(time_ns, INTEGER, "ns", "on the mean GPU, or the mean rank without one; the accounts add up to the run") \
+    X(share, REAL, "fraction", "of the run") \
+    X(steady_share, REAL, "fraction", "of the run less start-up, its end and what was not recorded") \
+    X(speedup, REAL, "ratio", "the gain of ending it, where that is estimated")
+
+#define GW_HICCUP_RESULT(X) \
+    X(step, INTEGER, "", "as in steps") \
+    X(start, INTEGER, "stamp", "when that began") \
+    X(rank, INTEGER, "", "the latest rank in it, which may be so by chance") \
+    X(cause, TEXT, "", "kernel, copy or host") \
+    X(time_ns, INTEGER, "ns", "its own time beyond its peers'")
+
+#define GW_WAITING_RESULT(X) \
+    X(total_ns, INTEGER, "ns", "all ranks' wait: the sum of the other four") \
+    X(startup_ns, INTEGER, "ns", "outside the steady steps") \
+    X(blame_ns, INTEGER, "ns", "removed by cutting ranks' excess") \
+    X(structural_ns, INTEGER, "ns", "left when every rank's excess is cut") \
+    X(unresolved_ns, INTEGER, "ns", "within the clocks' bounds") \
+    X(steady_share, REAL, "fraction", "the mean rank's share of the steady time that is wait")
+
+#define GW_EFFICIENCY_RESULT(X) \
+    X(parallel, REAL, "fraction", "mean useful time / steady time: the product of the next three") \
+    X(load_balance, REAL, "fraction", "mean / max useful time") \
+    X(orchestration, REAL, "fraction", "max useful time / max time outside communication") \
+    X(communication, REAL, "fraction", "max time outside communication / steady time: the product of the next two") \
+    X(serialisation, REAL, "fraction", "the part lost even with free communication") \
+    X(transfer, REAL, "fraction", "the part lost to moving data")
+
+#define GW_RANK_RESULT(X) \
+    X(rank, INTEGER, "", "rank in the job") \
+    X(host, TEXT, "", "host name") \
+    X(complete, BOOLEAN, "", "its trace was closed and nothing was lost") \
+    X(kernels, INTEGER, "", "kernels, NCCL's included") \
+    X(kernel_ns, INTEGER, "ns", "sum of their times") \
+    X(nccl_kernels, INTEGER, "", "NCCL kernels, and others in which ranks meet") \
+    X(nccl_ns, INTEGER, "ns", "sum of their times") \
+    X(nccl_operations, INTEGER, "", "NCCL collectives, sends and receives") \
+    X(mpi_calls, INTEGER, "", "MPI calls") \
+    X(mpi_ns, INTEGER, "ns", "time in MPI") \
+    X(span_ns, INTEGER, "ns", "from its first GPU event's start to its last one's end, less pauses in recording") \
+    X(idle_ns, INTEGER, "ns", "span less the union of its GPU events") \
+    X(compute_ns, INTEGER, "ns", "union of its kernels other than NCCL's") \
+    X(overlap_ns, INTEGER, "ns", "time in which both kinds of kernel run") \
+    X(exposed_ns, INTEGER, "ns", "NCCL time with no compute beside it") \
+    X(copy_ns, INTEGER, "ns", "copies and memsets with no kernel beside them") \
+    X(idle_mpi_ns, INTEGER, "ns", "idle with the host in MPI") \
+    X(idle_host_ns, INTEGER, "ns", "otherwise idle because the host had not launched the next work") \
+    X(idle_queued_ns, INTEGER, "ns", "otherwise idle with work already launched") \
+    X(outside_mpi_ns, INTEGER, "ns", "time between its MPI calls") \
+    X(wait_ns, INTEGER, "ns", "time spent waiting for other ranks, start-up included") \
+    X(blame_ns, INTEGER, "ns", "other ranks' steady wait that it causes") \
+    X(excess_ns, INTEGER, "ns", "its own steady time beyond the reference, step by step") \
+    X(role, INTEGER, "", "equal for ranks that are compared with each other") \
+    X(clock_offset_ns, INTEGER, "ns", "added to its stamps at mid-run") \
+    X(clock_bound_ns, INTEGER, "ns", "the wider side of that offset's error bar") \
+    X(ending, TEXT, "", "how it ended; null if it was killed outright or still runs") \
+    X(last_seen, INTEGER, "stamp", "when it began to end, or else its last record") \
+    X(cores, TEXT, "", "cores that it may run on") \
+    X(gpus, TEXT, "", "the GPUs that it used, by number on the host") \
+    X(gpu_uuids, TEXT, "", "their UUIDs") \
+    X(gpu_bus_ids, TEXT, "", "their PCI addresses")
+
+#define GW_CULPRIT_RESULT(X) \
+    X(rank, INTEGER, "", "rank in the job") \
+    X(speedup, REAL, "ratio", "with this rank's excess alone removed") \
+    X(late_steps, INTEGER, "", "steady steps in which it is late") \
+    X(cause, TEXT, "", "kernel, copy or host") \
+    X(reason, TEXT, "", "slower, throttled, larger_grid, more_launches, more_bytes, only_here; for the host computing, starved, stopped, io or asleep") \
+    X(name, TEXT, "", "the kernel or copy, or the range or call that was open on the host") \
+    X(time_ns, INTEGER, "ns", "its time in a late step") \
+    X(peer_time_ns, INTEGER, "ns", "the peers' median in those steps") \
+    X(factor, REAL, "ratio", "its grid, launches, bytes or clock over the peers', where that is the reason") \
+    X(share, REAL, "fraction", "the named kernel's or copy's share of the excess in all of them") \
+    X(overall, REAL, "ratio", "the time of all its kernels, or copies, over the peers'") \
+    X(throttled_by, TEXT, "", "why its GPU was throttled") \
+    X(remedy, TEXT, "", "remove, share or either: what a fix does with the excess")
+
+#define GW_STUCK_RESULT(X) \
+    X(operation, TEXT, "", "in words") \
+    X(kind, TEXT, "", "what it does") \
+    X(communicator, INTEGER, "", "its `id` in communicators") \
+    X(ordinal, INTEGER, "", "count of earlier collectives there, or of earlier such messages") \
+    X(since, INTEGER, "stamp", "when the longest wait in it began") \
+    X(stuck_ns, INTEGER, "ns", "how long that was seen to last") \
+    X(waiting, RANKS, "", "ranks that stand still in it") \
+    X(entered, RANKS, "", "those, and ranks that have passed it") \
+    X(absent, RANKS, "", "ranks that never entered it") \
+    X(unknown, INTEGER, "", "members whose trace does not tell") \
+    X(disagreement, TEXT, "", "how the ranks' arguments differ")
+
+#define GW_ABSENT_RESULT(X) \
+    X(rank, INTEGER, "", "rank in the job") \
+    X(culprit, BOOLEAN, "", "it is a cause of the hang, and not just held up elsewhere") \
+    X(doing, TEXT, "", "what it was last doing")
+
+#define GW_FINDING_RESULT(X) \
+    X(kind, TEXT, "", "what was found") \
+    X(gain_ns, INTEGER, "ns", "steady time to gain") \
+    X(speedup, REAL, "ratio", "the same as a ratio") \
+    X(speedup_low, REAL, "ratio", "the lower end of its interval") \
+    X(speedup_high, REAL, "ratio", "the upper end") \
+    X(evidence, TEXT, "", "what shows it") \
+    X(advice, TEXT, "", "a thing to try") \
+    X(rank, INTEGER, "", "the rank of its worst instance") \
+    X(at, INTEGER, "stamp", "when that began")
+
+#define GW_KERNEL_RESULT(X) \
+    X(name, TEXT, "", "kernel name") \
+    X(nccl, BOOLEAN, "", "it is NCCL's, or another in which ranks meet, so its time includes waiting") \
+    X(launches, INTEGER, "", "over all ranks") \
+    X(ranks, INTEGER, "", "ranks in the roles that run it") \
+    X(total_ns, INTEGER, "ns", "over all ranks") \
+    X(max_ns, INTEGER, "ns", "the largest total of a rank") \
+    X(mean_ns, INTEGER, "ns", "the mean total of a rank") \
+    X(max_rank, INTEGER, "", "the rank with the largest total") \
+    X(imbalance, REAL, "fraction", "max / mean - 1") \
+    X(excess_ns, INTEGER, "ns", "max - mean, by which the table is sorted; null for NCCL's")
+
+#define GW_OPERATION_RESULT(X) \
+    X(library, TEXT, "", "nccl, mpi, or kernel for ranks that meet in a kernel of their own") \
+    X(communicator, INTEGER, "", "its `id` in communicators") \
+    X(kind, TEXT, "", "what it does") \
+    X(bytes, INTEGER, "bytes", "size, as nccl-tests counts it") \
+    X(rounded, BOOLEAN, "", "sizes vary so much that they are rounded up to a power of two") \
+    X(count, INTEGER, "", "operations, each counted once for all its ranks") \
+    X(fused, INTEGER, "", "those that shared a kernel or call with others") \
+    X(startup_ns, INTEGER, "ns", "all ranks' time in them outside the steady steps") \
+    X(wait_ns, INTEGER, "ns", "all ranks' steady wait in them") \
+    X(transfer_ns, INTEGER, "ns", "the rest of their steady time") \
+    X(median_transfer_ns, INTEGER, "ns", "of one") \
+    X(algbw, REAL, "GB/s", "median of size / transfer") \
+    X(busbw, REAL, "GB/s", "median bus bandwidth") \
+    X(busbw_p5, REAL, "GB/s", "one in twenty is slower") \
+    X(busbw_p95, REAL, "GB/s", "one in twenty is faster") \
+    X(raw_busbw, REAL, "GB/s", "median with the wait left in") \
+    X(exposed, REAL, "fraction", "share of their time with no compute beside it") \
+    X(algorithm, TEXT, "", "NCCL's, for the last of them; or that kernel's name") \
+    X(protocol, TEXT, "", "NCCL's, for the last of them")
+
+#define GW_COMMUNICATOR_RESULT(X) \
+    X(id, INTEGER, "", "row in /communicators") \
+    X(library, TEXT, "", "nccl or mpi") \
+    X(name, TEXT, "", "its name") \
+    X(size, INTEGER, "", "members") \
+    X(ranks, RANKS, "", "those that left a trace") \
+    X(hosts, INTEGER, "", "hosts that they ran on") \
+    X(operations, INTEGER, "", "collectives and messages") \
+    X(latency_ns, INTEGER, "ns", "in the fit transfer = latency + bus bytes / bandwidth") \
+    X(bandwidth, REAL, "GB/s", "in that fit, which needs sizes a factor of 4 apart")
+
+#define GW_PAIR_RESULT(X) \
+    X(sender, INTEGER, "", "rank") \
+    X(receiver, INTEGER, "", "rank") \
+    X(library, TEXT, "", "nccl or mpi") \
+    X(messages, INTEGER, "", "matched messages") \
+    X(bytes, INTEGER, "bytes", "their total size") \
+    X(bandwidth, REAL, "GB/s", "over those whose transfer was seen") \
+    X(slowdown, REAL, "ratio", "their transfer over the median for like messages between like hosts")
+
+#define GW_WAITS_FOR_RESULT(X) \
+    X(rank, INTEGER, "", "the rank that waits") \
+    X(blocker, INTEGER, "", "the last to arrive, which need not be the cause") \
+    X(wait_ns, INTEGER, "ns", "steady wait")
+
+#define GW_STEP_RESULT(X) \
+    X(step, INTEGER, "", "from 0") \
+    X(steady, BOOLEAN, "", "it counts towards the verdict") \
+    X(stretch, BOOLEAN, "", "it is a stretch of time, and no step of the program") \
+    X(start, INTEGER, "stamp", "the end of the step before") \
+    X(duration_ns, INTEGER, "ns", "until the last rank ends it") \
+    X(balanced_ns, INTEGER, "ns", "the same with every rank's excess cut") \
+    X(wait_ns, INTEGER, "ns", "all ranks' wait") \
+    X(culprit, INTEGER, "", "the rank with the most excess, if balance gains 5% here")
+
+#define GW_CRITICAL_PATH_RESULT(X) \
+    X(rank, INTEGER, "", "the rank that the path runs on") \
+    X(kind, TEXT, "", "kernel, copy, host or transfer") \
+    X(name, TEXT, "", "the kernel, copy or operation; null for a rank's lesser ones together") \
+    X(time_ns, INTEGER, "ns", "on the path") \
+    X(share, REAL, "fraction", "of the path")
+
+#define GW_CLOCK_RESULT(X) \
+    X(name, TEXT, "", "host or file") \
+    X(ranks, RANKS, "", "the ranks that use it") \
+    X(source, TEXT, "", "reference, operations, unshifted, wall or failed") \
+    X(offset_ns, INTEGER, "ns", "added to its stamps at mid-run") \
+    X(below_ns, INTEGER, "ns", "the true offset is at most this much smaller") \
+    X(above_ns, INTEGER, "ns", "the true offset is at most this much larger") \
+    X(evidence, INTEGER, "", "matched operations that it shares with other clocks") \
+    X(outvoted, INTEGER, "", "those that contradict the fit")
+
+#define GW_SETTING_RESULT(X) \
+    X(name, TEXT, "", "variable or library") \
+    X(value, TEXT, "", "its value; null where it is not set") \
+    X(ranks, RANKS, "", "the ranks that have this value") \
+    X(differs, BOOLEAN, "", "other ranks have another")
+
+#define GW_METRIC_RESULT(X) \
+    X(kernel, TEXT, "", "kernel name") \
+    X(metric, TEXT, "", "as --metrics names it") \
+    X(unit, TEXT, "", "of its values, as in %, B or B/s") \
+    X(launches, INTEGER, "", "those measured, over all ranks") \
+    X(ranks, INTEGER, "", "ranks that measured it") \
+    X(time_ns, INTEGER, "ns", "the kernel's mean time in those launches") \
+    X(min, REAL, "", "of one launch") \
+    X(mean, REAL, "", "over those launches") \
+    X(max, REAL, "", "of one launch") \
+    X(min_rank, INTEGER, "", "the rank with the smallest") \
+    X(max_rank, INTEGER, "", "the rank with the largest") \
+    X(substitute, TEXT, "", "what was measured, where no GPU counts what nvprof did")
+
+#define GW_MEMORY_RESULT(X) \
+    X(kernel, TEXT, "", "kernel name") \
+    X(time_ns, INTEGER, "ns", "of a measured launch; like the other figures, a mean") \
+    X(l1_bytes, INTEGER, "bytes", "asked of L1") \
+    X(l1_hit_rate, REAL, "fraction", "found there") \
+    X(l1_of_peak, REAL, "fraction", "load on L1's busiest part") \
+    X(l2_bytes, INTEGER, "bytes", "asked of L2") \
+    X(l2_hit_rate, REAL, "fraction", "found there") \
+    X(l2_of_peak, REAL, "fraction", "load on L2's busiest part") \
+    X(dram_bytes, INTEGER, "bytes", "moved to and from the GPU's memory") \
+    X(dram_of_peak, REAL, "fraction", "load on that") \
+    X(compute_of_peak, REAL, "fraction", "load on the multiprocessors' busiest part") \
+    X(bound, TEXT, "", "memory or compute, whichever load is higher; latency if none reaches 60%")
+
+#define GW_SENSOR_RESULT(X) \
+    X(rank, INTEGER, "", "rank in the job") \
+    X(gpu, INTEGER, "", "by number on the host") \
+    X(samples, INTEGER, "", "four a second") \
+    X(mean_watts, REAL, "", "power of the whole GPU") \
+    X(max_watts, REAL, "", "the highest sample") \
+    X(limit_watts, REAL, "", "the power limit") \
+    X(joules, REAL, "", "energy from the first sample to the last") \
+    X(mean_sm_mhz, REAL, "", "clock of the multiprocessors") \
+    X(min_sm_mhz, REAL, "", "the lowest sample") \
+    X(memory_mhz, REAL, "", "mean clock of the memory") \
+    X(max_celsius, REAL, "", "the highest temperature") \
+    X(throttled, REAL, "fraction", "samples with a lowered clock, other than for idleness") \
+    X(reasons, TEXT, "", "heat, power limit, power brake, hardware slowdown, set clocks, sync boost")
+
+#define GW_MIGRATION_RESULT(X) \
+    X(rank, INTEGER, "", "rank in the job") \
+    X(kind, TEXT, "", "to_device, to_host, between_devices, gpu_fault or cpu_fault") \
+    X(count, INTEGER, "", "moves, or batches of faults") \
+    X(bytes, INTEGER, "bytes", "moved") \
+    X(max_bytes, INTEGER, "bytes", "the largest move") \
+    X(faults, INTEGER, "", "page faults, as CUPTI counts them") \
+    X(time_ns, INTEGER, "ns", "sum of their times")
+
+#define GW_CHANGE_RESULT(X) \
+    X(kind, TEXT, "", "step, kernel, wait, transfer, or a rank's excess") \
+    X(name, TEXT, "", "the kernel, operation or rank") \
+    X(before_ns, INTEGER, "ns", "in the baseline: for a kernel on its slowest rank, for an operation on the mean rank") \
+    X(after_ns, INTEGER, "ns", "in this run") \
+    X(change_ns, INTEGER, "ns", "after - before") \
+    X(change, REAL, "fraction", "after / before - 1")
+
+#define GW_BIN_RESULT(X) \
+    X(start, INTEGER, "stamp", "the end of the bin before") \
+    X(duration_ns, INTEGER, "ns", "its length") \
+    X(steady, BOOLEAN, "", "it lies in the steady steps")
+
+#define GW_HEAT_RESULT(X) \
+    X(rank, INTEGER, "", "rank in the job") \
+    X(wait, TEXT, "", "its wait in each of `bins`, in percent of the bin's length, separated by spaces") \
+    X(blame, TEXT, "", "its blame likewise, placed where its excess is; it may exceed 100")
+
+#define GW_MOMENT_RESULT(X) \
+    X(reason, TEXT, "", "hang, finding, slow_step or end") \
+    X(waiting_rank, INTEGER, "", "the rank to look at") \
+    X(at, INTEGER, "stamp", "when its kernel or MPI call began") \
+    X(focus, INTEGER, "stamp", "when its wait ended") \
+    X(reach_ns, INTEGER, "ns", "`waits` is complete from twice this before `focus` to this after; null if throughout")
+
+#define GW_WAIT_RESULT(X) \
+    X(rank, INTEGER, "", "the rank that waits") \
+    X(mpi, BOOLEAN, "", "in an MPI call, not an NCCL kernel") \
+    X(interval, INTEGER, "", "its row in /mpi_calls or /kernels") \
+    X(wait_ns, INTEGER, "ns", "from its start") \
+    X(blocker, INTEGER, "", "the rank whose arrival ended the wait")
+
+#define GW_WARNING_RESULT(X) \
+    X(text, TEXT, "", "a sentence")
+
+/* X(constant, row type, name, shape, columns, help) */
+#define GW_RESULT_TABLES(X) \
+    X(GW_R_VERDICT, verdict, "verdict", OBJECT, GW_VERDICT_RESULT, "What holds the job back") \
+    X(GW_R_WARNINGS, warning, "warnings", STRINGS, GW_WARNING_RESULT, "What is missing or doubtful") \
+    X(GW_R_JOB, job, "job", OBJECT, GW_JOB_RESULT, "The run as a whole") \
+    X(GW_R_LEDGER, ledger, "ledger", LIST, GW_LEDGER_RESULT, "Where the time goes") \
+    X(GW_R_WAITING, waiting, "waiting", OBJECT, GW_WAITING_RESULT, "Where the waiting comes from") \
+    X(GW_R_EFFICIENCY, efficiency, "efficiency", OBJECT, GW_EFFICIENCY_RESULT, "POP's efficiency tree, over the steady steps") \
+    X(GW_R_RANKS, rank, "ranks", LIST, GW_RANK_RESULT, "Each rank that left a trace, in order") \
+    X(GW_R_CULPRITS, culprit, "culprits", LIST, GW_CULPRIT_RESULT, "Why the worst ranks are late, a row for each cause") \
+    X(GW_R_STUCK, stuck, "stuck", LIST, GW_STUCK_RESULT, "Operations that ranks hang in, the cause first") \
+    X(GW_R_ABSENT, absent, "absent", LIST, GW_ABSENT_RESULT, "The ranks that those wait for") \
+    X(GW_R_FINDINGS, finding, "findings", LIST, GW_FINDING_RESULT, "Things to fix, by time to gain") \
+    X(GW_R_KERNELS, kernel, "kernels", LIST, GW_KERNEL_RESULT, "Kernels by imbalance across ranks") \
+    X(GW_R_OPERATIONS, operation, "operations", LIST, GW_OPERATION_RESULT, "Communication by communicator, kind and size") \
+    X(GW_R_COMMUNICATORS, communicator, "communicators", LIST, GW_COMMUNICATOR_RESULT, "The communicators in use") \
+    X(GW_R_PAIRS, pair, "pairs", LIST, GW_PAIR_RESULT, "The send/receive matrix") \
+    X(GW_R_WAITS_FOR, waits_for, "waits_for", LIST, GW_WAITS_FOR_RESULT, "Who waits for whom") \
+    X(GW_R_STEPS, step, "steps", LIST, GW_STEP_RESULT, "Time and culprit of each step") \
+    X(GW_R_HICCUPS, hiccup, "hiccups", LIST, GW_HICCUP_RESULT, "Steps in which one rank was far later than is usual") \
+    X(GW_R_CRITICAL_PATH, critical_path, "critical_path", LIST, GW_CRITICAL_PATH_RESULT, "What the steady time consists of") \
+    X(GW_R_METRICS, metric, "metrics", LIST, GW_METRIC_RESULT, "Metrics of each measured kernel") \
+    X(GW_R_MEMORY, memory, "memory", LIST, GW_MEMORY_RESULT, "Traffic, hit rates and share of peak in each measured kernel") \
+    X(GW_R_SENSORS, sensor, "sensors", LIST, GW_SENSOR_RESULT, "Power, clocks and temperature of each rank's GPUs") \
+    X(GW_R_MIGRATIONS, migration, "migrations", LIST, GW_MIGRATION_RESULT, "Migrations and page faults of managed memory") \
+    X(GW_R_CLOCKS, clock, "clocks", LIST, GW_CLOCK_RESULT, "How each clock was aligned") \
+    X(GW_R_SETTINGS, setting, "settings", LIST, GW_SETTING_RESULT, "Settings and versions in force") \
+    X(GW_R_BINS, bin, "bins", LIST, GW_BIN_RESULT, "The heat map's stretches of time") \
+    X(GW_R_HEAT, heat, "heat", LIST, GW_HEAT_RESULT, "Waiting and blame by rank and time") \
+    X(GW_R_MOMENTS, moment, "moments", LIST, GW_MOMENT_RESULT, "The worst moments") \
+    X(GW_R_WAITS, wait, "waits", LIST, GW_WAIT_RESULT, "Each wait around the worst moments") \
+    X(GW_R_CHANGES, change, "changes", LIST, GW_CHANGE_RESULT, "What changed since the baseline, in a step, largest first")
+/* clang-format on */
+
+#endif

@@ -1,0 +1,76 @@
+#include "analysis/report/results.h"
+
+#include "analysis/report/phrase.h"
+
+#define COLUMN(name, type, unit, help) {#name, GW_CELL_##type, unit, help},
+#define COLUMNS_OF(constant, type, name, shape, COLUMNS, help) \
+    static const gw_table_column type##_columns[] = {COLUMNS(COLUMN)};
+GW_RESULT_TABLES(COLUMNS_OF)
+
+#define LAYOUT(constant, type, name, shape, COLUMNS, help) \
+    {name, help, type##_columns, GW_COUNT_OF(type##_columns)},
+const gw_table_layout gw_result_layouts[GW_RESULT_COUNT] = {GW_RESULT_TABLES(LAYOUT)};
+
+#define SHAPE(constant, type, name, shape, COLUMNS, help) GW_SHAPE_##shape,
+const gw_result_shape gw_result_shapes[GW_RESULT_COUNT] = {GW_RESULT_TABLES(SHAPE)};
+
+#define VERDICT_NAME(constant, name) name,
+const char *const gw_verdict_names[] = {GW_VERDICTS(VERDICT_NAME)};
+
+static void give_object_its_row(gw_results *results, gw_result_id id)
+{
+    if (gw_result_shapes[id] == GW_SHAPE_OBJECT && gw_result_count(results, id) == 0)
+        gw_result_add(results, id);
+}
+
+void gw_results_init(gw_results *results)
+{
+    for (gw_result_id id = 0; id < GW_RESULT_COUNT; id++) {
+        results->tables[id] = (gw_table){.layout = &gw_result_layouts[id]};
+        give_object_its_row(results, id);
+    }
+}
+
+void gw_results_free(gw_results *results)
+{
+    for (gw_result_id id = 0; id < GW_RESULT_COUNT; id++)
+        gw_table_free(&results->tables[id]);
+}
+
+gw_status gw_results_store(const gw_results *results, gw_run *run)
+{
+    gw_status status = GW_OK;
+    for (gw_result_id id = 0; id < GW_RESULT_COUNT && status == GW_OK; id++)
+        status = gw_run_store_result(run, &results->tables[id]);
+    return status;
+}
+
+gw_status gw_results_load(gw_results *results, gw_run *run)
+{
+    gw_status status = GW_OK;
+    for (gw_result_id id = 0; id < GW_RESULT_COUNT && status == GW_OK; id++) {
+        gw_table_free(&results->tables[id]);
+        status = gw_run_load_result(run, &results->tables[id]);
+        give_object_its_row(results, id);
+    }
+    return status;
+}
+
+char *gw_result_text(const char *text)
+{
+    return text && *text ? gw_copy_text(text) : NULL;
+}
+
+char *gw_result_ranks(const gw_numbers *ranks)
+{
+    return ranks->count ? gw_fold_ranks(ranks->items, ranks->count) : NULL;
+}
+
+void gw_result_append(char **cell, const char *separator, const char *item)
+{
+    if (!item)
+        return;
+    char *longer = *cell ? gw_format("%s%s%s", *cell, separator, item) : gw_result_text(item);
+    free(*cell);
+    *cell = longer;
+}

@@ -1,0 +1,179 @@
+/* The figures of the run as a whole. */
+#include "analysis/report/tables/tables.h"
+
+static bool has_gpu(const gw_model *model)
+{
+    GW_EACH (rank, &model->ranks)
+        if (rank->totals.kernels > 0)
+            return true;
+    return false;
+}
+
+static double imbalance_of(const gw_model *model)
+{
+    bool gpu = has_gpu(model);
+    int64_t most = 0, sum = 0, count = 0;
+    GW_EACH (rank, &model->ranks) {
+        if ((gpu ? rank->totals.gpu_events : rank->totals.mpi_calls) == 0)
+            continue;
+        int64_t useful = gpu ? rank->totals.compute : rank->totals.outside_mpi;
+        most = gw_max(most, useful);
+        sum += useful;
+        count++;
+    }
+    return gw_ratio(most, sum) * (double)count - 1;
+}
+
+static double recorded_share(const gw_input *input)
+{
+    double paused = 0, all = 0;
+    for (size_t rank = 0; rank < input->ranks.count; rank++) {
+        const gw_process_row *process = gw_input_process(input, rank);
+        int64_t from = gw_max(process->started, input->start);
+        int64_t to = gw_max(from, gw_min(process->last_seen, input->end));
+        paused += (double)gw_stretches_overlap(&input->pauses[rank], from, to);
+        all += (double)(to - from);
+    }
+    return all > 0 ? 1 - paused / all : 1;
+}
+
+static void describe_steps(const gw_analysis *a, gw_job_result *job)
+{
+    static const char *const sources[] = {[GW_STEPS_NONE] = "none",
+                                          [GW_STEPS_PATTERN] = "pattern",
+                                          [GW_STEPS_RANGES] = "ranges",
+                                          [GW_STEPS_ASKED] = "step_at"};
+    const gw_steps *steps = &a->steps;
+    int64_t count = 0, time = 0;
+    for (size_t step = 1; step < steps->all.count; step++) {
+        if (steps->all.items[step].judged && !steps->all.items[step].is_stretch) {
+            count++;
+            time += gw_step_time(steps, step);
+        }
+    }
+    job->steps = count ? count : GW_NULL;
+    job->step_ns = count ? time / count : GW_NULL;
+    job->step_source = gw_copy_text(sources[steps->source]);
+    job->step_name = gw_result_text(steps->name);
+    job->startup_ns = steps->judged.items->start - a->input.start;
+    job->steady_ns = steps->judged_time;
+    job->judged_share = a->diagnosis.judged_share;
+    job->balance_speedup = a->diagnosis.even_gain.speedup;
+    job->communication_speedup = a->diagnosis.free_transfers.speedup;
+}
+
+static void describe_job(const gw_analysis *a, gw_job_result *job)
+{
+    const gw_input *input = &a->input;
+    gw_numbers ranks = {0};
+    job->size = job->incomplete = a->model.size;
+    GW_EACH (rank, &input->ranks) {
+        gw_push(&ranks, rank - input->ranks.items);
+        job->incomplete -= rank->complete == 1;
+    }
+    job->recorded = (int64_t)ranks.count;
+    job->hosts = gw_count_hosts(&a->model, &ranks);
+    free(ranks.items);
+    job->program = gw_cell_text(a, gw_input_process(input, 0)->program);
+    job->start = input->start;
+    job->duration_ns = input->end - input->start;
+    job->recorded_share = recorded_share(input);
+    job->imbalance = imbalance_of(&a->model);
+    job->analysis_version = GW_ANALYSIS_VERSION;
+}
+
+static void list_accounts(const gw_analysis *a)
+{
+#define NAMES(constant, name, words) {name, words},
+    static const char *const names[][2] = {GW_ACCOUNTS(NAMES)};
+    const int64_t *times = a->diagnosis.accounts;
+    int64_t whole = a->model.span.end - a->model.span.start;
+    int64_t steady = whole - times[GW_STARTUP] - times[GW_NOT_RECORDED];
+    for (gw_account account = 0; account < GW_ACCOUNT_COUNT; account++)
+        *(gw_ledger_result *)gw_result_add(a->results, GW_R_LEDGER) = (gw_ledger_result){
+            .account = gw_copy_text(names[account][0]),
+            .meaning = gw_copy_text(names[account][1]),
+            .time_ns = times[account],
+            .share = gw_ratio(times[account], whole),
+            .steady_share = account < GW_STARTUP ? gw_ratio(times[account], steady) : NAN,
+            .speedup = a->diagnosis.speedups[account],
+        };
+}
+
+static void describe_waiting(const gw_analysis *a, gw_waiting_result *waiting)
+{
+    const gw_diagnosis *d = &a->diagnosis;
+    *waiting = (gw_waiting_result){
+        .total_ns = d->total_wait,
+        .startup_ns = d->startup_wait,
+        .blame_ns = d->blame,
+        .structural_ns = d->structural,
+        .unresolved_ns = d->unresolved,
+        .steady_share = gw_ratio(d->total_wait - d->startup_wait, a->steps.judged_time) /
+                        (double)a->model.ranks.count};
+}
+
+/* Useful time is compute, or without a GPU all of a rank's own work. */
+static void describe_efficiency(const gw_analysis *a, gw_efficiency_result *row)
+{
+    int64_t time = a->steps.judged_time, sum = 0, count = 0, most_useful = 0, most_own = 0;
+    bool gpu = has_gpu(&a->model);
+    for (size_t rank = 0; rank < a->ledger.count; rank++) {
+        const gw_rank_ledger *ledger = &a->ledger.ranks[rank];
+        if (!ledger->in_step)
+            continue;
+        int64_t own = gw_min(ledger->own + ledger->accounts[GW_QUEUED], time);
+        int64_t useful = gpu && !gw_rank_has_gpu(&a->model.ranks.items[rank])
+                             ? 0
+                             : gw_min(ledger->accounts[GW_COMPUTE], own);
+        sum += useful;
+        count++;
+        most_useful = gw_max(most_useful, useful);
+        most_own = gw_max(most_own, own);
+    }
+    int64_t ideal = gw_max(most_own, time - a->diagnosis.free_transfers.time);
+    row->parallel = gw_ratio(sum, time) / (double)count;
+    row->load_balance = gw_ratio(sum, most_useful) / (double)count;
+    row->orchestration = gw_ratio(most_useful, most_own);
+    row->communication = gw_ratio(most_own, time);
+    row->serialisation = gw_ratio(most_own, ideal);
+    row->transfer = gw_ratio(ideal, time);
+}
+
+static void list_clocks(const gw_analysis *a)
+{
+    const gw_input *input = &a->input;
+    gw_numbers *users = gw_allocate(input->clocks.count, sizeof *users);
+    GW_EACH (rank, &input->ranks)
+        gw_push(&users[rank->clock], rank->rank);
+    GW_EACH (clock, &input->clocks) {
+        gw_numbers *ranks = &users[clock - input->clocks.items];
+        *(gw_clock_result *)gw_result_add(a->results, GW_R_CLOCKS) = (gw_clock_result){
+            .name = gw_cell_text(a, clock->name),
+            .ranks = gw_result_ranks(ranks),
+            .source = gw_result_text(gw_enum_name(&gw_clock_source_enum, clock->source)),
+            .offset_ns = clock->offset,
+            .below_ns = clock->below,
+            .above_ns = clock->above,
+            .evidence = clock->evidence,
+            .outvoted = clock->outvoted,
+        };
+        free(ranks->items);
+    }
+    free(users);
+}
+
+gw_status gw_tabulate_job(const gw_analysis *a)
+{
+    gw_job_result *job = gw_result_row(a->results, GW_R_JOB, 0);
+    describe_job(a, job);
+    if (a->input.aligned)
+        describe_waiting(a, gw_result_row(a->results, GW_R_WAITING, 0));
+    if (a->diagnosis.judged) {
+        describe_steps(a, job);
+        describe_efficiency(a, gw_result_row(a->results, GW_R_EFFICIENCY, 0));
+    }
+    list_accounts(a);
+    list_clocks(a);
+    return GW_OK;
+}

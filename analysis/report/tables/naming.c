@@ -1,0 +1,146 @@
+/* Ranks, GPUs and operations in words. */
+#include <ctype.h>
+#include <string.h>
+
+#include "analysis/report/tables/tables.h"
+
+void gw_say(FILE *out, const char *before, char *text, const char *after)
+{
+    fprintf(out, "%s%s%s", before, text, after);
+    free(text);
+}
+
+char *gw_cell_ranks(const gw_analysis *a, const gw_numbers *ranks)
+{
+    gw_numbers numbers = {0};
+    GW_EACH (rank, ranks)
+        gw_push(&numbers, gw_input_number(&a->input, (size_t)*rank));
+    gw_sort_numbers(numbers.items, numbers.count);
+    char *list = gw_result_ranks(&numbers);
+    free(numbers.items);
+    return list;
+}
+
+char *gw_name_ranks(const gw_analysis *a, const gw_numbers *ranks, bool capital)
+{
+    char *list = gw_cell_ranks(a, ranks), *shown = gw_short_ranks(list ? list : "unknown", 30);
+    char *text = gw_format("%cank%s %s", capital ? 'R' : 'r', ranks->count == 1 ? "" : "s", shown);
+    free(shown);
+    free(list);
+    return text;
+}
+
+/* A GPU's number depends on which of them a job may see, so an administrator needs its address: as
+ * lspci shows it, without a domain and a function of zero. */
+static char *name_gpu(const gw_input *input, const gw_device_row *device)
+{
+    const char *bus = gw_input_text(input, device->bus_id),
+               *uuid = gw_input_text(input, device->uuid);
+    int64_t index = gw_known_or(device->host_index, device->device);
+    if (!bus || !*bus)
+        return uuid && *uuid      ? gw_format("%.12s", uuid)
+               : index == GW_NULL ? NULL
+                                  : gw_format("GPU %" PRId64, index);
+    size_t zeros = strspn(bus, "0");
+    bus += zeros >= 4 && bus[zeros] == ':' ? zeros + 1 : 0;
+    size_t length = strnlen(bus, 20);
+    length -= length > 2 && strcmp(bus + length - 2, ".0") == 0 ? 2 : 0;
+    char *text = gw_format("GPU %.*s", (int)length, bus);
+    for (char *letter = text + strlen("GPU "); *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return text;
+}
+
+char *gw_name_rank_and_place(const gw_analysis *a, size_t rank)
+{
+    const gw_input *input = &a->input;
+    const char *host = gw_input_text(input, input->ranks.items[rank].host);
+    char *place = host && *host ? gw_short_name(host, 40) : NULL;
+    GW_EACH (device, &input->devices) {
+        char *gpu =
+            device->process == input->ranks.items[rank].process ? name_gpu(input, device) : NULL;
+        gw_result_append(&place, ", ", gpu);
+        free(gpu);
+    }
+    char *text = gw_format("Rank %" PRId64 "%s%s%s", gw_input_number(input, rank),
+                           place ? " (" : "", place ? place : "", place ? ")" : "");
+    free(place);
+    return text;
+}
+
+char *gw_name_communicator(const gw_analysis *a, int64_t communicator)
+{
+    if (communicator == GW_NONE)
+        return gw_copy_text("an unknown communicator");
+    const gw_communicator_row *row = &a->model.communicators[communicator];
+    const char *own_name = gw_input_text(&a->input, row->name);
+    bool telling = own_name && own_name[strspn(own_name, "0123456789")] &&
+                   (row->size < (int64_t)a->input.ranks.count || a->hang.kind != GW_HANG_NONE);
+    char *list = gw_cell_ranks(a, &a->model.members[communicator]);
+    char *ranks = gw_short_ranks(list ? list : "unknown", 24);
+    char *name = gw_short_name(telling ? own_name : "", 24);
+    char *text = gw_format("%s%sranks %s", name, *name ? ", " : "", ranks);
+    free(list);
+    free(ranks);
+    free(name);
+    return text;
+}
+
+static char *name_operation(const gw_analysis *a, const gw_part *part, bool with_size,
+                            bool with_ranks)
+{
+    uint8_t library = a->model.intervals.items[part->interval].library;
+    const char *kernel = gw_input_text(&a->input, part->algorithm);
+    if (library == GW_OWN_KERNEL)
+        return gw_short_name(kernel ? kernel : "a kernel without a name", 50);
+    int64_t size = with_size ? gw_part_size(&a->model, part) : GW_NULL;
+    char *details = size > 0 ? gw_copy_text(gw_show_size(size).text) : NULL;
+    char *ranks = with_ranks ? gw_name_communicator(a, part->communicator) : NULL;
+    gw_result_append(&details, ", ", ranks);
+    char *text = gw_format("%s%s%s%s%s", library == GW_LIBRARY_MPI ? "MPI " : "",
+                           gw_enum_name(&gw_operation_kind_enum, part->kind), details ? " (" : "",
+                           details ? details : "", details ? ")" : "");
+    free(details);
+    free(ranks);
+    return text;
+}
+
+char *gw_name_operation(const gw_analysis *a, const gw_part *part)
+{
+    return name_operation(a, part, true, true);
+}
+
+char *gw_name_operations(const gw_analysis *a, const gw_part *part, bool by_wait)
+{
+    uint8_t library = a->model.intervals.items[part->interval].library;
+    if (gw_operation_is_message(part->kind))
+        return gw_copy_text(library == GW_LIBRARY_MPI ? "MPI's sends and receives"
+                                                      : "NCCL's sends and receives");
+    int64_t all = 0, same_size = 0, same_ranks = 0;
+    GW_EACH (class, &a->traffic.classes) {
+        int64_t time = class->kind == part->kind && class->library == library
+                           ? by_wait ? class->wait : class->transfer
+                           : 0;
+        all += time;
+        same_ranks += class->communicator == part->communicator ? time : 0;
+        same_size += *class->parts.items == part && !class->rounded ? time : 0;
+    }
+    return name_operation(a, part, same_size * 2 > all, same_ranks * 2 > all);
+}
+
+char *gw_name_ending(const gw_ending_row *ending)
+{
+    switch (ending->kind) {
+    case GW_ENDING_EXIT:
+        return ending->code == GW_NULL ? gw_copy_text("exit")
+                                       : gw_format("exit %" PRId64, ending->code);
+    case GW_ENDING_SIGNAL:
+        return gw_format("signal %d, %s", (int)ending->code, strsignal((int)ending->code));
+    case GW_ENDING_MPI_ABORT:
+        return gw_format("MPI_Abort %d", (int)ending->code);
+    case GW_ENDING_REPLACED:
+        return gw_copy_text("exec");
+    default:
+        return NULL;
+    }
+}

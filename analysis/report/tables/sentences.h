@@ -1,0 +1,31 @@
+/* The verdict and the findings in plain words. Every text is the caller's to free. */
+#ifndef GW_ANALYSIS_REPORT_TABLES_SENTENCES_H
+#define GW_ANALYSIS_REPORT_TABLES_SENTENCES_H
+
+#include "analysis/report/tables/tables.h"
+
+/* verdict_text.c: a sentence to a line. `hosts` are those whose ranks are all the culprits, or
+ * NULL. */
+char *gw_verdict_text(const gw_analysis *a, const char *hosts);
+
+/* cause_text.c */
+char *gw_cause_sentence(const gw_analysis *a, const gw_cause *cause);
+char *gw_culprits_advice(const gw_analysis *a, const gw_culprits *culprits);
+
+/* finding_text.c */
+char *gw_finding_evidence(const gw_analysis *a, const gw_finding *finding);
+char *gw_finding_advice(const gw_analysis *a, const gw_finding *finding);
+
+/* hang_text.c: the verdict's sentences for any kind of hang, from the `stuck` and `absent` tables.
+ */
+void gw_say_hang(FILE *out, const gw_analysis *a);
+
+/* hang_text.c: a line on ranks that stand in a call which waits for no known operation, such as
+ * MPI_Init; or none. */
+void gw_say_long_calls(FILE *out, const gw_analysis *a);
+
+/* endings_text.c: a line on the ranks that did not end normally, or an empty text. Sets `crashed`
+ * if the first of them crashed or aborted. */
+char *gw_describe_endings(const gw_analysis *a, bool *crashed);
+
+#endif

@@ -1,0 +1,70 @@
+/* Operations by class, the communicators, and the send/receive matrix. */
+#include "analysis/report/tables/tables.h"
+
+static char *cell_library(int64_t library)
+{
+    return gw_result_text(library == GW_OWN_KERNEL ? "kernel"
+                                                   : gw_enum_name(&gw_library_enum, library));
+}
+
+static void add_class(const gw_analysis *a, const gw_traffic_class *class)
+{
+    const gw_part *last = class->parts.items[class->parts.count - 1];
+    *(gw_operation_result *)gw_result_add(a->results, GW_R_OPERATIONS) = (gw_operation_result){
+        .library = cell_library(class->library),
+        .communicator = class->communicator == GW_NONE ? GW_NULL : class->communicator,
+        .kind = gw_copy_text(gw_enum_name(&gw_operation_kind_enum, class->kind)),
+        .bytes = class->size,
+        .rounded = class->rounded,
+        .count = class->count,
+        .fused = class->fused,
+        .startup_ns = class->startup,
+        .wait_ns = class->matched ? class->wait : GW_NULL,
+        .transfer_ns = class->matched ? class->transfer : GW_NULL,
+        .median_transfer_ns = class->median_transfer,
+        .algbw = class->rates[1],
+        .busbw = class->rates[1] * class->bus_factor,
+        .busbw_p5 = class->rates[0] * class->bus_factor,
+        .busbw_p95 = class->rates[2] * class->bus_factor,
+        .raw_busbw = class->raw_rate * class->bus_factor,
+        .exposed = gw_ratio(class->exposed, class->wait + class->transfer),
+        .algorithm = gw_cell_text(a, last->algorithm),
+        .protocol = gw_cell_text(a, last->protocol),
+    };
+}
+
+static void add_communicator(const gw_analysis *a, size_t id)
+{
+    const gw_communicator_row *row = &a->model.communicators[id];
+    *(gw_communicator_result *)gw_result_add(a->results, GW_R_COMMUNICATORS) =
+        (gw_communicator_result){
+            .id = (int64_t)id,
+            .library = cell_library(row->library),
+            .name = gw_cell_text(a, row->name),
+            .size = row->size,
+            .ranks = gw_cell_ranks(a, &a->model.members[id]),
+            .hosts = gw_count_hosts(&a->model, &a->model.members[id]),
+            .operations = a->traffic.fits[id].operations,
+            .latency_ns = a->traffic.fits[id].latency,
+            .bandwidth = a->traffic.fits[id].bandwidth,
+        };
+}
+
+gw_status gw_tabulate_traffic(const gw_analysis *a)
+{
+    GW_EACH (class, &a->traffic.classes)
+        add_class(a, class);
+    for (size_t id = 0; id < a->model.communicator_count; id++)
+        add_communicator(a, id);
+    GW_EACH (pair, &a->traffic.pairs)
+        *(gw_pair_result *)gw_result_add(a->results, GW_R_PAIRS) =
+            (gw_pair_result){gw_input_number(&a->input, (size_t)pair->sender),
+                             gw_input_number(&a->input, (size_t)pair->receiver),
+                             cell_library(pair->library),
+                             pair->messages,
+                             pair->bytes,
+                             pair->bandwidth,
+                             pair->slowdown};
+    gw_table_sort_down(&a->results->tables[GW_R_PAIRS], GW_COLUMN(gw_pair_result, slowdown));
+    return GW_OK;
+}

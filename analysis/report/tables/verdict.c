@@ -1,0 +1,134 @@
+/* The verdict's row, the culprits and the findings. */
+#include "analysis/folding.h"
+#include "analysis/report/tables/sentences.h"
+
+#define NAME(constant, name) name,
+static const char *const finding_names[] = {GW_FINDING_KINDS(NAME)};
+static const char *const reason_names[] = {GW_REASONS(NAME)};
+
+static void add_cause(const gw_analysis *a, const gw_cause *cause)
+{
+    static const char *const remedies[] = {
+        [GW_REMOVE] = "remove", [GW_EITHER] = "either", [GW_SHARE] = "share"};
+    *(gw_culprit_result *)gw_result_add(a->results, GW_R_CULPRITS) = (gw_culprit_result){
+        .rank = gw_input_number(&a->input, (size_t)cause->rank),
+        .speedup = cause->speedup,
+        .late_steps = cause->late_steps,
+        .cause = gw_cell_resource(cause->resource),
+        .reason = gw_result_text(reason_names[cause->reason]),
+        .name = gw_cell_text(a, cause->name),
+        .time_ns = cause->time,
+        .peer_time_ns = cause->usual,
+        .factor = cause->factor,
+        .share = cause->share,
+        .overall =
+            cause->resource == GW_ON_HOST ? NAN : gw_ratio(cause->all_time, cause->all_usual),
+        .throttled_by = gw_name_throttle_reasons(cause->throttle_reasons),
+        .remedy = gw_copy_text(remedies[cause->remedy]),
+    };
+}
+
+static void add_finding(const gw_analysis *a, const gw_finding *finding)
+{
+    const gw_task *task = gw_finding_task(&a->model, finding);
+    *(gw_finding_result *)gw_result_add(a->results, GW_R_FINDINGS) = (gw_finding_result){
+        .kind = gw_copy_text(finding_names[finding->kind]),
+        .gain_ns = finding->gain.time,
+        .speedup = finding->gain.speedup,
+        .speedup_low = finding->gain.low,
+        .speedup_high = finding->gain.high,
+        .evidence = gw_finding_evidence(a, finding),
+        .advice = gw_finding_advice(a, finding),
+        .rank = task ? gw_input_number(&a->input, (size_t)task->rank) : GW_NULL,
+        .at = task ? task->start : GW_NULL,
+    };
+}
+
+/* Hosts of several ranks that are all culprits. Returns how many ranks those are. */
+static size_t find_slow_hosts(const gw_analysis *a, char **names)
+{
+    gw_folding hosts = {0};
+    for (size_t rank = 0; rank < a->model.ranks.count; rank++)
+        gw_folding_add(&hosts, a->model.ranks.items[rank].host, 0, (int64_t)rank)->sum +=
+            a->diagnosis.culprits.is_culprit[rank];
+    size_t covered = 0;
+    GW_EACH (host, &hosts.groups) {
+        const char *name = gw_input_text(&a->input, host->key);
+        if (name && hosts.groups.count > 1 && host->sum > 1 &&
+            (size_t)host->sum == host->ranks.count) {
+            gw_result_append(names, ",", name);
+            covered += host->ranks.count;
+        }
+    }
+    gw_folding_free(&hosts);
+    return covered;
+}
+
+/* Returns whether whole hosts are all the culprits. */
+static bool describe_straggler(const gw_analysis *a, gw_verdict_result *verdict)
+{
+    const gw_culprits *culprits = &a->diagnosis.culprits;
+    gw_numbers numbers = {0};
+    GW_EACH (rank, &culprits->ranks)
+        gw_push(&numbers, gw_input_number(&a->input, (size_t)*rank));
+    verdict->ranks = gw_result_ranks(&numbers);
+    free(numbers.items);
+    verdict->speedup_if_removed = culprits->if_removed.speedup;
+    verdict->speedup_if_shared = culprits->if_shared.speedup;
+    if (culprits->causes.count)
+        verdict->cause = gw_cell_resource(culprits->causes.items->resource);
+    if (culprits->causes.count && gw_has_steps(a))
+        verdict->pattern = gw_copy_text(culprits->are_occasional ? "occasional" : "steady");
+    return find_slow_hosts(a, &verdict->hosts) == culprits->ranks.count && !culprits->are_stages;
+}
+
+static bool describe_lead(const gw_analysis *a, gw_verdict_result *verdict)
+{
+    const gw_diagnosis *d = &a->diagnosis;
+    verdict->kind = gw_copy_text(gw_verdict_names[d->verdict]);
+    if (d->verdict == GW_VERDICT_BALANCED)
+        verdict->speedup = 1;
+    if (!d->lead)
+        return false;
+    verdict->speedup = d->lead->gain.speedup;
+    verdict->speedup_low = d->lead->gain.low;
+    verdict->speedup_high = d->lead->gain.high;
+    if (d->verdict == GW_VERDICT_ROTATING) {
+        verdict->cause = gw_cell_resource(d->lead->rotating.resource);
+        verdict->pattern = gw_copy_text("rotating");
+        verdict->speedup_if_removed = d->lead->rotating.if_removed.speedup;
+        verdict->speedup_if_shared = d->lead->rotating.if_shared.speedup;
+    }
+    return d->verdict == GW_VERDICT_STRAGGLER && describe_straggler(a, verdict);
+}
+
+/* What the steps before it showed stays in the findings. */
+static void describe_hang(const gw_analysis *a, gw_verdict_result *verdict)
+{
+    static const char *const patterns[] = {[GW_HANG_ABSENT] = "absent",
+                                           [GW_HANG_MISMATCH] = "mismatch",
+                                           [GW_HANG_DEADLOCK] = "deadlock",
+                                           [GW_HANG_STALLED] = "stalled"};
+    verdict->kind =
+        gw_copy_text(gw_verdict_names[gw_hangs(a) ? GW_VERDICT_HANG : GW_VERDICT_UNKNOWN]);
+    verdict->ranks = gw_hangs(a) ? gw_cell_ranks(a, &a->hang.culprits) : NULL;
+    verdict->pattern = gw_result_text(patterns[a->hang.kind]);
+}
+
+gw_status gw_tabulate_verdict(const gw_analysis *a)
+{
+    GW_EACH (finding, &a->diagnosis.findings) {
+        add_finding(a, finding);
+        if (finding->kind == GW_FOUND_STRAGGLER)
+            GW_EACH (cause, &finding->late.culprits->causes)
+                add_cause(a, cause);
+    }
+    gw_verdict_result *verdict = gw_result_row(a->results, GW_R_VERDICT, 0);
+    bool whole_hosts = false;
+    if (a->hang.kind != GW_HANG_NONE)
+        describe_hang(a, verdict);
+    else
+        whole_hosts = describe_lead(a, verdict);
+    verdict->text = gw_verdict_text(a, whole_hosts ? verdict->hosts : NULL);
+    return GW_OK;
+}

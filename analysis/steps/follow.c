@@ -1,0 +1,153 @@
+/* Passes one rank's steps on to the others. An operation is in the same step on all its ranks, so
+ * each rank that has been cut labels its matches, and its partners are cut by those labels. */
+#include "analysis/steps/sequence.h"
+
+typedef struct {
+    const gw_model *model;
+    gw_steps *steps;
+    size_t count;    /* of steps */
+    int32_t *labels; /* for each match: 1 + its step, or 0 */
+    bool *closes;    /* for each match: it is a collective that ends a step */
+    bool *queued;
+    gw_numbers queue;
+    gw_map twins; /* by a hash of a rank's kinds of operation: the index of its cuts */
+    GW_VEC(int64_t *) cuts;
+} following;
+
+static const gw_interval *interval_at(const following *f, const gw_item *item)
+{
+    return gw_task_interval(f->model, &f->model->tasks.items[item->task]);
+}
+
+static uint64_t hash_of_kinds(const following *f, const gw_sequence *sequence)
+{
+    uint64_t hash = 0;
+    GW_EACH (item, sequence)
+        if (interval_at(f, item))
+            hash = gw_hash_mix(hash, gw_first_part(f->model, interval_at(f, item))->kind);
+    return gw_hash_mix(hash, sequence->count);
+}
+
+static void label_match(following *f, int32_t match, size_t step)
+{
+    if (match == GW_NONE || f->labels[match])
+        return;
+    f->labels[match] = (int32_t)step + 1;
+    for (size_t i = 0; i < gw_match_size(f->model, (size_t)match); i++) {
+        int32_t rank = gw_interval_of(f->model, gw_match_parts(f->model, (size_t)match)[i])->rank;
+        if (!f->queued[rank])
+            gw_push(&f->queue, rank);
+        f->queued[rank] = true;
+    }
+}
+
+/* A cut may be -1, before the first item. */
+static void apply(following *f, size_t rank, const gw_sequence *sequence, const int64_t *cuts)
+{
+    int32_t *closings = f->steps->closings[rank] = gw_allocate(f->count, sizeof *closings);
+    for (size_t step = 0; step < f->count; step++)
+        closings[step] = cuts[step] < 0 ? f->model->ranks.items[rank].first_task - 1
+                                        : sequence->items[cuts[step]].task;
+    size_t step = 0;
+    GW_EACH (item, sequence) {
+        while (step < f->count && cuts[step] < item - sequence->items)
+            step++;
+        const gw_interval *interval = interval_at(f, item);
+        if (!interval)
+            continue;
+        GW_EACH_PART (part, f->model, interval)
+            label_match(f, part->match, step);
+        if (item->width > 0 && step < f->count && cuts[step] == item - sequence->items)
+            f->closes[gw_first_part(f->model, interval)->match] = true;
+    }
+}
+
+/* The step of an item's operations on the ranks that are cut already, or GW_NONE. */
+static int64_t label_of(const following *f, const gw_item *item)
+{
+    int64_t label = 0;
+    GW_EACH_PART (part, f->model, interval_at(f, item))
+        label = part->match == GW_NONE ? label : gw_max(label, f->labels[part->match]);
+    return label - 1;
+}
+
+/* A step ends somewhere from `last`, which is in it, to before `next`, which is not. Unless its
+ * collective says where, it ends before the first long work. */
+static int64_t choose_cut(const following *f, const gw_sequence *sequence, int64_t last,
+                          int64_t next)
+{
+    const gw_item *items = sequence->items;
+    if (last < 0 || (items[last].width > 0 &&
+                     f->closes[gw_first_part(f->model, interval_at(f, &items[last]))->match]))
+        return last;
+    int64_t longest = 0, cut = last;
+    for (int64_t i = last + 1; i <= next && i < (int64_t)sequence->count; i++)
+        longest = gw_max(longest, items[i].work);
+    if (next == (int64_t)sequence->count)
+        longest = INT64_MAX;
+    while (cut + 1 < next && items[cut + 1].is_traffic && items[cut + 1].work < longest / 2)
+        cut++;
+    return cut;
+}
+
+static int64_t *cut_by_labels(const following *f, const gw_sequence *sequence)
+{
+    int64_t *cuts = gw_allocate(f->count, sizeof *cuts), last = -1, step = 0;
+    for (int64_t i = 0; i <= (int64_t)sequence->count; i++) {
+        int64_t label =
+            i < (int64_t)sequence->count ? label_of(f, &sequence->items[i]) : (int64_t)f->count;
+        for (int64_t cut = label > step ? choose_cut(f, sequence, last, i) : 0; step < label;
+             step++)
+            cuts[step] = cut;
+        last = label == GW_NONE ? last : i;
+    }
+    return cuts;
+}
+
+/* Ranks that do the same kinds of operation in the same order are cut at the same places. */
+static void follow(following *f, size_t rank, bool has_labels)
+{
+    gw_sequence sequence = gw_list_sequence(f->model, rank, NULL, false);
+    uint64_t kinds = hash_of_kinds(f, &sequence);
+    bool communicates = false;
+    GW_EACH (item, &sequence)
+        communicates |= item->is_traffic;
+    if (gw_map_get(&f->twins, kinds) == GW_NULL && has_labels && communicates) {
+        gw_map_set(&f->twins, kinds, (int64_t)f->cuts.count);
+        gw_push(&f->cuts, cut_by_labels(f, &sequence));
+    }
+    if (sequence.count && gw_map_get(&f->twins, kinds) != GW_NULL)
+        apply(f, rank, &sequence, f->cuts.items[gw_map_get(&f->twins, kinds)]);
+    free(sequence.items);
+}
+
+void gw_follow_cuts(const gw_model *model, size_t rank, const gw_sequence *sequence,
+                    const gw_numbers *cuts, gw_steps *steps)
+{
+    following f = {model,
+                   steps,
+                   cuts->count,
+                   .labels = gw_allocate(model->match_count, sizeof *f.labels),
+                   .closes = gw_allocate(model->match_count, sizeof *f.closes),
+                   .queued = gw_allocate(model->ranks.count, sizeof *f.queued)};
+    gw_map_set(&f.twins, hash_of_kinds(&f, sequence), 0);
+    gw_push(&f.cuts, cuts->items);
+    f.queued[rank] = true;
+    apply(&f, rank, sequence, cuts->items);
+    for (size_t next = 0, stranger = 0; stranger < model->ranks.count || next < f.queue.count;) {
+        if (next < f.queue.count) {
+            follow(&f, (size_t)f.queue.items[next++], true);
+        } else if (!f.queued[stranger++]) {
+            f.queued[stranger - 1] = true;
+            follow(&f, stranger - 1, false);
+        }
+    }
+    for (size_t i = 1; i < f.cuts.count; i++)
+        free(f.cuts.items[i]);
+    free(f.cuts.items);
+    free(f.queue.items);
+    free(f.queued);
+    free(f.closes);
+    free(f.labels);
+    gw_map_free(&f.twins);
+}

@@ -1,0 +1,69 @@
+/* The stage that cuts a run into steps, and sets start-up apart. What has no steps is cut into
+ * stretches, which are judged in the same way. One rank is cut first, and the others follow it
+ * through the operations that they share. */
+#ifndef GW_ANALYSIS_STEPS_STEPS_H
+#define GW_ANALYSIS_STEPS_STEPS_H
+
+#include "analysis/model/marks.h"
+#include "analysis/model/model.h"
+
+typedef struct {
+    int64_t end;     /* when the last rank ends it */
+    bool is_stretch; /* it is no step of the program */
+    bool disturbed; /* by a pause in recording, by --metrics, or by a rank that did not record it */
+    bool judged;
+} gw_step;
+
+typedef enum {
+    GW_STEPS_NONE,
+    GW_STEPS_PATTERN,
+    GW_STEPS_RANGES,
+    GW_STEPS_ASKED,
+} gw_step_source;
+
+typedef struct {
+    GW_VEC(gw_step) all; /* the first is start-up, or empty */
+    gw_step_source source;
+    const char *name;   /* of the ranges, or as asked for; it belongs to the marks */
+    int32_t **closings; /* for each rank: each step's last task; NULL if it does not keep step */
+    int32_t *of_task;   /* what follows the last step has the number of steps */
+    size_t rank_count;
+    size_t judged_count;
+    int64_t judged_time;
+    gw_stretches judged;
+    int64_t last_activity; /* the end of the last kernel or traffic */
+} gw_steps;
+
+gw_steps gw_find_steps(const gw_model *model, const gw_marks *marks);
+void gw_steps_free(gw_steps *steps);
+
+static inline bool gw_step_is_judged(const gw_steps *steps, size_t step)
+{
+    return step < steps->all.count && steps->all.items[step].judged;
+}
+
+static inline int64_t gw_step_time(const gw_steps *steps, size_t step)
+{
+    return steps->all.items[step].end - steps->all.items[step - 1].end;
+}
+
+static inline size_t gw_step_of(const gw_steps *steps, const gw_interval *interval)
+{
+    return (size_t)steps->of_task[interval->task];
+}
+
+static inline bool gw_interval_is_judged(const gw_steps *steps, const gw_interval *interval)
+{
+    return interval->selected && gw_step_is_judged(steps, gw_step_of(steps, interval));
+}
+
+/* When a rank that keeps step ended one; GW_NULL if it had done nothing by then. */
+static inline int64_t gw_step_end_on(const gw_model *model, const gw_steps *steps, size_t rank,
+                                     size_t step)
+{
+    int32_t closing = steps->closings[rank][step];
+    return closing < model->ranks.items[rank].first_task ? model->ranks.items[rank].origin
+                                                         : model->tasks.items[closing].end;
+}
+
+#endif
