@@ -11,6 +11,7 @@ merge_libmerge_a_SOURCES = \
 	merge/evidence.c merge/evidence.h \
 	merge/gaps.h \
 	merge/gather.c merge/gather.h \
+	merge/growth.c merge/growth.h \
 	merge/inputs.c merge/inputs.h \
 	merge/launches.c merge/launches.h \
 	merge/listing.c merge/listing.h \

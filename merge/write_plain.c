@@ -2,6 +2,7 @@
  * processes ended. */
 #include <string.h>
 
+#include "merge/growth.h"
 #include "merge/writing.h"
 
 static void finish_plain_row(gw_writing *own, gw_kind kind, void *row, int64_t time)
@@ -78,6 +79,23 @@ static bool is_plain(gw_kind kind)
     return strcmp(gw_schemas[kind].columns[1].name, "process") == 0;
 }
 
+/* A process writes to its last file alone. */
+static void note_running(gw_writing *own)
+{
+    for (size_t i = 0; i < own->rank->trace_count; i++) {
+        const gw_trace *trace = &own->rank->traces[i];
+        const gw_merge_process *process = &own->merge->processes.items[trace->owner];
+        if (!process->closed && trace == &process->traces[process->trace_count - 1] &&
+            gw_trace_is_growing(trace))
+            gw_output_add(own->output, GW_PROCESS_ENDINGS,
+                          &(gw_ending_row){.rank = own->rank->rank,
+                                           .process = (int64_t)trace->owner,
+                                           .time = process->last_seen,
+                                           .kind = GW_ENDING_RUNNING,
+                                           .code = GW_NULL});
+    }
+}
+
 void gw_write_plain(gw_writing *own)
 {
     const gw_merge_rank *rank = own->rank;
@@ -87,6 +105,7 @@ void gw_write_plain(gw_writing *own)
     for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
         if (is_plain(kind))
             write_kind(own, kind);
+    note_running(own);
     write_members(own);
     gw_write_windows(own);
 }

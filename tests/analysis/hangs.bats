@@ -62,10 +62,12 @@ hang_of() {
         '.absent[0] | .culprit and (.doing | test("outside CUDA, NCCL and MPI, asleep"))'
 }
 
-@test "MPI: the folder of a job that is still running gives the same" {
+@test "MPI: in a job that is still running, the rank has only stood still" {
     need_mpi mpich
     cp "$BATS_FILE_TMPDIR/mpich-absent/live.json" report.json
-    holds "$(hang_of absent 2)"
+    holds '.verdict | .kind == "unknown" and (.text | test("^Rank 2 .*has stood still for [3-9]"))'
+    holds '(.verdict.text | test("still running")) and .stuck[0].absent == [2]'
+    holds 'all(.ranks[]; .ending == null)'
 }
 
 @test "MPI: a rank that skips a collective and finalises is named" {

@@ -1,0 +1,45 @@
+#include "merge/growth.h"
+
+#include <stdatomic.h>
+#include <sys/stat.h>
+#include <time.h>
+
+static const int64_t SECOND = 1000000000;
+
+enum {
+    RECENT = 60, /* seconds, which allows for wall clocks that differ */
+    PATIENCE = GW_HEARTBEAT_INTERVAL * 5 / 2,
+    BETWEEN_LOOKS = GW_HEARTBEAT_INTERVAL / 10,
+};
+
+static int64_t time_on(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+static bool is_recent(const gw_trace *trace)
+{
+    const gw_process_row *process = &trace->process;
+    double written = (double)process->wall + (double)trace->last - (double)process->started;
+    double age = (double)time_on(CLOCK_REALTIME) - written;
+    return age * age < (double)(RECENT * SECOND) * (double)(RECENT * SECOND);
+}
+
+bool gw_trace_is_growing(const gw_trace *trace)
+{
+    static _Atomic int64_t deadline;
+    for (struct stat file; stat(trace->path, &file) == 0;) {
+        if (trace->size != GW_NULL && file.st_size > trace->size)
+            return true;
+        int64_t unset = 0, now = time_on(CLOCK_MONOTONIC);
+        if (!is_recent(trace))
+            break;
+        atomic_compare_exchange_strong(&deadline, &unset, now + PATIENCE);
+        if (now >= deadline)
+            break;
+        nanosleep(&(struct timespec){.tv_nsec = BETWEEN_LOOKS}, NULL);
+    }
+    return false;
+}
