@@ -164,7 +164,8 @@ typedef struct {
     int64_t *scratch;
 } table;
 
-/* Of two ranks the quicker is the reference: the mean would leave half of a delay in. */
+/* Where any rank may be late, the quicker of the middle two is the reference: with half of them
+ * late, their mean would leave half of the delay in. */
 static void find_beyond(const comparison *c, table *t)
 {
     for (size_t row = 0; row < t->rows; row++) {
@@ -173,8 +174,8 @@ static void find_beyond(const comparison *c, table *t)
         for (size_t peer = 0; peer < t->peers; peer++)
             if (!c->culprits[c->ranks->items[peer]])
                 t->scratch[count++] = times[peer];
-        int64_t usual = count == 2 && c->scope == GW_EXCESS_OF_ALL ? gw_select(t->scratch, 2, 0)
-                                                                   : gw_median(t->scratch, count);
+        int64_t usual = c->scope == GW_EXCESS_OF_ALL ? gw_select(t->scratch, count, (count - 1) / 2)
+                                                     : gw_median(t->scratch, count);
         for (size_t peer = 0; peer < t->peers; peer++) {
             t->beyond[row * t->peers + peer] = times[peer] - usual;
             t->cuts[row * t->peers + peer] = (double)(times[peer] - usual);

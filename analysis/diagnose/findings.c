@@ -20,7 +20,11 @@ gw_gain gw_remaining_gain(const gw_evidence *e, const gw_diagnosis *d, gw_scenar
 {
     scenario.cuts = d->excess.removed;
     scenario.not_stalled = d->culprits.is_culprit;
-    return gain_over(e, &d->even, &scenario, INT64_MAX);
+    /* Streams that a replay lets run side by side would still share one GPU. */
+    int64_t least_busy = INT64_MAX;
+    for (size_t rank = 0; rank < e->ledger->count; rank++)
+        least_busy = gw_min(least_busy, e->ledger->ranks[rank].accounts[GW_COMPUTE]);
+    return gain_over(e, &d->even, &scenario, e->steps->judged_time - least_busy);
 }
 
 void gw_add_finding(gw_diagnosis *d, gw_finding finding)

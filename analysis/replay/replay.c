@@ -141,17 +141,35 @@ static int64_t *unknown_times(size_t count)
     return times;
 }
 
+/* A step is not over before the work that it launched, on whatever stream. Work that outlasted its
+ * step in the run may do so again by as much. */
+static void end_steps_on(const replay *r, size_t rank, int64_t *ends)
+{
+    const gw_steps *steps = r->steps;
+    const gw_rank *of = &r->model->ranks.items[rank];
+    for (size_t step = 0; step < steps->all.count; step++) {
+        int32_t closing = steps->closings[rank][step];
+        ends[step] = gw_max(ends[step], closing < of->first_task ? of->origin : r->at[closing]);
+    }
+    if (!gw_rank_has_gpu(of))
+        return;
+    GW_EACH_TASK (task, r->model, of) {
+        size_t index = (size_t)(task - r->model->tasks.items), step = (size_t)steps->of_task[index];
+        if (!task->compute || !task->launched || !gw_step_is_judged(steps, step))
+            continue;
+        int64_t closed = gw_step_end_on(r->model, steps, rank, step);
+        if (closed != GW_NULL)
+            ends[step] = gw_max(ends[step], r->at[index] - gw_max(0, task->end - closed));
+    }
+}
+
 static void time_steps(replay *r)
 {
     const gw_steps *steps = r->steps;
     int64_t *ends = unknown_times(steps->all.count);
-    for (size_t rank = 0; rank < steps->rank_count; rank++) {
-        const gw_rank *of = &r->model->ranks.items[rank];
-        for (size_t step = 0; steps->closings[rank] && step < steps->all.count; step++) {
-            int32_t closing = steps->closings[rank][step];
-            ends[step] = gw_max(ends[step], closing < of->first_task ? of->origin : r->at[closing]);
-        }
-    }
+    for (size_t rank = 0; rank < steps->rank_count; rank++)
+        if (steps->closings[rank])
+            end_steps_on(r, rank, ends);
     int64_t before = r->model->span.start;
     for (size_t step = 0; step < steps->all.count; step++) {
         int64_t time = gw_max(before, ends[step]) - before;

@@ -159,7 +159,10 @@ static gw_numbers cut_after(const gw_sequence *sequence, const gw_numbers *at, b
         gw_push(&cuts, *at->items - 1);
     for (size_t i = 0; i + 1 < at->count; i++) {
         int64_t next = at->items[i + 1] - 1;
-        gw_push(&cuts, just_before ? next : gw_min(at->items[i] + offset, next));
+        int64_t cut = just_before ? next : gw_min(at->items[i] + offset, next);
+        /* Beyond a pause in recording, it would fall anywhere in a step. */
+        if (just_before || items[cut].window == items[at->items[i]].window)
+            gw_push(&cuts, cut);
     }
     gw_push(&cuts, last + offset);
     return cuts;

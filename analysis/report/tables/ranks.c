@@ -82,7 +82,7 @@ gw_status gw_tabulate_ranks(const gw_analysis *a)
             row->clock_bound_ns = gw_max(clock->below, clock->above);
         add_totals(row, &of->totals);
         row->wait_ns = wait_of(a, of);
-        if (a->diagnosis.judged) {
+        if (a->diagnosis.judged && a->diagnosis.doubt != GW_DOUBT_NO_MATCHES) {
             row->blame_ns = a->diagnosis.ranks[rank].blame;
             row->excess_ns = a->diagnosis.ranks[rank].excess;
         }

@@ -212,10 +212,7 @@ static void say_coverage(const speech *s)
 {
     if (!s->d->judged || s->a->hang.kind != GW_HANG_NONE)
         return;
-    GW_EACH (finding, &s->d->findings)
-        if (finding->kind == GW_FOUND_AFTER_STEPS)
-            gw_say(s->out, "", gw_finding_evidence(s->a, finding), "\n");
-    fprintf(s->out, "This covers %s of the time after %s of start-up. ",
+    fprintf(s->out, " This covers %s of the time after %s of start-up.",
             gw_show_percentage(s->d->judged_share).text, gw_show_duration(s->job->startup_ns).text);
 }
 
@@ -243,14 +240,14 @@ static void say_clocks(const speech *s)
     GW_EACH (clock, &input->clocks)
         shifted |= clock->source != GW_CLOCK_REFERENCE && clock->source != GW_CLOCK_UNSHIFTED;
     if (input->clocks.count == 1)
-        fputs("All ranks share one clock. ", s->out);
+        fputs(" All ranks share one clock.", s->out);
     else if (!shifted)
-        fprintf(s->out, "The %zu clocks agree as they are. ", input->clocks.count);
+        fprintf(s->out, " The %zu clocks agree as they are.", input->clocks.count);
     else if (bound == GW_NULL)
-        fprintf(s->out, "%zu %s, not all with a bound on their offset. ", input->clocks.count,
+        fprintf(s->out, " %zu %s, not all with a bound on their offset.", input->clocks.count,
                 noun);
     else
-        fprintf(s->out, "%zu %s aligned to within %s at worst. ", input->clocks.count, noun,
+        fprintf(s->out, " %zu %s aligned to within %s at worst.", input->clocks.count, noun,
                 gw_show_duration(bound).text);
 }
 
@@ -258,13 +255,29 @@ static void say_losses(const speech *s)
 {
     int64_t missing = s->job->size - s->job->recorded, incomplete = s->job->incomplete - missing;
     if (missing)
-        fprintf(s->out, "%" PRId64 " of %" PRId64 " ranks left no trace.%s", missing, s->job->size,
-                incomplete ? " " : "");
+        fprintf(s->out, " %" PRId64 " of %" PRId64 " ranks left no trace.", missing, s->job->size);
     if (incomplete)
-        fprintf(s->out, "%" PRId64 " %s incomplete.", incomplete,
+        fprintf(s->out, " %" PRId64 " %s incomplete.", incomplete,
                 incomplete == 1 ? "rank's trace is" : "ranks' traces are");
-    if (!missing && !incomplete)
-        fputs("No data was lost.", s->out);
+    /* Another tool's losses are not known, and a warning may tell of a file that was skipped. */
+    if (!missing && !incomplete && !s->a->model.imported &&
+        gw_result_count(s->a->results, GW_R_WARNINGS) == 0)
+        fputs(" No data was lost.", s->out);
+}
+
+/* One line on how far the verdict can be trusted. Each sentence brings the space before it. */
+static void say_basis(speech s)
+{
+    FILE *out = s.out;
+    gw_draft line;
+    gw_draft_open(&line);
+    s.out = line.out;
+    say_coverage(&s);
+    say_clocks(&s);
+    say_losses(&s);
+    char *text = gw_draft_close(&line);
+    fputs(text + (*text == ' '), out);
+    free(text);
 }
 
 char *gw_verdict_text(const gw_analysis *a, const char *hosts)
@@ -286,8 +299,9 @@ char *gw_verdict_text(const gw_analysis *a, const char *hosts)
     fputs(crashed && !gw_hangs(a) ? "" : endings, s.out);
     free(endings);
     say_sampling(&s);
-    say_coverage(&s);
-    say_clocks(&s);
-    say_losses(&s);
+    GW_EACH (finding, &s.d->findings)
+        if (finding->kind == GW_FOUND_AFTER_STEPS && a->hang.kind == GW_HANG_NONE)
+            gw_say(s.out, "", gw_finding_evidence(a, finding), "\n");
+    say_basis(s);
     return gw_draft_close(&draft);
 }
