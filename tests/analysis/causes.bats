@@ -84,7 +84,7 @@ load simulated
 
 @test "roles are compared among themselves" {
     simulate --pattern pipeline-data --ranks 12 --stages 3
-    holds '.verdict.ranks == [] and [.ranks[].role] == [range(12) | . % 3]'
+    holds '.verdict.kind == "structural" and [.ranks[].role] == [range(12) | . % 3]'
     holds '.waiting.structural_ns > 10 * .waiting.blame_ns and (finding("structural") | true)'
 }
 

@@ -8,6 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from invariants import check_report
+
 KINDS = ["AllReduce"] * 4 + ["Broadcast", "Reduce", "Barrier", "AllToAllV", "Send", "Recv"]
 
 
@@ -68,10 +70,8 @@ def problems(build, seed):
         yield done.stderr
         return
     report = json.loads(done.stdout)
-    waiting, job = report["waiting"], report["job"]
-    parts = [waiting[f"{part}_ns"] for part in ("startup", "blame", "structural", "unresolved")]
-    if min(parts) < 0 or sum(parts) != waiting["total_ns"]:
-        yield f"the waits do not add up: {waiting}"
+    yield from check_report(report)
+    job = report["job"]
     if job["steady_ns"] is None:
         return
     if job["steady_ns"] != sum(step["duration_ns"] for step in report["steps"] if step["steady"]):

@@ -20,6 +20,7 @@ verdict_holds() {
     killed_job KILL 3 3 "$STEPS on 1 kernel 30000000 allreduce 1024 MARK sync"
     verdict_holds '(.verdict | .kind == "hang" and .ranks == [1]) and .stuck[0].entered == [0, 2]'
     verdict_holds '.absent[0].doing | test("kernel that never finished")'
+    verdict_holds '.verdict.text | test("a kernel on rank 1 never finishes") and (test("branch") | not)'
 }
 
 @test "a chain leads across communicators to the rank at its root" {

@@ -29,7 +29,7 @@ load simulated
 @test "a sound network gives no finding of a fault" {
     for pattern in data-parallel chain pipeline halo; do
         simulate --pattern "$pattern" --ranks 16 --bandwidth 5GB
-        holds 'all(.findings[].kind; IN("no_overlap", "structural", "imbalance"))'
+        holds 'all(.findings[].kind; IN("no_overlap", "structural", "transfer"))'
     done
 }
 
@@ -69,10 +69,10 @@ load simulated
         '--ranks 4 --fault slow-gpu --on 1-3'; do
         # shellcheck disable=SC2086
         simulate --steps 8 $job
-        holds 'any(.findings[].kind; IN("structural", "underloaded"))'
+        holds 'any(.findings[].kind; IN("structural", "straggler"))'
         holds '[.moments[].at] as $moments | all(.findings[]; .rank != null and (.at | IN($moments[])))'
     done
-    holds 'finding("underloaded").rank == 0'
+    holds 'finding("straggler").rank == 0'
 }
 
 @test "with clocks 300 us apart, a 30 us transfer is told from a 10 ms wait" {

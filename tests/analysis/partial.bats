@@ -44,11 +44,10 @@ alter() {
 @test "a replica that runs other kernels is still compared with its peers" {
     alter slow-kernel 'if $rank == 1 then (.traceEvents[] | select(.cat == "kernel").name)
         |= sub("spin_kernel"; "older_kernel") else . end'
-    holds '.verdict | .ranks == [1] and .cause == "kernel" and (.speedup | near(2.07; 0.1))'
+    holds '.verdict | .ranks == [1] and .cause == "kernel" and (.speedup_if_removed | near(2.07; 0.1))'
 }
 
-@test "where most ranks are slow, the one with less work is named" {
+@test "where most ranks are slow, they are named against the quick one" {
     simulate --ranks 4 --fault slow-gpu --on 1-3 --factor 3
-    holds '.verdict.text | test("Rank 0 has only 3[3-6]")'
-    holds 'finding("underloaded").speedup | near(3 / 2.5; 0.03)'
+    holds '.verdict | (.ranks | sort) == [1, 2, 3] and (.speedup | near($truth.speedup; 0.02))'
 }

@@ -2,6 +2,6 @@
 
 load ../helpers
 
-@test "a root that differs, an idle master and badly placed ranks are pointed out" {
+@test "jobs that are planted row by row: a master, a stop, one GPU, a wrong root, bad placement" {
     run_cases planted
 }

@@ -29,7 +29,7 @@ def test_another_root_is_named_without_a_hang(tmp_path, odd_root):
 
 
 @pytest.mark.parametrize("master_work, is_idle", [(20 * US, True), (4 * MS, False)])
-def test_a_lone_worker_is_told_of_its_idle_master(tmp_path, master_work, is_idle):
+def test_an_idle_master_is_no_reference_for_its_worker(tmp_path, master_work, is_idle):
     job = Job(tmp_path, 2)
     master, worker = (job.trace(rank).join() for rank in range(2))
     for i in range(12):
@@ -39,8 +39,70 @@ def test_a_lone_worker_is_told_of_its_idle_master(tmp_path, master_work, is_idle
     for trace in job.traces:
         trace.close(sent + MS)
     verdict = report(job)["verdict"]
-    assert verdict["ranks"] == [1]
-    assert ("Its only peer, rank 0, does next to no work" in verdict["text"]) == is_idle
+    assert (verdict["kind"], verdict["ranks"]) == (
+        ("structural", []) if is_idle else ("straggler", [1])
+    )
+
+
+def test_a_rank_that_is_stopped_inside_mpi_is_not_communication(tmp_path):
+    """Rank 1 enters the 200th all-reduce on time, and is stopped in it for 3 s."""
+    job = Job(tmp_path, 3)
+    stop, pause = SECOND + 200 * 10 * MS, 3 * SECOND
+    for rank in range(3):
+        trace = job.trace(rank).join()
+        for i in range(1, 401):
+            start = SECOND + i * 10 * MS + pause * (i > 200)
+            trace.mpi(i - 1, start, start + 20 * US + pause * (i == 200))
+        for time in range(SECOND, start, 250 * MS):
+            lost = pause * (rank == 1 and time > stop)
+            if rank != 1 or not stop < time < stop + pause:
+                trace.add("heartbeats", time=time, cpu=time - SECOND - lost, run_queue=0)
+        trace.close(start + MS)
+    found = report(job)
+    assert (found["verdict"]["ranks"], found["culprits"][0]["reason"]) == ([1], "stopped")
+    assert found["verdict"]["speedup"] == pytest.approx(7 / 4, rel=0.02)
+
+
+def one_gpu_behind_its_loader(folder, loading):
+    job = Job(folder, 1)
+    trace = job.trace(0)
+    for i in range(30):
+        ready = SECOND + i * (loading + 5 * MS) + loading
+        trace.add("ranges", start=ready - loading + 50 * US, end=ready - US, name="next_batch")
+        trace.add("cuda_calls", start=ready, end=ready + 5 * US, kind="launch", correlation=i + 1)
+        trace.kernel(ready + 10 * US, length=5 * MS - 20 * US, correlation=i + 1)
+        trace.add("cuda_calls", start=ready + 6 * US, end=ready + 5 * MS, kind="sync")
+    trace.close(ready + 6 * MS)
+    return report(job)
+
+
+def test_one_rank_alone_gets_a_ledger_and_a_verdict(tmp_path):
+    found = one_gpu_behind_its_loader(tmp_path / "slow", 10 * MS)
+    shares = {row["account"]: row["steady_share"] for row in found["ledger"]}
+    assert (shares["compute"], shares["host_work"]) == pytest.approx((1 / 3, 2 / 3), abs=0.01)
+    assert found["verdict"]["kind"] == "host" and "next_batch" in found["verdict"]["text"]
+    assert found["verdict"]["speedup"] == pytest.approx(3, rel=0.02)
+    assert one_gpu_behind_its_loader(tmp_path / "quick", 100 * US)["verdict"]["kind"] == "balanced"
+
+
+def test_no_loss_is_claimed_beside_a_file_that_was_skipped(tmp_path):
+    assert "No data was lost" in report(Job(tmp_path / "whole").start())["verdict"]["text"]
+    job = Job(tmp_path / "part").start()
+    beginning = next((tmp_path / "whole").glob("*.gwt")).read_bytes()[:40]
+    (job.folder / "helper.gwt").write_bytes(beginning)
+    assert "No data was lost" not in report(job)["verdict"]["text"]
+
+
+def test_a_gpu_is_named_by_its_bus_id_where_every_rank_has_gpu_0(tmp_path):
+    job = Job(tmp_path, 2)
+    for rank, bus in enumerate(["3b", "af"]):
+        trace = job.trace(rank).join("nccl")
+        trace.add("devices", device=0, host_index=0, uuid=f"GPU-{bus}", bus_id=f"0000:{bus}:00.0")
+        for i in range(20):
+            start, length = SECOND + i * 10 * MS, (4 + 5 * rank) * MS
+            trace.kernel(start, length=length).nccl(i, start + length, start + 10 * MS - 10 * US)
+        trace.close(start + 11 * MS)
+    assert report(job)["verdict"]["text"].startswith("Rank 1 (node, GPU af:00) holds")
 
 
 def placement_warnings(folder, gpus, host_gpus):

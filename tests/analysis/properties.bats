@@ -1,4 +1,4 @@
-# In every job the waits must add up and the clocks be found; properties.py has the cases.
+# In every job invariants.py must hold and the clocks be found; properties.py has the cases.
 
 load ../helpers
 
@@ -26,6 +26,22 @@ holds_for() {
 
 @test "nobody is blamed without a fault, for a hidden one, or for the network" {
     holds_for blameless
+}
+
+@test "ranks that meet in a kernel of their own, known or not, wait there" {
+    holds_for own_kernels
+}
+
+@test "at most one of 100 noisy, healthy jobs has a culprit" {
+    holds_for healthy
+}
+
+@test "a rank that is slower by three times the noise is named alone" {
+    holds_for three_times_the_noise
+}
+
+@test "the interval holds the true gain nine times in ten" {
+    holds_for noisy_stragglers
 }
 
 @test "the invariants hold on traces that follow no pattern" {

@@ -1,7 +1,8 @@
 """Properties of the analysis on simulated jobs, against the simulator's truth.
 
-usage: properties.py BUILD GROUP
+usage: properties.py BUILD GROUP [FIRST_SEED ROUNDS]
 
+The last two give the groups of noisy jobs other seeds, and so many times the jobs.
 Each failure is printed with the simulator's options, so that it can be run again.
 """
 
@@ -12,6 +13,8 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from invariants import check_report
 
 GPU_PATTERNS = ["data-parallel", "buckets", "chain", "pipeline", "pipeline-data", "mixed", "mpmd"]
 PATTERNS = [*GPU_PATTERNS, "halo"]
@@ -36,25 +39,12 @@ def analyse(options):
     """Returns the truth and the report."""
     with tempfile.TemporaryDirectory() as scratch:
         truth = output_of(BUILD / "tests/simulator/simulate", *options.split(), f"{scratch}/run")
-        output_of(BUILD / "gpuwrap-merge", "-o", f"{scratch}/run.h5", f"{scratch}/run")
-        report = output_of(BUILD / "gpuwrap-report", "--format", "json", f"{scratch}/run.h5")
+        report = output_of(BUILD / "gpuwrap-report", "--format", "json", f"{scratch}/run")
     return json.loads(truth), json.loads(report)
 
 
 def is_near(predicted, true):
     return predicted is not None and abs(predicted / true - 1) <= SPEEDUP_TOLERANCE
-
-
-def check_waiting(report):
-    waiting = report["waiting"]
-    parts = [waiting[f"{part}_ns"] for part in ("startup", "blame", "structural", "unresolved")]
-    if None in parts or min(parts) < 0 or sum(parts) != waiting["total_ns"]:
-        yield f"the waits do not add up: {waiting}"
-    if sum(rank["wait_ns"] for rank in report["ranks"]) != waiting["total_ns"]:
-        yield "the ranks' waits do not add up to the total"
-    blame = sum(rank["blame_ns"] or 0 for rank in report["ranks"])
-    if abs(blame - (waiting["blame_ns"] or 0)) > len(report["ranks"]):
-        yield f"the ranks' blame is {blame} ns, and the job's {waiting['blame_ns']} ns"
 
 
 def check_clocks(truth, report):
@@ -77,34 +67,59 @@ def check_straggler(truth, report):
         yield f"the culprits get {blame} of {report['waiting']['blame_ns']} ns of blame"
 
 
+def kinds_found(report):
+    return [finding["kind"] for finding in report["findings"]]
+
+
 def check_verdict(options, truth, report):
     verdict = report["verdict"]
     if truth["cause"] and truth["speedup"] >= CLEAR_STRAGGLER:
-        if "rotating" not in options:
-            yield from check_straggler(truth, report)
-        elif verdict["kind"] != "rotating":
-            yield f"found {verdict['kind']} {verdict['ranks']}, planted rotating"
-        if not is_near(verdict["speedup"], truth["speedup"]):
-            yield f"predicted {verdict['speedup']}, true {truth['speedup']}"
+        planted_kind = "rotating" if "rotating" in options else "straggler"
+        if verdict["kind"] == planted_kind:
+            if planted_kind == "straggler":
+                yield from check_straggler(truth, report)
+            if not is_near(verdict["speedup_if_removed"], truth["speedup"]):
+                yield f"predicted {verdict['speedup_if_removed']}, true {truth['speedup']}"
+        elif "pipeline" not in options or kinds_found(report) != ["structural", "rotating"]:
+            # A pipeline's fill and drain may cost more than even work would gain.
+            yield f"found {kinds_found(report)}, planted {planted_kind} {truth['speedup']}"
     elif not truth["cause"] or truth["speedup"] <= CLEAR_BALANCE:
         gain = truth["communication_speedup"]
         right = ["transfer"] * (gain > CLEAR_NO_TRANSFER) + ["balanced"] * (gain < CLEAR_TRANSFER)
+        right += ["structural"] * ("pipeline" in options)
         if verdict["kind"] not in right:
             yield f"found {verdict['kind']} {verdict['ranks']} {verdict['speedup']}, not {right}"
         elif verdict["kind"] == "transfer" and not is_near(verdict["speedup"], gain):
             yield f"predicted {verdict['speedup']} for free communication, true {gain}"
 
 
-def problems_of(options):
+def check_nobody_is_named(_options, _truth, report):
+    if report["verdict"]["ranks"] or report["verdict"]["kind"] == "unknown":
+        yield report["verdict"]["text"]
+
+
+def check_named_alone(_options, truth, report):
+    if report["verdict"]["ranks"] != truth["culprits"]:
+        yield f"planted {truth['culprits']}, gain {truth['speedup']}: {report['verdict']['text']}"
+
+
+def check_interval(_options, truth, report):
+    """The truth is that of the fix that is advised."""
+    verdict = report["verdict"]
+    removes = verdict["speedup"] == verdict["speedup_if_removed"]
+    true = truth["speedup" if removes else "shared_speedup"]
+    low, high = verdict["speedup_low"], verdict["speedup_high"]
+    if verdict["kind"] != "straggler" or not low <= true <= high:
+        yield f"{verdict['kind']} {low} to {high}, true {true}"
+
+
+def judge(options, check):
+    """Returns what is wrong in any job, and what the group's own check finds."""
     try:
         truth, report = analyse(options)
     except RuntimeError as error:
-        return [str(error)]
-    return [
-        *check_waiting(report),
-        *check_clocks(truth, report),
-        *check_verdict(options, truth, report),
-    ]
+        return [str(error)], []
+    return [*check_report(report), *check_clocks(truth, report)], [*check(options, truth, report)]
 
 
 def job(pattern, fault, seed, extra=""):
@@ -115,7 +130,7 @@ def job(pattern, fault, seed, extra=""):
     return (
         f"--pattern {pattern} --fault {fault} --seed {seed} --ranks {ranks}"
         f" --on {choose(range(ranks))} --ranks-per-host {choose([1, 2, 4])}"
-        f" --steps {choose([12, 20])} --factor {choose([2, 3])} --delay {choose([6, 12])}ms"
+        f" --steps {choose([30, 40])} --factor {choose([2, 3])} --delay {choose([6, 12])}ms"
         f" --sync-every {choose([1, 1, 4])} --eager-limit {choose(['64K', '4M'])}"
         f"{choose(['', ' --ranges'])} {extra}"
     ).strip()
@@ -170,14 +185,77 @@ def blameless():
     ]
 
 
-GROUPS = [planted, renumbered_and_shifted, unsteady, several_culprits, blameless]
+def rough_job(seed, noises, pattern=None):
+    """Options for a job with what real ones have, and the standard deviation of its noise."""
+    choose = random.Random(f"rough {seed}").choice
+    pattern, noise = pattern or choose(PATTERNS), choose(noises)
+    ranks = choose([8, 12] if pattern in ("pipeline-data", "mpmd") else [2, 4, 8])
+    habits = [choose(["", f"--{habit}"]) for habit in ("ranges", "phases", "overlap", "own-names")]
+    return (
+        f"--pattern {pattern} --seed {seed} --ranks {ranks} --on {choose(range(ranks))}"
+        f" --steps {choose([40, 60])} --kernels 10 --noise {noise}% --jitter {choose([1, 10, 30])}%"
+        f" --hiccups {choose([0, 0.5])}% {' '.join(filter(None, habits))}"
+    ), noise / 100 / 3**0.5
+
+
+def healthy():
+    return [rough_job(seed, [0, 3, 10, 20, 30])[0] for seed in seeds(100)]
+
+
+def three_times_the_noise():
+    """A pipeline's fill and drain would dilute so small a fault below what a verdict needs."""
+    patterns = ["data-parallel", "buckets", "layers", "chain", "mixed"]
+    jobs = (rough_job(seed, [10, 20, 30], patterns[seed % 5]) for seed in seeds(30))
+    return [f"{options} --fault slow-gpu --factor {1 + 3 * noise:.3f}" for options, noise in jobs]
+
+
+def noisy_stragglers():
+    faults = ["slow-gpu", "large-grid", "late-copy", "host-asleep"]
+    return [
+        f"{rough_job(seed, [0, 3, 10, 30], GPU_PATTERNS[seed % 7])[0]} --factor {2 + seed % 3}"
+        f" --delay {10 + seed % 3 * 5}ms --fault {faults[seed % 4]}"
+        for seed in seeds(60)
+    ]
+
+
+def own_kernels():
+    """With no operation between them, only ranks on one host have one clock."""
+    extra = "--ranks-per-host 8 --noise 2% --own-kernel"
+    return [
+        job(pattern, fault, 10, f"{extra} {name}")
+        for pattern in ("data-parallel", "layers")
+        for fault in ("none", "slow-gpu", "host-asleep")
+        for name in ("cross_device_reduce_1stage", "mystery")
+    ]
+
+
+def seeds(count):
+    return range(FIRST_SEED, FIRST_SEED + count * ROUNDS)
+
+
+# Each group's check, and the share of its jobs that may fail it.
+GROUPS = {
+    planted: (check_verdict, 0),
+    renumbered_and_shifted: (check_verdict, 0),
+    unsteady: (check_verdict, 0),
+    several_culprits: (check_verdict, 0),
+    blameless: (check_verdict, 0),
+    own_kernels: (check_verdict, 0),
+    healthy: (check_nobody_is_named, 0.01),
+    three_times_the_noise: (check_named_alone, 0),
+    noisy_stragglers: (check_interval, 0.1),
+}
 
 if __name__ == "__main__":
     BUILD = Path(sys.argv[1])
-    cases = {group.__name__: group for group in GROUPS}[sys.argv[2]]()
+    FIRST_SEED, ROUNDS = map(int, sys.argv[3:] or (1, 1))
+    (group,) = (group for group in GROUPS if group.__name__ == sys.argv[2])
+    cases, (own_check, allowed) = group(), GROUPS[group]
     with ThreadPoolExecutor(2) as pool:
-        failures = [case for case in zip(cases, pool.map(problems_of, cases)) if case[1]]
-    for options, problems in failures:
-        print(f"simulate {options}", *problems, sep="\n    ")
-    print(f"{len(failures)} of {len(cases)} jobs failed")
-    sys.exit(bool(failures))
+        results = list(pool.map(lambda options: judge(options, own_check), cases))
+    for case, (faults, misses) in zip(cases, results):
+        if faults or misses:
+            print(f"simulate {case}", *faults, *misses, sep="\n    ")
+    broken, missed = (sum(map(bool, column)) for column in zip(*results))
+    print(f"Of {len(cases)} jobs, {broken} break an invariant and {missed} miss the truth")
+    sys.exit(broken > 0 or missed > allowed * len(cases))

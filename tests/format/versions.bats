@@ -17,7 +17,8 @@ is_the_recording() {
     is_the_recording "$SOURCE/examples/recording"
 }
 
-@test "a run file of version 1: its stored tables, and its records analysed anew" {
+@test "a run file of version 1 gets today's verdict from its records" {
     is_the_recording "$SOURCE/tests/data/version-1/run.h5"
+    json_holds "$BATS_TEST_TMPDIR/report.json" '.ledger != [] and .verdict.speedup_low > 1'
     is_the_recording --from 0 "$SOURCE/tests/data/version-1/run.h5"
 }

@@ -62,6 +62,14 @@ static int64_t jittered(const runner *self, double duration, int64_t key)
     return (int64_t)(duration * (1 + self->job->options->jitter * (2 * chance(self, key) - 1)));
 }
 
+/* A duration of work, with the noise of the rank's whole step. */
+static int64_t noisy(const runner *self, double duration, int64_t key)
+{
+    const sim_options *options = self->job->options;
+    double draw = sim_chance(options->seed, self->rank, -2, self->step);
+    return jittered(self, duration * (1 + options->noise * (2 * draw - 1)), key);
+}
+
 /* A call that ends no sooner than `until`. */
 static sim_span call(runner *self, int64_t duration, int64_t until)
 {
@@ -82,11 +90,15 @@ static int64_t launch(runner *self, const char *name, gw_call_kind kind, int str
 static void work_on_host(runner *self, const sim_instruction *work)
 {
     sim_fault fault = fault_at(self, work);
-    sim_span span = {self->host, self->host + jittered(self, (double)work->duration, 0)};
+    sim_span span = {self->host, self->host + noisy(self, (double)work->duration, 0)};
     sim_trace_host(self->trace, HOST_COMPUTING, span.end);
     if (fault >= FAULT_HOST_COMPUTING && fault <= FAULT_HOST_ASLEEP) {
         span.end += self->job->options->delay;
         sim_trace_host(self->trace, (sim_host_state)(fault - FAULT_HOST_COMPUTING), span.end);
+    }
+    if (work->can_fail && chance(self, -1) < self->job->options->hiccups) {
+        span.end += self->job->options->work;
+        sim_trace_host(self->trace, HOST_COMPUTING, span.end);
     }
     sim_trace_range(self->trace, work->name, span);
     self->host = span.end + CALL_TIME;
@@ -104,13 +116,18 @@ static void launch_kernels(runner *self, const sim_instruction *kernels)
 {
     sim_fault fault = fault_at(self, kernels);
     double factor = self->job->options->factor, size = fault == FAULT_LARGE_GRID ? factor : 1;
+    if (kernels->can_fail && self->job->variant.shared)
+        size += (factor - 1) * self->job->programs[self->rank].chosen_share;
     double duration = (double)kernels->duration * (fault == FAULT_SLOW_GPU ? factor : size);
+    char name[64];
+    snprintf(name, sizeof name, self->job->options->own_names ? "%s_tile%lld" : "%s", kernels->name,
+             (long long)self->rank);
     int64_t count = fault == FAULT_MORE_LAUNCHES ? (int64_t)((double)kernels->count * factor + 0.5)
                                                  : kernels->count;
     for (int64_t i = 0; i < count; i++) {
         int64_t start = launch(self, "cudaLaunchKernel", GW_CALL_LAUNCH, kernels->stream, i);
-        self->streams[kernels->stream] = start + jittered(self, duration, i);
-        sim_trace_kernel(self->trace, kernels->name, kernels->stream, size,
+        self->streams[kernels->stream] = start + noisy(self, duration, i);
+        sim_trace_kernel(self->trace, name, kernels->stream, size,
                          (sim_span){start, self->streams[kernels->stream]});
     }
 }
@@ -186,7 +203,12 @@ static bool communicate(runner *self, scheduler *all, sim_instruction *operation
             return false;
         if (nccl) {
             self->streams[operation->stream] = end;
-            sim_trace_nccl(self->trace, operation, issued, (sim_span){operation->posted, end});
+            const char *own = self->job->options->own_kernel;
+            sim_span span = {operation->posted, end};
+            if (own && operation->kind == GW_OP_ALLREDUCE)
+                sim_trace_kernel(self->trace, own, operation->stream, 1, span);
+            else
+                sim_trace_nccl(self->trace, operation, issued, span);
         } else if (operation->action == DO_MPI) {
             sim_trace_mpi(self->trace, operation->name, operation, 1, call(self, CALL_TIME, end));
         } else {
@@ -215,6 +237,8 @@ static bool wait_for_all(runner *self, const sim_instruction *wait)
 static bool execute(runner *self, scheduler *all, sim_instruction *instruction)
 {
     int64_t *streams = self->streams;
+    if (instruction->second_phase && self->step < self->job->options->steps / 2)
+        return true;
     switch (instruction->action) {
     case DO_HOST:
         work_on_host(self, instruction);

@@ -95,6 +95,8 @@ static void print_truth(const sim_job *job, int64_t steady)
            (long long)steady, (long long)sound, (long long)unhindered);
     printf("  \"speedup\": %.6f,\n  \"communication_speedup\": %.6f,\n",
            (double)steady / (double)sound, (double)steady / (double)unhindered);
+    printf("  \"shared_speedup\": %.6f,\n",
+           (double)steady / (double)time_of(options, (sim_variant){.shared = true}));
     print_hosts(job);
     printf("}\n");
 }

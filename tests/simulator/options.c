@@ -21,6 +21,12 @@
     X(latency, "latency", "TIME", gw_parse_duration, "15us", "of NCCL; MPI's is a third") \
     X(bandwidth, "bandwidth", "SIZE", gw_parse_size, "50GB", "bus bandwidth, a second") \
     X(jitter, "jitter", "PERCENT", gw_parse_percentage, "1%", "the most that a duration varies") \
+    X(noise, "noise", "PERCENT", gw_parse_percentage, "0%", "the most that all of a rank's work in a step varies") \
+    X(hiccups, "hiccups", "PERCENT", gw_parse_percentage, "0%", "of a rank's steps in which its host stalls for --work") \
+    X(phases, "phases", NULL, gw_parse_switch, "off", "from half-way, each step has more work and an all-reduce") \
+    X(overlap, "overlap", NULL, gw_parse_switch, "off", "run kernels on another stream beside the step's") \
+    X(own_names, "own-names", NULL, gw_parse_switch, "off", "no two ranks' kernels have the same name") \
+    X(own_kernel, "own-kernel", "NAME", parse_name, "none", "the kernel that all-reduces in NCCL's place") \
     X(heartbeat, "heartbeat", "TIME", gw_parse_duration, "250ms", "between heartbeats") \
     X(ranges, "ranges", NULL, gw_parse_switch, "off", "write NVTX ranges: `step N`, and the host's work") \
     X(window, "window", "N", parse_some, "1", "job-wide collectives that are recorded in a row") \
@@ -72,6 +78,7 @@ static const gw_command command = {
         "to\n"
         "                           that of the last, on the last rank to get there\n"
         "  speedup, communication_speedup          the first of those over the other two\n"
+        "  shared_speedup           with a fault in kernels shared among its program's ranks\n"
         "  culprits, cause, reason                 in the report's terms\n"
         "  hosts[]                  name, ranks, and offset_ns to rank 0's clock at mid-run\n",
     .options = table,
@@ -103,6 +110,12 @@ static gw_status parse_ranks(const char *text, const char **list)
 {
     *list = text;
     return gw_rank_list_check(text);
+}
+
+static gw_status parse_name(const char *text, const char **name)
+{
+    *name = strcmp(text, "none") == 0 ? NULL : text;
+    return GW_OK;
 }
 
 static gw_status parse_factor(const char *text, double *factor)
@@ -151,9 +164,10 @@ static gw_status check(const sim_options *options)
     bool on_gpu = options->fault >= FAULT_SLOW_GPU && options->fault <= FAULT_LATE_COPY;
     if (!options->pattern->gpu && (on_gpu || options->hidden))
         return gw_fail_usage("the pattern %s has no GPU for that fault", options->pattern->name);
-    if (options->bandwidth == 0 || options->heartbeat == 0 || options->jitter >= 1)
+    if (options->bandwidth == 0 || options->heartbeat == 0 || options->jitter >= 1 ||
+        options->noise >= 1)
         return gw_fail_usage(
-            "--bandwidth and --heartbeat must be above 0, and --jitter below 100%%");
+            "--bandwidth and --heartbeat must be above 0, and --jitter and --noise below 100%%");
     int64_t first, last;
     for (const char *list = options->on; gw_rank_list_next(&list, &first, &last);)
         if (last >= options->ranks)

@@ -46,10 +46,32 @@ static void load_batch(sim_builder *builder, int stream)
                                        .can_fail = true});
 }
 
+static void add_second_phase(sim_builder *builder, gw_library library)
+{
+    if (!builder->options->phases)
+        return;
+    size_t first = builder->program->code.count;
+    if (library == GW_LIBRARY_MPI)
+        host_work(builder, "evaluate", builder->options->work / 2, false);
+    else
+        compute(builder, "evaluate", 0.5);
+    all_reduce(builder, sim_join_world(builder, library), 512, MAIN_STREAM);
+    for (size_t i = first; i < builder->program->code.count; i++)
+        builder->program->code.items[i].second_phase = true;
+}
+
 static void begin_step(sim_builder *builder)
 {
+    add_second_phase(builder, GW_LIBRARY_NCCL);
     if (!builder->options->hidden)
         load_batch(builder, MAIN_STREAM);
+    if (builder->options->overlap) {
+        sim_add(builder, (sim_instruction){DO_STREAM_WAIT, .stream = SIDE_STREAM,
+                                           .other_stream = MAIN_STREAM});
+        sim_add(builder,
+                (sim_instruction){DO_KERNELS, "update_average", 2, builder->options->work / 8,
+                                  .stream = SIDE_STREAM, .can_fail = true});
+    }
 }
 
 /* With --hidden the next batch is made ready beside the kernels just launched. Peers then do wait
@@ -136,8 +158,7 @@ static void pass_on(sim_builder *builder, gw_operation_kind kind, int64_t peer)
 }
 
 /* All microbatches forwards, then all backwards. */
-static void run_stage(sim_builder *builder, int64_t stages, const char *const names[2],
-                      double weight)
+static void run_stage(sim_builder *builder, int64_t stages, const char *const names[2])
 {
     int64_t stage = builder->rank % stages;
     int64_t neighbours[] = {stage > 0 ? builder->rank - 1 : GW_NULL,
@@ -147,7 +168,7 @@ static void run_stage(sim_builder *builder, int64_t stages, const char *const na
     for (int back = 0; back < 2; back++) {
         for (int i = 0; i < MICROBATCHES; i++) {
             pass_on(builder, GW_OP_RECV, neighbours[back]);
-            compute(builder, names[back], weight * (back ? 0.6 : 0.3) / MICROBATCHES);
+            compute(builder, names[back], (back ? 0.6 : 0.3) / MICROBATCHES);
             pass_on(builder, GW_OP_SEND, neighbours[!back]);
         }
     }
@@ -156,7 +177,7 @@ static void run_stage(sim_builder *builder, int64_t stages, const char *const na
 static void pipeline(sim_builder *builder)
 {
     begin_step(builder);
-    run_stage(builder, builder->options->ranks, (const char *const[]){"forward", "backward"}, 1);
+    run_stage(builder, builder->options->ranks, (const char *const[]){"forward", "backward"});
     all_reduce(builder, sim_join_world(builder, GW_LIBRARY_NCCL), 1024, MAIN_STREAM);
     end_step(builder);
 }
@@ -166,11 +187,10 @@ static void pipeline_data(sim_builder *builder)
     static const char *const names[][2] = {{"embed_forward", "embed_backward"},
                                            {"block_forward", "block_backward"},
                                            {"head_forward", "head_backward"}};
-    static const double weights[] = {0.7, 1, 1.2};
     int64_t stages = builder->options->stages, stage = builder->rank % stages;
     int role = stage == 0 ? 0 : stage + 1 < stages ? 1 : 2;
     begin_step(builder);
-    run_stage(builder, stages, names[role], weights[role]);
+    run_stage(builder, stages, names[role]);
     all_reduce(builder, sim_join(builder, GW_LIBRARY_NCCL, "replicas", stage),
                builder->options->bytes / stages, MAIN_STREAM);
     end_step(builder);
@@ -189,6 +209,7 @@ static void exchange(sim_builder *builder, sim_action action, const char *name,
 
 static void halo(sim_builder *builder)
 {
+    add_second_phase(builder, GW_LIBRARY_MPI);
     host_work(builder, "update_cells", builder->options->work * 9 / 10, true);
     exchange(builder, DO_POST, "MPI_Irecv", GW_OP_RECV, -1);
     exchange(builder, DO_POST, "MPI_Irecv", GW_OP_RECV, 1);

@@ -118,6 +118,19 @@ static int64_t *number_ranks(const sim_options *options)
     return numbers;
 }
 
+/* The ranks of one program follow each other. */
+static void count_chosen(sim_job *job)
+{
+    sim_program *end = job->programs + job->options->ranks;
+    for (sim_program *first = job->programs, *next = first; first < end; first = next) {
+        double chosen = 0;
+        for (; next < end && strcmp(next->name, first->name) == 0; next++)
+            chosen += next->chosen;
+        for (sim_program *program = first; program < next; program++)
+            program->chosen_share = chosen / (double)(next - first);
+    }
+}
+
 sim_job sim_job_build(const sim_options *options, sim_variant variant)
 {
     sim_job job = {.options = options,
@@ -129,6 +142,8 @@ sim_job sim_job_build(const sim_options *options, sim_variant variant)
         builder.program = &job.programs[builder.rank];
         build_program(&builder);
     }
+    if (variant.shared)
+        count_chosen(&job);
     gw_map_free(&builder.communicators);
     gw_map_free(&builder.channels);
     return job;

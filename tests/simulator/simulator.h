@@ -59,8 +59,9 @@ typedef struct {
     int64_t ranks, ranks_per_host, stages, steps, kernels, sync_every;
     int64_t work, bytes, eager_limit, latency, bandwidth, heartbeat;
     int64_t window, pause; /* in job-wide collectives */
-    double jitter;
-    bool ranges;
+    double jitter, noise, hiccups;
+    bool ranges, phases, overlap, own_names;
+    const char *own_kernel; /* or NULL */
     sim_fault fault;
     sim_when when;
     const char *on; /* a rank list */
@@ -117,7 +118,8 @@ typedef struct {
     const char *name; /* of the kernel, range or MPI function */
     int64_t count, duration, bytes;
     int stream, other_stream;
-    bool can_fail; /* a rank's fault strikes here, if it is of this kind */
+    bool can_fail;     /* a rank's fault strikes here, if it is of this kind */
+    bool second_phase; /* it is left out in the first half of the steps */
     gw_operation_kind kind;
     size_t channel;
     size_t counter;          /* which of the rank's counters numbers its operations */
@@ -129,11 +131,13 @@ typedef struct {
     GW_VEC(sim_instruction) code; /* the start-up, one step, and the ending */
     size_t step_begins, step_ends, counters;
     const char *name;
-    bool chosen; /* by --on or --on-host */
+    bool chosen;         /* by --on or --on-host */
+    double chosen_share; /* of the ranks that run this program */
 } sim_program;
 
 typedef struct {
     bool faulty, free_communication;
+    bool shared; /* the ranks of each program share out what a fault in kernels adds */
 } sim_variant;
 
 struct sim_job {
