@@ -67,9 +67,20 @@ lint_clang-tidy() {
     return 1
 }
 
+# Prints the circles of includes in analysis/, among its files and among its parts. A part is a
+# folder with all that is below it, or a source and its header that lie beside the folders.
+circles_in_analysis() {
+    local pairs
+    pairs=$(grep -roE --include='*.[ch]' '^# *include "analysis/[^"]*' analysis | sed 's/:#.*"/ /')
+    {
+        tsort <<<"$pairs" >/dev/null
+        tr ' ' '\n' <<<"$pairs" | cut -d/ -f1,2 | cut -d. -f1 | tsort >/dev/null
+    } 2>&1
+}
+
 # Includes run one way between the top-level folders. What runs with the program knows nothing of
 # HDF5, and the analysis nothing of CUPTI or trace files. The two commands are above both
-# libraries: analysis/report/ calls the merge, and merge/main.c the analysis.
+# libraries: gpuwrap-report's own files call the merge, and merge/main.c the analysis.
 lint_includes() {
     local -A may_include=(
         [base]='base'
@@ -84,9 +95,10 @@ lint_includes() {
     found=$(
         for folder in "${!may_include[@]}"; do
             grep -rnE '^# *include "[^"]*/' "$folder" | grep -vE "\"(${may_include[$folder]})/"
-        done | grep -vE '^analysis/report/.*"merge/|^merge/main.c:.*"analysis/'
+        done | grep -vE '^analysis/(source.c|report/).*"merge/|^merge/main.c:.*"analysis/'
         grep -rnE '^# *include .(hdf5|format/run_)' base launcher wrapper
         grep -rnE '^# *include .(cupti|format/gwt)' analysis
+        circles_in_analysis
     )
     echo "$found"
     [[ -z $found ]]

@@ -8,7 +8,7 @@
 
 #include "analysis/nvprof/tables.h"
 #include "analysis/report/output.h"
-#include "analysis/report/source.h"
+#include "analysis/source.h"
 #include "base/log.h"
 #include "base/pattern.h"
 #include "base/settings.h"

@@ -2,6 +2,8 @@ if HAVE_OFFLINE
 bin_PROGRAMS += gpuwrap-report
 endif
 gpuwrap_report_SOURCES = \
+	analysis/main.c \
+	analysis/source.c analysis/source.h \
 	analysis/report/chrome.c \
 	analysis/report/chrome_arrows.c analysis/report/chrome_arrows.h \
 	analysis/report/chrome_tracks.c analysis/report/chrome_tracks.h \
@@ -11,12 +13,10 @@ gpuwrap_report_SOURCES = \
 	analysis/report/gzip.c analysis/report/gzip.h \
 	analysis/report/json.c analysis/report/json.h \
 	analysis/report/json_schema.c \
-	analysis/report/main.c \
 	analysis/report/newer_traces.c analysis/report/newer_traces.h \
 	analysis/report/output.c analysis/report/output.h \
 	analysis/report/recording.c analysis/report/recording.h \
 	analysis/report/report.h \
-	analysis/report/source.c analysis/report/source.h \
 	analysis/report/text.c \
 	analysis/report/text_table.c analysis/report/text_table.h
 gpuwrap_report_LDFLAGS = $(BIN_RUN_PATH)

@@ -5,7 +5,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "analysis/analysis.h"
+#include "analysis/report/results.h"
+#include "analysis/selection.h"
 
 typedef struct {
     gw_run *run;

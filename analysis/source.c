@@ -1,4 +1,4 @@
-#include "analysis/report/source.h"
+#include "analysis/source.h"
 
 #include <stdio.h>
 #include <string.h>

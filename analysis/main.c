@@ -9,7 +9,7 @@
 #include "analysis/report/json.h"
 #include "analysis/report/output.h"
 #include "analysis/report/phrase.h"
-#include "analysis/report/source.h"
+#include "analysis/source.h"
 #include "base/log.h"
 #include "base/options.h"
 #include "base/rank_list.h"

@@ -1,7 +1,7 @@
 /* Opens what the user named: a run file, or traces, which are first merged into a
  * nameless one. The traces' folder is left as it is. */
-#ifndef GW_ANALYSIS_REPORT_SOURCE_H
-#define GW_ANALYSIS_REPORT_SOURCE_H
+#ifndef GW_ANALYSIS_SOURCE_H
+#define GW_ANALYSIS_SOURCE_H
 
 #include "analysis/analysis.h"
 
