@@ -87,15 +87,15 @@ gw_status gw_detect_host_bound(const gw_evidence *e, gw_diagnosis *d)
     d->speedups[GW_HOST_NO_CORE] = finding.gain.speedup;
     gw_account reason = main_reason(e);
     if (reason != GW_ACCOUNT_COUNT) {
-        const gw_scenario fixes[] = {[GW_HOST_WORK - GW_HOST_WORK] = {.no_pauses = true},
-                                     [GW_HOST_LAUNCH - GW_HOST_WORK] = {.no_launches = true},
-                                     [GW_HOST_SYNC - GW_HOST_WORK] = {.no_syncs = true}};
+        static const gw_scenario fixes[] = {[GW_HOST_WORK] = {.no_pauses = true},
+                                            [GW_HOST_LAUNCH] = {.no_launches = true},
+                                            [GW_HOST_SYNC] = {.no_syncs = true}};
         gw_gain alone = {0};
         for (gw_account account = GW_HOST_WORK; account <= GW_HOST_SYNC; account++) {
             if (account != reason && gw_ratio(e->ledger->mean.accounts[account],
                                               e->steps->judged_time) < gw_policy.worth_listing - 1)
                 continue;
-            gw_gain gain = gw_remaining_gain(e, d, fixes[account - GW_HOST_WORK]);
+            gw_gain gain = gw_remaining_gain(e, d, fixes[account]);
             d->speedups[account] = gain.speedup;
             alone = account == reason ? gain : alone;
         }

@@ -14,7 +14,7 @@ static int64_t mean_own_time(const gw_evidence *e, const gw_numbers *ranks)
 static void detect_unequal_roles(const gw_evidence *e, const gw_diagnosis *d, gw_finding *finding)
 {
     const gw_numbers *busiest = e->peers->roles.all.items;
-    GW_EACH (role, &e->peers->roles.all)
+    GW_EACH_IN (role, e->peers->roles.all, 0, e->peers->roles.all.count)
         busiest = mean_own_time(e, role) > mean_own_time(e, busiest) ? role : busiest;
     int64_t mean = mean_own_time(e, e->peers->everyone.all.items);
     bool *nobody = gw_allocate(e->model->ranks.count, sizeof *nobody);

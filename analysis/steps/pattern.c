@@ -215,7 +215,8 @@ gw_numbers gw_cut_at_times(const gw_sequence *sequence, const gw_numbers *times,
             gw_push(&at, before);
         since = gw_max(since, before + 1);
     }
-    if ((int64_t)at.count >= gw_policy.fewest_steps && (!check || rate(sequence, sums, &at).holds))
+    if (at.items && (int64_t)at.count >= gw_policy.fewest_steps &&
+        (!check || rate(sequence, sums, &at).holds))
         cuts = cut_after(sequence, &at, false);
     free(at.items);
     free(sums);

@@ -64,7 +64,7 @@ static bool begins_with_a_phase(const cutting *c, int64_t first_cut, int64_t one
         gw_push(&gaps, c->sequence.items[i].work);
     gw_sort_numbers(gaps.items, gaps.count);
     int64_t work = 0;
-    for (int64_t i = 0; i < (int64_t)gaps.count - gw_policy.startup_tasks; i++)
+    for (int64_t i = 0; gaps.items && i < (int64_t)gaps.count - gw_policy.startup_tasks; i++)
         work += gaps.items[i];
     free(gaps.items);
     return gw_ratio(work - gw_scale(one_step, gw_policy.slow_start), c->work) >=

@@ -214,8 +214,8 @@ static char *host_advice(const gw_analysis *a, const gw_finding *finding)
             "Launch fewer and larger kernels: larger batches, fused kernels or CUDA graphs.",
         [GW_HOST_SYNC] =
             "Read results back less often, so that the host can launch ahead of the GPU.",
-        [GW_HOST_NO_CORE] = "Give each rank a core of its own: check the binding, the number of "
-                            "threads, and what else runs on the hosts."};
+        [GW_HOST_NO_CORE] = ("Give each rank a core of its own: check the binding, the number of "
+                             "threads, and what else runs on the hosts.")};
     if (finding->host.reason == GW_HOST_WORK && gw_lies_in_few_steps(&a->steps, finding->gain))
         return gw_copy_text(
             "Find what the host does then, such as writing a checkpoint or compiling, and do "
