@@ -21,7 +21,7 @@ TO_XYZ = [(0.4339, 0.3762, 0.1899), (0.2126, 0.7152, 0.0722), (0.0177, 0.1095, 0
 # Those that only their colour tells apart. The timeline's wait is hatched as well.
 SIDE_BY_SIDE = [
     ("compute", "blame", "transfer", "copy", "call", "host"),  # the timeline, and step times
-    ("compute", "overlap", "transfer", "copy", "good", "host", "wait"),  # where the time goes
+    ("compute", "overlap", "transfer", "copy", "good", "host", "wait"),  # the ledger, and ranks
     ("wait", "blame", "well"),  # the heat map
 ]
 LABELLED = "compute blame transfer copy call host overlap good wait wait-ground".split()

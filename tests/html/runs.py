@@ -65,6 +65,25 @@ def late_rank(folder, name="work", steps=12, worst=None, add=lambda trace: None)
     return merge(folder)
 
 
+def lockstep(folder, times, size=3, steps=20):
+    """From 1 s on, in each step a rank works on its host and then runs a kernel, for as many
+    milliseconds as `times(rank, step)` gives. An MPI_Allreduce ends 0.1 ms after the last."""
+    job, start = Job(folder, size), SECOND
+    traces = [job.trace(rank).join() for rank in range(size)]
+    for step in range(steps):
+        plan = [[ms * MS for ms in times(rank, step)] for rank in range(size)]
+        end = start + max(map(sum, plan)) + 100 * US
+        for trace, (host, kernel) in zip(traces, plan):
+            launch = {"name": "cudaLaunchKernel", "kind": "launch", "correlation": step}
+            trace.add("cuda_calls", start=start + host, end=start + host + US, thread=1, **launch)
+            trace.kernel(start + host + US, "work", kernel - US, correlation=step)
+            trace.mpi(step, start + host + kernel, end)
+        start = end
+    for trace in traces:
+        trace.close(start)
+    return job.plant()
+
+
 # Of each kernel: its microseconds; the percentages of peak in L1, L2, DRAM and the multiprocessors.
 MEASURED_KERNELS = {
     "strided": (900, 63, 69, 19, 5),

@@ -24,6 +24,11 @@ setup() {
     run_cases page selenium
 }
 
+@test "the page's first screen has the verdict and the ledger" {
+    need_program chromium chromedriver
+    run_cases top selenium
+}
+
 @test "the h5py and pandas example finds the planted kernel times" {
     need_built gpuwrap-merge tests/simulator/simulate
     need_python h5py pandas

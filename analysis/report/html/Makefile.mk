@@ -7,6 +7,9 @@ page_scripts = \
 	analysis/report/html/page/chart.js \
 	analysis/report/html/page/ranks.js \
 	analysis/report/html/page/verdict.js \
+	analysis/report/html/page/ledger.js \
+	analysis/report/html/page/findings.js \
+	analysis/report/html/page/efficiency.js \
 	analysis/report/html/page/table.js \
 	analysis/report/html/page/tables.js \
 	analysis/report/html/page/heat.js \
@@ -26,7 +29,8 @@ page_scripts = \
 	analysis/report/html/page/timeline.js \
 	analysis/report/html/page/main.js
 page_files = analysis/report/html/page/head.html analysis/report/html/page/theme.css \
-	analysis/report/html/page/layout.css analysis/report/html/page/cards.css $(page_scripts)
+	analysis/report/html/page/layout.css analysis/report/html/page/cards.css \
+	analysis/report/html/page/top.css $(page_scripts)
 
 gpuwrap_report_SOURCES += \
 	analysis/report/html/detail.c \

@@ -87,7 +87,7 @@ export function breakdownCard() {
     });
     return card(
         "breakdown",
-        "Where the time goes",
+        "Each rank's time",
         `On the ${onGpu ? "GPU" : "host"}, with start-up.${joined}`,
         canvas,
         legend([

@@ -87,3 +87,11 @@ export function stepAt(time) {
         (step) => time >= step.start && time < step.start + step.duration_ns,
     );
 }
+
+/**
+ * As in "step 7". Where the program has no steps, stretches of time stand in.
+ * @param {Row} row of the table of steps
+ */
+export function stepName({ step, stretch }) {
+    return `${stretch ? "stretch" : "step"} ${step}`;
+}

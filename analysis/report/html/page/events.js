@@ -1,5 +1,5 @@
 // The timeline's events, from the flat lists that detail.c writes.
-import { rowsOf, run, verdict } from "./data.js";
+import { groupBy, rowsOf, run, verdict } from "./data.js";
 
 /**
  * @typedef {{match: number, kind: string, size: number, communicator: number}} Operation
@@ -28,16 +28,13 @@ const EVENT_FIELDS = 7,
 
 /** @type {Operation[]} */
 const NO_OPERATIONS = [];
-const causes = new Map(
-    rowsOf("culprits")
-        .filter(() => verdict.kind === "straggler")
-        .map((row) => [row.rank, row.name]),
-);
+const causes = groupBy(verdict.kind === "straggler" ? rowsOf("culprits") : [], (row) => row.rank);
 
 /** @param {number} rank @param {import("./data.js").RankDetail} detail */
 function decodeEvents(rank, { events: numbers, tracks }) {
     /** @type {TraceEvent[]} */
     const events = [];
+    const blamedNames = (causes.get(rank) ?? []).map((row) => row.name);
     for (let i = 0, start = 0; i < numbers.length; i += EVENT_FIELDS) {
         const [label, name] = run.detail.names[numbers[i + 2]];
         start += numbers[i + 3];
@@ -54,7 +51,7 @@ function decodeEvents(rank, { events: numbers, tracks }) {
             operations: NO_OPERATIONS,
             wait: -1,
             blocker: -1,
-            blamed: name === causes.get(rank),
+            blamed: blamedNames.includes(name),
         });
     }
     return events;
@@ -119,6 +116,20 @@ export function carrierAt(rank, start) {
         (event) =>
             event.rank === rank && event.start >= start && event.start <= start + STAMP_ERROR,
     );
+}
+
+/**
+ * Of the waits that a rank's arrival ends between two times, the longest.
+ * @param {number} rank
+ * @param {number} from
+ * @param {number} to
+ */
+export function longestWaitFor(rank, from, to) {
+    return carriers
+        .filter(({ blocker, wait }) => blocker === rank && wait > 0)
+        .filter(({ start, wait }) => start + wait > from && start + wait <= to)
+        .sort((a, b) => b.wait - a.wait)
+        .at(0);
 }
 
 /** @param {TraceEvent} event */

@@ -48,6 +48,15 @@ export function showRatio(ratio) {
 }
 
 /**
+ * A gain's interval, or "" if it has none.
+ * @param {number | null} low
+ * @param {number | null} high
+ */
+export function showInterval(low, high) {
+    return low === null || high === null ? "" : `${low.toFixed(2)} to ${high.toFixed(2)}`;
+}
+
+/**
  * A time in the run, as --from takes it.
  * @param {number} ns
  * @param {number} [resolution]
@@ -110,4 +119,9 @@ export function showHeading({ name, unit }) {
 /** @param {string} text @param {number} length */
 export function shorten(text, length) {
     return text.length > length ? `${text.slice(0, length - 1)}\u2026` : text;
+}
+
+/** @param {string} text */
+export function capitalised(text) {
+    return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -1,7 +1,7 @@
 // The heat map of waiting and blame, by rank and time.
 import { fill, snapped, tickBelow, ticks, write } from "./canvas.js";
 import { chartCanvas } from "./chart.js";
-import { clamp, largest, rowsOf, stepAt, sum } from "./data.js";
+import { clamp, largest, rowsOf, stepAt, stepName, sum } from "./data.js";
 import { card, legend, shades } from "./dom.js";
 import { showDuration, showPercentage, showStamp } from "./format.js";
 import { BAND_LABELS, describeRanks, hosts, makeBands, paintBandLabels } from "./ranks.js";
@@ -98,7 +98,7 @@ function paintHeatAxis(pen, plot, { start, from, to, end, xOf }) {
             room,
         });
     }
-    write(pen, "steady steps", xOf(from) + 8, 7);
+    write(pen, "steady time", xOf(from) + 8, 7);
 }
 
 /** @param {import("./timeline.js").Timeline} timeline */
@@ -139,7 +139,7 @@ export function heatCard(timeline) {
             return [
                 describeRanks(bands[row].ranks),
                 `${showStamp(bins[i].start)}, for ${showDuration(bins[i].duration_ns)}` +
-                    `${step ? `, step ${step.step}` : ""}`,
+                    `${step ? `, ${stepName(step)}` : ""}`,
                 `Waits ${showPercentage(wait[i] / 100)} of the time`,
                 blame[i] > 0
                     ? `Causes ${showDuration((blame[i] / 100) * bins[i].duration_ns)} of waiting`

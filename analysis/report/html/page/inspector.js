@@ -1,5 +1,5 @@
 // Puts an event, and the selection, into words.
-import { rowsOf, stepAt } from "./data.js";
+import { rowsOf, stepAt, stepName } from "./data.js";
 import { element, note } from "./dom.js";
 import { showCount, showDuration, showSize, showStamp, shorten } from "./format.js";
 
@@ -39,7 +39,7 @@ export function describeEvent(event) {
         operations.length ? describeOperation(operations[0]) + more : event.label,
         `Rank ${event.rank}, ${event.track}: ${showDuration(duration)} from ` +
             `${showStamp(event.start, 1e3)}` +
-            `${step ? ` in step ${step.step}` : ""}${describeAmount(event)}` +
+            `${step ? ` in ${stepName(step)}` : ""}${describeAmount(event)}` +
             `${lag >= 0 ? `, ${showDuration(lag)} after its launch` : ""}.`,
         wait > 0
             ? `It waits ${showDuration(wait)} for rank ${event.blocker}, then transfers ` +
@@ -52,14 +52,15 @@ export function describeEvent(event) {
 }
 
 /** @param {Selection} selection */
-function describeDelay({ late, culprit, longest }) {
+function describeDelay({ late, culprit, longest, arrival }) {
     if (late === null) return "";
     const last =
         `Rank ${late} arrives last, ${showDuration(longest.wait)} after rank ` + `${longest.rank}`;
     if (culprit === null) return `${last}.`;
+    const part = stepAt(arrival)?.stretch ? "stretch" : "step";
     return culprit === late
-        ? `${last}, and is this step's culprit.`
-        : `${last}. This step's culprit is rank ${culprit}.`;
+        ? `${last}, and is this ${part}'s culprit.`
+        : `${last}. This ${part}'s culprit is rank ${culprit}.`;
 }
 
 /**

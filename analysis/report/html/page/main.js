@@ -4,15 +4,18 @@ import { breakdownCard } from "./breakdown.js";
 import { setTheme } from "./canvas.js";
 import { job, run } from "./data.js";
 import { button, element, tip } from "./dom.js";
+import { efficiencyCard } from "./efficiency.js";
+import { findingsCard, hiccupsCard } from "./findings.js";
 import { showCount, showDuration, showStamp } from "./format.js";
 import { heatCard } from "./heat.js";
+import { ledgerCard } from "./ledger.js";
 import { clocksCard, migrationsCard, sensorsCard } from "./machines.js";
 import { matrixCard } from "./matrix.js";
 import { memoryCard, metricsCard } from "./metrics.js";
 import { stepsCard } from "./steps.js";
 import { leadingTables, otherTables } from "./tables.js";
 import { Timeline } from "./timeline.js";
-import { efficiencyCard, findingsCard, verdictCard } from "./verdict.js";
+import { verdictCard } from "./verdict.js";
 
 function describeRun() {
     const cut = run.from > 0 || run.to < job.duration_ns;
@@ -58,7 +61,7 @@ function navigation(sections) {
 
 function buildPage() {
     const timeline = new Timeline(),
-        top = verdictCard(),
+        top = element("div", { id: "top" }, verdictCard(), ledgerCard()),
         heat = heatCard(timeline),
         tables = otherTables();
     const charts = element(
@@ -87,6 +90,7 @@ function buildPage() {
             top,
             ...leadingTables(),
             findingsCard(timeline),
+            hiccupsCard(timeline),
             heat,
             timeline.card,
             charts,

@@ -18,7 +18,7 @@ export const ranksByHost = [...hosts.values()].flat();
  * @type {Set<number>}
  */
 export const culprits = new Set(
-    String(verdict.kind === "rotating" ? "" : (verdict.ranks ?? ""))
+    String(verdict.ranks ?? "")
         .split(",")
         .filter(Boolean)
         .flatMap((part) => {

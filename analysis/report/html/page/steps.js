@@ -1,9 +1,9 @@
 // Each step's time, and how much of it balance would save.
 import { fill, level, snapped, tickBelow, ticks, write } from "./canvas.js";
 import { chartCanvas } from "./chart.js";
-import { largest, rowsOf, run } from "./data.js";
+import { job, largest, rowsOf, run, stepName } from "./data.js";
 import { card, legend } from "./dom.js";
-import { showCount, showDuration, showStamp } from "./format.js";
+import { capitalised, showCount, showDuration, showStamp } from "./format.js";
 
 const MOST_BARS = 200;
 
@@ -59,9 +59,9 @@ export function stepsCard(timeline) {
             });
         },
         describe(i) {
-            const { step, steady, start, duration_ns, balanced_ns, culprit } = steps[i];
+            const { steady, start, duration_ns, balanced_ns, culprit } = steps[i];
             return [
-                `Step ${step}: ${showDuration(duration_ns)}`,
+                `${capitalised(stepName(steps[i]))}: ${showDuration(duration_ns)}`,
                 `From ${showStamp(start)}`,
                 steady
                     ? `${showDuration(balanced_ns)} if balanced`
@@ -77,7 +77,9 @@ export function stepsCard(timeline) {
         steps.length < total
             ? `Each bar is the slowest of about ` +
               `${showCount(Math.round(total / steps.length), "step")}.`
-            : "With each step's culprit, where there is room.";
+            : job.steps === null
+              ? "The run has no steps, so each bar is a stretch of it."
+              : "With each step's culprit, where there is room.";
     return card(
         "steps",
         "Step times",

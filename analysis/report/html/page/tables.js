@@ -1,19 +1,21 @@
 // Which result tables the page lists. One that is not named here is listed too, when it has rows.
 import { run } from "./data.js";
 import { element } from "./dom.js";
-import { showCount } from "./format.js";
+import { capitalised, showCount } from "./format.js";
 import { tableView } from "./table.js";
 
 /** What a hang or a comparison is about; these go under the verdict. */
 const LEADING_TABLES = ["stuck", "absent", "changes"];
 const OPEN_TABLES = ["kernels", "operations"];
 const CLOSED_TABLES = [
+    "ledger",
     "ranks",
     "culprits",
     "communicators",
     "pairs",
     "waits_for",
     "steps",
+    "hiccups",
     "critical_path",
     "metrics",
     "memory",
@@ -38,7 +40,7 @@ const SHOWN_OTHERWISE = [
 function tableCard(name) {
     const table = run.tables[name];
     const words = name === "operations" ? "collectives and messages" : name.replaceAll("_", " ");
-    const title = words[0].toUpperCase() + words.slice(1);
+    const title = capitalised(words);
     const details = element(
         "details",
         { id: `table-${name}`, class: "card" },

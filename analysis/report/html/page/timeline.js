@@ -1,9 +1,9 @@
 // The timeline of all ranks: its controls, and the ways in which the rest of the page leads to it.
 import { keepPainted } from "./canvas.js";
-import { job, rowsOf, run, stepAt, sum } from "./data.js";
+import { job, rowsOf, run, stepAt, stepName, sum } from "./data.js";
 import { button, card, element, hideTip, legend, note } from "./dom.js";
-import { carrierAt, detailWindows, featuredWindows } from "./events.js";
-import { showCount, showDuration, showStamp } from "./format.js";
+import { carrierAt, detailWindows, featuredWindows, longestWaitFor } from "./events.js";
+import { capitalised, showCount, showDuration, showStamp } from "./format.js";
 import {
     ZOOM_STEP,
     gesturesHelp,
@@ -48,7 +48,7 @@ function leftOut() {
 function momentName({ reason, focus }) {
     const step = stepAt(focus);
     if (reason === "hang" || reason === "end") return `The ${reason}`;
-    return step ? `Step ${step.step}` : showStamp(focus);
+    return step ? capitalised(stepName(step)) : showStamp(focus);
 }
 
 export class Timeline {
@@ -240,6 +240,17 @@ export class Timeline {
     open(rank, at) {
         this.goTo(rank, at);
         this.bringIntoSight();
+    }
+
+    /**
+     * For a hiccup's link: its step, with the longest wait for the late rank selected.
+     * @param {number} rank
+     * @param {number} from
+     * @param {number} to
+     */
+    showWaitFor(rank, from, to) {
+        this.show(from, to, rank);
+        this.select(longestWaitFor(rank, from, to));
     }
 
     /**

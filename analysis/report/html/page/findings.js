@@ -1,0 +1,92 @@
+// The findings and the hiccups, each with a link into the timeline.
+import { job, rowsOf, run, stepAt, stepName } from "./data.js";
+import { card, element, note } from "./dom.js";
+import { showCount, showDuration, showInterval, showRatio, showStamp } from "./format.js";
+
+/** @typedef {import("./timeline.js").Timeline} Timeline */
+
+const LISTED_HICCUPS = 5;
+
+/** @type {Record<string, string>} */
+const HICCUP_CAUSES = { kernel: ", in kernels", copy: ", in copies", host: ", on the host" };
+
+/** @param {string} text @param {() => void} action */
+function timelineLink(text, action) {
+    const link = element("a", { href: "#timeline" }, text);
+    link.addEventListener("click", (event) => {
+        event.preventDefault();
+        action();
+    });
+    return link;
+}
+
+/** @param {import("./data.js").Row} finding @param {Timeline} timeline */
+function findingItem(finding, timeline) {
+    const { waiting_rank: rank, at } =
+        finding.at === null
+            ? (rowsOf("moments")[0] ?? {})
+            : { waiting_rank: finding.rank, at: finding.at };
+    return element(
+        "div",
+        { class: "finding" },
+        element(
+            "div",
+            { title: "Speedup" },
+            element("strong", {}, finding.speedup ? showRatio(finding.speedup) : "\u2013"),
+            note(showInterval(finding.speedup_low, finding.speedup_high)),
+        ),
+        element(
+            "div",
+            {},
+            element("p", {}, finding.evidence),
+            finding.advice && note(`Try: ${finding.advice}`),
+        ),
+        timelineLink(finding.at === null ? "See the worst moment" : "See the worst instance", () =>
+            timeline.open(rank ?? null, at ?? run.from),
+        ),
+    );
+}
+
+/** @param {Timeline} timeline */
+export function findingsCard(timeline) {
+    const items = rowsOf("findings").map((finding) => findingItem(finding, timeline));
+    return (
+        items.length > 0 && card("findings", "Things to fix", "By the speedup to gain.", ...items)
+    );
+}
+
+/** @param {import("./data.js").Row} hiccup @param {Timeline} timeline */
+function hiccupItem({ step, start, rank, cause, time_ns }, timeline) {
+    // A long run's page does not hold every step.
+    const row = stepAt(start) ?? { step, duration_ns: time_ns + (job.step_ns ?? 0) };
+    return element(
+        "div",
+        { class: "hiccup" },
+        element("strong", { title: "Late by" }, showDuration(time_ns)),
+        element(
+            "p",
+            {},
+            `Rank ${rank} is late in ${stepName(row)}, from ${showStamp(start)}` +
+                `${HICCUP_CAUSES[cause] ?? ""}.`,
+        ),
+        timelineLink(`See ${stepName(row)}`, () =>
+            timeline.showWaitFor(rank, start, start + row.duration_ns),
+        ),
+    );
+}
+
+/** @param {Timeline} timeline */
+export function hiccupsCard(timeline) {
+    const hiccups = rowsOf("hiccups"),
+        unlisted = hiccups.length - LISTED_HICCUPS;
+    return (
+        hiccups.length > 0 &&
+        card(
+            "hiccups",
+            "Hiccups",
+            "One rank was far later than is usual. Which rank it was may be chance.",
+            ...hiccups.slice(0, LISTED_HICCUPS).map((hiccup) => hiccupItem(hiccup, timeline)),
+            unlisted > 0 && note(`The table of hiccups, below, has ${showCount(unlisted)} more.`),
+        )
+    );
+}
