@@ -1,22 +1,24 @@
 #include "analysis/replay/critical_path.h"
 #include "tests/analysis/sketch.h"
 
-static int64_t replayed_time(gw_scenario scenario)
+/* Without its steps' times. */
+static gw_outcome replay(gw_scenario scenario)
 {
     gw_outcome outcome = gw_replay(&sketch.schedule, &scenario);
     free(outcome.step_times);
-    return outcome.time;
+    outcome.step_times = NULL;
+    return outcome;
 }
 
 /* With a cut in each of one rank's tasks of work. */
-static int64_t time_with_cut(int rank, int64_t cut)
+static gw_outcome with_cut(int rank, int64_t cut)
 {
     gw_cut *cuts = gw_allocate(sketch.model.tasks.count, sizeof *cuts);
     GW_EACH_TASK (task, &sketch.model, &sketch.model.ranks.items[rank])
         cuts[task - sketch.model.tasks.items].gpu = task->kind == GW_TASK_WORK ? (float)cut : 0;
-    int64_t time = replayed_time((gw_scenario){.cuts = cuts});
+    gw_outcome outcome = replay((gw_scenario){.cuts = cuts});
     free(cuts);
-    return time;
+    return outcome;
 }
 
 TEST(with_nothing_changed_the_times_are_the_observed_ones)
@@ -54,10 +56,12 @@ static void uneven_steps(void)
 TEST(a_cut_gains_only_while_it_is_on_the_critical_path)
 {
     uneven_steps();
-    assert_int_equal(time_with_cut(0, 5 * MS), 210 * MS);
-    assert_int_equal(time_with_cut(1, 3 * MS), 180 * MS);
-    assert_int_equal(time_with_cut(1, 10 * MS), 170 * MS);
-    assert_int_equal(time_with_cut(2, -6 * MS), 230 * MS);
+    assert_int_equal(with_cut(0, 5 * MS).time, 210 * MS);
+    assert_int_equal(with_cut(1, 3 * MS).time, 180 * MS);
+    assert_int_equal(with_cut(1, 10 * MS).time, 170 * MS);
+    assert_int_equal(with_cut(2, -6 * MS).time, 230 * MS);
+    /* Rank 1, which never waited, then waits 6 ms in each step, as rank 0 does. */
+    assert_int_equal(with_cut(1, 10 * MS).wait, 120 * MS);
 }
 
 TEST(the_critical_path_runs_through_the_slowest_rank)
@@ -73,10 +77,9 @@ TEST(the_critical_path_runs_through_the_slowest_rank)
 TEST(free_transfers_leave_the_waits)
 {
     uneven_steps();
-    gw_outcome outcome = gw_replay(&sketch.schedule, &(gw_scenario){.free_transfers = true});
+    gw_outcome outcome = replay((gw_scenario){.free_transfers = true});
     assert_int_equal(outcome.time, 200 * MS);
     assert_int_equal(outcome.wait, 140 * MS);
-    free(outcome.step_times);
 }
 
 TEST(a_pause_gains_only_what_the_gpu_does_not_hide)
@@ -89,8 +92,8 @@ TEST(a_pause_gains_only_what_the_gpu_does_not_hide)
         sketch_end_step();
     }
     sketch_analyse();
-    assert_int_equal(replayed_time((gw_scenario){0}), 100 * MS);
-    assert_int_equal(replayed_time((gw_scenario){.no_pauses = true}), 70 * MS);
+    assert_int_equal(replay((gw_scenario){0}).time, 100 * MS);
+    assert_int_equal(replay((gw_scenario){.no_pauses = true}).time, 70 * MS);
 }
 
 /* Steps of 10 ms, of which every `every`th loses `saved`. */
