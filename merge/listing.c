@@ -97,7 +97,6 @@ static int list_folder(const gw_listed_file *folder, int depth, gw_listing *file
     for (int i = 0; i < count; i++) {
         gw_listed_file file = *folder;
         file.path = gw_format("%s%s%s", folder->path, slash, entries[i]->d_name);
-        file.in_subfolder = depth > 0;
         gw_listing *list =
             depth < GW_LISTING_MAX_DEPTH && is_folder(file.path, entries[i]) ? &inner : &own;
         gw_push(list, file);

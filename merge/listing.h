@@ -19,7 +19,6 @@ typedef struct {
     char *copy; /* what the leader reads in its place, or NULL */
     size_t operand;
     bool named; /* by the user, and not just found in a folder */
-    bool in_subfolder;
     int holder; /* a member that sees it */
     gw_content content;
     uint64_t identity; /* equal for two names of one file */

@@ -97,7 +97,6 @@ static void add_members(gw_listing *files, gw_listed_file *file, gw_archive *arc
                         .copy = member->path,
                         .operand = file->operand,
                         .named = file->named && !is_archive,
-                        .in_subfolder = file->in_subfolder || is_archive,
                         .holder = GW_LEADER,
                         .content = member->content});
     archive->members.count = 0;
@@ -140,8 +139,7 @@ static gw_status convert(const selection *chosen, const char *scratch, gw_import
 {
     GW_VEC(gw_import_file) imports = {0};
     GW_EACH (file, chosen)
-        gw_push(&imports, {readable_path(*file), (*file)->path, (*file)->content.kind,
-                           (*file)->in_subfolder});
+        gw_push(&imports, {readable_path(*file), (*file)->path, (*file)->content.kind});
     gw_status status = gw_import_convert(imports.items, imports.count, scratch, results);
     free(imports.items);
     return status;

@@ -102,7 +102,6 @@ struct gw_import_source {
     const char *path; /* to read */
     const char *name; /* for the user */
     size_t index;     /* among the files given */
-    bool in_subfolder;
     const char *scratch;
     bool is_trace; /* it showed itself to be one; also set when reading fails */
     GW_VEC(gw_capture *) captures;

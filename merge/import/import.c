@@ -90,11 +90,8 @@ gw_status gw_import_convert(const gw_import_file *files, size_t count, const cha
     all.sources = gw_allocate(count, sizeof *all.sources);
     all.complaints = gw_allocate(count, sizeof *all.complaints);
     for (size_t i = 0; i < count; i++)
-        all.sources[i] = (gw_import_source){.path = files[i].path,
-                                            .name = files[i].name,
-                                            .index = i,
-                                            .in_subfolder = files[i].in_subfolder,
-                                            .scratch = scratch};
+        all.sources[i] = (gw_import_source){
+            .path = files[i].path, .name = files[i].name, .index = i, .scratch = scratch};
 
     gw_status status = convert(&all, scratch);
     gw_sort(all.results.items, all.results.count, sizeof *all.results.items, compare_results);

@@ -11,7 +11,6 @@ typedef struct {
     const char *path;        /* to read */
     const char *name;        /* for the user */
     gw_file_content content; /* GW_FILE_JSON, which may be compressed, or GW_FILE_SQLITE */
-    bool in_subfolder;       /* of a folder or archive that the user named */
 } gw_import_file;
 
 /* One capture window of one rank. A file that turns out to be no trace has none. */

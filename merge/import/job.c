@@ -142,6 +142,15 @@ static void leave_out_strangers(gw_import_job *job)
     drop_left_out(job);
 }
 
+/* What an interrupted copy leaves beside the file. */
+static bool is_cut_copy(const gw_import_window *part, const gw_import_window *whole)
+{
+    const gw_capture *a = part->capture, *b = whole->capture;
+    return a->cut && a->merged == b->merged && a->pid == b->pid &&
+           a->gpu_events + a->calls <= b->gpu_events + b->calls &&
+           part->time.first >= whole->time.first && part->time.last <= whole->time.last;
+}
+
 /* A copy of a file is left out, and so is what a merged file repeats of the ranks' own. */
 static gw_status leave_out_repeats(gw_import_job *job)
 {
@@ -149,6 +158,14 @@ static gw_status leave_out_repeats(gw_import_job *job)
     GW_EACH (window, &job->windows) {
         if (!kept || kept->rank != window->rank || !repeats(kept, window)) {
             kept = window;
+            continue;
+        }
+        if (is_cut_copy(window, kept) || is_cut_copy(kept, window)) {
+            gw_import_window *part = is_cut_copy(window, kept) ? window : kept;
+            kept = part == kept ? window : kept;
+            leave_out(job, part, GW_NOTE_INFO,
+                      gw_format("it is cut short, and %s holds the same capture window",
+                                kept->capture->source->name));
             continue;
         }
         const gw_capture *a = kept->capture, *b = window->capture;
@@ -167,11 +184,10 @@ static gw_status leave_out_repeats(gw_import_job *job)
     return GW_OK;
 }
 
-/* Folders that the user did not name may each hold a run of their own. */
+/* The windows of a rank are those of one process. */
 static bool are_of_different_runs(const gw_capture *a, const gw_capture *b)
 {
-    return (a->source->in_subfolder || b->source->in_subfolder) && a->pid != b->pid &&
-           a->pid != GW_NULL && b->pid != GW_NULL && !gw_ranks_share_folder(a, b);
+    return a->pid != b->pid && a->pid != GW_NULL && b->pid != GW_NULL;
 }
 
 static gw_status join_windows(gw_import_job *job)
@@ -182,7 +198,7 @@ static gw_status join_windows(gw_import_job *job)
         if (previous && previous->rank == window->rank) {
             if (are_of_different_runs(previous->capture, window->capture))
                 return gw_fail("%s and %s are rank %" PRId64 " of different runs. Name the folder "
-                               "of one run.",
+                               "or the files of one run.",
                                previous->capture->source->name, window->capture->source->name,
                                window->rank);
             window->first = previous->first;

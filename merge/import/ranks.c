@@ -32,12 +32,6 @@ static size_t folder_length(const gw_capture *capture)
     return (size_t)(file_name(capture) - capture->source->name);
 }
 
-bool gw_ranks_share_folder(const gw_capture *a, const gw_capture *b)
-{
-    return folder_length(a) == folder_length(b) &&
-           memcmp(a->source->name, b->source->name, folder_length(a)) == 0;
-}
-
 /* The name of a file of several processes says nothing about any one of them. */
 static bool is_files_only_process(const gw_capture *capture)
 {
@@ -141,7 +135,7 @@ static bool same_process(const gw_import_window *a, const gw_import_window *b)
     if (x->pid == GW_NULL || x->pid != y->pid || x->sibling != y->sibling ||
         (x->host && y->host && strcmp(x->host, y->host) != 0))
         return false;
-    return (a->time.first == b->time.first && a->time.last == b->time.last) ||
+    return (a->time.first == b->time.first && (a->time.last == b->time.last || x->cut || y->cut)) ||
            (gw_precedes(a->time, b->time) && gw_precedes(x->correlations, y->correlations)) ||
            (gw_precedes(b->time, a->time) && gw_precedes(y->correlations, x->correlations));
 }

@@ -10,8 +10,6 @@ int64_t gw_ranks_labelled(const char *text);
 /* The rank that the capture or its file's name states, or GW_NULL. */
 int64_t gw_ranks_claimed(const gw_capture *capture);
 
-bool gw_ranks_share_folder(const gw_capture *a, const gw_capture *b);
-
 /* The windows are in the order of the files, and have their times. */
 void gw_ranks_settle(gw_import_job *job);
 

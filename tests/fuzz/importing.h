@@ -48,7 +48,7 @@ static inline void import(char **paths, size_t count, gw_file_content content)
 {
     gw_import_file *files = gw_allocate(count, sizeof *files);
     for (size_t i = 0; i < count; i++)
-        files[i] = (gw_import_file){paths[i], paths[i], content, i % 2};
+        files[i] = (gw_import_file){paths[i], paths[i], content};
     gw_import_results results = {0};
     require(gw_import_convert(files, count, folder, &results) == GW_OK ||
             strstr(gw_error_message(), folder));

@@ -22,7 +22,7 @@ int main(int argc, char **argv)
         return GW_USAGE;
     GW_VEC(gw_import_file) files = {0};
     for (int i = 2; i < argc; i++)
-        gw_push(&files, {argv[i], argv[i], gw_content_of_file(argv[i], argv[i]).kind, false});
+        gw_push(&files, {argv[i], argv[i], gw_content_of_file(argv[i], argv[i]).kind});
     gw_import_results results = {0};
     gw_status status = gw_import_convert(files.items, files.count, argv[1], &results);
     if (status == GW_OK)

@@ -191,6 +191,34 @@ def test_folders_of_other_runs_are_not_mixed_in(tmp_path):
     assert len(kernels_of(merge(tmp_path / "new"))) == 96
 
 
+def test_two_runs_in_one_log_folder_are_not_joined(tmp_path):
+    first = write_job(tmp_path)
+    for rank in range(4):
+        events = events_of(rank, slow=1, pid=555 + rank)
+        later = [{**one, "ts": one["ts"] + 10**7} for one in events]
+        write(tmp_path / f"host_{555 + rank}.pt.trace.json", trace_of(later, rank))
+    assert "are rank 0 of different runs" in refusal(tmp_path)
+    assert "are rank 0 of different runs" in refusal(*tmp_path.iterdir())
+    assert_blames_rank_2(*first)
+
+
+@pytest.mark.parametrize("name", ["a.json.part", "z.json.part"])
+@pytest.mark.parametrize("share", [0.05, 0.5, 0.999])
+def test_an_interrupted_copy_beside_its_file_is_skipped(tmp_path, name, share):
+    whole = write_job(tmp_path)[2].read_bytes()
+    (tmp_path / name).write_bytes(whole[: int(len(whole) * share)])
+    run = merge(tmp_path)
+    assert len(kernels_of(run)) == 96
+    assert run.column("ranks", "complete") == [1] * 4
+
+
+def test_an_interrupted_copy_that_states_no_rank_is_no_second_rank(tmp_path):
+    whole = write(tmp_path / "trace.json", trace_of(events_of(0))).read_bytes()
+    (tmp_path / "trace.json.part").write_bytes(whole[: len(whole) // 2])
+    run = merge(tmp_path)
+    assert len(kernels_of(run)) == 24 and run.column("ranks", "complete") == [1]
+
+
 def test_a_folder_that_holds_only_the_run_file(tmp_path):
     paths = write_job(tmp_path)
     merged(tmp_path)
