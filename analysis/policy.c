@@ -63,6 +63,8 @@ const gw_thresholds gw_policy = {
     /* Steps hold at least this share of the work between their first and last. Otherwise they are
      * a burst of set-up, or an inner loop that matters little. */
     .step_coverage = 0.4,
+    /* Two markers of the same steps span the same work, but for a little set-up. */
+    .same_span = 0.98,
     /* What comes before or after the steps is judged if it holds this share of the work. */
     .phase_share = 0.15,
     /* An early step that takes this many times as long as the next ones is still compiling, tuning

@@ -14,7 +14,8 @@ typedef struct {
     double tail_overlap, ends_together, starved;
     /* Steps */
     int64_t fewest_steps, stretches, startup_tasks, neighbours, shortest_run, shortest_single_step;
-    double step_spread, long_gap, step_coverage, phase_share, slow_start, slow_second_step;
+    double step_spread, long_gap, step_coverage, same_span, phase_share, slow_start,
+        slow_second_step;
     double second_step_cost, startup_share, slight_pause, ranges_fill;
     /* Peers and chance */
     double idle_master, quick_share, false_alarm, standard_errors, few_events, culprit_share;

@@ -62,17 +62,22 @@ static double hindrance(const gw_model *model, const gw_interval *interval)
                : starvation(rank, from + length / 2);
 }
 
-/* The rank that was hindered the most holds up the others for as long as its own call lasts. */
+/* The rank that was hindered the most holds up the others for as long as its own call lasts.
+ * Where most of them lack a core, which one was waited for is not known, and each stalls by itself.
+ */
 static void find_stall(const gw_model *model, size_t match, const gw_map *quickest)
 {
     const int32_t *parts = gw_match_parts(model, match);
     const gw_interval *cause = NULL;
     double worst = gw_policy.starved;
+    size_t starved = 0;
     for (size_t i = 0; i < gw_match_size(model, match); i++) {
         double share = hindrance(model, gw_interval_of(model, parts[i]));
         cause = share > worst ? gw_interval_of(model, parts[i]) : cause;
         worst = fmax(worst, share);
+        starved += share > gw_policy.starved;
     }
+    bool crowded = isfinite(worst) && starved * 2 > gw_match_size(model, match);
     for (size_t i = 0; cause && i < gw_match_size(model, match); i++) {
         gw_interval *interval = gw_interval_of(model, parts[i]);
         int64_t from = interval->start + interval->wait;
@@ -80,7 +85,7 @@ static void find_stall(const gw_model *model, size_t match, const gw_map *quicke
         int64_t stall = gw_min(interval->end - usual, cause->end) - from;
         if (can_stall(model, interval) && stall >= gw_max(gw_policy.time_slice, interval->stall)) {
             interval->stall = stall;
-            interval->stalled = cause->rank;
+            interval->stalled = crowded ? interval->rank : cause->rank;
         }
     }
 }

@@ -48,7 +48,7 @@
     X(time_ns, INTEGER, "ns", "on the mean GPU, or the mean rank without one; the accounts add up to the run") \
     X(share, REAL, "fraction", "of the run") \
     X(steady_share, REAL, "fraction", "of the run less start-up, its end and what was not recorded") \
-    X(speedup, REAL, "ratio", "the gain of ending it, where that is estimated")
+    X(speedup, REAL, "ratio", "the gain of ending it, where that is estimated; but for late_peer, once no rank is late")
 
 #define GW_HICCUP_RESULT(X) \
     X(step, INTEGER, "", "as in steps") \

@@ -123,6 +123,9 @@ static void print_summary(FILE *out, const gw_report *report)
     else
         fprintf(out, "\nTime        %" PRId64 " %s of %s", job->steps,
                 job->steps == 1 ? "step" : "steps", gw_show_duration(job->step_ns).text);
+    int64_t rest = job->steps == GW_NULL ? 0 : job->steady_ns - job->steps * job->step_ns;
+    if (job->steps != GW_NULL && rest > job->steps) /* more than the mean's rounding */
+        fprintf(out, " and %s without steps,", gw_show_duration(rest).text);
     fprintf(out, " after %s of start-up; imbalance %s\n", gw_show_duration(job->startup_ns).text,
             gw_show_percentage(job->imbalance).text);
     fprintf(out, "Efficiency  %s = load balance %s x communication %s x orchestration %s\n",

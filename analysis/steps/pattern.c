@@ -29,6 +29,7 @@ typedef struct {
     bool holds;
     bool host_stops; /* in most of its steps */
     double alike;    /* the share of them that is */
+    int64_t length;  /* of them all */
 } rating;
 
 static uint64_t kinds_in(const gw_sequence *sequence, int64_t after, int64_t last, bool *stops)
@@ -84,7 +85,8 @@ static rating rate(const gw_sequence *sequence, const int64_t *sums, const gw_nu
                               (paused || gw_ratio(all, sums[sequence->count - 1] - *sums) >=
                                              gw_policy.phase_share),
                      .host_stops = stopping * 2 > sampled,
-                     .alike = gw_ratio(alike, sampled)};
+                     .alike = gw_ratio(alike, sampled),
+                     .length = all};
     gw_map_free(&votes);
     free(steps.items);
     free(lengths.items);
@@ -92,11 +94,12 @@ static rating rate(const gw_sequence *sequence, const int64_t *sums, const gw_nu
 }
 
 /* A microsecond for each item keeps a loop of nothing but communication from having no length. */
-static int64_t *sum_work(const gw_sequence *sequence)
+static int64_t *sum_work(const gw_sequence *sequence, bool with_waits)
 {
     int64_t *sums = gw_allocate(sequence->count, sizeof *sums), sum = 0;
     for (size_t i = 0; i < sequence->count; i++)
-        sums[i] = sum += sequence->items[i].work + 1000;
+        sums[i] = sum +=
+            sequence->items[i].work + (with_waits ? sequence->items[i].wait : 0) + 1000;
     return sums;
 }
 
@@ -173,7 +176,7 @@ static gw_numbers cut_after(const gw_sequence *sequence, const gw_numbers *at, b
 gw_numbers gw_cut_by_pattern(const gw_sequence *sequence)
 {
     markers all = list_markers(sequence);
-    int64_t *sums = sum_work(sequence);
+    int64_t *sums = sum_work(sequence, false), *paces = sum_work(sequence, true);
     const marker *best = NULL;
     rating so_far = {0};
     size_t counts = 0, with_this_count = 0;
@@ -183,13 +186,19 @@ gw_numbers gw_cut_by_pattern(const gw_sequence *sequence)
         with_this_count = is_new ? 1 : with_this_count + 1;
         if (counts > MOST_COUNTS || (int64_t)m->at.count < gw_policy.fewest_steps)
             break;
-        /* Markers with nearly the same count mark the same unit, and the most regular one wins. */
+        /* Markers with nearly the same count mark the same unit, and the most regular one wins,
+         * unless it is so by leaving whole steps out. */
         bool same_unit =
             best && gw_ratio((int64_t)m->at.count, (int64_t)best->at.count) >= gw_policy.mostly;
         if (!same_unit && so_far.host_stops)
             break;
         rating result = with_this_count > PER_COUNT ? (rating){0} : rate(sequence, sums, &m->at);
-        if (result.holds && (!same_unit || result.alike > so_far.alike)) {
+        /* Where ranks take turns at being late, steps are alike only with their waits. */
+        if (!result.holds && with_this_count <= PER_COUNT && m->by == BY_KIND &&
+            sequence->items[*m->at.items].width > 0)
+            result = rate(sequence, paces, &m->at);
+        bool covers = result.length >= gw_scale(so_far.length, gw_policy.same_span);
+        if (result.holds && (!same_unit || (covers && result.alike > so_far.alike))) {
             best = m;
             so_far = result;
         }
@@ -200,6 +209,7 @@ gw_numbers gw_cut_by_pattern(const gw_sequence *sequence)
     GW_EACH (m, &all)
         free(m->at.items);
     free(all.items);
+    free(paces);
     free(sums);
     return cuts;
 }
@@ -207,7 +217,7 @@ gw_numbers gw_cut_by_pattern(const gw_sequence *sequence)
 gw_numbers gw_cut_at_times(const gw_sequence *sequence, const gw_numbers *times, bool check)
 {
     gw_numbers at = {0}, cuts = {0};
-    int64_t *sums = sum_work(sequence), since = 0;
+    int64_t *sums = sum_work(sequence, false), since = 0;
     GW_EACH (time, times) {
         int64_t before =
             (int64_t)GW_SKIP_WHILE(i, 0, sequence->count, sequence->items[i].issued < *time) - 1;

@@ -12,6 +12,7 @@ static void describe_operation(const gw_model *model, const gw_interval *interva
     bool message = gw_operation_is_message(part->kind);
     item->kind = gw_hash_mix((uint64_t)part->communicator << 8 | part->kind, with);
     item->is_traffic = gw_interval_is_traffic(model, interval);
+    item->wait = interval->wait;
     item->width =
         message || part->match == GW_NONE ? 0 : (int32_t)gw_match_size(model, (size_t)part->match);
     item->detail = gw_hash_mix(item->detail, message ? 0 : (uint64_t)part->bytes);

@@ -13,6 +13,7 @@ typedef struct {
     bool host_stops; /* the host waited for something since the item before */
     int64_t issued;
     int64_t work;    /* since the item before: compute, or without a GPU the host's own time */
+    int64_t wait;    /* in it, for other ranks */
     uint64_t kind;   /* equal for like operations with the same ranks */
     uint64_t detail; /* the same, with its size and the kernel that leads up to it */
 } gw_item;

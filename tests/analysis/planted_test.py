@@ -102,7 +102,7 @@ def test_a_gpu_is_named_by_its_bus_id_where_every_rank_has_gpu_0(tmp_path):
             start, length = SECOND + i * 10 * MS, (4 + 5 * rank) * MS
             trace.kernel(start, length=length).nccl(i, start + length, start + 10 * MS - 10 * US)
         trace.close(start + 11 * MS)
-    assert report(job)["verdict"]["text"].startswith("Rank 1 (node, GPU af:00) holds")
+    assert report(job)["verdict"]["text"].startswith("Rank 1 (node, GPU af:00.0) holds")
 
 
 def placement_warnings(folder, gpus, host_gpus):

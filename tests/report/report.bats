@@ -15,7 +15,7 @@ fits_the_page() {
         report run.h5 | tee text
         fits_the_page text
         (($(wc -l <text) <= 60))
-        head -n 1 text | grep -q '^Rank 5 (node001, GPU 02:00) holds the job back'
+        head -n 1 text | grep -q '^Rank 5 (node001, GPU 02:00.0) holds the job back'
     done
     grep -q 'and 1992 more with less blame' text
     report --section all run.h5 >text

@@ -89,14 +89,16 @@ static void list_accounts(const gw_analysis *a)
     const int64_t *times = a->diagnosis.accounts;
     int64_t whole = a->model.span.end - a->model.span.start;
     int64_t steady = whole - times[GW_STARTUP] - times[GW_NOT_RECORDED];
+    bool stands = a->hang.kind != GW_HANG_NONE;
     for (gw_account account = 0; account < GW_ACCOUNT_COUNT; account++)
         *(gw_ledger_result *)gw_result_add(a->results, GW_R_LEDGER) = (gw_ledger_result){
             .account = gw_copy_text(names[account][0]),
-            .meaning = gw_copy_text(names[account][1]),
+            .meaning = gw_copy_text(stands && account == GW_STARTUP ? "start-up, and standing still"
+                                                                    : names[account][1]),
             .time_ns = times[account],
             .share = gw_ratio(times[account], whole),
             .steady_share = account < GW_STARTUP ? gw_ratio(times[account], steady) : NAN,
-            .speedup = a->diagnosis.speedups[account],
+            .speedup = stands ? NAN : a->diagnosis.speedups[account],
         };
 }
 

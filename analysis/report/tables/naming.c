@@ -31,7 +31,7 @@ char *gw_name_ranks(const gw_analysis *a, const gw_numbers *ranks, bool capital)
 }
 
 /* A GPU's number depends on which of them a job may see, so an administrator needs its address: as
- * lspci shows it, without a domain and a function of zero. */
+ * lspci shows it, without a domain of zero. */
 static char *name_gpu(const gw_input *input, const gw_device_row *device)
 {
     const char *bus = gw_input_text(input, device->bus_id),
@@ -43,9 +43,7 @@ static char *name_gpu(const gw_input *input, const gw_device_row *device)
                                   : gw_format("GPU %" PRId64, index);
     size_t zeros = strspn(bus, "0");
     bus += zeros >= 4 && bus[zeros] == ':' ? zeros + 1 : 0;
-    size_t length = strnlen(bus, 20);
-    length -= length > 2 && strcmp(bus + length - 2, ".0") == 0 ? 2 : 0;
-    char *text = gw_format("GPU %.*s", (int)length, bus);
+    char *text = gw_format("GPU %.20s", bus);
     for (char *letter = text + strlen("GPU "); *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
     return text;

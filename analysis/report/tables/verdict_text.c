@@ -19,13 +19,19 @@ static void say_gain(const speech *s, gw_gain gain)
     fputs(".\n", s->out);
 }
 
+/* Blame includes waits that compute hides. Those cost nothing, and the ledger leaves them out. */
 static void say_waiting(const speech *s)
 {
     const gw_culprits *culprits = &s->d->culprits;
     size_t others = s->a->model.ranks.count - culprits->ranks.count;
-    int64_t blame = 0;
-    GW_EACH (rank, &culprits->ranks)
-        blame += s->d->ranks[*rank].blame;
+    int64_t blame = 0, idle = 0;
+    for (size_t rank = 0; rank < s->a->model.ranks.count; rank++) {
+        if (culprits->is_culprit[rank])
+            blame += s->d->ranks[rank].blame;
+        else
+            idle += s->a->ledger.ranks[rank].accounts[GW_LATE_PEER];
+    }
+    blame = gw_min(blame, idle);
     if (!s->d->lead->operation || blame == 0)
         return;
     gw_shown share =
@@ -55,7 +61,8 @@ static void say_causes(const speech *s)
         if (culprits->ranks.count > 1)
             fprintf(s->out, " on rank %" PRId64, rank);
         if (s->a->steps.judged_count > 1)
-            fputs(gw_has_steps(s->a) ? ", in a step" : ", in a stretch", s->out);
+            fprintf(s->out, ", in %s %s", culprits->are_occasional ? "such a" : "a",
+                    gw_has_steps(s->a) ? "step" : "stretch");
         gw_say(s->out, ": ", gw_cause_sentence(s->a, cause), "\n");
     }
 }
@@ -210,7 +217,8 @@ static void say_unknown(const speech *s)
 
 static void say_coverage(const speech *s)
 {
-    if (!s->d->judged || s->a->hang.kind != GW_HANG_NONE)
+    if (!s->d->judged || s->a->hang.kind != GW_HANG_NONE ||
+        (s->d->doubt != GW_NO_DOUBT && s->d->doubt != GW_DOUBT_LITTLE_JUDGED))
         return;
     fprintf(s->out, " This covers %s of the time after %s of start-up.",
             gw_show_percentage(s->d->judged_share).text, gw_show_duration(s->job->startup_ns).text);
