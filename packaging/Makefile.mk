@@ -38,7 +38,7 @@ uninstall-local:
 	for page in $(srcdir)/docs/*.*; do rm -f '$(DESTDIR)$(docdir)/docs'/$${page##*/}; done
 	rm -f '$(DESTDIR)$(modulefile)'
 
-dist_doc_DATA = LICENSE README.md
+dist_doc_DATA = CHANGELOG.md LICENSE README.md
 CLEANFILES += $(nodist_man1_MANS)
 EXTRA_DIST += packaging/completion.bash packaging/man.awk packaging/modulefile.in \
 	packaging/spack_repo
