@@ -14,6 +14,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/baseline/traffic.c analysis/baseline/traffic.h \
 	analysis/diagnose/blame.c \
 	analysis/diagnose/cause.c \
+	analysis/diagnose/copy_bound.c \
 	analysis/diagnose/detectors.h \
 	analysis/diagnose/diagnose.c \
 	analysis/diagnose/diagnosis.h \

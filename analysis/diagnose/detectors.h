@@ -26,6 +26,7 @@ int64_t gw_name_host_time(const gw_profile *profiles, size_t count, int64_t time
 void gw_measure_unevenness(const gw_evidence *e, gw_diagnosis *d); /* unevenness.c */
 void gw_detect_rotation(const gw_evidence *e, gw_diagnosis *d);
 gw_status gw_detect_host_bound(const gw_evidence *e, gw_diagnosis *d);
+void gw_detect_copy_bound(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_transfer_bound(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_structural_waits(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_late_ending(const gw_evidence *e, gw_diagnosis *d);

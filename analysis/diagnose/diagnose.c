@@ -44,19 +44,16 @@ static bool has_several_gpus_in_a_rank(const gw_model *model)
     return false;
 }
 
-/* The share of the time after start-up that is judged; without what a pause disturbed, if asked. */
-static double judged_share(const gw_steps *steps, bool of_recorded)
+/* The time after start-up, without what a pause disturbed. */
+static int64_t recorded_time(const gw_steps *steps)
 {
     int64_t end = gw_max(steps->last_activity, steps->judged.items[steps->judged.count - 1].end);
     int64_t all = end - steps->judged.items->start;
-    for (size_t step = 1; step < steps->all.count; step++) {
-        const gw_step *it = &steps->all.items[step];
-        if (it->disturbed && it->end <= steps->judged.items->start)
-            all += of_recorded ? 0 : gw_step_time(steps, step);
-        else if (it->disturbed && of_recorded)
+    for (size_t step = 1; step < steps->all.count; step++)
+        if (steps->all.items[step].disturbed &&
+            steps->all.items[step].end > steps->judged.items->start)
             all -= gw_step_time(steps, step);
-    }
-    return gw_ratio(steps->judged_time, all);
+    return all;
 }
 
 /* What could hide a larger gain than this one. */
@@ -85,7 +82,7 @@ static gw_doubt doubt_balance(const gw_evidence *e, const gw_diagnosis *d)
         return GW_DOUBT_ONE_OF_MANY;
     if (has_several_gpus_in_a_rank(e->model))
         return GW_DOUBT_SEVERAL_GPUS;
-    if (judged_share(e->steps, true) < gw_policy.most_of_the_run)
+    if (gw_ratio(e->steps->judged_time, recorded_time(e->steps)) < gw_policy.most_of_the_run)
         return GW_DOUBT_LITTLE_JUDGED;
     bool fills_and_drains = false;
     GW_EACH (finding, &d->findings) {
@@ -167,7 +164,7 @@ static gw_status detect(const gw_evidence *e, gw_diagnosis *d)
         gw_measure_unevenness,       gw_detect_rotation,        gw_detect_transfer_bound,
         gw_detect_structural_waits,  gw_detect_late_ending,     gw_detect_small_collectives,
         gw_detect_falling_bandwidth, gw_detect_missing_overlap, gw_detect_slow_communicators,
-        gw_detect_slow_pairs};
+        gw_detect_slow_pairs,        gw_detect_copy_bound};
     d->observed = gw_replay(e->schedule, &(gw_scenario){0});
     if (gw_detect_stragglers(e, d) != GW_OK)
         return GW_FAILED;
@@ -190,7 +187,9 @@ gw_status gw_diagnose(const gw_evidence *e, gw_diagnosis *d)
     if (d->judged) {
         if (detect(e, d) != GW_OK)
             return GW_FAILED;
-        d->judged_share = judged_share(e->steps, false);
+        d->judged_share =
+            gw_ratio(e->steps->judged_time,
+                     recorded_time(e->steps) + e->ledger->mean.accounts[GW_NOT_RECORDED]);
         decide(e, d);
     } else if (d->doubt == GW_DOUBT_TOO_SHORT && e->model->ranks.count == 1 && e->model->size > 1) {
         d->doubt = GW_DOUBT_ONE_OF_MANY;

@@ -96,7 +96,10 @@ gw_status gw_detect_host_bound(const gw_evidence *e, gw_diagnosis *d)
                                               e->steps->judged_time) < gw_policy.worth_listing - 1)
                 continue;
             gw_gain gain = gw_remaining_gain(e, d, fixes[account]);
-            d->speedups[account] = gain.speedup;
+            /* Without syncs the host's other time hides too, which is those accounts' gain. */
+            double most = gw_ratio(e->steps->judged_time,
+                                   e->steps->judged_time - e->ledger->mean.accounts[account]);
+            d->speedups[account] = account == reason ? gain.speedup : fmin(gain.speedup, most);
             alone = account == reason ? gain : alone;
         }
         gw_gain gain = alone;

@@ -1,5 +1,7 @@
 #include "analysis/replay/replay.h"
 
+#include "analysis/policy.h"
+
 typedef struct {
     const gw_model *model;
     const gw_steps *steps;
@@ -30,9 +32,12 @@ static int64_t host_time(const replay *r, size_t index, const gw_task *task)
         return time;
     int64_t pause = task->launched ? task->pause : time, launches = time - pause;
     time = gw_max(0, time - (int64_t)cut_of(r, index, task).host);
-    if ((s->no_pauses || s->no_launches) && task->selected &&
-        gw_rank_has_gpu(&r->model->ranks.items[task->rank]))
-        time = gw_min(time, (s->no_pauses ? 0 : pause) + (s->no_launches ? 0 : launches));
+    const gw_rank *rank = &r->model->ranks.items[task->rank];
+    /* A call that synchronises takes the code that handles its result away with it. */
+    bool no_launches = s->no_launches || (s->no_syncs && index > (size_t)rank->first_task &&
+                                          task[-1].kind == GW_TASK_SYNC);
+    if ((s->no_pauses || no_launches) && task->selected && gw_rank_has_gpu(rank))
+        time = gw_min(time, (s->no_pauses ? 0 : pause) + (no_launches ? 0 : launches));
     return s->starved ? gw_scale(time, 1 - s->starved[task->rank]) : time;
 }
 
@@ -79,12 +84,20 @@ static int64_t free_from(const replay *r, size_t index, const gw_task *task)
 static void start(replay *r, size_t index, const gw_task *task)
 {
     int64_t time = free_from(r, index, task);
-    time += task->launched || task->lag < 0 ? task->lag : host_time(r, index, task);
-    if (task->kind == GW_TASK_WORK)
-        time +=
-            gw_max(0, task->end - task->start - task->idle - (int64_t)cut_of(r, index, task).gpu);
+    /* The time that a launch takes to reach an idle GPU passes unseen once the GPU is behind. */
+    if (task->launched && task->lag > 0 && task->lag <= gw_policy.stamp_error &&
+        task->start - task->lag == task->issued)
+        time = gw_max(time, r->at[index] + task->lag);
     else
+        time += task->launched || task->lag < 0 ? task->lag : host_time(r, index, task);
+    if (task->kind == GW_TASK_WORK) {
+        int64_t work = task->end - task->start - task->idle,
+                cut = (int64_t)cut_of(r, index, task).gpu;
+        bool no_copies = r->scenario->no_copies && task->selected && is_judged(r, index);
+        time += gw_max(0, work - (no_copies ? gw_max(cut, task->copy) : cut));
+    } else {
         begin_interval(r, task, time);
+    }
     r->at[index] = time;
 }
 

@@ -56,6 +56,11 @@ static void add_run(comparison *c, const gw_results *run, bool per_step)
         add(c, "wait", gw_copy_text(name), row->wait_ns, steady * job->recorded);
         add(c, "transfer", name, row->transfer_ns, steady * job->recorded);
     }
+    for (size_t i = 0; i < gw_result_count(run, GW_R_LEDGER); i++) {
+        const gw_ledger_result *row = gw_result_row(run, GW_R_LEDGER, i);
+        if (row->account && (!strcmp(row->account, "copies") || !strncmp(row->account, "host_", 5)))
+            add(c, "ledger", gw_copy_text(row->account), row->time_ns, steady);
+    }
     for (size_t i = 0; i < gw_result_count(run, GW_R_RANKS); i++) {
         const gw_rank_result *row = gw_result_row(run, GW_R_RANKS, i);
         add(c, "excess", gw_format("rank %" PRId64, row->rank), row->excess_ns, steady);

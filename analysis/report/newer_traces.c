@@ -1,6 +1,7 @@
 #include "analysis/report/newer_traces.h"
 
 #include <dirent.h>
+#include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -107,9 +108,9 @@ static bool folder_has_newer_trace(const merged_run *merged, const char *folder)
 
 gw_status gw_find_newer_traces(gw_run *run, const char *path, char **warning)
 {
-    const char *slash = strrchr(path, '/');
-    char *folder =
-        slash ? gw_format("%.*s", (int)gw_max(1, slash - path), path) : gw_copy_text(".");
+    /* The traces lie beside the file itself, and not beside a link to it. */
+    char *file = realpath(path, NULL), *folder = gw_copy_text(file ? dirname(file) : ".");
+    free(file);
     merged_run merged = {0};
     gw_status status = describe_run(run, path, &merged);
     if (status == GW_OK && folder_has_newer_trace(&merged, folder))

@@ -30,7 +30,7 @@
     X(start, INTEGER, "stamp", "when the first rank began recording; --from and --to count from here") \
     X(duration_ns, INTEGER, "ns", "from then to the last record") \
     X(recorded_share, REAL, "fraction", "the share of that in which recording was on; below 1, totals cover it alone and the rest are estimates") \
-    X(startup_ns, INTEGER, "ns", "from then to the end of start-up") \
+    X(startup_ns, INTEGER, "ns", "from then, or from --from, to the end of start-up, less what was not recorded") \
     X(steady_ns, INTEGER, "ns", "time of the steady steps, to which speedups refer") \
     X(judged_share, REAL, "fraction", "their share of the time from the end of start-up to the last kernel or operation") \
     X(steps, INTEGER, "", "steady steps; null if the run has none, and stretches of it were judged") \
@@ -295,8 +295,8 @@
     X(time_ns, INTEGER, "ns", "sum of their times")
 
 #define GW_CHANGE_RESULT(X) \
-    X(kind, TEXT, "", "step, kernel, wait, transfer, or a rank's excess") \
-    X(name, TEXT, "", "the kernel, operation or rank") \
+    X(kind, TEXT, "", "step, kernel, wait, transfer, ledger, or a rank's excess") \
+    X(name, TEXT, "", "the kernel, operation, account or rank") \
     X(before_ns, INTEGER, "ns", "in the baseline: for a kernel on its slowest rank, for an operation on the mean rank") \
     X(after_ns, INTEGER, "ns", "in this run") \
     X(change_ns, INTEGER, "ns", "after - before") \

@@ -40,9 +40,9 @@ static const view views[GW_RESULT_COUNT] = {
          "?idle_host_ns=idle: host,?idle_mpi_ns=idle: MPI,?idle_queued_ns=idle: queued,"
          "?outside_mpi_ns=outside MPI,?excess_ns=excess",
          8},
-    [GW_R_CULPRITS] = {.columns =
-                           "rank,speedup,late_steps=late steps,cause,reason,?name,time_ns=time,"
-                           "peer_time_ns=on peers,?factor,remedy"},
+    [GW_R_CULPRITS] =
+        {.columns = "rank,speedup=if removed,late_steps=late steps,cause,reason,?name,time_ns=time,"
+                    "peer_time_ns=on peers,?factor,remedy"},
     [GW_R_STUCK] = {.columns = "operation,stuck_ns=for,waiting,entered,absent,?unknown"},
     [GW_R_ABSENT] = {.columns = "rank,culprit,doing"},
     [GW_R_KERNELS] = {.columns =

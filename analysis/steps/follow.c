@@ -1,6 +1,18 @@
 /* Passes one rank's steps on to the others. An operation is in the same step on all its ranks, so
  * each rank that has been cut labels its matches, and its partners are cut by those labels. */
+#include "analysis/policy.h"
 #include "analysis/steps/sequence.h"
+
+/* What the cut ranks have told of another. */
+typedef struct {
+    size_t teller, steps, last_step; /* of the latest one that shares operations with it */
+    bool queued, ready;
+} hearsay;
+
+typedef struct {
+    gw_numbers ranks;
+    size_t next;
+} queue;
 
 typedef struct {
     const gw_model *model;
@@ -8,8 +20,10 @@ typedef struct {
     size_t count;    /* of steps */
     int32_t *labels; /* for each match: 1 + its step, or 0 */
     bool *closes;    /* for each match: it is a collective that ends a step */
-    bool *queued;
-    gw_numbers queue;
+    hearsay *heard;  /* for each rank */
+    size_t tellers;  /* ranks that have been cut */
+    /* A rank that shares only a rare collective with the cut ones waits for a nearer neighbour. */
+    queue ready, waiting;
     gw_map twins; /* by a hash of a rank's kinds of operation: the index of its cuts */
     GW_VEC(int64_t *) cuts;
 } following;
@@ -35,9 +49,18 @@ static void label_match(following *f, int32_t match, size_t step)
     f->labels[match] = (int32_t)step + 1;
     for (size_t i = 0; i < gw_match_size(f->model, (size_t)match); i++) {
         int32_t rank = gw_interval_of(f->model, gw_match_parts(f->model, (size_t)match)[i])->rank;
-        if (!f->queued[rank])
-            gw_push(&f->queue, rank);
-        f->queued[rank] = true;
+        hearsay *heard = &f->heard[rank];
+        heard->steps = heard->teller != f->tellers ? 1 : heard->steps + (step != heard->last_step);
+        heard->teller = f->tellers;
+        heard->last_step = step;
+        if (!heard->queued)
+            gw_push(&f->waiting.ranks, rank);
+        heard->queued = true;
+        if (!heard->ready &&
+            gw_ratio((int64_t)heard->steps, (int64_t)f->count) >= gw_policy.mostly) {
+            gw_push(&f->ready.ranks, rank);
+            heard->ready = true;
+        }
     }
 }
 
@@ -49,6 +72,7 @@ static void apply(following *f, size_t rank, const gw_sequence *sequence, const 
         closings[step] = cuts[step] < 0 ? f->model->ranks.items[rank].first_task - 1
                                         : sequence->items[cuts[step]].task;
     size_t step = 0;
+    f->tellers++;
     GW_EACH (item, sequence) {
         while (step < f->count && cuts[step] < item - sequence->items)
             step++;
@@ -107,6 +131,8 @@ static int64_t *cut_by_labels(const following *f, const gw_sequence *sequence)
 /* Ranks that do the same kinds of operation in the same order are cut at the same places. */
 static void follow(following *f, size_t rank, bool has_labels)
 {
+    if (f->steps->closings[rank])
+        return;
     gw_sequence sequence = gw_list_sequence(f->model, rank, NULL, false);
     uint64_t kinds = hash_of_kinds(f, &sequence);
     bool communicates = false;
@@ -129,24 +155,25 @@ void gw_follow_cuts(const gw_model *model, size_t rank, const gw_sequence *seque
                    cuts->count,
                    .labels = gw_allocate(model->match_count, sizeof *f.labels),
                    .closes = gw_allocate(model->match_count, sizeof *f.closes),
-                   .queued = gw_allocate(model->ranks.count, sizeof *f.queued)};
+                   .heard = gw_allocate(model->ranks.count, sizeof *f.heard)};
     gw_map_set(&f.twins, hash_of_kinds(&f, sequence), 0);
     gw_push(&f.cuts, cuts->items);
-    f.queued[rank] = true;
     apply(&f, rank, sequence, cuts->items);
-    for (size_t next = 0, stranger = 0; stranger < model->ranks.count || next < f.queue.count;) {
-        if (next < f.queue.count) {
-            follow(&f, (size_t)f.queue.items[next++], true);
-        } else if (!f.queued[stranger++]) {
-            f.queued[stranger - 1] = true;
-            follow(&f, stranger - 1, false);
-        }
+    for (size_t stranger = 0;;) {
+        queue *from = f.ready.next < f.ready.ranks.count ? &f.ready : &f.waiting;
+        if (from->next < from->ranks.count)
+            follow(&f, (size_t)from->ranks.items[from->next++], true);
+        else if (stranger < model->ranks.count)
+            follow(&f, stranger++, false);
+        else
+            break;
     }
     for (size_t i = 1; i < f.cuts.count; i++)
         free(f.cuts.items[i]);
     free(f.cuts.items);
-    free(f.queue.items);
-    free(f.queued);
+    free(f.ready.ranks.items);
+    free(f.waiting.ranks.items);
+    free(f.heard);
     free(f.closes);
     free(f.labels);
     gw_map_free(&f.twins);

@@ -1,4 +1,6 @@
 /* Chooses the cuts, adds the phases before and after the steps, and decides what is judged. */
+#include <string.h>
+
 #include "analysis/policy.h"
 #include "analysis/steps/sequence.h"
 
@@ -103,6 +105,23 @@ static gw_numbers find_program_steps(const cutting *c)
     return cuts.count ? cuts : gw_cut_by_pattern(&c->sequence);
 }
 
+/* What marks a step may also come during set-up, with next to no work on the GPU between. */
+static void drop_set_up(const cutting *c, gw_numbers *cuts)
+{
+    gw_numbers work = {0};
+    for (size_t i = 1; i < cuts->count; i++)
+        gw_push(&work, work_between(c, cuts->items[i - 1], cuts->items[i]));
+    int64_t usual = gw_median(work.items, work.count);
+    free(work.items);
+    size_t first = 0;
+    while ((int64_t)(cuts->count - first) > gw_policy.fewest_steps &&
+           gw_scale(work_between(c, cuts->items[first], cuts->items[first + 1]),
+                    gw_policy.step_spread) < usual)
+        first++;
+    cuts->count -= first;
+    memmove(cuts->items, cuts->items + first, cuts->count * sizeof *cuts->items);
+}
+
 static void choose_cuts(cutting *c)
 {
     int64_t last = (int64_t)c->sequence.count - 1;
@@ -116,6 +135,8 @@ static void choose_cuts(cutting *c)
         add_first_phase(c, last);
         return;
     }
+    if (c->has_gpu)
+        drop_set_up(c, &found);
     int64_t first_cut = *found.items, last_cut = found.items[found.count - 1];
     if (begins_with_a_phase(c, first_cut,
                             work_between(c, first_cut, last_cut) / (int64_t)(found.count - 1)))

@@ -123,3 +123,25 @@ def test_sharing_a_gpu_is_a_fault_only_beside_an_idle_one(tmp_path, host_gpus):
 def test_only_a_rank_far_from_its_gpu_is_named(tmp_path):
     (text,) = placement_warnings(tmp_path, [("a", 0), ("b", 1), ("c", None)], 3)
     assert text.startswith("Rank 1: bound to cores on another NUMA node than their GPU's")
+
+
+def test_a_gpu_that_waits_for_its_input_to_be_copied_is_told_so(tmp_path):
+    """Three uploads of weights come first, each with the call that ends a step."""
+    job = Job(tmp_path, 1)
+    trace, now = job.trace(0), SECOND
+    for i in range(33):
+        copied = now + 10 * US + 6 * MS
+        for n, kind in enumerate(["copy", "launch"][: 1 + (i >= 3)], 2 * i + 1):
+            trace.add("cuda_calls", start=now + n % 2, end=now + 4 * US, kind=kind, correlation=n)
+        copy = dict(start=now + 10 * US, end=copied, device=0, stream=7, correlation=2 * i + 1)
+        trace.add("copies", name="Memcpy HtoD", **copy)
+        end = copied + 2 * MS * (i >= 3)
+        if i >= 3:
+            trace.kernel(copied, length=2 * MS, correlation=2 * i + 2)
+        trace.add("cuda_calls", start=now + 5 * US, end=end + US, kind="sync")
+        now = end + 2 * US + 300 * MS * (i == 2)
+    trace.close(now)
+    found = report(job)
+    assert found["verdict"]["kind"] == "host" and found["verdict"]["text"].startswith("Copies")
+    assert found["verdict"]["speedup"] == pytest.approx(4, rel=0.02)
+    assert found["job"]["steps"] == 29

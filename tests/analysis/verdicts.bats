@@ -52,6 +52,14 @@ load simulated
     holds '.job.judged_share > 0.97 and (.verdict.speedup | near($truth.speedup; 0.02))'
 }
 
+@test "a window that begins anywhere in a step gives the whole run's answer" {
+    simulate --pattern halo --ranks 6 --fault host-asleep --on 3 --steps 80 --reduce-every 10
+    for from in 300 303 307 311 314; do
+        report --format json --from "${from}ms" --to "$((from + 600))ms" run.h5 >report.json
+        holds '.verdict | .ranks == [3] and .pattern == "steady" and (.speedup | near($truth.speedup; 0.02))'
+    done
+}
+
 @test "--step-at cuts the steps at a kernel or a range, and refuses a name that never ran" {
     simulate --pattern layers --steps 12 --ranges
     for name in optimizer_step load_batch; do

@@ -237,7 +237,8 @@ static bool wait_for_all(runner *self, const sim_instruction *wait)
 static bool execute(runner *self, scheduler *all, sim_instruction *instruction)
 {
     int64_t *streams = self->streams;
-    if (instruction->second_phase && self->step < self->job->options->steps / 2)
+    if ((instruction->second_phase && self->step < self->job->options->steps / 2) ||
+        (instruction->is_rare && self->step % self->job->options->reduce_every != 0))
         return true;
     switch (instruction->action) {
     case DO_HOST:

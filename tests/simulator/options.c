@@ -16,6 +16,7 @@
     X(kernels, "kernels", "N", parse_some, "20", "about this many compute kernels a step") \
     X(work, "work", "TIME", gw_parse_duration, "10ms", "about this much compute a step") \
     X(sync_every, "sync-every", "N", parse_some, "1", "steps between the host's waits for its GPU") \
+    X(reduce_every, "reduce-every", "N", parse_some, "1", "steps between the all-reduces of halo") \
     X(bytes, "bytes", "SIZE", gw_parse_size, "16M", "reduced in a step; a message has 1/16 (NCCL) or 1/64") \
     X(eager_limit, "eager-limit", "SIZE", gw_parse_size, "64K", "the largest send that does not wait") \
     X(latency, "latency", "TIME", gw_parse_duration, "15us", "of NCCL; MPI's is a third") \

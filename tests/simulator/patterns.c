@@ -218,6 +218,7 @@ static void halo(sim_builder *builder)
     sim_add(builder, (sim_instruction){DO_WAIT_ALL, "MPI_Waitall", .count = 4});
     host_work(builder, "residual", builder->options->work / 10, false);
     all_reduce(builder, sim_join_world(builder, GW_LIBRARY_MPI), 8, 0);
+    builder->program->code.items[builder->program->code.count - 1].is_rare = true;
 }
 
 static void mixed(sim_builder *builder)

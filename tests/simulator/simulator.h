@@ -56,7 +56,7 @@ extern const sim_pattern sim_patterns[];
 typedef struct {
     const char *folder; /* NULL to write nothing */
     const sim_pattern *pattern;
-    int64_t ranks, ranks_per_host, stages, steps, kernels, sync_every;
+    int64_t ranks, ranks_per_host, stages, steps, kernels, sync_every, reduce_every;
     int64_t work, bytes, eager_limit, latency, bandwidth, heartbeat;
     int64_t window, pause; /* in job-wide collectives */
     double jitter, noise, hiccups;
@@ -119,6 +119,7 @@ typedef struct {
     int64_t count, duration, bytes;
     int stream, other_stream;
     bool can_fail;     /* a rank's fault strikes here, if it is of this kind */
+    bool is_rare;      /* it comes only in every --reduce-every steps */
     bool second_phase; /* it is left out in the first half of the steps */
     gw_operation_kind kind;
     size_t channel;

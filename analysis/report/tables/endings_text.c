@@ -35,18 +35,25 @@ char *gw_describe_endings(const gw_analysis *a, bool *crashed)
 {
     const gw_ending_row *endings = a->input.endings;
     size_t count = a->input.ranks.count, first = count, open = 0, running = 0, failed = 0;
+    for (size_t rank = 0; rank < count; rank++)
+        running += endings[rank].kind == GW_ENDING_RUNNING;
     for (size_t rank = 0; rank < count; rank++) {
         open += !has_ended(&endings[rank]);
-        running += endings[rank].kind == GW_ENDING_RUNNING;
-        if (endings[rank].kind == GW_ENDING_RUNNING ||
+        /* Beside running ranks, one that has fallen silent may only be stopped. */
+        if ((running && !has_ended(&endings[rank])) ||
             (endings[rank].kind == GW_ENDING_EXIT && gw_known_or(endings[rank].code, 0) == 0))
             continue;
         failed++;
         first = first == count || latest_end(a, rank) < latest_end(a, first) ? rank : first;
     }
+    if (failed == 0 && running && running < open)
+        return gw_format(
+            "The job is still running, but %zu of its ranks no longer record: they are "
+            "stopped, or were killed.\n",
+            open - running);
     if (failed == 0 || a->model.imported)
         return gw_copy_text(running ? "The job is still running.\n" : "");
-    if (open == count && !running)
+    if (open == count)
         return gw_copy_text(
             "No rank's trace has an ending: the job was killed, or is still running.\n");
     *crashed = failed_by_itself(&endings[first]);

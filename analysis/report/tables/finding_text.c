@@ -52,6 +52,8 @@ static void say_host(FILE *out, const gw_analysis *a, const gw_finding *finding)
     gw_shown share = share_of(a, finding->host.reason);
     if (finding->host.reason == GW_HOST_NO_CORE)
         fprintf(out, "Ranks are ready to run but have no core for %s of the time", share.text);
+    else if (finding->host.reason == GW_COPYING)
+        fprintf(out, "%s copying, with no kernel running, %s of the time", gpus, share.text);
     else if (finding->host.reason == GW_HOST_WORK)
         fprintf(out, "%s idle %s of the time while the host does other work", gpus, share.text);
     else if (finding->host.reason == GW_HOST_LAUNCH)
@@ -208,8 +210,11 @@ static const char *rotating_advice(const gw_finding *finding)
 static char *host_advice(const gw_analysis *a, const gw_finding *finding)
 {
     static const char *const advice[] = {
+        [GW_COPYING] =
+            ("Keep data on the GPU, or copy it from pinned memory on a stream of its own, "
+             "beside the kernels."),
         [GW_HOST_WORK] =
-            "Do that work ahead of the step, as a data loader's workers do (num_workers).",
+            "Do that work ahead of the step, as a data loader with enough workers does.",
         [GW_HOST_LAUNCH] =
             "Launch fewer and larger kernels: larger batches, fused kernels or CUDA graphs.",
         [GW_HOST_SYNC] =
@@ -294,7 +299,7 @@ char *gw_finding_advice(const gw_analysis *a, const gw_finding *finding)
                          gw_policy.fused);
     case GW_FOUND_NO_OVERLAP:
         return gw_copy_text(
-            "Issue them on a stream of their own, in pieces, as soon as their data is ready.");
+            "Issue them in pieces as soon as their data is ready, with compute beside them.");
     default:
         return gw_copy_text(network_advice(a, finding));
     }

@@ -55,7 +55,9 @@ static void describe_steps(const gw_analysis *a, gw_job_result *job)
     job->step_ns = count ? time / count : GW_NULL;
     job->step_source = gw_copy_text(sources[steps->source]);
     job->step_name = gw_result_text(steps->name);
-    job->startup_ns = steps->judged.items->start - a->input.start;
+    gw_stretch before = {a->model.span.start, steps->judged.items->start};
+    job->startup_ns =
+        before.end - before.start - gw_stretches_overlap(a->input.pauses, before.start, before.end);
     job->steady_ns = steps->judged_time;
     job->judged_share = a->diagnosis.judged_share;
     job->balance_speedup = a->diagnosis.even_gain.speedup;

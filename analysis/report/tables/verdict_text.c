@@ -102,6 +102,7 @@ static const char *headline_of(const speech *s)
 {
     const gw_finding *lead = s->d->lead;
     static const char *const host[] = {
+        [GW_COPYING] = "Copies hold the job back: if they took no time",
         [GW_HOST_WORK] = "Work on the host holds the job back: with that out of the way",
         [GW_HOST_LAUNCH] = "Launching kernels holds the job back: if that cost nothing",
         [GW_HOST_SYNC] = "Synchronising holds the job back: without it",
