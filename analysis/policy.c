@@ -50,8 +50,8 @@ const gw_thresholds gw_policy = {
     .startup_tasks = 3,
     /* A step's or a stretch's surroundings reach this many of its kind each way. */
     .neighbours = 8,
-    /* Less time than this is too little to judge; more so if it is one step, which may still be
-     * start-up. */
+    /* Less time than this is too little to judge; more so if it is one step or none, which may
+     * still be start-up. */
     .shortest_run = 1 * MS,
     .shortest_single_step = 15 * MS,
     /* Steps differ from their median by up to this factor. A step that is cut at the wrong places

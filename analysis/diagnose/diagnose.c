@@ -14,7 +14,8 @@ static gw_doubt find_obstacle(const gw_evidence *e)
         return GW_DOUBT_NO_EVENTS;
     if (steps->judged_count == 0 && disturbed)
         return GW_DOUBT_DISTURBED;
-    bool may_be_startup = steps->judged_count < 2 && e->model->ranks.items->origin == GW_NULL;
+    bool may_be_startup = (steps->judged_count < 2 || steps->source == GW_STEPS_NONE) &&
+                          e->model->ranks.items->origin == GW_NULL;
     if (steps->judged_time <
         (may_be_startup ? gw_policy.shortest_single_step : gw_policy.shortest_run))
         return GW_DOUBT_TOO_SHORT;

@@ -123,3 +123,19 @@ hang_of() {
         rm -f run/rank2.*
     done
 }
+
+@test "a rank that is stopped in a running job has not ended" {
+    need_mpi mpich
+    env "${ONE_MACHINE_MPI[@]}" "HANG=$PWD" timeout -k 5 60 "$(mpiexec_of mpich)" -n 2 \
+        "${GPUWRAP[@]}" --no-merge -o run "$BATS_FILE_TMPDIR/job.mpich" none mark </dev/null >log 2>&1 3>&- &
+    job=$!
+    until [[ -e mark && -n $(compgen -G 'run/rank1.*.gwt') ]] || ! kill -0 "$job"; do sleep 0.1; done
+    pid=$(basename run/rank1.*.gwt .gwt)
+    kill -STOP "${pid##*.}"
+    report --format json run >report.json || true
+    kill -CONT "${pid##*.}"
+    kill "$job"
+    wait "$job" || true
+    wait_for_processes_with "HANG=$PWD"
+    holds '.verdict.text | test("still running, but 1 of its ranks") and (test("ended") | not)'
+}

@@ -145,3 +145,18 @@ def test_a_gpu_that_waits_for_its_input_to_be_copied_is_told_so(tmp_path):
     assert found["verdict"]["kind"] == "host" and found["verdict"]["text"].startswith("Copies")
     assert found["verdict"]["speedup"] == pytest.approx(4, rel=0.02)
     assert found["job"]["steps"] == 29
+
+
+def test_time_that_was_not_recorded_is_no_start_up(tmp_path):
+    """As --keep-last leaves it: of 8 s, only the last two are there."""
+    job = Job(tmp_path, 2)
+    for rank in range(2):
+        trace = job.trace(rank).join()
+        trace.add("windows", time=SECOND, open=0).add("windows", time=7 * SECOND, open=1)
+        for i in range(200):
+            end = 7 * SECOND + (i + 1) * 10 * MS
+            trace.mpi(600 + i, end - 20 * US, end)
+        trace.close(9 * SECOND)
+    found = report(job)["job"]
+    assert found["startup_ns"] < 30 * MS
+    assert (found["recorded_share"], found["judged_share"]) == pytest.approx((0.25, 0.25), abs=0.01)

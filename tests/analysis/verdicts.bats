@@ -56,7 +56,8 @@ load simulated
     simulate --pattern halo --ranks 6 --fault host-asleep --on 3 --steps 80 --reduce-every 10
     for from in 300 303 307 311 314; do
         report --format json --from "${from}ms" --to "$((from + 600))ms" run.h5 >report.json
-        holds '.verdict | .ranks == [3] and .pattern == "steady" and (.speedup | near($truth.speedup; 0.02))'
+        holds '.verdict | .ranks == [3] and .pattern == "steady"
+            and (.speedup_if_removed | near($truth.speedup; 0.02))'
     done
 }
 

@@ -101,6 +101,8 @@ def test_a_folder_that_was_used_again(tmp_path):
     os.utime(path)
     assert tells_of_newer_traces(path)
     assert "newer" not in report("--baseline", path, job.folder).stderr
+    (tmp_path / "link.h5").symlink_to(path)
+    assert tells_of_newer_traces(tmp_path / "link.h5")
 
 
 def test_a_job_that_went_on(tmp_path):

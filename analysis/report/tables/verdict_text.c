@@ -178,7 +178,8 @@ static void say_unknown(const speech *s)
         [GW_DOUBT_NO_MATCHES] =
             "no NCCL or MPI operation could be matched across ranks, so a rank that "
             "waits for another cannot be told from one that works.\nTry: If the ranks "
-            "meet in a kernel, name it with --collective-kernels.",
+            "meet in a kernel, name it with --collective-kernels. If the files are of different "
+            "runs, name those of one.",
         [GW_DOUBT_ONE_OF_MANY] = "there is one rank's trace, so there are no ranks to compare.",
         [GW_DOUBT_UNMATCHED] =
             "of the time goes to operations with ranks that left no record of them, and "

@@ -90,7 +90,8 @@ static gw_json_outcome parse_repaired(cutter *in, const char *before, const char
 
 static gw_status refuse_documents(const cutter *in)
 {
-    return gw_fail("%s holds several JSON documents. Give each trace as a file of its own.",
+    return gw_fail("%s holds several JSON documents. If they are traces, give each as a file of "
+                   "its own; if not, leave it out.",
                    in->name);
 }
 
@@ -127,8 +128,8 @@ static gw_status read_last_members(cutter *in, const char *before)
 
 static gw_status refuse_long_header(const cutter *in)
 {
-    return gw_fail("%s has more than the limit of %d MiB outside its list of events. Remove that "
-                   "part, or export the trace again.",
+    return gw_fail("%s has more than the limit of %d MiB outside its list of events. If it is a "
+                   "PyTorch trace, remove that part; if not, leave it out.",
                    in->name, GW_JSON_MAX_PIECE >> 20);
 }
 
