@@ -53,7 +53,8 @@ static gw_account main_reason(const gw_evidence *e)
         most = gw_max(most, time);
         free(times.items);
     }
-    return most > 0 ? best : GW_ACCOUNT_COUNT;
+    bool matters = gw_ratio(most, e->steps->judged_time) >= gw_policy.worth_listing - 1;
+    return matters ? best : GW_ACCOUNT_COUNT;
 }
 
 static gw_status name_pauses(const gw_evidence *e, const gw_diagnosis *d, gw_finding *finding)
