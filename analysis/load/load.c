@@ -1,10 +1,16 @@
 /* Reads each rank, joins them into one model and finishes that. */
 #include "analysis/load/load.h"
 
+#include <malloc.h>
+
 #include "analysis/load/collective_kernels.h"
 #include "analysis/load/infer.h"
 #include "analysis/load/reading.h"
 #include "analysis/policy.h"
+
+enum {
+    TRIMS = 8
+};
 
 typedef struct {
     gw_reading *readings;
@@ -118,6 +124,9 @@ static gw_status join_ranks(gw_model *model, gw_reading *readings, gw_status sta
         free(reading->tasks.items);
         free(reading->intervals.items);
         free(reading->parts.items);
+        /* The heap would keep what the ranks free, while the model takes as much again. */
+        if ((size_t)(reading - readings + 1) % (model->ranks.count / TRIMS + 1) == 0)
+            malloc_trim(0);
     }
     return status;
 }
