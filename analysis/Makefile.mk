@@ -105,4 +105,4 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/stretches.c analysis/stretches.h
 
 include analysis/report/Makefile.mk
-include analysis/nvprof/Makefile.mk
+include analysis/report/nvprof/Makefile.mk

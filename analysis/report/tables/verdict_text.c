@@ -222,7 +222,7 @@ static void say_coverage(const speech *s)
     if (!s->d->judged || s->a->hang.kind != GW_HANG_NONE ||
         (s->d->doubt != GW_NO_DOUBT && s->d->doubt != GW_DOUBT_LITTLE_JUDGED))
         return;
-    fprintf(s->out, " This covers %s of the time after %s of start-up.",
+    fprintf(s->out, "This covers %s of the time after %s of start-up.\n",
             gw_show_percentage(s->d->judged_share).text, gw_show_duration(s->job->startup_ns).text);
 }
 
@@ -282,7 +282,6 @@ static void say_basis(speech s)
     gw_draft line;
     gw_draft_open(&line);
     s.out = line.out;
-    say_coverage(&s);
     say_clocks(&s);
     say_losses(&s);
     char *text = gw_draft_close(&line);
@@ -312,6 +311,10 @@ char *gw_verdict_text(const gw_analysis *a, const char *hosts)
     GW_EACH (finding, &s.d->findings)
         if (finding->kind == GW_FOUND_AFTER_STEPS && a->hang.kind == GW_HANG_NONE)
             gw_say(s.out, "", gw_finding_evidence(a, finding), "\n");
+    say_coverage(&s);
     say_basis(s);
-    return gw_draft_close(&draft);
+    char *text = gw_draft_close(&draft), *end = text + strlen(text);
+    if (end > text && end[-1] == '\n')
+        end[-1] = '\0';
+    return text;
 }

@@ -1,4 +1,4 @@
-#include "analysis/nvprof/command.h"
+#include "analysis/report/nvprof/command.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/nvprof/tables.h"
+#include "analysis/report/nvprof/tables.h"
 #include "analysis/report/output.h"
 #include "analysis/source.h"
 #include "base/log.h"

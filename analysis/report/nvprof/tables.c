@@ -1,4 +1,4 @@
-#include "analysis/nvprof/tables.h"
+#include "analysis/report/nvprof/tables.h"
 
 #include <inttypes.h>
 

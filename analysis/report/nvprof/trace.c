@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/nvprof/events.h"
+#include "analysis/report/nvprof/events.h"
 
 /* clang-format off */
 #define COLUMNS(X) \

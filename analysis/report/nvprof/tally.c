@@ -1,4 +1,4 @@
-#include "analysis/nvprof/tally.h"
+#include "analysis/report/nvprof/tally.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* nvprof's tables, for one process after another. Each is computed from the run file in memory that
  * grows with the number of names, and not with that of events. */
-#ifndef GW_ANALYSIS_NVPROF_TABLES_H
-#define GW_ANALYSIS_NVPROF_TABLES_H
+#ifndef GW_ANALYSIS_REPORT_NVPROF_TABLES_H
+#define GW_ANALYSIS_REPORT_NVPROF_TABLES_H
 
 #include "analysis/load/input.h"
-#include "analysis/nvprof/sheet.h"
+#include "analysis/report/nvprof/sheet.h"
 
 typedef struct {
     bool gpu_summary, api_summary, per_gpu, gpu_trace, api_trace, metrics;

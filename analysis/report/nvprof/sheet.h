@@ -1,7 +1,7 @@
 /* A table in nvprof's layout, as text or CSV. Rows are gone through twice and never kept: first to
  * find each column's unit, then to print. */
-#ifndef GW_ANALYSIS_NVPROF_SHEET_H
-#define GW_ANALYSIS_NVPROF_SHEET_H
+#ifndef GW_ANALYSIS_REPORT_NVPROF_SHEET_H
+#define GW_ANALYSIS_REPORT_NVPROF_SHEET_H
 
 #include <stdbool.h>
 #include <stddef.h>

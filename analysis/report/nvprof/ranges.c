@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/nvprof/tally.h"
+#include "analysis/report/nvprof/tally.h"
 
 enum {
     /* CUDA blocks a thread that is about a thousand launches ahead of a stream. */

@@ -1,8 +1,8 @@
 /* A process's events of several kinds as one stream, in order of time and under nvprof's names. */
-#ifndef GW_ANALYSIS_NVPROF_EVENTS_H
-#define GW_ANALYSIS_NVPROF_EVENTS_H
+#ifndef GW_ANALYSIS_REPORT_NVPROF_EVENTS_H
+#define GW_ANALYSIS_REPORT_NVPROF_EVENTS_H
 
-#include "analysis/nvprof/tables.h"
+#include "analysis/report/nvprof/tables.h"
 
 enum {
     GW_NVPROF_COPIES = 1 << 0,

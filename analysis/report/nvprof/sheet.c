@@ -1,4 +1,4 @@
-#include "analysis/nvprof/sheet.h"
+#include "analysis/report/nvprof/sheet.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "analysis/nvprof/events.h"
+#include "analysis/report/nvprof/events.h"
 
 #include <string.h>
 

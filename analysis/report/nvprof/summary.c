@@ -1,5 +1,5 @@
 /* The summary of a process, and that of each of its GPUs. */
-#include "analysis/nvprof/tally.h"
+#include "analysis/report/nvprof/tally.h"
 
 typedef struct {
     int64_t device;

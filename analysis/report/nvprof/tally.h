@@ -1,8 +1,8 @@
 /* Calls and times by name, and the summary table of them. */
-#ifndef GW_ANALYSIS_NVPROF_TALLY_H
-#define GW_ANALYSIS_NVPROF_TALLY_H
+#ifndef GW_ANALYSIS_REPORT_NVPROF_TALLY_H
+#define GW_ANALYSIS_REPORT_NVPROF_TALLY_H
 
-#include "analysis/nvprof/events.h"
+#include "analysis/report/nvprof/events.h"
 
 /* The sections of a summary, in order. */
 typedef enum {

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/nvprof/events.h"
+#include "analysis/report/nvprof/events.h"
 #include "base/metrics.h"
 
 enum {

@@ -1,0 +1,10 @@
+gpuwrap_report_SOURCES += \
+	analysis/report/nvprof/command.c analysis/report/nvprof/command.h \
+	analysis/report/nvprof/events.c analysis/report/nvprof/events.h \
+	analysis/report/nvprof/metrics.c \
+	analysis/report/nvprof/ranges.c \
+	analysis/report/nvprof/sheet.c analysis/report/nvprof/sheet.h \
+	analysis/report/nvprof/summary.c \
+	analysis/report/nvprof/tables.c analysis/report/nvprof/tables.h \
+	analysis/report/nvprof/tally.c analysis/report/nvprof/tally.h \
+	analysis/report/nvprof/trace.c
