@@ -3,10 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/nvprof_command.h"
 #include "analysis/report/changes.h"
 #include "analysis/report/conditions.h"
 #include "analysis/report/json.h"
-#include "analysis/report/nvprof/command.h"
 #include "analysis/report/output.h"
 #include "analysis/report/phrase.h"
 #include "analysis/source.h"

@@ -42,7 +42,7 @@ static void add_run(comparison *c, const gw_results *run, bool per_step)
     int64_t steady = per_step ? job->steps : 1;
     int64_t steps = per_step ? (int64_t)gw_result_count(run, GW_R_STEPS) : 1;
     add(c, "step", gw_copy_text(per_step ? "mean" : "whole run"),
-        per_step ? job->steady_ns : job->duration_ns, steady);
+        per_step ? job->step_ns : job->duration_ns, 1);
 
     for (size_t i = 0; i < gw_result_count(run, GW_R_KERNELS); i++) {
         const gw_kernel_result *row = gw_result_row(run, GW_R_KERNELS, i);

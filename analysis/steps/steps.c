@@ -202,7 +202,8 @@ static void number_tasks(const gw_model *model, gw_steps *steps, size_t rank)
             continue;
         steps->all.items[step].judged |= task->selected && step > 0;
         /* It may have waited for a partner that came after the part that was read. */
-        steps->all.items[step].disturbed |= interval && interval->end > model->span.end;
+        steps->all.items[step].disturbed |=
+            interval && interval->partial && interval->end > model->span.end;
         steps->all.items[step].disturbed |= closings && model->imported && interval &&
                                             interval->library != GW_OWN_KERNEL &&
                                             interval->matched && !interval->complete;

@@ -1,5 +1,5 @@
 gpuwrap_report_SOURCES += \
-	analysis/report/nvprof/command.c analysis/report/nvprof/command.h \
+	analysis/nvprof_command.c analysis/nvprof_command.h \
 	analysis/report/nvprof/events.c analysis/report/nvprof/events.h \
 	analysis/report/nvprof/metrics.c \
 	analysis/report/nvprof/ranges.c \

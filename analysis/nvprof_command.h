@@ -1,6 +1,6 @@
 /* gpuwrap-report under nvprof's flags: what they ask for, and where the tables go. */
-#ifndef GW_ANALYSIS_REPORT_NVPROF_COMMAND_H
-#define GW_ANALYSIS_REPORT_NVPROF_COMMAND_H
+#ifndef GW_ANALYSIS_NVPROF_COMMAND_H
+#define GW_ANALYSIS_NVPROF_COMMAND_H
 
 #include "analysis/analysis.h"
 #include "base/options.h"

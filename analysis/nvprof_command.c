@@ -1,4 +1,4 @@
-#include "analysis/report/nvprof/command.h"
+#include "analysis/nvprof_command.h"
 
 #include <errno.h>
 #include <fcntl.h>
