@@ -12,7 +12,9 @@ HANGS=$SOURCE/tests/data/hangs
 run_hang() {
     local mpi=$1 fault=$2 folder=$BATS_FILE_TMPDIR/$1-$2 job
     mkdir "$folder"
-    env "${ONE_MACHINE_MPI[@]}" "HANG=$folder" timeout -k 5 60 nice "$(mpiexec_of "$mpi")" -n 4 \
+    # Open MPI's launchers can fail when they make their folder in one TMPDIR at the same moment.
+    env "${ONE_MACHINE_MPI[@]}" "HANG=$folder" "TMPDIR=$folder" \
+        timeout -k 5 60 nice "$(mpiexec_of "$mpi")" -n 4 \
         "${GPUWRAP[@]}" --no-merge -o "$folder/run" "$BATS_FILE_TMPDIR/job.$mpi" "$fault" "$folder/mark" \
         </dev/null >"$folder/log" 2>&1 3>&- &
     job=$!
