@@ -92,7 +92,9 @@ configure_in() {
     local folder=$1 flags
     shift
     read -ra flags <<<"${CONFIGURE_FLAGS:-}"
-    [[ -x $SOURCE/configure ]] || (cd "$SOURCE" && autoreconf -i) || return
+    if [[ ! -x $SOURCE/configure || -e $SOURCE/.git && $SOURCE/configure.ac -nt $SOURCE/configure ]]; then
+        (cd "$SOURCE" && autoreconf -i) || return
+    fi
     mkdir -p "$folder"
     # A relative path keeps a space in the source tree's own path away from make.
     (cd "$folder" && "$(realpath --relative-to=. "$SOURCE")/configure" -q "${flags[@]}" "$@")

@@ -215,8 +215,9 @@ static void list_all_recorded(const accounting *a, size_t rank, claims *c)
             gw_stretches_overlap(&a->pauses[rank], a->model->span.start, a->model->span.end);
 }
 
-/* The counters tell how long the rank was ready without a core. MPI spins while it waits, so a
- * share of that time cost nothing; the rest is moved out of the host's own time. */
+/* The counters tell how long the rank was ready without a core. MPI and CUDA spin while they wait,
+ * so a share of that time cost nothing, and a rank that sleeps needs no core. The rest is moved out
+ * of the host's own time. */
 static void book_starvation(const claims *c, const gw_stretches *judged)
 {
     int64_t *accounts = c->ledger->accounts;
@@ -225,12 +226,17 @@ static void book_starvation(const claims *c, const gw_stretches *judged)
     double share = gw_ratio(grown.of[GW_COUNTER_RUN_QUEUE], ready);
     if (!(share > gw_policy.starved))
         return;
-    gw_account first = GW_HOST_WORK, last = GW_HOST_SYNC;
-    if (!gw_rank_has_gpu(c->rank)) {
-        int64_t in_mpi = accounts[GW_LATE_PEER] + accounts[GW_TRANSFER] + accounts[GW_HOST_NO_CORE];
-        share *= fmax(0, fmin(1, gw_ratio(ready - in_mpi, gw_max(1, accounts[GW_COMPUTE]))));
-        first = last = GW_COMPUTE;
+    bool gpu = gw_rank_has_gpu(c->rank);
+    gw_account first = gpu ? GW_HOST_WORK : GW_COMPUTE, last = gpu ? GW_HOST_SYNC : GW_COMPUTE;
+    int64_t own = accounts[GW_COMPUTE];
+    int64_t spinning = accounts[GW_LATE_PEER] + accounts[GW_TRANSFER] + accounts[GW_HOST_NO_CORE];
+    if (gpu) {
+        own = 0;
+        GW_EACH_TASK (task, c->model, c->rank)
+            own += gw_stretches_overlap(judged, task->issued - task->host, task->issued);
+        spinning = grown.of[GW_COUNTER_ELAPSED] - own;
     }
+    share *= fmax(0, fmin(1, gw_ratio(ready - spinning, gw_max(1, own))));
     c->ledger->starved = share;
     for (gw_account account = first; account <= last; account++) {
         int64_t moved = gw_scale(accounts[account], share);
