@@ -1,8 +1,8 @@
 #include "analysis/policy.h"
 
+#include "base/units.h"
+
 #define US INT64_C(1000)
-#define MS (1000 * US)
-#define SECOND (1000 * MS)
 
 const gw_thresholds gw_policy = {
     /* A rule of the program holds in this share of its cases. The rest are first steps, hiccups and
@@ -20,7 +20,7 @@ const gw_thresholds gw_policy = {
     .longest_launch = 20 * US,
     /* Even Python launches something every few hundred microseconds while it runs a model, so a
      * longer silence is other work. */
-    .host_pause = 1 * MS,
+    .host_pause = 1 * GW_MILLISECOND,
     /* MPI calls that only post or test take less between two operations. Longer ones may wait. */
     .longest_short_call = 200 * US,
     /* Every MPI sends messages up to this size without waiting for their receiver. */
@@ -52,8 +52,8 @@ const gw_thresholds gw_policy = {
     .neighbours = 8,
     /* Less time than this is too little to judge; more so if it is one step or none, which may
      * still be start-up. */
-    .shortest_run = 1 * MS,
-    .shortest_single_step = 15 * MS,
+    .shortest_run = 1 * GW_MILLISECOND,
+    .shortest_single_step = 15 * GW_MILLISECOND,
     /* Steps differ from their median by up to this factor. A step that is cut at the wrong places
      * gives pieces that differ by far more. */
     .step_spread = 4,
@@ -165,18 +165,18 @@ const gw_thresholds gw_policy = {
     .latency_bound = 2,
 
     /* A rank stands still if it completes nothing for this long: several heartbeats. */
-    .least_patience = 1500 * MS,
+    .least_patience = 1500 * GW_MILLISECOND,
     /* It must also be this many usual steps, and twice the longest. */
     .steps_of_patience = 5,
     /* A job that is still running may be writing its first checkpoint. It hangs once it has stood
      * still for as long as PyTorch's watchdog waits. */
-    .live_patience = 600 * SECOND,
+    .live_patience = 600 * GW_SECOND,
     /* A call is still open if the last heartbeat, or the one before, saw it. */
-    .heartbeat_slack = 600 * MS,
+    .heartbeat_slack = 600 * GW_MILLISECOND,
     /* Ranks that are killed together are last seen up to this far apart. */
-    .kill_skew = 750 * MS,
+    .kill_skew = 750 * GW_MILLISECOND,
     /* After an abort, the operations that were queued end within this time. */
-    .flush = 1 * SECOND,
+    .flush = 1 * GW_SECOND,
     /* A rank that uses this share of a core is computing, even if it shares that with three. */
     .busy_core = 0.25,
 

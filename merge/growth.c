@@ -1,10 +1,11 @@
 #include "merge/growth.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
 #include <time.h>
 
-static const int64_t SECOND = 1000000000;
+#include "base/units.h"
 
 enum {
     RECENT = 60, /* seconds, which allows for wall clocks that differ */
@@ -16,7 +17,7 @@ static int64_t time_on(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
-    return now.tv_sec * SECOND + now.tv_nsec;
+    return now.tv_sec * GW_SECOND + now.tv_nsec;
 }
 
 static bool is_recent(const gw_trace *trace)
@@ -24,7 +25,7 @@ static bool is_recent(const gw_trace *trace)
     const gw_process_row *process = &trace->process;
     double written = (double)process->wall + (double)trace->last - (double)process->started;
     double age = (double)time_on(CLOCK_REALTIME) - written;
-    return age * age < (double)(RECENT * SECOND) * (double)(RECENT * SECOND);
+    return fabs(age) < (double)(RECENT * GW_SECOND);
 }
 
 bool gw_trace_is_growing(const gw_trace *trace)

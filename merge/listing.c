@@ -15,7 +15,7 @@ static uint64_t identity_of(const char *path, const struct stat *about)
 {
     if (gw_team_size() == 1)
         return gw_hash_mix(about->st_dev, about->st_ino);
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *name = basename(path);
     uint64_t hash = gw_hash_mix(gw_hash_bytes(name, strlen(name)), about->st_ino);
     hash = gw_hash_mix(hash, (uint64_t)about->st_size);
     return gw_hash_mix(gw_hash_mix(hash, (uint64_t)about->st_mtim.tv_sec),

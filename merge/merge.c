@@ -55,16 +55,10 @@ static gw_status check_output(const char *path)
     return GW_OK;
 }
 
-static const char *file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 gw_status gw_merge_parse_attempt(const char *text, gw_merge_request *request)
 {
-    if (text && strncmp(file_name(text), "rank", strlen("rank")) == 0)
-        request->trace = file_name(text);
+    if (text && strncmp(basename(text), "rank", strlen("rank")) == 0)
+        request->trace = basename(text);
     else if (text && gw_parse_count(text, 1, INT32_MAX, &request->attempt) != GW_OK)
         return gw_fail_usage("--attempt: %s", gw_error_message());
     return GW_OK;
@@ -79,7 +73,7 @@ static int64_t attempt_of(const gw_traces *traces, const char *name)
     size_t length = strlen(name);
     const char *job = NULL;
     for (size_t i = 0; i < traces->count; i++) {
-        const char *own = file_name(traces->items[i].name);
+        const char *own = basename(traces->items[i].name);
         if (strncmp(own, name, length) != 0 || (own[length] != '.' && own[length]))
             continue;
         newest = gw_max(newest, numbers[i]);

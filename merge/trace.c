@@ -71,8 +71,7 @@ static void keep_labels(gw_trace *trace, gw_reader *reader)
 
 static int64_t rank_in_name(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    const char *at = strstr(slash ? slash : path, "rank");
+    const char *at = strstr(basename(path), "rank");
     if (!at)
         return GW_NULL;
     at += strlen("rank");

@@ -73,8 +73,7 @@ static void add_host_time(claims *c, const gw_task *task, bool after_sync)
 
 static gw_account account_of_lag(const gw_task *task, bool after_sync)
 {
-    if (task->lag <= gw_policy.stamp_error && task->launched &&
-        task->start - task->lag == task->issued)
+    if (gw_task_starts_on_launch(task))
         return after_sync ? GW_HOST_SYNC : GW_HOST_LAUNCH;
     if (task->lag <= gw_policy.stamp_error)
         return GW_QUEUED;
@@ -223,7 +222,7 @@ static void book_starvation(const claims *c, const gw_stretches *judged)
     int64_t *accounts = c->ledger->accounts;
     gw_counters grown = gw_counters_during(c->rank, judged);
     int64_t ready = grown.of[GW_COUNTER_CPU] + grown.of[GW_COUNTER_RUN_QUEUE];
-    double share = gw_ratio(grown.of[GW_COUNTER_RUN_QUEUE], ready);
+    double share = gw_queued_share(grown);
     if (!(share > gw_policy.starved))
         return;
     bool gpu = gw_rank_has_gpu(c->rank);

@@ -198,7 +198,7 @@ gw_peers gw_find_peers(const gw_model *model, const gw_steps *steps, const gw_le
     size_t count = model->ranks.count;
     survey s = {model, steps, gw_allocate(count, sizeof *s.places), new_sets(count)};
     GW_EACH (interval, &model->intervals)
-        if (interval->matched && gw_step_is_judged(steps, gw_step_of(steps, interval)) &&
+        if (interval->matched && gw_task_is_judged(steps, interval->task) &&
             gw_interval_is_traffic(model, interval))
             GW_EACH_PART (part, model, interval)
                 add_part(&s, interval, part);

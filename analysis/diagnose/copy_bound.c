@@ -9,7 +9,7 @@ void gw_detect_copy_bound(const gw_evidence *e, gw_diagnosis *d)
     gw_finding finding = {GW_FOUND_HOST, gw_remaining_gain(e, d, (gw_scenario){.no_copies = true}),
                           .host = {GW_COPYING, true, GW_NULL}};
     GW_EACH (task, &e->model->tasks)
-        if (gw_step_is_judged(e->steps, (size_t)e->steps->of_task[task - e->model->tasks.items]) &&
+        if (gw_task_is_judged(e->steps, task - e->model->tasks.items) &&
             (!finding.worst_task || task->copy > finding.worst_task->copy))
             finding.worst_task = task;
     d->speedups[GW_COPYING] = finding.gain.speedup;

@@ -5,7 +5,7 @@ static const gw_task *longest_host_time(const gw_evidence *e)
 {
     const gw_task *longest = NULL;
     GW_EACH (task, &e->model->tasks)
-        if (gw_step_is_judged(e->steps, (size_t)e->steps->of_task[task - e->model->tasks.items]) &&
+        if (gw_task_is_judged(e->steps, task - e->model->tasks.items) &&
             (!longest || gw_task_host_time(task) > gw_task_host_time(longest)))
             longest = task;
     return longest;

@@ -176,9 +176,7 @@ static bool all_are_starved(const gw_evidence *e, const gw_culprits *culprits)
     size_t starved = 0;
     for (size_t rank = 0; rank < e->ledger->count; rank++) {
         gw_counters grown = gw_counters_during(&e->model->ranks.items[rank], &e->steps->judged);
-        int64_t queued = grown.of[GW_COUNTER_RUN_QUEUE];
-        starved += !culprits->is_culprit[rank] &&
-                   gw_ratio(queued, queued + grown.of[GW_COUNTER_CPU]) > gw_policy.starved;
+        starved += !culprits->is_culprit[rank] && gw_queued_share(grown) > gw_policy.starved;
     }
     return culprits->causes.count && culprits->causes.items->reason == GW_REASON_STARVED &&
            starved * 2 > e->ledger->count - culprits->ranks.count;

@@ -53,6 +53,18 @@ gw_counters gw_counters_during(const gw_rank *rank, const gw_stretches *during)
     return sums;
 }
 
+double gw_queued_share(gw_counters grown)
+{
+    int64_t queued = grown.of[GW_COUNTER_RUN_QUEUE];
+    return gw_ratio(queued, queued + grown.of[GW_COUNTER_CPU]);
+}
+
+bool gw_task_starts_on_launch(const gw_task *task)
+{
+    return task->launched && task->lag <= gw_policy.stamp_error &&
+           task->start - task->lag == task->issued;
+}
+
 /* One side of the bounds at an aligned time; GW_NULL if it is unbounded. */
 static int64_t bound_at(const gw_rank *rank, int64_t time, bool above)
 {

@@ -258,6 +258,12 @@ int64_t gw_count_hosts(const gw_model *model, const gw_numbers *ranks);
  * heartbeats that lie in them; all 0 if those are too few. */
 gw_counters gw_counters_during(const gw_rank *rank, const gw_stretches *during);
 
+/* model.c: the share of a rank's time ready to run in which it had no core. */
+double gw_queued_share(gw_counters grown);
+
+/* model.c: whether a task found its GPU idle, and waited only for its launch to get there. */
+bool gw_task_starts_on_launch(const gw_task *task);
+
 /* model.c: the part of a wait that remains at the unfavourable end of the clocks' bounds. */
 int64_t gw_certain_wait(const gw_model *model, const gw_interval *interval);
 

@@ -1,7 +1,5 @@
 #include "analysis/replay/replay.h"
 
-#include "analysis/policy.h"
-
 typedef struct {
     const gw_model *model;
     const gw_steps *steps;
@@ -15,7 +13,7 @@ typedef struct {
 
 static bool is_judged(const replay *r, size_t task)
 {
-    return gw_step_is_judged(r->steps, (size_t)r->steps->of_task[task]);
+    return gw_task_is_judged(r->steps, (ptrdiff_t)task);
 }
 
 static gw_cut cut_of(const replay *r, size_t index, const gw_task *task)
@@ -85,8 +83,7 @@ static void start(replay *r, size_t index, const gw_task *task)
 {
     int64_t time = free_from(r, index, task);
     /* The time that a launch takes to reach an idle GPU passes unseen once the GPU is behind. */
-    if (task->launched && task->lag > 0 && task->lag <= gw_policy.stamp_error &&
-        task->start - task->lag == task->issued)
+    if (task->lag > 0 && gw_task_starts_on_launch(task))
         time = gw_max(time, r->at[index] + task->lag);
     else
         time += task->launched || task->lag < 0 ? task->lag : host_time(r, index, task);

@@ -52,9 +52,14 @@ static inline size_t gw_step_of(const gw_steps *steps, const gw_interval *interv
     return (size_t)steps->of_task[interval->task];
 }
 
+static inline bool gw_task_is_judged(const gw_steps *steps, ptrdiff_t task)
+{
+    return gw_step_is_judged(steps, (size_t)steps->of_task[task]);
+}
+
 static inline bool gw_interval_is_judged(const gw_steps *steps, const gw_interval *interval)
 {
-    return interval->selected && gw_step_is_judged(steps, gw_step_of(steps, interval));
+    return interval->selected && gw_task_is_judged(steps, interval->task);
 }
 
 /* When a rank that keeps step ended one; GW_NULL if it had done nothing by then. */

@@ -22,8 +22,7 @@ int64_t gw_ranks_labelled(const char *text)
 
 static const char *file_name(const gw_capture *capture)
 {
-    const char *slash = strrchr(capture->source->name, '/');
-    return slash ? slash + 1 : capture->source->name;
+    return basename(capture->source->name);
 }
 
 /* With its slash. */

@@ -38,8 +38,7 @@ static void say_rotating(FILE *out, const gw_analysis *a, const gw_finding *find
 {
     static const char *const where[] = {"in its kernels", "in its copies", "on the host"};
     fprintf(out, "In %zu of %zu %s some rank is late, by %s on average, %s: %s.",
-            a->diagnosis.slow_steps, a->steps.judged_count,
-            gw_has_steps(a) ? "steps" : "stretches of the run",
+            a->diagnosis.slow_steps, a->steps.judged_count, gw_word_for_steps(a),
             gw_show_duration(finding->rotating.time).text, where[finding->rotating.resource],
             finding->rotating.pauses ? "now this one, now that"
                                      : "all of them vary, which is jitter");
@@ -72,7 +71,7 @@ static void say_host(FILE *out, const gw_analysis *a, const gw_finding *finding)
                 gw_show_percentage(gw_ratio(all, a->steps.judged_time)).text);
     if (gw_lies_in_few_steps(&a->steps, finding->gain))
         fprintf(out, "; most of that is in %" PRId64 " of %zu %s", finding->gain.steps,
-                a->steps.judged_count, gw_has_steps(a) ? "steps" : "stretches of the run");
+                a->steps.judged_count, gw_word_for_steps(a));
     fputc('.', out);
 }
 

@@ -55,6 +55,11 @@ static inline bool gw_has_steps(const gw_analysis *a)
     return a->steps.source != GW_STEPS_NONE && a->steps.judged_count > 1;
 }
 
+static inline const char *gw_word_for_steps(const gw_analysis *a)
+{
+    return gw_has_steps(a) ? "steps" : "stretches of the run";
+}
+
 static inline bool gw_hangs(const gw_analysis *a)
 {
     return a->hang.kind > GW_HANG_PAUSED;

@@ -55,8 +55,7 @@ static void say_causes(const speech *s)
             break;
         if (cause == worst && culprits->are_occasional)
             fprintf(s->out, "Rank %" PRId64 " is late in only %" PRId64 " of %zu %s.\n", rank,
-                    cause->late_steps, s->a->steps.judged_count,
-                    gw_has_steps(s->a) ? "steps" : "stretches of the run");
+                    cause->late_steps, s->a->steps.judged_count, gw_word_for_steps(s->a));
         fputs(cause == worst ? "Cause" : "Cause too", s->out);
         if (culprits->ranks.count > 1)
             fprintf(s->out, " on rank %" PRId64, rank);
