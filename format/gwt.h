@@ -10,7 +10,7 @@
 #include "format/schema.h"
 
 enum {
-    GW_GWT_VERSION = 1,
+    GW_GWT_VERSION = 2,
     GW_GWT_HEADER_SIZE = 16,
     GW_GWT_BLOCK_HEADER_SIZE = 48,
     GW_GWT_STRINGS = 0xffff, /* the `kind` of a block of strings */

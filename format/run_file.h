@@ -8,7 +8,7 @@
 #include "format/schema.h"
 
 enum {
-    GW_RUN_VERSION = 1
+    GW_RUN_VERSION = 2
 };
 
 typedef struct gw_run gw_run;

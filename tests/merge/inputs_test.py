@@ -193,7 +193,7 @@ def replace(name, **dataset):
 @pytest.mark.parametrize(
     "change, words",
     [
-        (lambda file: file.attrs.modify("format_version", 2), "version 2, newer"),
+        (lambda file: file.attrs.modify("format_version", 3), "version 3, newer"),
         (lambda file: file.attrs.pop("gpuwrap_run"), "not one of gpuwrap's"),
         (
             replace("index/mpi_calls", data=[[0, 0, 3], [1, 3, 2**62]]),

@@ -10,7 +10,7 @@ from planting import MS, NCCL_KERNEL, SECOND, US, WORLD, Job
 def test_a_healthy_run_has_no_warning_and_an_index(tmp_path):
     run = Job(tmp_path, 3).start(calls=4).merge("--verdict")
     assert run.warnings() == [] and run.stderr.count("gpuwrap: ") == 2
-    assert run.file.attrs["format_version"] == 1
+    assert run.file.attrs["format_version"] == 2
     assert run.file["index/mpi_calls"][:].tolist() == [[0, 0, 4], [1, 4, 4], [2, 8, 4]]
     assert run.column("operations", "match") == [0, 1, 2, 3] * 3
     assert run.column("operations", "interval") == list(range(12))
