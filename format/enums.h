@@ -91,6 +91,12 @@
     X(GW_MIGRATION_GPU_FAULT, "gpu_fault") \
     X(GW_MIGRATION_CPU_FAULT, "cpu_fault")
 
+/* A `graph` row tells the stream of a graph's launch, which its kernels' rows do not. */
+#define GW_DEPENDENCY_KINDS(X) \
+    X(GW_DEPENDENCY_STREAM, "stream") \
+    X(GW_DEPENDENCY_HOST, "host") \
+    X(GW_DEPENDENCY_GRAPH, "graph")
+
 #define GW_ENUMS(X) \
     X(library, GW_LIBRARIES) \
     X(kernel_kind, GW_KERNEL_KINDS) \
@@ -102,6 +108,7 @@
     X(clock_source, GW_CLOCK_SOURCES) \
     X(match_basis, GW_MATCH_BASES) \
     X(migration_kind, GW_MIGRATION_KINDS) \
+    X(dependency_kind, GW_DEPENDENCY_KINDS) \
     X(operation_kind, GW_OPERATION_KINDS)
 /* clang-format on */
 

@@ -46,14 +46,17 @@
     X(name, TEXT, KEY, "direction and memory kinds, as in `Memcpy HtoD (Pinned -> Device)`") \
     X(kind, ENUM(copy_kind), BY_KEY, "copy or memset") \
     GW_GPU_COLUMNS(X) \
-    X(bytes, BYTES, BY_KEY, "size")
+    X(bytes, BYTES, BY_KEY, "size") \
+    X(from_device, INT32, BY_KEY, "of a copy between two GPUs, the one that it reads") \
+    X(to_device, INT32, BY_KEY, "the one that it writes")
 
 #define GW_CUDA_CALL_COLUMNS(X) \
     GW_INTERVAL_COLUMNS(X) \
     X(name, TEXT, KEY, "CUDA runtime or driver function") \
     X(kind, ENUM(call_kind), BY_KEY, "what it does to the calling thread") \
     X(thread, INT64, DELTA, "calling thread") \
-    X(correlation, INT64, DELTA, "shared with the kernels and copies that it launched")
+    X(correlation, INT64, DELTA, "shared with the kernels and copies that it launched") \
+    X(device, INT32, DELTA, "the thread's current GPU")
 
 #define GW_MPI_CALL_COLUMNS(X) \
     GW_INTERVAL_COLUMNS(X) \
@@ -257,6 +260,32 @@
     X(bytes, BYTES, BY_KEY, "size of a move") \
     X(faults, INT64, BY_KEY, "faults that were served together")
 
+/* Only the blocking streams: work on one waits for the legacy default stream, and the other way. */
+#define GW_STREAM_COLUMNS(X) \
+    GW_OWNER_COLUMNS(X) \
+    X(device, INT32, PLAIN, "the process's number for the GPU") \
+    X(stream, INT32, PLAIN, "as in /kernels") \
+    X(legacy_stream, INT32, PLAIN, "the legacy default stream of its context")
+
+/* Events have no rows: a wait for one names the stream and the time of its latest record. */
+#define GW_DEPENDENCY_COLUMNS(X) \
+    GW_OWNER_COLUMNS(X) \
+    X(time, TIME, DELTA, "when the call was made") \
+    X(kind, ENUM(dependency_kind), KEY, "what waits") \
+    X(correlation, INT64, DELTA, "that of the call") \
+    X(device, INT32, BY_KEY, "the GPU of `stream`") \
+    X(stream, INT32, BY_KEY, "the stream that waits, or into which the graph is launched") \
+    X(on_device, INT32, BY_KEY, "the GPU that is waited for") \
+    X(on_stream, INT32, BY_KEY, "the stream that is waited for; null for all of that GPU") \
+    X(issued_by, TIME, AFTER_START, "the wait is for what had been issued there by then")
+
+/* Nodes that are no kernel or copy are in no other table, and only pass dependencies on. */
+#define GW_GRAPH_EDGE_COLUMNS(X) \
+    GW_OWNER_COLUMNS(X) \
+    X(time, TIME, DELTA, "a launch of the graph; the edge holds for all of them") \
+    X(graph_node, INT64, DELTA, "as in /kernels and /copies") \
+    X(after_node, INT64, DELTA, "a node that it waits for; null if there is none")
+
 /* X(constant, row type, table name, columns, help) */
 #define GW_RECORD_KINDS(X) \
     X(GW_PROCESSES, process, "processes", GW_PROCESS_COLUMNS, "Each recorded process") \
@@ -282,7 +311,10 @@
     X(GW_REPLAYS, replay, "replays", GW_REPLAY_COLUMNS, "Time that --metrics disturbed") \
     X(GW_METRICS, metric, "metrics", GW_METRIC_COLUMNS, "Each metric of each measured launch") \
     X(GW_SENSORS, sensor, "sensors", GW_SENSOR_COLUMNS, "Power, clocks and temperature of the GPUs") \
-    X(GW_MIGRATIONS, migration, "migrations", GW_MIGRATION_COLUMNS, "Migrations and page faults of managed memory")
+    X(GW_MIGRATIONS, migration, "migrations", GW_MIGRATION_COLUMNS, "Migrations and page faults of managed memory") \
+    X(GW_STREAMS, blocking_stream, "streams", GW_STREAM_COLUMNS, "CUDA streams that synchronise with the default one") \
+    X(GW_DEPENDENCIES, dependency, "dependencies", GW_DEPENDENCY_COLUMNS, "What streams and host threads waited for") \
+    X(GW_GRAPH_EDGES, graph_edge, "graph_edges", GW_GRAPH_EDGE_COLUMNS, "The edges of each executable CUDA graph")
 /* clang-format on */
 
 #endif

@@ -26,7 +26,7 @@ static void finish_plain_row(gw_writing *own, gw_kind kind, void *row, int64_t t
 /* Each file of a process repeats the rows that are still in force. */
 static bool is_repeat(gw_map *seen, gw_kind kind, const void *row)
 {
-    if (kind != GW_DEVICES && kind != GW_SETTINGS && kind != GW_NOTES)
+    if (kind != GW_DEVICES && kind != GW_SETTINGS && kind != GW_NOTES && kind != GW_STREAMS)
         return false;
     uint64_t key = gw_hash_bytes(row, gw_schemas[kind].column_count * sizeof(int64_t));
     size_t known = seen->count;
