@@ -97,6 +97,21 @@
     X(GW_DEPENDENCY_HOST, "host") \
     X(GW_DEPENDENCY_GRAPH, "graph")
 
+#define GW_FRAME_KINDS(X) \
+    X(GW_FRAME_NATIVE, "native") \
+    X(GW_FRAME_PYTHON, "python") \
+    X(GW_FRAME_MISSING, "missing")
+
+/* `ready` has no core; `io` is blocked on a file; `gil` waits for Python's global lock; `gc` is in
+ * Python's garbage collector. */
+#define GW_THREAD_STATES(X) \
+    X(GW_THREAD_RUNNING, "running") \
+    X(GW_THREAD_READY, "ready") \
+    X(GW_THREAD_ASLEEP, "asleep") \
+    X(GW_THREAD_IO, "io") \
+    X(GW_THREAD_GIL, "gil") \
+    X(GW_THREAD_GC, "gc")
+
 #define GW_ENUMS(X) \
     X(library, GW_LIBRARIES) \
     X(kernel_kind, GW_KERNEL_KINDS) \
@@ -109,6 +124,8 @@
     X(match_basis, GW_MATCH_BASES) \
     X(migration_kind, GW_MIGRATION_KINDS) \
     X(dependency_kind, GW_DEPENDENCY_KINDS) \
+    X(frame_kind, GW_FRAME_KINDS) \
+    X(thread_state, GW_THREAD_STATES) \
     X(operation_kind, GW_OPERATION_KINDS)
 /* clang-format on */
 

@@ -56,13 +56,15 @@
     X(kind, ENUM(call_kind), BY_KEY, "what it does to the calling thread") \
     X(thread, INT64, DELTA, "calling thread") \
     X(correlation, INT64, DELTA, "shared with the kernels and copies that it launched") \
-    X(device, INT32, DELTA, "the thread's current GPU")
+    X(device, INT32, DELTA, "the thread's current GPU") \
+    X(path, INT32, PLAIN, "where it was called, for a sample of the launches; see /frames")
 
 #define GW_MPI_CALL_COLUMNS(X) \
     GW_INTERVAL_COLUMNS(X) \
     X(name, TEXT, KEY, "MPI function") \
     X(thread, INT64, DELTA, "calling thread") \
-    X(calls, INT64, BY_KEY, "1, or the number of calls in a folded polling loop")
+    X(calls, INT64, BY_KEY, "1, or the number of calls in a folded polling loop") \
+    X(path, INT32, BY_KEY, "where it was called; see /frames")
 
 #define GW_RANGE_COLUMNS(X) \
     GW_INTERVAL_COLUMNS(X) \
@@ -101,7 +103,8 @@
     X(protocol, TEXT, BY_KEY, "NCCL protocol") \
     X(basis, ENUM(match_basis), PLAIN, "what `ordinal` and `round` rest on") \
     X(interval, INT64, MERGED, "row in /kernels (NCCL) or /mpi_calls (MPI) that carries it") \
-    X(match, INT64, MERGED, "from 0, shared by all ranks' parts of one operation")
+    X(match, INT64, MERGED, "from 0, shared by all ranks' parts of one operation") \
+    X(path, INT32, BY_KEY, "where it was issued; see /frames")
 
 /* Written at each heartbeat: a row for each operation that a call in progress waits for, or one
  * with null operation columns. */
@@ -286,6 +289,35 @@
     X(graph_node, INT64, DELTA, "as in /kernels and /copies") \
     X(after_node, INT64, DELTA, "a node that it waits for; null if there is none")
 
+/* A tree for each process: a path is a frame and all its callers. Two numbers may stand for equal
+ * paths. A run file has each number once, after its caller's. */
+#define GW_FRAME_COLUMNS(X) \
+    GW_OWNER_COLUMNS(X) \
+    X(path, INT32, DELTA, "the process's number, from 1, for the path that ends in this frame") \
+    X(caller, INT32, DELTA, "the path of its caller; null for an outermost frame") \
+    X(kind, ENUM(frame_kind), PLAIN, "`missing` stands for frames that could not be read") \
+    X(function, TEXT, DELTA, "its name, if known; demangled in a run file") \
+    X(file, TEXT, DELTA, "source file, if known") \
+    X(line, INT32, PLAIN, "the line that was running or calling") \
+    X(module, TEXT, DELTA, "path of the executable or shared library of a native frame") \
+    X(offset, INT64, PLAIN, "address within the module's file, where there is no line")
+
+/* A thread's rows do not overlap. Time between them was not sampled. */
+#define GW_SAMPLE_COLUMNS(X) \
+    GW_INTERVAL_COLUMNS(X) \
+    X(thread, INT64, DELTA, "the thread, which is looked at about every 10 ms") \
+    X(state, ENUM(thread_state), PLAIN, "what it was doing") \
+    X(path, INT32, PLAIN, "where, if known; see /frames")
+
+/* Taken after a second without CUDA, NCCL or MPI work, and then ever more seldom. */
+#define GW_STANDSTILL_COLUMNS(X) \
+    GW_OWNER_COLUMNS(X) \
+    X(time, TIME, DELTA, "when the threads were looked at; equal for all of one round") \
+    X(thread, INT64, DELTA, "the thread") \
+    X(name, TEXT, PLAIN, "its name") \
+    X(state, ENUM(thread_state), PLAIN, "what it was doing") \
+    X(path, INT32, PLAIN, "where, if known; see /frames")
+
 /* X(constant, row type, table name, columns, help) */
 #define GW_RECORD_KINDS(X) \
     X(GW_PROCESSES, process, "processes", GW_PROCESS_COLUMNS, "Each recorded process") \
@@ -314,7 +346,10 @@
     X(GW_MIGRATIONS, migration, "migrations", GW_MIGRATION_COLUMNS, "Migrations and page faults of managed memory") \
     X(GW_STREAMS, blocking_stream, "streams", GW_STREAM_COLUMNS, "CUDA streams that synchronise with the default one") \
     X(GW_DEPENDENCIES, dependency, "dependencies", GW_DEPENDENCY_COLUMNS, "What streams and host threads waited for") \
-    X(GW_GRAPH_EDGES, graph_edge, "graph_edges", GW_GRAPH_EDGE_COLUMNS, "The edges of each executable CUDA graph")
+    X(GW_GRAPH_EDGES, graph_edge, "graph_edges", GW_GRAPH_EDGE_COLUMNS, "The edges of each executable CUDA graph") \
+    X(GW_FRAMES, frame, "frames", GW_FRAME_COLUMNS, "The call paths that other tables refer to") \
+    X(GW_SAMPLES, sample, "samples", GW_SAMPLE_COLUMNS, "Where host threads spent their time") \
+    X(GW_STANDSTILLS, standstill, "standstills", GW_STANDSTILL_COLUMNS, "Every thread of a process that stood still")
 /* clang-format on */
 
 #endif

@@ -90,7 +90,8 @@ static void call(int64_t count)
         gw_cuda_call_row *row = gw->recorder_is_on() ? gw->record_begin(GW_CUDA_CALLS) : NULL;
         if (!row)
             continue;
-        *row = (gw_cuda_call_row){0, 0, now, now + 1, call_name, GW_CALL_LAUNCH, thread, number, 0};
+        *row = (gw_cuda_call_row){0,      0,      now, now + 1, call_name, GW_CALL_LAUNCH,
+                                  thread, number, 0,   GW_NULL};
         gw->record_commit();
     }
 }

@@ -43,7 +43,8 @@ static void all_reduce(int64_t rank, progress *board, int64_t name)
         usleep(5000);
     gw->call_leave();
     operation->end = gw_now();
-    gw_mpi_call_row call = {0, 0, operation->start, operation->end, name, operation->thread, 1};
+    gw_mpi_call_row call = {0, 0,      operation->start, operation->end, name, operation->thread,
+                            1, GW_NULL};
     gw->record_commit();
     *(gw_mpi_call_row *)gw->record_begin(GW_MPI_CALLS) = call;
     gw->record_commit();
