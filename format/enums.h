@@ -82,7 +82,30 @@
     X(GW_OP_SCAN, "Scan", GW_ORDER_NONE, false, GW_BUS_NONE) \
     X(GW_OP_NEIGHBOR, "Neighbor", GW_ORDER_NONE, false, GW_BUS_NONE) \
     X(GW_OP_SETUP, "Setup", GW_ORDER_NONE, false, GW_BUS_NONE) \
-    X(GW_OP_FINALIZE, "Finalize", GW_ORDER_NONE, false, GW_BUS_NONE)
+    X(GW_OP_FINALIZE, "Finalize", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_PSEND, "PSend", GW_ORDER_NONE, false, GW_BUS_ONE) \
+    X(GW_OP_PRECV, "PRecv", GW_ORDER_NONE, false, GW_BUS_ONE) \
+    X(GW_OP_WIN_CREATE, "WinCreate", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_WIN_FREE, "WinFree", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_WIN_FENCE, "WinFence", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_WIN_POST, "WinPost", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_WIN_START, "WinStart", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_WIN_COMPLETE, "WinComplete", GW_ORDER_MESSAGE, false, GW_BUS_NONE) \
+    X(GW_OP_WIN_WAIT, "WinWait", GW_ORDER_MESSAGE, false, GW_BUS_NONE) \
+    X(GW_OP_WIN_LOCK, "WinLock", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_WIN_UNLOCK, "WinUnlock", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_WIN_FLUSH, "WinFlush", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_PUT, "Put", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_GET, "Get", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_ACCUMULATE, "Accumulate", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_FILE_READ, "FileRead", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_FILE_WRITE, "FileWrite", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_FILE_READ_ALL, "FileReadAll", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_FILE_WRITE_ALL, "FileWriteAll", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_FILE_OPEN, "FileOpen", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_FILE_CLOSE, "FileClose", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_FILE_SYNC, "FileSync", GW_ORDER_NONE, false, GW_BUS_NONE) \
+    X(GW_OP_FILE_SET, "FileSet", GW_ORDER_NONE, false, GW_BUS_NONE)
 
 #define GW_MIGRATION_KINDS(X) \
     X(GW_MIGRATION_TO_DEVICE, "to_device") \

@@ -18,9 +18,41 @@ typedef enum {
 /* A collective of zero bytes guarantees nothing, a barrier aside. `bytes` may be GW_NULL. */
 gw_order gw_operation_order(int64_t kind, int64_t bytes);
 
+/* An epoch of a window is two messages without data: from the target's MPI_Win_post to the origin's
+ * MPI_Win_start, and back from MPI_Win_complete to MPI_Win_wait. */
+static inline bool gw_operation_sends(int64_t kind)
+{
+    return kind == GW_OP_SEND || kind == GW_OP_PSEND || kind == GW_OP_WIN_POST ||
+           kind == GW_OP_WIN_COMPLETE;
+}
+
+static inline bool gw_operation_receives(int64_t kind)
+{
+    return kind == GW_OP_RECV || kind == GW_OP_PRECV || kind == GW_OP_WIN_START ||
+           kind == GW_OP_WIN_WAIT;
+}
+
 static inline bool gw_operation_is_message(int64_t kind)
 {
-    return kind == GW_OP_SEND || kind == GW_OP_RECV;
+    return gw_operation_sends(kind) || gw_operation_receives(kind);
+}
+
+/* Whether it acts on the window of its `peer`, which makes no call for it. */
+static inline bool gw_operation_is_one_sided(int64_t kind)
+{
+    return kind >= GW_OP_WIN_LOCK && kind <= GW_OP_ACCUMULATE;
+}
+
+/* Whether no other rank has a part in it. It then has no ordinal, and is never matched. */
+static inline bool gw_operation_is_independent(int64_t kind)
+{
+    return gw_operation_is_one_sided(kind) || kind == GW_OP_FILE_READ || kind == GW_OP_FILE_WRITE;
+}
+
+/* Whether its time is that of a file system, not of a network. */
+static inline bool gw_operation_is_file_io(int64_t kind)
+{
+    return kind >= GW_OP_FILE_READ && kind <= GW_OP_FILE_SET;
 }
 
 /* The size that algbw divides by time, as nccl-tests defines it; GW_NULL if unknown. */

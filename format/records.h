@@ -82,7 +82,7 @@
     X(peer, INT32, PLAIN, "root of a collective or other end of a message, as a member") \
     X(tag, INT32, BY_KEY, "MPI tag") \
     X(ordinal, INT64, BY_KEY, "count of earlier collectives there, or of earlier such messages") \
-    X(round, INT64, BY_KEY, "replay of a CUDA graph, or step of an imported trace") \
+    X(round, INT64, BY_KEY, "replay of a CUDA graph, step of an imported trace, or use of an MPI request, window or file") \
     X(bytes, BYTES, BY_KEY, "count x element size; one member's share in gathers and scatters") \
     X(datatype, TEXT, BY_KEY, "element type")
 
@@ -104,7 +104,9 @@
     X(basis, ENUM(match_basis), PLAIN, "what `ordinal` and `round` rest on") \
     X(interval, INT64, MERGED, "row in /kernels (NCCL) or /mpi_calls (MPI) that carries it") \
     X(match, INT64, MERGED, "from 0, shared by all ranks' parts of one operation") \
-    X(path, INT32, BY_KEY, "where it was issued; see /frames")
+    X(path, INT32, BY_KEY, "where it was issued; see /frames") \
+    X(polled, TIME, AFTER_START, "when the polls began that led up to the completing one, with a little work between them") \
+    X(file, TEXT, BY_KEY, "the name of an MPI file, without its folder")
 
 /* Written at each heartbeat: a row for each operation that a call in progress waits for, or one
  * with null operation columns. */

@@ -19,7 +19,7 @@ static gw_clock_party party_of(const gw_operation_row *part, gw_order order, int
     if (order == GW_ORDER_ALL) {
         party.source = party.sink = true;
     } else if (order == GW_ORDER_MESSAGE) {
-        party.source = part->kind == GW_OP_SEND;
+        party.source = gw_operation_sends(part->kind);
         party.sink = !party.source;
     } else if (order != GW_ORDER_NONE && root_known) {
         party.source = is_root == (order == GW_ORDER_FROM_ROOT);

@@ -46,8 +46,8 @@ static bool key_of(const gw_operation_row *part, key *made)
     if (gw_operation_is_message(part->kind)) {
         if (!fits(part->member) || !fits(part->peer))
             return false;
-        made->sender = narrow(part->kind == GW_OP_SEND ? part->member : part->peer);
-        made->receiver = narrow(part->kind == GW_OP_SEND ? part->peer : part->member);
+        made->sender = narrow(gw_operation_sends(part->kind) ? part->member : part->peer);
+        made->receiver = narrow(gw_operation_sends(part->kind) ? part->peer : part->member);
         made->tag = narrow(part->tag);
     }
     return fits(part->communicator) && part->ordinal != GW_NULL;

@@ -36,7 +36,7 @@ static void count_gaps(gw_writing *own, const gw_operation_row *row, channels *u
                        gw_gaps *untied)
 {
     own->rank->nccl_operations += row->library == GW_LIBRARY_NCCL;
-    if (row->communicator == GW_NULL)
+    if (row->communicator == GW_NULL || gw_operation_is_independent(row->kind))
         return;
     const gw_merge_communicator *communicator = &own->merge->communicators.items[row->communicator];
     if (communicator->row.size == 1)

@@ -47,7 +47,7 @@ void gw_fit_communicators(gw_traffic *traffic, size_t count)
         if (class->communicator == GW_NONE)
             continue;
         traffic->fits[class->communicator].operations +=
-            class->kind == GW_OP_RECV ? 0 : class->count;
+            gw_operation_receives(class->kind) ? 0 : class->count;
         if (class->size > 0 && class->median_transfer > 0 && class->bus_factor > 0)
             add_point(&all[class->communicator], class->bus_factor * (double)class->size,
                       (double)class->median_transfer, class->samples);

@@ -99,7 +99,7 @@ void gw_compare_pairs(const gw_model *model, const gw_steps *steps, gw_traffic *
 {
     matrix m = {model, steps, .traffic = traffic};
     GW_EACH (class, &traffic->classes)
-        if (class->kind == GW_OP_RECV)
+        if (gw_operation_receives(class->kind) && class->bus_factor > 0)
             add_class(&m, class);
     GW_EACH (timed, &m.timings) {
         gw_pair *pair = &traffic->pairs.items[timed - m.timings.items];

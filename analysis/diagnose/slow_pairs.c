@@ -21,8 +21,9 @@ void gw_detect_slow_pairs(const gw_evidence *e, gw_diagnosis *d)
     gw_savings savings = {0};
     GW_EACH (class, &e->traffic->classes) {
         GW_EACH (receive, &class->parts) {
-            const gw_pair *pair =
-                class->kind == GW_OP_RECV ? gw_pair_of(e->model, e->traffic, *receive) : NULL;
+            const gw_pair *pair = gw_operation_receives(class->kind)
+                                      ? gw_pair_of(e->model, e->traffic, *receive)
+                                      : NULL;
             if (!is_slow(pair))
                 continue;
             gw_savings_note(e, &savings, gw_message_partner(e->model, *receive),

@@ -16,7 +16,7 @@ static uint64_t key_of(const gw_open_call_row *op)
                                (uint64_t)op->round);
     if (!gw_operation_is_message(op->kind))
         return key;
-    bool sends = op->kind == GW_OP_SEND;
+    bool sends = gw_operation_sends(op->kind);
     key = gw_hash_mix(key, (uint64_t)(sends ? op->member : op->peer));
     key = gw_hash_mix(key, (uint64_t)(sends ? op->peer : op->member));
     return gw_hash_mix(key, (uint64_t)op->tag);

@@ -19,7 +19,7 @@ static void consider_source(gw_arrows *arrows, const gw_carried *part)
     while (part->match != GW_NULL && arrows->fans.count <= (size_t)part->match)
         gw_push(&arrows->fans, {0});
     gw_fan *fan = fan_of(arrows, part);
-    bool sends = part->kind == GW_OP_SEND ||
+    bool sends = gw_operation_sends(part->kind) ||
                  (part->root && gw_operation_order(part->kind, part->size) == GW_ORDER_FROM_ROOT);
     if (fan && !fan->from_sender && (sends || !fan->has_source || part->start > fan->start))
         *fan = (gw_fan){part->start, part->interval, .has_source = true, .from_sender = sends};
@@ -68,8 +68,8 @@ gw_status gw_arrows_find(gw_arrows *arrows, const gw_input *input)
 gw_row_range gw_arrows_from(const gw_arrows *arrows, const gw_carried *part)
 {
     const gw_fan *fan = fan_of(arrows, part);
-    bool is_source =
-        fan && fan->interval == part->interval && (part->kind != GW_OP_RECV || !fan->from_sender);
+    bool is_source = fan && fan->interval == part->interval &&
+                     (!gw_operation_receives(part->kind) || !fan->from_sender);
     return is_source ? (gw_row_range){fan->first_arrow, fan->targets} : (gw_row_range){0, 0};
 }
 

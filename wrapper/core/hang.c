@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/map.h"
 #include "base/units.h"
+#include "format/operation.h"
 #include "wrapper/core/texts.h"
 #include "wrapper/core/trace.h"
 
@@ -65,9 +66,9 @@ static phrase describe(const char *lead, int64_t kind, int64_t communicator, int
     if (!operation)
         return said;
     char detail[64] = "";
-    if ((kind == GW_OP_SEND || kind == GW_OP_RECV) && peer != GW_NULL)
-        snprintf(detail, sizeof detail, " %s member %" PRId64, kind == GW_OP_SEND ? "to" : "from",
-                 peer);
+    if ((gw_operation_is_message(kind) || gw_operation_is_one_sided(kind)) && peer != GW_NULL)
+        snprintf(detail, sizeof detail, " %s member %" PRId64,
+                 gw_operation_receives(kind) ? "from" : "to", peer);
     else if (ordinal != GW_NULL)
         snprintf(detail, sizeof detail, " %" PRId64, ordinal);
     int64_t name = gw_map_get(&hang.communicator_names, (uint64_t)communicator);

@@ -35,7 +35,7 @@ static char *describe(const gw_analysis *a, const gw_open_call_row *op)
         fprintf(draft.out, "%s %s", op->library == GW_LIBRARY_MPI ? "MPI" : "NCCL",
                 kind_name(op->kind));
     if (peer != GW_NULL)
-        fprintf(draft.out, " %s rank %" PRId64, op->kind == GW_OP_SEND ? "to" : "from", peer);
+        fprintf(draft.out, " %s rank %" PRId64, gw_operation_sends(op->kind) ? "to" : "from", peer);
     else if (op->ordinal != GW_NULL && op->kind != GW_OP_FINALIZE && op->kind != GW_OP_SETUP)
         fprintf(draft.out, " %" PRId64, op->ordinal);
     fputs(" (", draft.out);
