@@ -16,6 +16,8 @@ CLEANFILES = compile-flags.txt
 DISTCLEANFILES = config.summary
 
 include base/Makefile.mk
+include gpu/Makefile.mk
+include job/Makefile.mk
 include format/Makefile.mk
 include launcher/Makefile.mk
 include wrapper/Makefile.mk

@@ -10,10 +10,10 @@
 #include "analysis/report/output.h"
 #include "analysis/source.h"
 #include "base/log.h"
-#include "base/pattern.h"
-#include "base/settings.h"
-#include "base/turn.h"
 #include "base/units.h"
+#include "job/pattern.h"
+#include "job/settings.h"
+#include "job/turn.h"
 
 #define OPTION_CONSTANT(constant, ...) constant,
 enum {

@@ -43,7 +43,7 @@ static inline uint64_t gw_magnitude(int64_t size)
 }
 
 /* Adds the key to a set, and tells whether it was missing. */
-static inline bool gw_first_sight(gw_map *set, uint64_t key)
+static inline bool gw_set_add(gw_map *set, uint64_t key)
 {
     size_t known = set->count;
     return gw_map_number(set, key) == known;

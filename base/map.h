@@ -1,4 +1,4 @@
-/* Hashing, and a hash map from 64-bit keys to 64-bit values. Safe for wrapper/; not locked. */
+/* Hashing, and a hash map from 64-bit keys to 64-bit values. Not locked. */
 #ifndef GW_BASE_MAP_H
 #define GW_BASE_MAP_H
 

@@ -1,4 +1,4 @@
-/* Paths. Safe for wrapper/; nothing here allocates. */
+/* Paths. Nothing here allocates. */
 #ifndef GW_BASE_PATH_H
 #define GW_BASE_PATH_H
 

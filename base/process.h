@@ -1,4 +1,4 @@
-/* What /proc tells about another process. Safe for wrapper/, but not in a signal handler. */
+/* What /proc tells about another process. Not safe in a signal handler. */
 #ifndef GW_BASE_PROCESS_H
 #define GW_BASE_PROCESS_H
 

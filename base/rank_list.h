@@ -1,4 +1,4 @@
-/* Lists of ranks, cores or NUMA nodes, kept as text such as "0-3,8". Safe for wrapper/. */
+/* Lists of ranks, cores or NUMA nodes, kept as text such as "0-3,8". */
 #ifndef GW_BASE_RANK_LIST_H
 #define GW_BASE_RANK_LIST_H
 

@@ -1,4 +1,4 @@
-/* A pool that numbers distinct texts from 0. Safe for wrapper/; not locked. */
+/* A pool that numbers distinct texts from 0. Not locked. */
 #ifndef GW_BASE_STRINGS_H
 #define GW_BASE_STRINGS_H
 

@@ -1,4 +1,4 @@
-/* Quantities as users write and read them. Safe for wrapper/, and blind to the locale.
+/* Quantities as users write and read them. Blind to the locale.
  *
  * A parser takes the whole text, sets its result only on success, and fails with GW_USAGE and a
  * message that quotes the text, before which the caller names the option. */

@@ -8,7 +8,7 @@ bench_programs += bench/floor.so bench/gpu-load
 endif
 bench_floor_so_SOURCES = bench/floor.c
 bench_floor_so_LDFLAGS = -shared
-bench_floor_so_LDADD = base/libbase.a -ldl
+bench_floor_so_LDADD = $(JOB_ARCHIVES) base/libbase.a -ldl
 bench_gpu_load_SOURCES = bench/gpu_load.c
 bench_gpu_load_CPPFLAGS = $(AM_CPPFLAGS) $(NCCL_CPPFLAGS)
 bench_gpu_load_LDADD = $(gpu_job_libs)

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/cupti_places.h"
+#include "gpu/cupti_places.h"
 
 enum {
     BUFFER_BYTES = 1 << 20,

@@ -135,6 +135,14 @@
     X(GW_THREAD_GIL, "gil") \
     X(GW_THREAD_GC, "gc")
 
+/* `roce` is RDMA over Ethernet; `ipoib` is an interface for sockets on an InfiniBand port. */
+#define GW_PORT_KINDS(X) \
+    X(GW_PORT_INFINIBAND, "infiniband") \
+    X(GW_PORT_ROCE, "roce") \
+    X(GW_PORT_ETHERNET, "ethernet") \
+    X(GW_PORT_IPOIB, "ipoib") \
+    X(GW_PORT_NVLINK, "nvlink")
+
 #define GW_ENUMS(X) \
     X(library, GW_LIBRARIES) \
     X(kernel_kind, GW_KERNEL_KINDS) \
@@ -149,6 +157,7 @@
     X(dependency_kind, GW_DEPENDENCY_KINDS) \
     X(frame_kind, GW_FRAME_KINDS) \
     X(thread_state, GW_THREAD_STATES) \
+    X(port_kind, GW_PORT_KINDS) \
     X(operation_kind, GW_OPERATION_KINDS)
 /* clang-format on */
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "format/gwt_layout.h"
+#include "format/gwt_private.h"
 
 static const uint8_t file_magic[8] = {0x89, 'G', 'W', 'T', '\r', '\n', 0x1a, '\n'};
 static const uint8_t block_magic[4] = {0xb7, 'G', 'W', 'B'};
@@ -110,7 +110,7 @@ bool gw_gwt_scratch_reserve(gw_gwt_scratch *scratch, size_t size)
 void gw_gwt_plan_start(gw_gwt_plan *plan, gw_kind kind)
 {
     int time_column = gw_schema_time_column(kind);
-    plan->lane_count = 0;
+    plan->series_count = 0;
     plan->time_cell = time_column < 0 ? ZERO_CELL : (uint32_t)time_column;
     plan->key_cell = ZERO_CELL;
     plan->cells_used = ZERO_CELL + 1;
@@ -122,32 +122,32 @@ void gw_gwt_plan_constant(gw_gwt_plan *plan, size_t column, int64_t value)
     plan->history[column] = gw_known_or(value, 0);
 }
 
-gw_gwt_lane *gw_gwt_plan_lane(gw_gwt_plan *plan, size_t column, gw_coding coding)
+gw_gwt_series *gw_gwt_plan_series(gw_gwt_plan *plan, size_t column, gw_coding coding)
 {
     uint32_t own = (uint32_t)column;
-    gw_gwt_lane *lane = &plan->lanes[plan->lane_count++];
-    *lane = (gw_gwt_lane){.column = own, .base = ZERO_CELL, .store = own};
+    gw_gwt_series *series = &plan->series[plan->series_count++];
+    *series = (gw_gwt_series){.column = own, .base = ZERO_CELL, .store = own};
     switch (coding) {
     case GW_CODING_DELTA:
-        lane->base = own;
+        series->base = own;
         break;
     case GW_CODING_AFTER_END:
-        lane->base = own + 1;
+        series->base = own + 1;
         break;
     case GW_CODING_AFTER_START:
-        lane->base = plan->time_cell;
+        series->base = plan->time_cell;
         break;
     case GW_CODING_KEY:
         plan->key_cell = own;
         break;
     case GW_CODING_BY_KEY:
-        lane->base = lane->store = plan->cells_used;
-        lane->key_mask = GW_GWT_KEY_SLOTS - 1;
+        series->base = series->store = plan->cells_used;
+        series->key_mask = GW_GWT_KEY_SLOTS - 1;
         memset(plan->history + plan->cells_used, 0, GW_GWT_KEY_SLOTS * sizeof *plan->history);
         plan->cells_used += GW_GWT_KEY_SLOTS;
         break;
     default:
         break;
     }
-    return lane;
+    return series;
 }

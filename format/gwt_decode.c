@@ -2,7 +2,7 @@
 #include <string.h>
 #include <zstd.h>
 
-#include "format/gwt_layout.h"
+#include "format/gwt_private.h"
 
 struct gw_gwt_decoder {
     ZSTD_DCtx *zstd;
@@ -86,40 +86,41 @@ static bool read_directory(gw_gwt_decoder *decoder, const gw_gwt_block *block, i
             model[i] = code ? gw_gwt_value(code, 0) : GW_NULL;
             gw_gwt_plan_constant(plan, i, model[i]);
         } else if (coding < GW_CODING_MERGED) {
-            sizes[plan->lane_count] = size;
-            gw_gwt_plan_lane(plan, i, (gw_coding)coding);
+            sizes[plan->series_count] = size;
+            gw_gwt_plan_series(plan, i, (gw_coding)coding);
         } else {
             return false;
         }
     }
-    for (size_t i = 0; i < plan->lane_count; i++) {
+    for (size_t i = 0; i < plan->series_count; i++) {
         if (sizes[i] > (uint64_t)(end - at))
             return false;
-        plan->lanes[i].at = at;
-        plan->lanes[i].end = at += sizes[i];
+        plan->series[i].at = at;
+        plan->series[i].end = at += sizes[i];
     }
     return true;
 }
 
-static bool read_lanes(gw_gwt_plan *plan, const int64_t *model, int64_t *values, size_t count,
-                       size_t width)
+static bool read_series(gw_gwt_plan *plan, const int64_t *model, int64_t *values, size_t count,
+                        size_t width)
 {
     int64_t *history = plan->history;
     const int64_t *key = &history[plan->key_cell];
-    const gw_gwt_lane *lanes_end = plan->lanes + plan->lane_count;
+    const gw_gwt_series *series_end = plan->series + plan->series_count;
     for (int64_t *row = values; row < values + count * width; row += width) {
         memcpy(row, model, width * sizeof *row);
-        for (gw_gwt_lane *lane = plan->lanes; lane < lanes_end; lane++) {
+        for (gw_gwt_series *series = plan->series; series < series_end; series++) {
             uint64_t code;
-            if (!(lane->at = get_varint(lane->at, lane->end, &code)))
+            if (!(series->at = get_varint(series->at, series->end, &code)))
                 return false;
-            int64_t *cells = history + (*key & lane->key_mask);
+            int64_t *cells = history + (*key & series->key_mask);
             if (code)
-                row[lane->column] = cells[lane->store] = gw_gwt_value(code, cells[lane->base]);
+                row[series->column] = cells[series->store] =
+                    gw_gwt_value(code, cells[series->base]);
         }
     }
-    for (const gw_gwt_lane *lane = plan->lanes; lane < lanes_end; lane++)
-        if (lane->at != lane->end)
+    for (const gw_gwt_series *series = plan->series; series < series_end; series++)
+        if (series->at != series->end)
             return false;
     return true;
 }
@@ -139,7 +140,7 @@ gw_status gw_gwt_decode_rows(gw_gwt_decoder *decoder, const gw_gwt_block *block,
     gw_gwt_plan_start(&decoder->plan, kind);
     if (!read_directory(decoder, block, model))
         return damaged("its list of columns is not sound");
-    if (!read_lanes(&decoder->plan, model, rows, block->rows, gw_schemas[kind].column_count))
+    if (!read_series(&decoder->plan, model, rows, block->rows, gw_schemas[kind].column_count))
         return damaged("a column does not have one value for each row");
     return GW_OK;
 }

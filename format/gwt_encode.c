@@ -2,7 +2,7 @@
 #include <string.h>
 #include <zstd.h>
 
-#include "format/gwt_layout.h"
+#include "format/gwt_private.h"
 
 enum {
     LEVEL = 1,
@@ -115,7 +115,7 @@ static void find_varying(const gw_schema *schema, const int64_t *values, size_t 
     }
 }
 
-/* Gives each column that varies a lane, with room for its longest codes. */
+/* Gives each column that varies a series, with room for its longest codes. */
 static bool plan_columns(gw_gwt_encoder *encoder, gw_kind kind, const int64_t *values, size_t count)
 {
     const gw_schema *schema = &gw_schemas[kind];
@@ -126,32 +126,32 @@ static bool plan_columns(gw_gwt_encoder *encoder, gw_kind kind, const int64_t *v
     gw_gwt_plan_start(plan, kind);
     for (size_t i = 0; i < schema->column_count; i++) {
         if (varies[i])
-            gw_gwt_plan_lane(plan, i, schema->columns[i].coding);
+            gw_gwt_plan_series(plan, i, schema->columns[i].coding);
         else
             gw_gwt_plan_constant(plan, i, first_value(schema, values, i));
     }
-    /* The extra cache line keeps the lanes from competing for the same cache sets. */
+    /* The extra cache line keeps the series from competing for the same cache sets. */
     size_t room = count * GW_VARINT_MAX + 64;
-    if (!gw_gwt_scratch_reserve(&encoder->raw, plan->lane_count * room))
+    if (!gw_gwt_scratch_reserve(&encoder->raw, plan->series_count * room))
         return false;
-    for (size_t i = 0; i < plan->lane_count; i++)
-        plan->lanes[i].at = plan->lanes[i].end = encoder->raw.bytes + i * room;
+    for (size_t i = 0; i < plan->series_count; i++)
+        plan->series[i].at = plan->series[i].end = encoder->raw.bytes + i * room;
     return true;
 }
 
-static void write_lanes(gw_gwt_plan *plan, const int64_t *values, size_t count, size_t width)
+static void write_series(gw_gwt_plan *plan, const int64_t *values, size_t count, size_t width)
 {
     int64_t *history = plan->history;
     const int64_t *key = &history[plan->key_cell];
-    const gw_gwt_lane *lanes_end = plan->lanes + plan->lane_count;
+    const gw_gwt_series *series_end = plan->series + plan->series_count;
     for (const int64_t *row = values; row < values + count * width; row += width) {
-        for (gw_gwt_lane *lane = plan->lanes; lane < lanes_end; lane++) {
-            int64_t value = row[lane->column];
-            int64_t *cells = history + (*key & lane->key_mask);
-            uint64_t code = gw_gwt_code(value, cells[lane->base]);
+        for (gw_gwt_series *series = plan->series; series < series_end; series++) {
+            int64_t value = row[series->column];
+            int64_t *cells = history + (*key & series->key_mask);
+            uint64_t code = gw_gwt_code(value, cells[series->base]);
             if (code)
-                cells[lane->store] = value;
-            lane->end = put_varint(lane->end, code);
+                cells[series->store] = value;
+            series->end = put_varint(series->end, code);
         }
     }
 }
@@ -160,12 +160,12 @@ static size_t write_directory(const gw_gwt_plan *plan, const gw_schema *schema,
                               const int64_t *values, uint8_t *directory)
 {
     uint8_t *at = directory;
-    const gw_gwt_lane *lane = plan->lanes;
+    const gw_gwt_series *series = plan->series;
     for (size_t i = 0; i < schema->column_count; i++) {
         *at++ = (uint8_t)schema->columns[i].coding;
-        if (lane < plan->lanes + plan->lane_count && lane->column == i) {
-            at = put_varint(at, (uint64_t)(lane->end - lane->at));
-            lane++;
+        if (series < plan->series + plan->series_count && series->column == i) {
+            at = put_varint(at, (uint64_t)(series->end - series->at));
+            series++;
         } else {
             at = put_varint(put_varint(at, 0), gw_gwt_code(first_value(schema, values, i), 0));
         }
@@ -197,16 +197,16 @@ gw_status gw_gwt_encode_rows(gw_gwt_encoder *encoder, gw_kind kind, const void *
         return out_of_memory();
     const gw_schema *schema = &gw_schemas[kind];
     gw_gwt_plan *plan = &encoder->plan;
-    write_lanes(plan, rows, count, schema->column_count);
+    write_series(plan, rows, count, schema->column_count);
 
     uint8_t directory[GW_MAX_COLUMNS * (2 + GW_VARINT_MAX)];
     gw_bytes pieces[1 + GW_MAX_COLUMNS];
     pieces[0] = (gw_bytes){directory, write_directory(plan, schema, rows, directory)};
-    for (size_t i = 0; i < plan->lane_count; i++) {
-        const gw_gwt_lane *lane = &plan->lanes[i];
-        pieces[1 + i] = (gw_bytes){lane->at, (size_t)(lane->end - lane->at)};
+    for (size_t i = 0; i < plan->series_count; i++) {
+        const gw_gwt_series *series = &plan->series[i];
+        pieces[1 + i] = (gw_bytes){series->at, (size_t)(series->end - series->at)};
     }
-    return pack(encoder, describe_rows(kind, rows, count), pieces, 1 + plan->lane_count, block);
+    return pack(encoder, describe_rows(kind, rows, count), pieces, 1 + plan->series_count, block);
 }
 
 gw_status gw_gwt_encode_strings(gw_gwt_encoder *encoder, int64_t first, char *const *texts,

@@ -320,6 +320,20 @@
     X(state, ENUM(thread_state), PLAIN, "what it was doing") \
     X(path, INT32, PLAIN, "where, if known; see /frames")
 
+/* One process of a host reads these for all. A port counts every job's traffic. */
+#define GW_PORT_COLUMNS(X) \
+    GW_OWNER_COLUMNS(X) \
+    X(time, TIME, DELTA, "when it was read") \
+    X(name, TEXT, KEY, "as in `mlx5_0:1`, `eth0` or `GPU 0000:3b:00.0`") \
+    X(kind, ENUM(port_kind), BY_KEY, "what it is a port of") \
+    X(elapsed, DURATION, BY_KEY, "the time before `time` that the counts cover") \
+    X(rate, INT64, BY_KEY, "bits a second that it can send; 0 while it is down") \
+    X(sent, BYTES, BY_KEY, "in that time") \
+    X(received, BYTES, BY_KEY, "in that time") \
+    X(errors, INT64, PLAIN, "damaged, lost and repeated packets in that time") \
+    X(counter, TEXT, BY_KEY, "the error counter that rose most") \
+    X(flaps, INT64, PLAIN, "how often the link went down in that time")
+
 /* X(constant, row type, table name, columns, help) */
 #define GW_RECORD_KINDS(X) \
     X(GW_PROCESSES, process, "processes", GW_PROCESS_COLUMNS, "Each recorded process") \
@@ -351,7 +365,8 @@
     X(GW_GRAPH_EDGES, graph_edge, "graph_edges", GW_GRAPH_EDGE_COLUMNS, "The edges of each executable CUDA graph") \
     X(GW_FRAMES, frame, "frames", GW_FRAME_COLUMNS, "The call paths that other tables refer to") \
     X(GW_SAMPLES, sample, "samples", GW_SAMPLE_COLUMNS, "Where host threads spent their time") \
-    X(GW_STANDSTILLS, standstill, "standstills", GW_STANDSTILL_COLUMNS, "Every thread of a process that stood still")
+    X(GW_STANDSTILLS, standstill, "standstills", GW_STANDSTILL_COLUMNS, "Every thread of a process that stood still") \
+    X(GW_PORTS, port, "ports", GW_PORT_COLUMNS, "Counters of the hosts' network ports and NVLinks")
 /* clang-format on */
 
 #endif

@@ -1,5 +1,5 @@
 /* What a run file holds: found and checked when it is opened, and looked up later. */
-#include "format/run_private.h"
+#include "format/run_file_private.h"
 #include "format/run_texts.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/parallel.h"
-#include "format/run_private.h"
+#include "format/run_file_private.h"
 
 struct gw_cursor {
     gw_run *run;

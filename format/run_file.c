@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/temporary.h"
-#include "format/run_private.h"
+#include "format/run_file_private.h"
 
 static const char *const MARK = "gpuwrap_run";
 

@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/parallel.h"
-#include "format/run_private.h"
+#include "format/run_file_private.h"
 
 typedef struct {
     gw_slab *slab;

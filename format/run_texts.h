@@ -4,7 +4,7 @@
 #ifndef GW_FORMAT_RUN_TEXTS_H
 #define GW_FORMAT_RUN_TEXTS_H
 
-#include "format/run_private.h"
+#include "format/run_file_private.h"
 
 /* Writes all `count` rows, which are valid UTF-8. */
 bool gw_run_write_texts(hid_t column, size_t count, char *const *texts);

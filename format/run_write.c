@@ -4,7 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
-#include "format/run_private.h"
+#include "format/run_file_private.h"
 #include "format/run_slab.h"
 #include "format/run_texts.h"
 

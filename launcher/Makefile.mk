@@ -6,7 +6,7 @@ gpuwrap_SOURCES = \
 	launcher/force.c launcher/force.h \
 	launcher/hooks.c launcher/hooks.h \
 	launcher/inventory.c launcher/inventory.h \
-	launcher/ledger.c launcher/ledger.h \
+	launcher/rendezvous.c launcher/rendezvous.h \
 	launcher/log_file.c launcher/log_file.h \
 	launcher/main.c \
 	launcher/metrics.c launcher/metrics.h \
@@ -16,4 +16,4 @@ gpuwrap_SOURCES = \
 	launcher/program.c launcher/program.h \
 	launcher/sharers.c launcher/sharers.h \
 	launcher/system.c launcher/system.h
-gpuwrap_LDADD = base/libbase.a -ldl
+gpuwrap_LDADD = $(JOB_ARCHIVES) base/libbase.a -ldl

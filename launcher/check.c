@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "base/topology.h"
 #include "base/units.h"
 #include "config.h"
+#include "gpu/topology.h"
 #include "launcher/devices.h"
 #include "launcher/folder.h"
 #include "launcher/hooks.h"

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "launcher/ledger.h"
 #include "launcher/nearest.h"
+#include "launcher/rendezvous.h"
 #include "launcher/sharers.h"
 #include "launcher/system.h"
 
@@ -66,13 +66,14 @@ static void warn_of_crowding(const gw_job *job, const gw_device_choice *choice,
     uint64_t own = 0;
     for (size_t i = 0; i < choice->count; i++)
         own |= UINT64_C(1) << choice->items[i];
-    gw_ledger ledger = gw_ledger_open(job, "lists", gw_inventory_fingerprint(inventory));
+    gw_rendezvous rendezvous =
+        gw_rendezvous_open(job, "lists", gw_inventory_fingerprint(inventory));
     uint64_t all = own;
-    for (size_t i = 0; i < ledger.count; i++)
-        all |= (uint64_t)gw_known_or(ledger.entries[i], 0);
-    size_t used = (size_t)__builtin_popcountll(all), ranks = ledger.count;
-    bool crowded = gw_ledger_is_last(&ledger) && used < ranks && used < devices;
-    gw_ledger_close(&ledger, (int64_t)own);
+    for (size_t i = 0; i < rendezvous.count; i++)
+        all |= (uint64_t)gw_known_or(rendezvous.entries[i], 0);
+    size_t used = (size_t)__builtin_popcountll(all), ranks = rendezvous.count;
+    bool crowded = gw_rendezvous_is_last(&rendezvous) && used < ranks && used < devices;
+    gw_rendezvous_close(&rendezvous, (int64_t)own);
     if (crowded)
         gw_log("--devices puts this host's %zu ranks on %zu of its %zu GPUs. --devices auto shares "
                "them "

@@ -2,7 +2,7 @@
 #ifndef GW_LAUNCHER_DEVICES_H
 #define GW_LAUNCHER_DEVICES_H
 
-#include "base/job.h"
+#include "job/job.h"
 #include "launcher/inventory.h"
 
 /* Sets the variables that hide GPUs from the program and from the trace, and fills `visible` with

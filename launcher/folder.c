@@ -9,10 +9,10 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "base/launchers.h"
 #include "base/memory.h"
 #include "base/path.h"
-#include "base/pattern.h"
+#include "job/launchers.h"
+#include "job/pattern.h"
 #include "launcher/system.h"
 
 static gw_status fail_to_write(const char *path, int error)

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "base/job.h"
+#include "job/job.h"
 
 typedef struct {
     char path[PATH_MAX]; /* absolute */

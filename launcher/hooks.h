@@ -3,7 +3,7 @@
 #ifndef GW_LAUNCHER_HOOKS_H
 #define GW_LAUNCHER_HOOKS_H
 
-#include "base/settings.h"
+#include "job/settings.h"
 
 /* A path to the library that all those variables can carry. Free it. NULL, with a message, if there
  * is none. */

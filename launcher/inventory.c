@@ -7,7 +7,7 @@
 #include "base/map.h"
 #include "base/rank_list.h"
 #include "base/units.h"
-#include "base/uuid.h"
+#include "gpu/uuid.h"
 #include "launcher/system.h"
 
 static bool has_uuid(const gw_gpu *gpu, const char *beginning)

@@ -3,8 +3,8 @@
 #ifndef GW_LAUNCHER_INVENTORY_H
 #define GW_LAUNCHER_INVENTORY_H
 
-#include "base/nvml.h"
 #include "base/vector.h"
+#include "gpu/nvml.h"
 
 typedef struct {
     char *entry;       /* what stands for it in CUDA_VISIBLE_DEVICES */

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/job.h"
 #include "base/log.h"
 #include "base/vector.h"
+#include "job/job.h"
 #include "launcher/check.h"
 #include "launcher/devices.h"
 #include "launcher/folder.h"

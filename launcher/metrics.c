@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/counters.h"
-#include "base/kernel_filter.h"
 #include "base/log.h"
+#include "gpu/counters.h"
+#include "gpu/kernel_filter.h"
 #include "launcher/system.h"
 
 gw_status gw_metrics_join_options(const gw_arguments *arguments)

@@ -2,7 +2,7 @@
 #ifndef GW_LAUNCHER_METRICS_H
 #define GW_LAUNCHER_METRICS_H
 
-#include "base/settings.h"
+#include "job/settings.h"
 
 /* After the options have become variables: --metrics may be given many times, as in nvprof. */
 gw_status gw_metrics_join_options(const gw_arguments *arguments);

@@ -2,8 +2,8 @@
  * A rank cannot know how the others are bound, so it takes the nearest seat that is still free. */
 #include "launcher/nearest.h"
 
-#include "base/topology.h"
-#include "launcher/ledger.h"
+#include "gpu/topology.h"
+#include "launcher/rendezvous.h"
 #include "launcher/system.h"
 
 /* Less is nearer. */
@@ -18,10 +18,10 @@ static int64_t distance_to(const gw_gpu *gpu, const cpu_set_t *cores)
     return gw_known_or(gw_topology_distance(gpu->numa_node, cores), INT32_MAX);
 }
 
-static bool is_taken(const gw_ledger *ledger, size_t seat)
+static bool is_taken(const gw_rendezvous *rendezvous, size_t seat)
 {
-    for (size_t i = 0; i < ledger->count; i++)
-        if (ledger->entries[i] == (int64_t)seat)
+    for (size_t i = 0; i < rendezvous->count; i++)
+        if (rendezvous->entries[i] == (int64_t)seat)
             return true;
     return false;
 }
@@ -44,17 +44,18 @@ size_t gw_nearest_device(const gw_inventory *inventory, const gw_job *job)
      * come. */
     size_t own = rank * seats / ranks, opposite = (ranks - 1 - rank) * seats / ranks;
 
-    gw_ledger ledger = gw_ledger_open(job, "nearest", gw_inventory_fingerprint(inventory));
+    gw_rendezvous rendezvous =
+        gw_rendezvous_open(job, "nearest", gw_inventory_fingerprint(inventory));
     size_t best = own;
     int64_t least = INT64_MAX;
     for (size_t turn = 0; turn <= seats; turn++) {
         size_t seat = turn == 0 ? own : (opposite + turn - 1) % seats;
-        if (distances[seat * devices / seats] < least && !is_taken(&ledger, seat)) {
+        if (distances[seat * devices / seats] < least && !is_taken(&rendezvous, seat)) {
             least = distances[seat * devices / seats];
             best = seat;
         }
     }
-    gw_ledger_close(&ledger, (int64_t)best);
+    gw_rendezvous_close(&rendezvous, (int64_t)best);
     free(distances);
     return best * devices / seats;
 }

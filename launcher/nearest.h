@@ -2,7 +2,7 @@
 #ifndef GW_LAUNCHER_NEAREST_H
 #define GW_LAUNCHER_NEAREST_H
 
-#include "base/job.h"
+#include "job/job.h"
 #include "launcher/inventory.h"
 
 /* The device nearest this process's cores, among those that have not had their even share of the

@@ -2,7 +2,7 @@
 #ifndef GW_LAUNCHER_NVPROF_H
 #define GW_LAUNCHER_NVPROF_H
 
-#include "base/job.h"
+#include "job/job.h"
 
 /* Start one as {0}. */
 typedef struct {

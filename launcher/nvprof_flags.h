@@ -5,7 +5,7 @@
 #include "base/options.h"
 
 typedef enum {
-    GW_FLAG_SHARED,   /* one of gpuwrap's everyday options, in base/settings.c */
+    GW_FLAG_SHARED,   /* one of gpuwrap's everyday options, in job/settings.c */
     GW_FLAG_SETTING,  /* there too, for nvprof's sake */
     GW_FLAG_METRICS,  /* there too; it brings a table of its own */
     GW_FLAG_TABLE,    /* asks for a table; goes to gpuwrap-report */
@@ -23,7 +23,7 @@ typedef struct {
     const char *advice; /* why it, or another value, is refused or needless, and what to use */
 } gw_nvprof_flag;
 
-/* Those that base/settings.c parses come last. */
+/* Those that job/settings.c parses come last. */
 extern const gw_nvprof_flag gw_nvprof_flags[];
 extern const size_t gw_nvprof_flag_count;
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/units.h"
-#include "launcher/ledger.h"
+#include "launcher/rendezvous.h"
 #include "launcher/system.h"
 
 #define PATIENCE (2 * GW_SECOND)
@@ -41,25 +41,26 @@ gw_job gw_sharers_of(const gw_inventory *inventory, const gw_job *job)
     bool is_own = is_own_by_slurm(devices, job);
     bool must_ask = !is_own && devices > 1 && devices < inventory->host.installed;
     int64_t own = (int64_t)(gw_inventory_fingerprint(inventory) >> 1);
-    gw_ledger ledger = gw_ledger_open(job, "inherited", 0);
-    gw_ledger_exchange(&ledger, own, must_ask ? PATIENCE : 0);
+    gw_rendezvous rendezvous = gw_rendezvous_open(job, "inherited", 0);
+    gw_rendezvous_exchange(&rendezvous, own, must_ask ? PATIENCE : 0);
 
     /* Of a rank that is not wrapped, is late or has a /tmp of its own, nothing is heard. */
     bool lists_differ = false, lists_agree = false;
-    for (size_t i = 0; i < ledger.count; i++) {
-        lists_differ |= ledger.entries[i] != GW_NULL && ledger.entries[i] != own;
-        lists_agree |= i != ledger.own && ledger.entries[i] == own;
+    for (size_t i = 0; i < rendezvous.count; i++) {
+        lists_differ |= rendezvous.entries[i] != GW_NULL && rendezvous.entries[i] != own;
+        lists_agree |= i != rendezvous.own && rendezvous.entries[i] == own;
     }
     bool unheard_share = !lists_differ && (lists_agree || !is_share_of_host(inventory, job));
     if (is_own || must_ask) {
         sharers.local_rank = 0;
         sharers.local_size = 1;
     }
-    for (size_t i = 0; must_ask && i < ledger.count; i++) {
-        bool shares = ledger.entries[i] == GW_NULL ? unheard_share : ledger.entries[i] == own;
-        sharers.local_rank += shares && i < ledger.own;
-        sharers.local_size += shares && i != ledger.own;
+    for (size_t i = 0; must_ask && i < rendezvous.count; i++) {
+        bool shares =
+            rendezvous.entries[i] == GW_NULL ? unheard_share : rendezvous.entries[i] == own;
+        sharers.local_rank += shares && i < rendezvous.own;
+        sharers.local_size += shares && i != rendezvous.own;
     }
-    gw_ledger_free(&ledger);
+    gw_rendezvous_free(&rendezvous);
     return sharers;
 }

@@ -3,7 +3,7 @@
 #ifndef GW_LAUNCHER_SHARERS_H
 #define GW_LAUNCHER_SHARERS_H
 
-#include "base/job.h"
+#include "job/job.h"
 #include "launcher/inventory.h"
 
 /* The job, with a local rank and size that count only those ranks. A rank that has some of the

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/cupti_places.h"
 #include "base/memory.h"
+#include "gpu/cupti_places.h"
 
 enum {
     LONGEST_TMPDIR = 128

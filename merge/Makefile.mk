@@ -33,6 +33,7 @@ merge_libmerge_a_SOURCES = \
 	merge/team/parcel.c merge/team/parcel.h \
 	merge/team/team.c merge/team/team.h \
 	merge/team/transport.c merge/team/transport.h \
+	merge/survey.c merge/survey.h \
 	merge/trace.c merge/trace.h \
 	merge/warnings.c merge/warnings.h \
 	merge/write.c merge/write.h merge/write_intervals.c merge/write_operations.c \

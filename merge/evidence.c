@@ -4,10 +4,10 @@
 
 static const uint32_t UNUSED = UINT32_MAX;
 
-static gw_evidence_group *group_at(gw_evidence *evidence, int64_t group)
+static gw_clock_evidence_group *group_at(gw_clock_evidence *evidence, int64_t group)
 {
     while (evidence->groups.count <= (size_t)group)
-        gw_push(&evidence->groups, (gw_evidence_group){0});
+        gw_push(&evidence->groups, (gw_clock_evidence_group){0});
     return &evidence->groups.items[group];
 }
 
@@ -42,8 +42,8 @@ static bool ends_with_others(const gw_operation_row *part, gw_order order)
            part->start == part->interval_start;
 }
 
-void gw_evidence_add(gw_evidence *evidence, const gw_operation_row *part, int64_t group,
-                     int32_t clock)
+void gw_clock_evidence_add(gw_clock_evidence *evidence, const gw_operation_row *part, int64_t group,
+                           int32_t clock)
 {
     gw_order order = gw_operation_order(part->kind, part->bytes);
     gw_clock_party party = party_of(part, order, clock);
@@ -55,7 +55,7 @@ void gw_evidence_add(gw_evidence *evidence, const gw_operation_row *part, int64_
     gw_push(&evidence->parties, party);
     gw_push(&evidence->places, (uint32_t)group);
 
-    gw_evidence_group *own = group_at(evidence, group);
+    gw_clock_evidence_group *own = group_at(evidence, group);
     if (own->parties++ == 0)
         own->clock = clock;
     own->spans_clocks |= clock != own->clock;
@@ -65,8 +65,8 @@ void gw_evidence_add(gw_evidence *evidence, const gw_operation_row *part, int64_
     own->ends_apart |= !together;
 }
 
-void gw_evidence_note_init(gw_evidence *evidence, const gw_operation_row *part, int64_t group,
-                           gw_clock_input *clock)
+void gw_clock_evidence_note_init(gw_clock_evidence *evidence, const gw_operation_row *part,
+                                 int64_t group, gw_clock_input *clock)
 {
     if (part->library != GW_LIBRARY_MPI || part->kind != GW_OP_SETUP || part->ordinal != 0 ||
         part->end == GW_NULL)
@@ -77,13 +77,13 @@ void gw_evidence_note_init(gw_evidence *evidence, const gw_operation_row *part, 
         clock->set_out = part->end;
 }
 
-void gw_evidence_part_ends(gw_evidence *evidence, int64_t group)
+void gw_clock_evidence_part_ends(gw_clock_evidence *evidence, int64_t group)
 {
     group_at(evidence, group)->ends_apart = true;
 }
 
 /* Leaves in each group's `parties` where its first party belongs, or UNUSED. Returns their sum. */
-static uint32_t lay_out_meetings(gw_evidence *evidence, const gw_matcher *matcher)
+static uint32_t lay_out_meetings(gw_clock_evidence *evidence, const gw_matcher *matcher)
 {
     uint32_t total = 0;
     GW_EACH (group, &evidence->groups) {
@@ -104,7 +104,7 @@ static uint32_t lay_out_meetings(gw_evidence *evidence, const gw_matcher *matche
     return total;
 }
 
-void gw_evidence_finish(gw_evidence *evidence, const gw_matcher *matcher)
+void gw_clock_evidence_finish(gw_clock_evidence *evidence, const gw_matcher *matcher)
 {
     uint32_t total = lay_out_meetings(evidence, matcher);
     gw_clock_party *sorted = gw_reallocate(NULL, total, sizeof *sorted);
@@ -116,16 +116,16 @@ void gw_evidence_finish(gw_evidence *evidence, const gw_matcher *matcher)
     free(evidence->groups.items);
     free(evidence->places.items);
     free(evidence->parties.items);
-    *evidence = (gw_evidence){.parties = {sorted, total, total},
-                              .meetings = evidence->meetings,
-                              .anchored = evidence->anchored};
+    *evidence = (gw_clock_evidence){.parties = {sorted, total, total},
+                                    .meetings = evidence->meetings,
+                                    .anchored = evidence->anchored};
 }
 
-void gw_evidence_free(gw_evidence *evidence)
+void gw_clock_evidence_free(gw_clock_evidence *evidence)
 {
     free(evidence->groups.items);
     free(evidence->parties.items);
     free(evidence->places.items);
     free(evidence->meetings.items);
-    *evidence = (gw_evidence){0};
+    *evidence = (gw_clock_evidence){0};
 }

@@ -161,11 +161,11 @@ static void deliver_part(gw_merge *merge, gw_operation_row *part, gw_carrier *ke
     if (group == GW_NULL || merge->clocks.count == 1)
         return;
     int32_t clock = merge->processes.items[part->process].clock;
-    gw_evidence_add(&merge->evidence, part, group, clock);
-    gw_evidence_note_init(&merge->evidence, part, group, &merge->clocks.items[clock]);
+    gw_clock_evidence_add(&merge->evidence, part, group, clock);
+    gw_clock_evidence_note_init(&merge->evidence, part, group, &merge->clocks.items[clock]);
     if (kernel && kernel->used) {
-        gw_evidence_part_ends(&merge->evidence, kernel->number);
-        gw_evidence_part_ends(&merge->evidence, group);
+        gw_clock_evidence_part_ends(&merge->evidence, kernel->number);
+        gw_clock_evidence_part_ends(&merge->evidence, group);
     } else if (kernel) {
         kernel->used = true;
         kernel->number = group;
@@ -285,5 +285,5 @@ void gw_gather(gw_merge *merge)
     gw_map_free(&shared.seen_members);
 
     gw_matcher_finish(&merge->matcher);
-    gw_evidence_finish(&merge->evidence, &merge->matcher);
+    gw_clock_evidence_finish(&merge->evidence, &merge->matcher);
 }

@@ -16,7 +16,7 @@ typedef GW_VEC(open_range) range_stack; /* the innermost is last */
 
 typedef struct {
     int64_t process, correlation;
-    gw_launch launch;
+    gw_launch_origin launch;
     size_t older; /* the call before it in its bucket */
 } remembered_call;
 
@@ -102,7 +102,7 @@ static size_t bucket_of(const gw_launches *launches, int64_t correlation)
     return (id + (id >> 10) + (id >> 32)) & (launches->size - 1);
 }
 
-gw_launch gw_launches_find(const gw_launches *launches, int64_t process, int64_t correlation)
+gw_launch_origin gw_launches_find(const gw_launches *launches, int64_t process, int64_t correlation)
 {
     size_t number = launches->newest[bucket_of(launches, correlation)];
     while (number && launches->count - number < launches->size) {
@@ -111,7 +111,7 @@ gw_launch gw_launches_find(const gw_launches *launches, int64_t process, int64_t
             return call->launch;
         number = call->older;
     }
-    return (gw_launch){GW_NULL, GW_NULL};
+    return (gw_launch_origin){GW_NULL, GW_NULL};
 }
 
 void gw_launches_add_call(gw_launches *launches, const gw_cuda_call_row *call)

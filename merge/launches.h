@@ -9,7 +9,7 @@ typedef struct gw_launches gw_launches;
 
 typedef struct {
     int64_t time, range; /* GW_NULL if unknown */
-} gw_launch;
+} gw_launch_origin;
 
 /* `calls` is how many the rank has. */
 gw_launches *gw_launches_new(int64_t calls);
@@ -19,6 +19,7 @@ void gw_launches_free(gw_launches *launches);
 void gw_launches_add_range(gw_launches *launches, const gw_range_row *range);
 void gw_launches_add_call(gw_launches *launches, const gw_cuda_call_row *call);
 
-gw_launch gw_launches_find(const gw_launches *launches, int64_t process, int64_t correlation);
+gw_launch_origin gw_launches_find(const gw_launches *launches, int64_t process,
+                                  int64_t correlation);
 
 #endif

@@ -154,7 +154,7 @@ char *gw_folder_lone_run(const char *path)
 
 /* What the members tell each other about their operands. */
 typedef struct {
-    uint64_t *sights;         /* for each member, a hash of all that it sees */
+    uint64_t *digests;        /* for each member, a hash of all that it sees */
     GW_VEC(uint64_t) present; /* hashes of this member's operands that exist */
     gw_map found;             /* those of the others */
 } overview;
@@ -164,10 +164,10 @@ static uint64_t hash_text(const char *text)
     return gw_hash_bytes(text, strlen(text));
 }
 
-static void carry_sight(void *context, gw_parcel *parcel, int member)
+static void carry_digest(void *context, gw_parcel *parcel, int member)
 {
     overview *all = context;
-    gw_carry(parcel, &all->sights[member]);
+    gw_carry(parcel, &all->digests[member]);
     size_t count = all->present.count;
     gw_carry(parcel, &count);
     for (size_t i = 0; i < count; i++) {
@@ -181,28 +181,28 @@ static void carry_sight(void *context, gw_parcel *parcel, int member)
 static void look_around(char *const *operands, size_t count, int *errors, gw_listing *files,
                         overview *all)
 {
-    uint64_t sight = 0;
+    uint64_t digest = 0;
     for (size_t i = 0; i < count; i++) {
         struct stat about;
         errors[i] = list_operand(operands[i], i, files);
         if (errors[i] || stat(operands[i], &about) != 0)
             continue;
         gw_push(&all->present, hash_text(operands[i]));
-        sight = gw_hash_mix(sight, identity_of(operands[i], &about));
+        digest = gw_hash_mix(digest, identity_of(operands[i], &about));
     }
     GW_EACH (file, files)
-        sight = gw_hash_mix(sight, hash_text(file->path));
-    all->sights[gw_team_member()] = sight;
-    gw_team_pool(carry_sight, all);
+        digest = gw_hash_mix(digest, hash_text(file->path));
+    all->digests[gw_team_member()] = digest;
+    gw_team_pool(carry_digest, all);
 }
 
 static gw_status list_operands(char *const *operands, size_t count, int *views, gw_listing *files)
 {
-    overview all = {.sights = gw_allocate((size_t)gw_team_size(), sizeof *all.sights)};
+    overview all = {.digests = gw_allocate((size_t)gw_team_size(), sizeof *all.digests)};
     int *errors = gw_allocate(count, sizeof *errors);
     look_around(operands, count, errors, files, &all);
     for (int member = 0; member < gw_team_size(); member++)
-        for (views[member] = 0; all.sights[views[member]] != all.sights[member];)
+        for (views[member] = 0; all.digests[views[member]] != all.digests[member];)
             views[member]++;
 
     gw_status status = GW_OK;
@@ -212,7 +212,7 @@ static gw_status list_operands(char *const *operands, size_t count, int *views, 
             status = gw_fail("cannot read %s: %s; check its name and permissions", operands[i],
                              strerror(errors[i]));
     free(errors);
-    free(all.sights);
+    free(all.digests);
     free(all.present.items);
     gw_map_free(&all.found);
     return gw_team_agree(status);

@@ -26,7 +26,7 @@ static void fit_clocks(gw_merge *merge)
                                          .meeting_count = merge->evidence.meetings.count,
                                          .parties = merge->evidence.parties.items,
                                          .paired_by_order = !merge->evidence.anchored});
-    gw_evidence_free(&merge->evidence);
+    gw_clock_evidence_free(&merge->evidence);
 }
 
 static gw_status write_records(gw_merge *merge, gw_run *run)

@@ -6,10 +6,10 @@ enum {
     ROWS_AT_ONCE = 1024
 };
 
-gw_output *gw_output_new(gw_destination *destination, gw_merge_rank *rank, bool has_turn)
+gw_rank_output *gw_rank_output_new(gw_destination *destination, gw_merge_rank *rank, bool has_turn)
 {
-    gw_output *output = gw_allocate(1, sizeof *output);
-    *output = (gw_output){.destination = destination, .rank = rank, .has_turn = has_turn};
+    gw_rank_output *output = gw_allocate(1, sizeof *output);
+    *output = (gw_rank_output){.destination = destination, .rank = rank, .has_turn = has_turn};
     return output;
 }
 
@@ -31,10 +31,10 @@ void gw_shift_intervals(gw_operation_row *rows, size_t count, int64_t kernels, i
             rows[i].interval += rows[i].library == GW_LIBRARY_NCCL ? kernels : calls;
 }
 
-static void write_held(gw_output *output, gw_kind kind)
+static void write_held(gw_rank_output *output, gw_kind kind)
 {
     gw_destination *to = output->destination;
-    gw_output_table *table = &output->tables[kind];
+    gw_rank_output_table *table = &output->tables[kind];
     if (kind == GW_OPERATIONS)
         gw_shift_intervals((gw_operation_row *)table->rows, table->held, to->first_kernel,
                            to->first_call);
@@ -42,9 +42,9 @@ static void write_held(gw_output *output, gw_kind kind)
     table->held = 0;
 }
 
-static void make_room(gw_output *output, gw_kind kind)
+static void make_room(gw_rank_output *output, gw_kind kind)
 {
-    gw_output_table *table = &output->tables[kind];
+    gw_rank_output_table *table = &output->tables[kind];
     if (output->has_turn && table->held) {
         write_held(output, kind);
         return;
@@ -56,9 +56,9 @@ static void make_room(gw_output *output, gw_kind kind)
                                 gw_schemas[kind].column_count * sizeof *table->rows);
 }
 
-void *gw_output_add(gw_output *output, gw_kind kind, const void *row)
+void *gw_rank_output_add(gw_rank_output *output, gw_kind kind, const void *row)
 {
-    gw_output_table *table = &output->tables[kind];
+    gw_rank_output_table *table = &output->tables[kind];
     if (table->held == table->capacity)
         make_room(output, kind);
     size_t width = gw_schemas[kind].column_count;
@@ -66,7 +66,7 @@ void *gw_output_add(gw_output *output, gw_kind kind, const void *row)
     return memcpy(table->rows + table->held++ * width, row, width * sizeof *table->rows);
 }
 
-gw_status gw_output_finish(gw_output *output)
+gw_status gw_rank_output_finish(gw_rank_output *output)
 {
     gw_destination *to = output->destination;
     for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++) {

@@ -11,8 +11,8 @@
 
 enum {
     READ_AHEAD = 16 << 10,
-    MAX_LANES = 8,
-    ROWS_PER_LANE = 32768,
+    MAX_WORKERS = 8,
+    ROWS_PER_WORKER = 32768,
 };
 
 static pthread_mutex_t fault_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -162,13 +162,13 @@ void gw_reader_open(gw_reader *reader, gw_trace *traces, size_t count)
 
 void gw_reader_spread(gw_reader *reader)
 {
-    reader->lane_count = (size_t)gw_min((int64_t)gw_parallel_cores(), MAX_LANES);
-    reader->lanes = gw_allocate(reader->lane_count, sizeof *reader->lanes);
-    for (size_t i = 0; i < reader->lane_count; i++)
-        gw_reader_open(&reader->lanes[i], NULL, 0);
+    reader->worker_count = (size_t)gw_min((int64_t)gw_parallel_cores(), MAX_WORKERS);
+    reader->workers = gw_allocate(reader->worker_count, sizeof *reader->workers);
+    for (size_t i = 0; i < reader->worker_count; i++)
+        gw_reader_open(&reader->workers[i], NULL, 0);
 }
 
-static void close_lane(gw_reader *reader)
+static void close_worker(gw_reader *reader)
 {
     if (reader->descriptor >= 0)
         close(reader->descriptor);
@@ -181,10 +181,10 @@ static void close_lane(gw_reader *reader)
 
 void gw_reader_close(gw_reader *reader)
 {
-    for (size_t i = 0; i < reader->lane_count; i++)
-        close_lane(&reader->lanes[i]);
-    free(reader->lanes);
-    close_lane(reader);
+    for (size_t i = 0; i < reader->worker_count; i++)
+        close_worker(&reader->workers[i]);
+    free(reader->workers);
+    close_worker(reader);
 }
 
 static const uint8_t *payload_of(gw_reader *reader, const gw_block *block)
@@ -210,28 +210,28 @@ int64_t *gw_reader_rows(gw_reader *reader, const gw_block *block)
 
 bool gw_reader_has_enough(const gw_reader *reader, size_t rows)
 {
-    return rows > (reader->lane_count > 1 ? reader->lane_count * ROWS_PER_LANE - 1 : 0);
+    return rows > (reader->worker_count > 1 ? reader->worker_count * ROWS_PER_WORKER - 1 : 0);
 }
 
 typedef struct {
     gw_reader *reader;
     size_t count;
-    void (*work)(void *context, gw_reader *lane, size_t index);
+    void (*work)(void *context, gw_reader *worker, size_t index);
     void *context;
 } shared_work;
 
-static void work_in_lane(void *context, size_t lane)
+static void work_in_worker(void *context, size_t worker)
 {
     const shared_work *shared = context;
-    for (size_t i = lane; i < shared->count; i += shared->reader->lane_count)
-        shared->work(shared->context, &shared->reader->lanes[lane], i);
+    for (size_t i = worker; i < shared->count; i += shared->reader->worker_count)
+        shared->work(shared->context, &shared->reader->workers[worker], i);
 }
 
 void gw_reader_share(gw_reader *reader, size_t count,
-                     void (*work)(void *context, gw_reader *lane, size_t index), void *context)
+                     void (*work)(void *context, gw_reader *worker, size_t index), void *context)
 {
-    if (count > 1 && reader->lane_count > 1)
-        gw_parallel_for(reader->lane_count, work_in_lane,
+    if (count > 1 && reader->worker_count > 1)
+        gw_parallel_for(reader->worker_count, work_in_worker,
                         &(shared_work){reader, count, work, context});
     else
         for (size_t i = 0; i < count; i++)
@@ -243,10 +243,10 @@ typedef struct {
     int64_t *rows;
 } decoded;
 
-static void decode(void *context, gw_reader *lane, size_t index)
+static void decode(void *context, gw_reader *worker, size_t index)
 {
     decoded *own = (decoded *)context + index;
-    own->rows = gw_reader_rows(lane, own->block);
+    own->rows = gw_reader_rows(worker, own->block);
 }
 
 void gw_reader_visit(gw_reader *reader, gw_kind kind,

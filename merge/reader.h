@@ -25,9 +25,9 @@ typedef struct gw_reader {
         uint8_t *bytes;
         size_t capacity;
         int64_t offset, size;
-    } window;                /* onto the open trace */
-    struct gw_reader *lanes; /* readers without blocks of their own, for other cores */
-    size_t lane_count;
+    } window;                  /* onto the open trace */
+    struct gw_reader *workers; /* readers without blocks of their own, for other cores */
+    size_t worker_count;
 } gw_reader;
 
 void gw_reader_open(gw_reader *reader, gw_trace *traces, size_t count);
@@ -44,7 +44,7 @@ bool gw_reader_has_enough(const gw_reader *reader, size_t rows);
 
 /* Calls `work` for each index below `count`, on its cores, with a reader for that core. */
 void gw_reader_share(gw_reader *reader, size_t count,
-                     void (*work)(void *context, gw_reader *lane, size_t index), void *context);
+                     void (*work)(void *context, gw_reader *worker, size_t index), void *context);
 
 /* Calls `visit` with each row of a kind, as it is in its file. */
 void gw_reader_visit(gw_reader *reader, gw_kind kind,

@@ -28,6 +28,6 @@ void gw_merge_free(gw_merge *merge)
     gw_map_free(&merge->communicator_numbers);
     free(merge->symbols.items);
     gw_matcher_free(&merge->matcher);
-    gw_evidence_free(&merge->evidence);
+    gw_clock_evidence_free(&merge->evidence);
     *merge = (gw_merge){0};
 }

@@ -62,7 +62,7 @@ typedef struct {
     gw_map communicator_numbers; /* by identity */
     GW_VEC(gw_symbol_row) symbols;
     gw_matcher matcher;
-    gw_evidence evidence;
+    gw_clock_evidence evidence;
 
     gw_clock_model *models;
 } gw_merge;

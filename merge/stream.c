@@ -113,13 +113,13 @@ static void unload(gw_stream_block *loaded)
     free(loaded->order);
 }
 
-static void load(void *context, gw_reader *lane, size_t index)
+static void load(void *context, gw_reader *worker, size_t index)
 {
     const gw_stream *stream = context;
     gw_stream_block *next = &stream->blocks[stream->loaded + index];
     const gw_block *block = next->block;
     gw_progress_add(block->header.rows);
-    next->rows = gw_reader_rows(lane, block);
+    next->rows = gw_reader_rows(worker, block);
     if (next->rows) {
         gw_stream_translate(block->trace, stream->kind, next->rows, block->header.rows);
         order_rows(stream->kind, next);

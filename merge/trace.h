@@ -48,10 +48,6 @@ enum {
 /* Copies both names. */
 gw_trace gw_trace_make(const char *path, const char *name, size_t operand);
 
-/* Reads the headers of its blocks and its process record. A trace that has lost that record takes
- * its rank from its file name; the rank stays null if there is none. */
-void gw_trace_survey(gw_trace *trace);
-
 /* What the survey found, and the faults found since. */
 void gw_trace_carry_survey(gw_trace *trace, gw_parcel *parcel);
 void gw_trace_carry_faults(gw_trace *trace, gw_parcel *parcel);

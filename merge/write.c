@@ -10,7 +10,7 @@ static void *prepare(void *context, gw_merge_rank *rank, bool alone)
     gw_destination *destination = context;
     gw_writing own = {.merge = destination->merge,
                       .rank = rank,
-                      .output = gw_output_new(destination, rank, alone)};
+                      .output = gw_rank_output_new(destination, rank, alone)};
     gw_reader_open(&own.reader, rank->traces, rank->trace_count);
     if (alone)
         gw_reader_spread(&own.reader);
@@ -28,7 +28,7 @@ static void *prepare(void *context, gw_merge_rank *rank, bool alone)
 static gw_status deliver(void *context, void *prepared)
 {
     (void)context;
-    return gw_output_finish(prepared);
+    return gw_rank_output_finish(prepared);
 }
 
 static int64_t weigh(const gw_merge_rank *rank)

@@ -17,7 +17,7 @@ typedef struct {
 /* Moves the stream's row to the output. */
 static void *take_interval(gw_writing *own, gw_stream *stream)
 {
-    void *row = gw_output_add(own->output, stream->kind, stream->row);
+    void *row = gw_rank_output_add(own->output, stream->kind, stream->row);
     gw_stream_next(stream);
     interval head;
     memcpy(&head, row, sizeof head);
@@ -31,7 +31,7 @@ static void take_kernel(gw_writing *own, gw_stream *stream, const gw_launches *l
 {
     int64_t number = own->output->tables[GW_KERNELS].count;
     gw_kernel_row *kernel = take_interval(own, stream);
-    gw_launch launch = gw_launches_find(launches, kernel->process, kernel->correlation);
+    gw_launch_origin launch = gw_launches_find(launches, kernel->process, kernel->correlation);
     kernel->launch = launch.time;
     kernel->range = launch.range;
     if (kernel->kind == GW_KERNEL_NCCL)
@@ -41,7 +41,7 @@ static void take_kernel(gw_writing *own, gw_stream *stream, const gw_launches *l
 static void take_copy(gw_writing *own, gw_stream *stream, const gw_launches *launches)
 {
     gw_copy_row *copy = take_interval(own, stream);
-    gw_launch launch = gw_launches_find(launches, copy->process, copy->correlation);
+    gw_launch_origin launch = gw_launches_find(launches, copy->process, copy->correlation);
     copy->launch = launch.time;
     copy->range = launch.range;
 }

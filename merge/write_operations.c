@@ -57,7 +57,7 @@ static void write_operations(gw_writing *own)
     gw_operations_open(&operations, &own->reader, &own->kernels, &own->calls);
     gw_carrier *carrier;
     for (gw_operation_row *row; (row = gw_operations_next(&operations, &carrier));) {
-        gw_operation_row *out = gw_output_add(own->output, GW_OPERATIONS, row);
+        gw_operation_row *out = gw_rank_output_add(own->output, GW_OPERATIONS, row);
         out->communicator = gw_merge_communicator_of(own->merge, row->communicator);
         out->match = gw_matcher_find(&own->merge->matcher, out);
         out->interval = carrier ? carrier->number : GW_NULL;

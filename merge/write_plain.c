@@ -39,7 +39,8 @@ static void write_kind(gw_writing *own, gw_kind kind)
     gw_stream stream;
     for (gw_stream_open(&stream, &own->reader, kind); stream.row; gw_stream_next(&stream))
         if (!is_repeat(&seen, kind, stream.row))
-            finish_plain_row(own, kind, gw_output_add(own->output, kind, stream.row), stream.time);
+            finish_plain_row(own, kind, gw_rank_output_add(own->output, kind, stream.row),
+                             stream.time);
     gw_stream_close(&stream);
     gw_map_free(&seen);
 }
@@ -63,7 +64,7 @@ static void write_members(gw_writing *own)
     }
     gw_stream_close(&stream);
     GW_EACH (member, &members)
-        gw_output_add(own->output, GW_MEMBERS, member);
+        gw_rank_output_add(own->output, GW_MEMBERS, member);
     gw_map_free(&places);
     free(members.items);
 }
@@ -87,12 +88,12 @@ static void note_running(gw_writing *own)
         const gw_merge_process *process = &own->merge->processes.items[trace->owner];
         if (!process->closed && trace == &process->traces[process->trace_count - 1] &&
             gw_trace_is_growing(trace))
-            gw_output_add(own->output, GW_PROCESS_ENDINGS,
-                          &(gw_ending_row){.rank = own->rank->rank,
-                                           .process = (int64_t)trace->owner,
-                                           .time = process->last_seen,
-                                           .kind = GW_ENDING_RUNNING,
-                                           .code = GW_NULL});
+            gw_rank_output_add(own->output, GW_PROCESS_ENDINGS,
+                               &(gw_ending_row){.rank = own->rank->rank,
+                                                .process = (int64_t)trace->owner,
+                                                .time = process->last_seen,
+                                                .kind = GW_ENDING_RUNNING,
+                                                .code = GW_NULL});
     }
 }
 

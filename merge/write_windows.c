@@ -62,7 +62,7 @@ void gw_write_windows(gw_writing *own)
     if (changed)
         gw_sort(rows.items, rows.count, sizeof *rows.items, compare_windows);
     GW_EACH (row, &rows) {
-        gw_output_add(own->output, GW_WINDOWS, row);
+        gw_rank_output_add(own->output, GW_WINDOWS, row);
         gw_writing_see(own, row->process, row->time);
         if (row->open == 1)
             gw_push(&own->openings, row->time);

@@ -8,7 +8,7 @@
 typedef struct {
     gw_merge *merge;
     gw_merge_rank *rank;
-    gw_output *output;
+    gw_rank_output *output;
     gw_reader reader;
     gw_carriers kernels, calls; /* numbered from the rank's first row */
     GW_VEC(int64_t) openings;   /* when recording was switched on */

@@ -1,8 +1,8 @@
 # The linters, for scripts/test. Each function runs in the source tree and fails on a finding.
 
 project_files() {
-    find .ci analysis base bench examples format launcher merge packaging scripts tests wrapper \
-        -type f \( "$@" \) | sort
+    find .ci analysis base bench examples format gpu job launcher merge packaging scripts tests \
+        wrapper -type f \( "$@" \) | sort
 }
 
 # scripts_in INTERPRETER FIND'S TEST...: the files that have such a name or such a first line.
@@ -67,15 +67,27 @@ lint_clang-tidy() {
     return 1
 }
 
-# Prints the circles of includes in analysis/, among its files and among its parts. A part is a
-# folder with all that is below it, or a source and its header that lie beside the folders.
-circles_in_analysis() {
-    local pairs
-    pairs=$(grep -roE --include='*.[ch]' '^# *include "analysis/[^"]*' analysis | sed 's/:#.*"/ /')
+# Prints "FILE HEADER" for each of the product's includes of its own headers.
+own_includes() {
+    grep -roE --include='*.[ch]' --include='*.cpp' '^# *include "[^"]*/[^"]*' \
+        analysis base format gpu job launcher merge wrapper | sed 's/:#.*"/ /'
+}
+
+# Prints the circles of includes among modules, and among the parts of analysis/. A module is X.c
+# with X.h and X_private.h. A part is a folder with all below it, or a module beside the folders.
+circles_of_includes() {
+    local modules
+    modules=$(own_includes | sed -E 's/(_private)?\.[a-z]+( |$)/\2/g')
     {
-        tsort <<<"$pairs" >/dev/null
-        tr ' ' '\n' <<<"$pairs" | cut -d/ -f1,2 | cut -d. -f1 | tsort >/dev/null
+        tsort <<<"$modules" >/dev/null
+        grep '^analysis/.* analysis/' <<<"$modules" | tr ' ' '\n' | cut -d/ -f1,2 | tsort >/dev/null
     } 2>&1
+}
+
+# Prints the names that two headers each give to a type.
+ambiguous_types() {
+    project_files -name '*.h' | xargs sed -nE 's/^(\}|typedef [^(]*|typedef GW_VEC.*) (gw_\w+);$/\2/p' |
+        sort | uniq -d | sed 's/$/ names two types/'
 }
 
 # Includes run one way between the top-level folders. What runs with the program knows nothing of
@@ -84,11 +96,13 @@ circles_in_analysis() {
 lint_includes() {
     local -A may_include=(
         [base]='base'
+        [gpu]='base|gpu'
+        [job]='base|gpu|job'
         [format]='base|format'
-        [launcher]='base|format|launcher'
-        [wrapper]='base|format|wrapper'
-        [analysis]='base|format|analysis'
-        [merge]='base|format|merge'
+        [launcher]='base|format|gpu|job|launcher'
+        [wrapper]='base|format|gpu|job|wrapper'
+        [analysis]='base|format|gpu|job|analysis'
+        [merge]='base|format|gpu|job|merge'
         [examples]='examples'
     )
     local folder found
@@ -96,9 +110,10 @@ lint_includes() {
         for folder in "${!may_include[@]}"; do
             grep -rnE '^# *include "[^"]*/' "$folder" | grep -vE "\"(${may_include[$folder]})/"
         done | grep -vE '^analysis/(source.c|report/).*"merge/|^merge/main.c:.*"analysis/'
-        grep -rnE '^# *include .(hdf5|format/run_)' base launcher wrapper
+        grep -rnE '^# *include .(hdf5|format/run_)' base gpu job launcher wrapper
         grep -rnE '^# *include .(cupti|format/gwt)' analysis
-        circles_in_analysis
+        circles_of_includes
+        ambiguous_types
     )
     echo "$found"
     [[ -z $found ]]

@@ -6,10 +6,10 @@ AM_CPPFLAGS += -DGW_BINDIR='"$(bindir)"' -DGW_WRAPPERDIR='"$(wrapperdir)"'
 # Bound at once, as lazy binding is not safe in a signal handler or the child of a vfork.
 # mpi/hiding.c writes to the symbol table, which on Arm would share its pages with code by default.
 libgpuwrap_so_LDFLAGS = -shared -Wl,-soname,libgpuwrap.so,-z,nodelete,-z,now $(WRAPPER_RUN_PATH) \
-	-Wl,-z,separate-code -Wl,--version-script=$(srcdir)/wrapper/core/exports.map
+	-Wl,-z,separate-code,-z,defs -Wl,--version-script=$(srcdir)/wrapper/core/exports.map
 EXTRA_libgpuwrap_so_DEPENDENCIES = wrapper/core/exports.map
 EXTRA_DIST += wrapper/core/exports.map
-libgpuwrap_so_LDADD = format/libformat.a base/libbase.a $(ZSTD_LIBS) -ldl
+libgpuwrap_so_LDADD = format/libformat.a $(JOB_ARCHIVES) base/libsafe.a $(ZSTD_LIBS) -ldl
 
 include wrapper/core/Makefile.mk
 include wrapper/mpi/Makefile.mk

@@ -183,7 +183,7 @@ static bool unite_replicas(survey *s, const gw_groups *roles, int32_t *replicas)
         GW_EACH (rank, members)
             across = across && s->places[*rank].partner_count > 0 && s->places[*rank].collectives &&
                      roles->of_rank[*rank] == roles->of_rank[*members->items] &&
-                     gw_first_sight(&chains, (uint64_t)set_of(s->chains, *rank));
+                     gw_set_add(&chains, (uint64_t)set_of(s->chains, *rank));
         gw_map_free(&chains);
         GW_EACH (rank, members)
             if (across)

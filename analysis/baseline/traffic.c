@@ -50,7 +50,7 @@ static void count_size(sorting *s, const gw_interval *interval, const gw_part *p
 {
     uint64_t key = kind_key(interval, part);
     if (gw_map_get(&s->size_counts, key) <= gw_policy.most_sizes &&
-        gw_first_sight(&s->sizes_seen, gw_hash_mix(key, (uint64_t)part->bytes)))
+        gw_set_add(&s->sizes_seen, gw_hash_mix(key, (uint64_t)part->bytes)))
         gw_add_to_sum(&s->size_counts, key, 1);
 }
 

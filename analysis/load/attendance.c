@@ -34,7 +34,7 @@ static bool has_entered(const roll *r, size_t stuck, size_t rank)
 
 static void enter(roll *r, size_t at, size_t rank, const gw_open_call_row *op)
 {
-    if (gw_first_sight(&r->entered, seat_of(at, rank)))
+    if (gw_set_add(&r->entered, seat_of(at, rank)))
         gw_push(&r->hang->stuck.items[at].entries,
                 {(int32_t)rank, op->kind, op->bytes, op->datatype, op->peer});
 }

@@ -107,7 +107,7 @@ static void find_candidates(examination *e, const gw_model *model)
                 kernel->time - kernel->count * gw_map_get(&shortest, (uint64_t)kernel->name);
             if (kernel->doing == GW_DOING_COMPUTE && kernel->count >= gw_policy.fewest_meetings &&
                 gw_ratio(beyond, rank->totals.gpu) >= gw_policy.worth_listing - 1 &&
-                gw_first_sight(&e->index, (uint64_t)kernel->name))
+                gw_set_add(&e->index, (uint64_t)kernel->name))
                 gw_push(&e->candidates, {kernel->name, (size_t)(rank - model->ranks.items)});
         }
     }
@@ -133,7 +133,7 @@ static void choose_ranks(examination *e, const gw_model *model)
     for (size_t distance = 0; distance < EXAMINED_RANKS / 2; distance++) {
         GW_EACH (kernel, &e->candidates) {
             size_t rank = (kernel->quickest ^ distance) % model->ranks.count;
-            if (e->ranks.count < EXAMINED_RANKS && gw_first_sight(&chosen, rank))
+            if (e->ranks.count < EXAMINED_RANKS && gw_set_add(&chosen, rank))
                 gw_push(&e->ranks, (int64_t)rank);
         }
     }

@@ -7,6 +7,7 @@
 
 #include "analysis/report/recording.h"
 #include "base/map.h"
+#include "merge/survey.h"
 #include "merge/trace.h"
 
 /* Copying a folder gives its files new times, in any order. */

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     const gw_model *model;
-    gw_steps *steps;
+    int32_t **closings;
     size_t count;    /* of steps */
     int32_t *labels; /* for each match: 1 + its step, or 0 */
     bool *closes;    /* for each match: it is a collective that ends a step */
@@ -67,7 +67,7 @@ static void label_match(following *f, int32_t match, size_t step)
 /* A cut may be -1, before the first item. */
 static void apply(following *f, size_t rank, const gw_sequence *sequence, const int64_t *cuts)
 {
-    int32_t *closings = f->steps->closings[rank] = gw_allocate(f->count, sizeof *closings);
+    int32_t *closings = f->closings[rank] = gw_allocate(f->count, sizeof *closings);
     for (size_t step = 0; step < f->count; step++)
         closings[step] = cuts[step] < 0 ? f->model->ranks.items[rank].first_task - 1
                                         : sequence->items[cuts[step]].task;
@@ -131,7 +131,7 @@ static int64_t *cut_by_labels(const following *f, const gw_sequence *sequence)
 /* Ranks that do the same kinds of operation in the same order are cut at the same places. */
 static void follow(following *f, size_t rank, bool has_labels)
 {
-    if (f->steps->closings[rank])
+    if (f->closings[rank])
         return;
     gw_sequence sequence = gw_list_sequence(f->model, rank, NULL, false);
     uint64_t kinds = hash_of_kinds(f, &sequence);
@@ -148,10 +148,10 @@ static void follow(following *f, size_t rank, bool has_labels)
 }
 
 void gw_follow_cuts(const gw_model *model, size_t rank, const gw_sequence *sequence,
-                    const gw_numbers *cuts, gw_steps *steps)
+                    const gw_numbers *cuts, int32_t **closings)
 {
     following f = {model,
-                   steps,
+                   closings,
                    cuts->count,
                    .labels = gw_allocate(model->match_count, sizeof *f.labels),
                    .closes = gw_allocate(model->match_count, sizeof *f.closes),

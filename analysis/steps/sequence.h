@@ -3,7 +3,8 @@
 #ifndef GW_ANALYSIS_STEPS_SEQUENCE_H
 #define GW_ANALYSIS_STEPS_SEQUENCE_H
 
-#include "analysis/steps/steps.h"
+#include "analysis/model/marks.h"
+#include "analysis/model/model.h"
 
 typedef struct {
     int32_t task;
@@ -38,6 +39,6 @@ const gw_range_family *gw_cut_by_ranges(const gw_sequence *sequence, const gw_ma
 
 /* follow.c: every rank's `closings`, from the cuts in one rank's sequence. */
 void gw_follow_cuts(const gw_model *model, size_t rank, const gw_sequence *sequence,
-                    const gw_numbers *cuts, gw_steps *steps);
+                    const gw_numbers *cuts, int32_t **closings);
 
 #endif

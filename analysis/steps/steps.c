@@ -3,6 +3,7 @@
 
 #include "analysis/policy.h"
 #include "analysis/steps/sequence.h"
+#include "analysis/steps/steps.h"
 
 typedef struct {
     const gw_model *model;
@@ -293,7 +294,7 @@ gw_steps gw_find_steps(const gw_model *model, const gw_marks *marks)
                      .has_gpu = gw_rank_has_gpu(&model->ranks.items[marks->rank])};
         if (c.sequence.count > 0) {
             choose_cuts(&c);
-            gw_follow_cuts(model, marks->rank, &c.sequence, &c.cuts, &steps);
+            gw_follow_cuts(model, marks->rank, &c.sequence, &c.cuts, steps.closings);
         }
         free(c.sequence.items);
         free(c.cuts.items);

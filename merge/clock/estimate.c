@@ -29,33 +29,37 @@ typedef struct {
     int64_t times_late; /* how much more often it arrived after the others than before */
 } readings;
 
-static void add_limit(limits *side, const gw_visit *visit, int64_t value, int64_t receive_length)
+static void add_limit(limits *side, const gw_observation *observation, int64_t value,
+                      int64_t receive_length)
 {
-    gw_push(&side->all, (gw_point){visit->time, value});
-    if (gw_visit_coincides(visit))
+    gw_push(&side->all, (gw_point){observation->time, value});
+    if (gw_observation_coincides(observation))
         return;
-    gw_push(&side->messages, (gw_point){visit->time, value});
+    gw_push(&side->messages, (gw_point){observation->time, value});
     gw_push(&side->receives, receive_length);
 }
 
-static readings take_readings(const gw_track *track, const gw_sighting *sightings)
+static readings take_readings(const gw_clock_track *track, const gw_consensus *consensuses)
 {
     readings taken = {0};
-    for (const gw_visit *visit = track->visits; visit < track->visits + track->count; visit++) {
-        gw_sighting seen = sightings[visit->meeting];
-        gw_visit own = *visit;
-        if (gw_visit_coincides(visit) && seen.coinciding_end != GW_NULL) {
+    for (const gw_observation *observation = track->observations;
+         observation < track->observations + track->count; observation++) {
+        gw_consensus seen = consensuses[observation->meeting];
+        gw_observation own = *observation;
+        if (gw_observation_coincides(observation) && seen.coinciding_end != GW_NULL) {
             gw_push(&taken.ends,
-                    (gw_point){visit->time, seen.coinciding_end - visit->time - visit->lag});
-            taken.times_late += gw_compare(seen.transfer, visit->length);
-            gw_push(&taken.transfers, gw_min(visit->length, seen.transfer));
+                    (gw_point){observation->time,
+                               seen.coinciding_end - observation->time - observation->lag});
+            taken.times_late += gw_compare(seen.transfer, observation->length);
+            gw_push(&taken.transfers, gw_min(observation->length, seen.transfer));
         } else {
             own.source = false;
         }
-        if (visit->sink && seen.latest_start != GW_NULL)
-            add_limit(&taken.lower, &own, seen.latest_start - visit->time, visit->length);
-        if (visit->source && seen.earliest_end != GW_NULL)
-            add_limit(&taken.upper, &own, seen.earliest_end - gw_visit_start(visit),
+        if (observation->sink && seen.latest_start != GW_NULL)
+            add_limit(&taken.lower, &own, seen.latest_start - observation->time,
+                      observation->length);
+        if (observation->source && seen.earliest_end != GW_NULL)
+            add_limit(&taken.upper, &own, seen.earliest_end - gw_observation_start(observation),
                       seen.receive_length);
     }
     return taken;
@@ -138,14 +142,14 @@ static void free_corridor(corridor *walls)
     free(walls->upper.knots.items);
 }
 
-static int64_t longest_gap(const gw_track *track, const gw_points *ends)
+static int64_t longest_gap(const gw_clock_track *track, const gw_points *ends)
 {
-    int64_t previous = track->visits[0].time, longest = 0;
+    int64_t previous = track->observations[0].time, longest = 0;
     GW_EACH (end, ends) {
         longest = gw_max(longest, end->time - previous);
         previous = end->time;
     }
-    return gw_max(longest, track->visits[track->count - 1].time - previous);
+    return gw_max(longest, track->observations[track->count - 1].time - previous);
 }
 
 /* Where ends coincide only now and then, messages show the way between them. */
@@ -171,7 +175,7 @@ static void fill_gaps(readings *taken)
     free_corridor(&walls);
 }
 
-static void follow_ends(gw_track *track, const readings *taken, bool must_drift)
+static void follow_ends(gw_clock_track *track, const readings *taken, bool must_drift)
 {
     /* The later rank may leave early, but never late: of two clusters, one is the likelier. */
     gw_points ends = taken->ends;
@@ -183,36 +187,38 @@ static void follow_ends(gw_track *track, const readings *taken, bool must_drift)
         gw_points_mirror(&curve.knots);
     }
     size_t cursor = 0;
-    for (gw_visit *visit = track->visits; visit < track->visits + track->count; visit++)
-        visit->offset = gw_curve_at(&curve.knots, visit->time, &cursor);
+    for (gw_observation *observation = track->observations;
+         observation < track->observations + track->count; observation++)
+        observation->offset = gw_curve_at(&curve.knots, observation->time, &cursor);
     if (taken->ends.count >= ENOUGH_TO_JUDGE)
-        track->play = gw_clock_play(&curve);
+        track->tolerance = gw_clock_tolerance(&curve);
     free(curve.knots.items);
 }
 
 /* Where messages go one way only, a receiver that is always late looks like a clock that is behind.
  * MPI_Init tells the two apart if the lateness is large. Returns whether it moved the offsets. */
-static bool allow_for_late_receiver(gw_track *track, const corridor *walls)
+static bool allow_for_late_receiver(gw_clock_track *track, const corridor *walls)
 {
     if (track->rough == GW_NULL || (walls->lower.knots.count && walls->upper.knots.count))
         return false;
-    int64_t move = track->rough - track->visits[0].offset;
+    int64_t move = track->rough - track->observations[0].offset;
     int64_t lateness = walls->lower.knots.count ? move : -move;
-    int64_t doubt = INIT_SCATTER + gw_clock_drift_between(track->set_out, track->visits[0].time);
+    int64_t doubt =
+        INIT_SCATTER + gw_clock_drift_between(track->set_out, track->observations[0].time);
     if (lateness <= doubt)
         return false;
     for (size_t i = 0; i < track->count; i++)
-        track->visits[i].offset += move;
+        track->observations[i].offset += move;
     return true;
 }
 
-static void follow_messages(gw_track *track, const readings *taken, bool must_drift)
+static void follow_messages(gw_clock_track *track, const readings *taken, bool must_drift)
 {
     corridor walls = find_corridor(taken, must_drift);
     int64_t width = GW_UNBOUNDED;
     walls.flight = taken->flight;
     for (size_t i = 0; i < track->count; i++) {
-        track->visits[i].offset = corridor_at(&walls, track->visits[i].time, &width);
+        track->observations[i].offset = corridor_at(&walls, track->observations[i].time, &width);
         if (i == track->count / 2)
             track->width = width;
     }
@@ -222,44 +228,47 @@ static void follow_messages(gw_track *track, const readings *taken, bool must_dr
     int64_t room = track->width == GW_UNBOUNDED ? 0 : llabs(track->width);
     if (!moved && messages >= ENOUGH_MESSAGES && room < NARROW &&
         (room || walls.lower.scatter + walls.upper.scatter < CRISP)) {
-        track->play = room + gw_clock_play(&walls.lower) + gw_clock_play(&walls.upper);
+        track->tolerance =
+            room + gw_clock_tolerance(&walls.lower) + gw_clock_tolerance(&walls.upper);
         track->gap = 0;
     }
     free_corridor(&walls);
 }
 
-void gw_clock_limit_drift(gw_track *track)
+void gw_clock_limit_drift(gw_clock_track *track)
 {
-    for (gw_visit *visit = track->visits + 1; visit < track->visits + track->count; visit++) {
-        int64_t before = visit[-1].offset,
-                most = gw_clock_drift_between(visit[-1].time, visit->time);
-        visit->offset = gw_max(before - most, gw_min(before + most, visit->offset));
+    for (gw_observation *observation = track->observations + 1;
+         observation < track->observations + track->count; observation++) {
+        int64_t before = observation[-1].offset,
+                most = gw_clock_drift_between(observation[-1].time, observation->time);
+        observation->offset = gw_max(before - most, gw_min(before + most, observation->offset));
     }
 }
 
-static void follow(gw_track *track, const readings *taken, bool must_drift)
+static void follow(gw_clock_track *track, const readings *taken, bool must_drift)
 {
     (taken->ends.count ? follow_ends : follow_messages)(track, taken, must_drift);
     gw_clock_limit_drift(track);
 }
 
 /* The number of limits that the offsets break; `tightest` gets the tightest, times `side`. */
-static size_t count_broken(const gw_track *track, const gw_points *all, int side, int64_t *tightest)
+static size_t count_broken(const gw_clock_track *track, const gw_points *all, int side,
+                           int64_t *tightest)
 {
-    const gw_visit *visit = track->visits;
+    const gw_observation *observation = track->observations;
     size_t broken = 0;
     *tightest = GW_NULL;
     GW_EACH (limit, all) {
-        while (visit->time < limit->time)
-            visit++;
-        broken += side * (limit->value - visit->offset) > 0;
+        while (observation->time < limit->time)
+            observation++;
+        broken += side * (limit->value - observation->offset) > 0;
         *tightest = gw_max(*tightest, side * limit->value);
     }
     return broken;
 }
 
 /* The number of broken limits; 0 if some constant offset would keep them all. */
-static size_t misfit(const gw_track *track, const readings *taken)
+static size_t misfit(const gw_clock_track *track, const readings *taken)
 {
     int64_t lower, upper;
     size_t broken = count_broken(track, &taken->lower.all, 1, &lower) +
@@ -274,9 +283,9 @@ static void free_limits(limits *side)
     free(side->receives.items);
 }
 
-void gw_clock_estimate(gw_track *track, const gw_sighting *sightings, int64_t flight)
+void gw_clock_estimate(gw_clock_track *track, const gw_consensus *consensuses, int64_t flight)
 {
-    readings taken = take_readings(track, sightings);
+    readings taken = take_readings(track, consensuses);
     taken.flight = flight;
     if (taken.ends.count) {
         keep_short_transfers(&taken);

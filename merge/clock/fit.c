@@ -1,4 +1,5 @@
 /* The fit from end to end: estimate, reconcile with causality, refuse what does not fit, bound. */
+#include "merge/clock/fit.h"
 #include "merge/clock/solver.h"
 
 enum {
@@ -38,12 +39,12 @@ static void reconcile(gw_solver *solver)
         mended = gw_clock_outvote(solver, allowances[i]) && mend(solver);
 }
 
-static int64_t contradictions(const gw_track *track)
+static int64_t contradictions(const gw_clock_track *track)
 {
     return gw_min(track->outvoted + track->mismatched, track->evidence);
 }
 
-static double disagreement(const gw_track *track)
+static double disagreement(const gw_clock_track *track)
 {
     return track->evidence ? (double)contradictions(track) / (double)track->evidence : 0;
 }
@@ -58,7 +59,7 @@ static bool fail_worst(gw_solver *solver, bool last_round)
         if (*clock != 0 && disagreement(&solver->tracks[*clock]) > worst)
             worst = disagreement(&solver->tracks[*clock]);
     GW_EACH (clock, &solver->order) {
-        gw_track *track = &solver->tracks[*clock];
+        gw_clock_track *track = &solver->tracks[*clock];
         if (*clock != 0 &&
             contradictions(track) * 100 > track->evidence * (100 - LEAST_AGREEMENT) &&
             (last_round || disagreement(track) >= 0.75 * worst))
@@ -83,7 +84,7 @@ static bool align(gw_solver *solver)
     return false;
 }
 
-static gw_clock_source source_of(const gw_track *track, size_t clock, bool unshifted)
+static gw_clock_source source_of(const gw_clock_track *track, size_t clock, bool unshifted)
 {
     if (clock == 0)
         return GW_CLOCK_REFERENCE;
@@ -105,9 +106,9 @@ static void make_constant(gw_clock_model *model, int64_t raw, int64_t offset, in
 
 /* Windows that begin at different steps, paired by order, fit as well as a clock that is off by
  * those steps. A smaller shift is no whole step, and a larger one leaves the windows far apart. */
-static bool may_be_slip(const gw_track *track, const gw_clock_input *input, int64_t shift)
+static bool may_be_slip(const gw_clock_track *track, const gw_clock_input *input, int64_t shift)
 {
-    int64_t span = track->visits[track->count - 1].time - track->visits[0].time;
+    int64_t span = track->observations[track->count - 1].time - track->observations[0].time;
     return llabs(shift) > span / (int64_t)track->count / 2 &&
            llabs(shift) / 2 <= input->last - input->first;
 }
@@ -119,7 +120,7 @@ static void reach_back(int64_t *below, int64_t *above, int64_t shift)
         *bound += llabs(shift);
 }
 
-static void allow_for_slip(gw_clock_model *model, const gw_track *track,
+static void allow_for_slip(gw_clock_model *model, const gw_clock_track *track,
                            const gw_clock_input *input)
 {
     int64_t shift = model->summary.offset - track->wall;
@@ -141,9 +142,9 @@ gw_clock_model *gw_clock_fit(const gw_clock_problem *problem)
         unshifted = align(&solver);
     int64_t *below = gw_clock_bound(&solver, -1), *above = gw_clock_bound(&solver, 1);
     for (size_t i = 0; i < problem->clock_count; i++) {
-        const gw_track *track = &solver.tracks[i];
+        const gw_clock_track *track = &solver.tracks[i];
         gw_clock_model *model = &models[i];
-        ptrdiff_t first = track->visits - solver.visits;
+        ptrdiff_t first = track->observations - solver.observations;
         model->summary = (gw_clock_row){.name = GW_NULL,
                                         .source = source_of(track, i, unshifted),
                                         .evidence = track->evidence,
@@ -162,7 +163,7 @@ gw_clock_model *gw_clock_fit(const gw_clock_problem *problem)
     free(below);
     free(above);
     free(solver.order.items);
-    free(solver.visits);
+    free(solver.observations);
     free(solver.tracks);
     return models;
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/search.h"
-#include "merge/clock/fit.h"
+#include "merge/clock/model.h"
 
 void gw_clock_models_free(gw_clock_model *models, size_t count)
 {

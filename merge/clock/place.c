@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     gw_solver *solver;
-    gw_sighting *sightings;
+    gw_consensus *consensuses;
     candidate *candidates;
     int64_t flight;
     queue queues[LEVELS]; /* first in, first out, which keeps the chains of estimates short */
@@ -56,10 +56,10 @@ static void announce(placement *state, size_t index, bool start, bool end, bool 
 }
 
 /* The median of the first three ends, so that no one host's habits or bad stamps decide. */
-static void add_end(gw_sighting *seen, const gw_visit *visit)
+static void add_end(gw_consensus *seen, const gw_observation *observation)
 {
-    int64_t end = visit->time + visit->lag + visit->offset;
-    seen->transfer = seen->ends ? gw_min(seen->transfer, visit->length) : visit->length;
+    int64_t end = observation->time + observation->lag + observation->offset;
+    seen->transfer = seen->ends ? gw_min(seen->transfer, observation->length) : observation->length;
     if (seen->ends == 0)
         seen->coinciding_end = end;
     else if (seen->ends == 1)
@@ -70,45 +70,48 @@ static void add_end(gw_sighting *seen, const gw_visit *visit)
     seen->ends++;
 }
 
-static void sight(placement *state, const gw_visit *visit)
+static void add_to_consensus(placement *state, const gw_observation *observation)
 {
-    gw_sighting *seen = &state->sightings[visit->meeting];
-    bool start = visit->source && seen->latest_start == GW_NULL;
-    bool end = visit->sink && seen->earliest_end == GW_NULL;
-    bool coinciding = gw_visit_coincides(visit) && seen->coinciding_end == GW_NULL;
-    if (visit->source)
-        seen->latest_start = gw_max(seen->latest_start, gw_visit_start(visit) + visit->offset);
-    if (end || (visit->sink && visit->time + visit->offset < seen->earliest_end)) {
-        seen->earliest_end = visit->time + visit->offset;
-        seen->receive_length = visit->length;
+    gw_consensus *seen = &state->consensuses[observation->meeting];
+    bool start = observation->source && seen->latest_start == GW_NULL;
+    bool end = observation->sink && seen->earliest_end == GW_NULL;
+    bool coinciding = gw_observation_coincides(observation) && seen->coinciding_end == GW_NULL;
+    if (observation->source)
+        seen->latest_start =
+            gw_max(seen->latest_start, gw_observation_start(observation) + observation->offset);
+    if (end ||
+        (observation->sink && observation->time + observation->offset < seen->earliest_end)) {
+        seen->earliest_end = observation->time + observation->offset;
+        seen->receive_length = observation->length;
     }
-    if (gw_visit_coincides(visit))
-        add_end(seen, visit);
+    if (gw_observation_coincides(observation))
+        add_end(seen, observation);
     if (start || end || coinciding)
-        announce(state, visit->meeting, start, end, coinciding);
+        announce(state, observation->meeting, start, end, coinciding);
 }
 
 static void place(placement *state, int32_t clock, int32_t root, bool estimate)
 {
-    gw_track *track = &state->solver->tracks[clock];
+    gw_clock_track *track = &state->solver->tracks[clock];
     int64_t root_set_out = state->solver->problem->clocks[root].set_out;
     track->root = root;
     track->set_out = state->solver->problem->clocks[clock].set_out;
     track->rough = track->set_out && root_set_out
                        ? root_set_out + state->solver->tracks[root].wall - track->set_out
                        : GW_NULL;
-    track->play = clock == root ? 0 : GW_UNBOUNDED;
+    track->tolerance = clock == root ? 0 : GW_UNBOUNDED;
     track->gap = track->width = track->outvoted = 0;
-    for (gw_visit *visit = track->visits; visit < track->visits + track->count; visit++) {
-        visit->offset = track->wall;
-        visit->outvoted = false;
+    for (gw_observation *observation = track->observations;
+         observation < track->observations + track->count; observation++) {
+        observation->offset = track->wall;
+        observation->outvoted = false;
     }
     if (estimate && clock != root)
-        gw_clock_estimate(track, state->sightings, state->flight);
+        gw_clock_estimate(track, state->consensuses, state->flight);
     state->candidates[clock].placed = true;
     gw_push(&state->solver->order, clock);
     for (size_t i = 0; i < track->count; i++)
-        sight(state, &track->visits[i]);
+        add_to_consensus(state, &track->observations[i]);
 }
 
 /* The best linked clock that is not placed yet, or -1. */
@@ -130,11 +133,11 @@ static void place_all(gw_solver *solver, bool estimate, int64_t flight)
     placement state = {
         .solver = solver,
         .flight = flight,
-        .sightings = gw_allocate(problem->meeting_count + 1, sizeof(gw_sighting)),
+        .consensuses = gw_allocate(problem->meeting_count + 1, sizeof(gw_consensus)),
         .candidates = gw_allocate(problem->clock_count, sizeof(candidate)),
     };
     for (size_t i = 0; i < problem->meeting_count; i++)
-        state.sightings[i] = (gw_sighting){
+        state.consensuses[i] = (gw_consensus){
             .latest_start = GW_NULL, .earliest_end = GW_NULL, .coinciding_end = GW_NULL};
     for (size_t i = 0; i < problem->clock_count; i++)
         state.candidates[i].placed = solver->tracks[i].failed;
@@ -148,7 +151,7 @@ static void place_all(gw_solver *solver, bool estimate, int64_t flight)
     for (size_t i = 0; i < LEVELS; i++)
         free(state.queues[i].clocks.items);
     free(state.candidates);
-    free(state.sightings);
+    free(state.consensuses);
 }
 
 /* In a ring whose messages go one way, the clock that closes it is left the flights of all links.

@@ -15,11 +15,11 @@ typedef struct {
     double sum; /* of each less `base` */
 } tally;
 
-static gw_track *member(const gw_solver *solver, size_t index)
+static gw_clock_track *member(const gw_solver *solver, size_t index)
 {
     if (index >= solver->order.count)
         return NULL;
-    gw_track *track = &solver->tracks[solver->order.items[index]];
+    gw_clock_track *track = &solver->tracks[solver->order.items[index]];
     return track->root == 0 ? track : NULL;
 }
 
@@ -27,14 +27,15 @@ static gw_track *member(const gw_solver *solver, size_t index)
 static bool is_worthwhile(const gw_solver *solver)
 {
     bool starved = false;
-    const gw_track *track;
+    const gw_clock_track *track;
     for (size_t k = 0; (track = member(solver, k)) && track->count; k++) {
-        int64_t previous = track->visits[0].time, gap = 0;
+        int64_t previous = track->observations[0].time, gap = 0;
         size_t coinciding = 0;
-        for (const gw_visit *visit = track->visits; visit < track->visits + track->count; visit++) {
-            gap = gw_max(gap, visit->time - previous);
-            if (gw_visit_coincides(visit)) {
-                previous = visit->time;
+        for (const gw_observation *observation = track->observations;
+             observation < track->observations + track->count; observation++) {
+            gap = gw_max(gap, observation->time - previous);
+            if (gw_observation_coincides(observation)) {
+                previous = observation->time;
                 coinciding++;
             }
         }
@@ -45,13 +46,14 @@ static bool is_worthwhile(const gw_solver *solver)
     return starved;
 }
 
-static void count_in(tally *tallies, const gw_track *track, int sign)
+static void count_in(tally *tallies, const gw_clock_track *track, int sign)
 {
-    for (const gw_visit *visit = track->visits; visit < track->visits + track->count; visit++) {
-        tally *meeting = &tallies[visit->meeting];
-        if (!gw_visit_coincides(visit))
+    for (const gw_observation *observation = track->observations;
+         observation < track->observations + track->count; observation++) {
+        tally *meeting = &tallies[observation->meeting];
+        if (!gw_observation_coincides(observation))
             continue;
-        int64_t end = visit->time + visit->lag + visit->offset;
+        int64_t end = observation->time + observation->lag + observation->offset;
         if (!meeting->count)
             *meeting = (tally){.base = end};
         meeting->count += sign;
@@ -60,27 +62,29 @@ static void count_in(tally *tallies, const gw_track *track, int sign)
 }
 
 /* Returns the furthest that an offset moved. */
-static int64_t refit(gw_track *track, tally *tallies)
+static int64_t refit(gw_clock_track *track, tally *tallies)
 {
     gw_points readings = {0};
     int64_t moved = 0;
     count_in(tallies, track, -1);
-    for (const gw_visit *visit = track->visits; visit < track->visits + track->count; visit++) {
-        const tally *others = &tallies[visit->meeting];
-        if (gw_visit_coincides(visit) && others->count)
-            gw_push(&readings,
-                    (gw_point){visit->time, others->base - visit->time - visit->lag +
-                                                (int64_t)(others->sum / (double)others->count)});
+    for (const gw_observation *observation = track->observations;
+         observation < track->observations + track->count; observation++) {
+        const tally *others = &tallies[observation->meeting];
+        if (gw_observation_coincides(observation) && others->count)
+            gw_push(&readings, (gw_point){observation->time,
+                                          others->base - observation->time - observation->lag +
+                                              (int64_t)(others->sum / (double)others->count)});
     }
     if (readings.count) {
         gw_curve curve = gw_curve_fit(&readings, true);
         size_t cursor = 0;
-        for (gw_visit *visit = track->visits; visit < track->visits + track->count; visit++) {
-            int64_t offset = gw_curve_at(&curve.knots, visit->time, &cursor);
-            moved = gw_max(moved, llabs(offset - visit->offset));
-            visit->offset = offset;
+        for (gw_observation *observation = track->observations;
+             observation < track->observations + track->count; observation++) {
+            int64_t offset = gw_curve_at(&curve.knots, observation->time, &cursor);
+            moved = gw_max(moved, llabs(offset - observation->offset));
+            observation->offset = offset;
         }
-        track->play = gw_clock_play(&curve);
+        track->tolerance = gw_clock_tolerance(&curve);
         free(curve.knots.items);
     }
     free(readings.items);
@@ -90,19 +94,22 @@ static int64_t refit(gw_track *track, tally *tallies)
 
 static void return_to_reference(gw_solver *solver)
 {
-    gw_track *track = &solver->tracks[0];
+    gw_clock_track *track = &solver->tracks[0];
     gw_points moves = {0};
-    for (gw_visit *visit = track->visits; visit < track->visits + track->count; visit++) {
-        gw_point move = {visit->time + visit->offset, visit->offset};
+    for (gw_observation *observation = track->observations;
+         observation < track->observations + track->count; observation++) {
+        gw_point move = {observation->time + observation->offset, observation->offset};
         if (!moves.count || move.time > moves.items[moves.count - 1].time)
             gw_push(&moves, move);
-        visit->offset = 0;
+        observation->offset = 0;
     }
-    track->play = 0;
+    track->tolerance = 0;
     for (size_t k = 1; (track = member(solver, k)); k++) {
         size_t cursor = 0;
-        for (gw_visit *visit = track->visits; visit < track->visits + track->count; visit++)
-            visit->offset -= gw_curve_at(&moves, visit->time + visit->offset, &cursor);
+        for (gw_observation *observation = track->observations;
+             observation < track->observations + track->count; observation++)
+            observation->offset -=
+                gw_curve_at(&moves, observation->time + observation->offset, &cursor);
         gw_clock_limit_drift(track);
     }
     free(moves.items);
@@ -113,7 +120,7 @@ void gw_clock_refine(gw_solver *solver)
     if (!is_worthwhile(solver))
         return;
     tally *tallies = gw_allocate(solver->problem->meeting_count, sizeof *tallies);
-    gw_track *track;
+    gw_clock_track *track;
     for (size_t k = 0; (track = member(solver, k)); k++)
         count_in(tallies, track, 1);
     int64_t moved = GW_UNBOUNDED;

@@ -3,7 +3,7 @@
 #define GW_MERGE_CLOCK_SOLVER_H
 
 #include "merge/clock/curve.h"
-#include "merge/clock/fit.h"
+#include "merge/clock/model.h"
 
 /* No limit. Sums of it and a stamp or two are never formed. */
 #define GW_UNBOUNDED INT64_MAX
@@ -19,52 +19,52 @@ typedef struct {
     bool source, sink;
     bool nccl, presumed;
     bool outvoted;
-} gw_visit;
+} gw_observation;
 
-static inline bool gw_visit_coincides(const gw_visit *visit)
+static inline bool gw_observation_coincides(const gw_observation *observation)
 {
-    return visit->source && visit->sink;
+    return observation->source && observation->sink;
 }
 
-static inline int64_t gw_visit_start(const gw_visit *visit)
+static inline int64_t gw_observation_start(const gw_observation *observation)
 {
-    return visit->sink ? visit->time - visit->length : visit->time;
+    return observation->sink ? observation->time - observation->length : observation->time;
 }
 
 /* The stated error of one stamp. CUPTI's are converted from a GPU's clock. */
-static inline int64_t gw_visit_stamp_error(const gw_visit *visit)
+static inline int64_t gw_observation_stamp_error(const gw_observation *observation)
 {
-    return visit->nccl ? 2500 : 500;
+    return observation->nccl ? 2500 : 500;
 }
 
-/* A clock and its visits, in order of time. */
+/* A clock and its observations, in order of time. */
 typedef struct {
-    gw_visit *visits;
+    gw_observation *observations;
     size_t count;
     int64_t evidence; /* meetings */
     int64_t mismatched;
-    int64_t outvoted; /* visits, when they were last counted */
-    int64_t wall;     /* the offset that the wall clocks give */
-    int64_t rough;    /* the offset at which it leaves MPI_Init with its root, or GW_NULL */
-    int64_t set_out;  /* when it leaves that */
-    int64_t play;     /* how far its estimate may be off at a coinciding end, or GW_UNBOUNDED */
-    int64_t gap;      /* the longest time that its estimate bridges */
-    int64_t width;    /* if messages alone placed it, the room that they left it; otherwise 0 */
-    int32_t root;     /* the clock that its group is aligned to, which stays where it is */
+    int64_t outvoted;  /* observations, when they were last counted */
+    int64_t wall;      /* the offset that the wall clocks give */
+    int64_t rough;     /* the offset at which it leaves MPI_Init with its root, or GW_NULL */
+    int64_t set_out;   /* when it leaves that */
+    int64_t tolerance; /* how far its estimate may be off at a coinciding end, or GW_UNBOUNDED */
+    int64_t gap;       /* the longest time that its estimate bridges */
+    int64_t width;     /* if messages alone placed it, the room that they left it; otherwise 0 */
+    int32_t root;      /* the clock that its group is aligned to, which stays where it is */
     bool failed;
-} gw_track;
+} gw_clock_track;
 
 typedef struct {
     const gw_clock_problem *problem;
-    gw_track *tracks; /* one for each clock */
-    gw_visit *visits; /* those of all tracks */
-    size_t visit_count;
+    gw_clock_track *tracks;       /* one for each clock */
+    gw_observation *observations; /* those of all tracks */
+    size_t observation_count;
     bool presumes;         /* sure evidence is scarce */
     GW_VEC(int32_t) order; /* the clocks that have not failed, as they were placed */
 } gw_solver;
 
-/* visits.c: a party as the fit takes it: with no role that lacks its stamp, and with a presumed
- * order if the solver presumes. */
+/* observations.c: a party as the fit takes it: with no role that lacks its stamp, and with a
+ * presumed order if the solver presumes. */
 gw_clock_party gw_clock_party_of(const gw_solver *solver, const gw_clock_meeting *meeting,
                                  size_t index);
 
@@ -75,23 +75,23 @@ void gw_clock_gather(gw_solver *solver);
 typedef struct {
     int64_t latest_start, earliest_end;
     int64_t coinciding_end, second_end, ends;
-    int64_t transfer;       /* the shortest of the visits whose ends coincide */
+    int64_t transfer;       /* the shortest of the observations whose ends coincide */
     int64_t receive_length; /* of the sink that ended first */
-} gw_sighting;
+} gw_consensus;
 
 /* envelope.c: the curve along the tight side of readings that are all lower limits (`side` 1) or
  * all upper limits (-1). */
 gw_curve gw_clock_envelope(const gw_points *limits, int side, bool must_drift);
 
-/* estimate.c: sets a track's offsets, play, gap and width from one or more sighted meetings.
- * `flight` is how long a message is taken to fly, where none goes the other way. */
-void gw_clock_estimate(gw_track *track, const gw_sighting *sightings, int64_t flight);
+/* estimate.c: sets a track's offsets, tolerance, gap and width from one or more meetings that have
+ * a consensus. `flight` is how long a message is taken to fly, where none goes the other way. */
+void gw_clock_estimate(gw_clock_track *track, const gw_consensus *consensuses, int64_t flight);
 
 /* Holds a track's offsets to the drift limit. */
-void gw_clock_limit_drift(gw_track *track);
+void gw_clock_limit_drift(gw_clock_track *track);
 
 /* How far a curve may be from the truth. */
-static inline int64_t gw_clock_play(const gw_curve *curve)
+static inline int64_t gw_clock_tolerance(const gw_curve *curve)
 {
     return 10000 + 4 * curve->scatter;
 }
@@ -107,8 +107,9 @@ void gw_clock_place(gw_solver *solver, bool estimate);
 /* vote.c: whether any guaranteed order is broken, beyond the stamps' error if `lenient`. */
 bool gw_clock_contradicted(const gw_solver *solver, bool lenient);
 
-/* Outvotes the fewest visits that leave no order broken by more than `allowance` on each side; with
- * GW_NULL, by more than each track's play. Counts them, and returns whether there are new ones. */
+/* Outvotes the fewest observations that leave no order broken by more than `allowance` on each
+ * side; with GW_NULL, by more than each track's tolerance. Counts them, and returns whether there
+ * are new ones. */
 bool gw_clock_outvote(gw_solver *solver, int64_t allowance);
 
 typedef struct {
@@ -120,16 +121,16 @@ typedef struct {
  * nothing moved, if that cannot be done. */
 bool gw_clock_repair(gw_solver *solver, gw_repair repair);
 
-/* For each visit, how far the true offset can lie above (`side` 1) or below (-1) the estimate,
- * relative to its root, or GW_UNBOUNDED. The caller frees it. */
+/* For each observation, how far the true offset can lie above (`side` 1) or below (-1) the
+ * estimate, relative to its root, or GW_UNBOUNDED. The caller frees it. */
 int64_t *gw_clock_bound(const gw_solver *solver, int side);
 
 /* knots.c: makes a track's offsets piecewise linear, in as few pieces as its accuracy needs. */
-void gw_clock_straighten(gw_track *track);
+void gw_clock_straighten(gw_clock_track *track);
 
-/* The knots, offset and bounds of a track with visits. `below` and `above` hold one value
+/* The knots, offset and bounds of a track with observations. `below` and `above` hold one value
  * for each of them, or are NULL. */
-void gw_clock_make_knots(gw_clock_model *model, const gw_track *track, const gw_clock_input *input,
-                         const int64_t *below, const int64_t *above);
+void gw_clock_make_knots(gw_clock_model *model, const gw_clock_track *track,
+                         const gw_clock_input *input, const int64_t *below, const int64_t *above);
 
 #endif

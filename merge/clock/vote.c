@@ -1,11 +1,12 @@
-/* Finds the visits that contradict the estimate, and lets the rest of each meeting outvote them. */
+/* Finds the observations that contradict the estimate, and lets the rest of each meeting outvote
+ * them. */
 #include "merge/clock/solver.h"
 
 /* A start or an end, in aligned time, moved by what it is allowed. */
 typedef struct {
     int64_t time;
     bool is_start;
-    gw_visit *visit;
+    gw_observation *observation;
 } stamp;
 
 typedef GW_VEC(stamp) stamps;
@@ -14,21 +15,24 @@ typedef struct {
     int64_t latest_start, earliest_end;
 } extremes;
 
-/* GW_NULL stands for the track's play; a negative allowance leaves out the stamps' error too. */
-static int64_t allowance_of(const gw_track *track, const gw_visit *visit, int64_t allowance)
+/* GW_NULL stands for the track's tolerance; a negative allowance leaves out the stamps' error too.
+ */
+static int64_t allowance_of(const gw_clock_track *track, const gw_observation *observation,
+                            int64_t allowance)
 {
     if (allowance != GW_NULL)
-        return allowance < 0 ? 0 : allowance + gw_visit_stamp_error(visit);
-    if (track->play == GW_UNBOUNDED)
+        return allowance < 0 ? 0 : allowance + gw_observation_stamp_error(observation);
+    if (track->tolerance == GW_UNBOUNDED)
         return GW_UNBOUNDED;
     /* Where meetings are rare, the estimate may miss a bend between two of them. */
-    double spacing = 4 * (double)(track->visits[track->count - 1].time - track->visits[0].time) /
-                     (double)track->count;
+    double spacing =
+        4 * (double)(track->observations[track->count - 1].time - track->observations[0].time) /
+        (double)track->count;
     double bend = GW_CLOCK_WANDER * spacing * spacing / 2;
     if (bend > 1e9)
         return GW_UNBOUNDED;
-    return track->play + (int64_t)bend +
-           (gw_visit_coincides(visit) ? 0 : gw_clock_drift_between(0, track->gap));
+    return track->tolerance + (int64_t)bend +
+           (gw_observation_coincides(observation) ? 0 : gw_clock_drift_between(0, track->gap));
 }
 
 /* Widens each meeting's extremes; with `clashes`, lists the stamps that cross them instead. */
@@ -36,21 +40,24 @@ static void scan(const gw_solver *solver, int64_t allowance, extremes *meetings,
 {
     for (size_t k = 0; k < solver->order.count; k++) {
         int32_t clock = solver->order.items[k];
-        const gw_track *track = &solver->tracks[clock];
-        for (gw_visit *visit = track->visits; visit < track->visits + track->count; visit++) {
-            int64_t allowed = allowance_of(track, visit, allowance);
-            if (visit->outvoted || allowed == GW_UNBOUNDED)
+        const gw_clock_track *track = &solver->tracks[clock];
+        for (gw_observation *observation = track->observations;
+             observation < track->observations + track->count; observation++) {
+            int64_t allowed = allowance_of(track, observation, allowance);
+            if (observation->outvoted || allowed == GW_UNBOUNDED)
                 continue;
-            extremes *meeting = &meetings[visit->meeting];
-            int64_t start =
-                visit->source ? gw_visit_start(visit) + visit->offset - allowed : INT64_MIN;
-            int64_t end = visit->sink ? visit->time + visit->offset + allowed : INT64_MAX;
+            extremes *meeting = &meetings[observation->meeting];
+            int64_t start = observation->source
+                                ? gw_observation_start(observation) + observation->offset - allowed
+                                : INT64_MIN;
+            int64_t end =
+                observation->sink ? observation->time + observation->offset + allowed : INT64_MAX;
             meeting->latest_start = gw_max(meeting->latest_start, start);
             meeting->earliest_end = gw_min(meeting->earliest_end, end);
             if (clashes && start > meeting->earliest_end)
-                gw_push(clashes, (stamp){start, true, visit});
+                gw_push(clashes, (stamp){start, true, observation});
             if (clashes && end < meeting->latest_start)
-                gw_push(clashes, (stamp){end, false, visit});
+                gw_push(clashes, (stamp){end, false, observation});
         }
     }
 }
@@ -77,8 +84,8 @@ bool gw_clock_contradicted(const gw_solver *solver, bool lenient)
 static int by_meeting_and_time(const void *left, const void *right)
 {
     const stamp *a = left, *b = right;
-    if (a->visit->meeting != b->visit->meeting)
-        return gw_compare(a->visit->meeting, b->visit->meeting);
+    if (a->observation->meeting != b->observation->meeting)
+        return gw_compare(a->observation->meeting, b->observation->meeting);
     return a->time != b->time ? gw_compare(a->time, b->time) : b->is_start - a->is_start;
 }
 
@@ -98,26 +105,27 @@ static void hold_vote(const stamp *clashes, size_t count)
     }
     for (size_t i = 0; i < count; i++)
         if (clashes[i].is_start ? i >= first_best : i < last_best)
-            clashes[i].visit->outvoted = true;
+            clashes[i].observation->outvoted = true;
 }
 
-static void count_outvoted(gw_track *track)
+static void count_outvoted(gw_clock_track *track)
 {
     track->outvoted = 0;
     for (size_t i = 0; i < track->count; i++)
-        track->outvoted += track->visits[i].outvoted;
+        track->outvoted += track->observations[i].outvoted;
 }
 
-/* So many visits beyond a track's play speak against its estimate, and not against the stamps. */
-static bool has_too_many(const gw_track *track)
+/* So many observations beyond a track's tolerance speak against its estimate, and not against the
+ * stamps. */
+static bool has_too_many(const gw_clock_track *track)
 {
     return track->outvoted > 1 && track->outvoted * 8 > track->evidence;
 }
 
-static void pardon_all(gw_solver *solver)
+static void reinstate_all(gw_solver *solver)
 {
-    for (size_t i = 0; i < solver->visit_count; i++)
-        solver->visits[i].outvoted = false;
+    for (size_t i = 0; i < solver->observation_count; i++)
+        solver->observations[i].outvoted = false;
     GW_EACH (clock, &solver->order)
         solver->tracks[*clock].outvoted = 0;
 }
@@ -133,7 +141,7 @@ bool gw_clock_outvote(gw_solver *solver, int64_t allowance)
     gw_sort(clashes.items, clashes.count, sizeof(stamp), by_meeting_and_time);
     for (size_t first = 0, i = 1; i <= clashes.count; i++) {
         if (i == clashes.count ||
-            clashes.items[i].visit->meeting != clashes.items[first].visit->meeting) {
+            clashes.items[i].observation->meeting != clashes.items[first].observation->meeting) {
             hold_vote(clashes.items + first, i - first);
             first = i;
         }
@@ -145,6 +153,6 @@ bool gw_clock_outvote(gw_solver *solver, int64_t allowance)
         doubtful |= has_too_many(&solver->tracks[*clock]);
     }
     if (allowance == GW_NULL && doubtful)
-        pardon_all(solver);
+        reinstate_all(solver);
     return true;
 }

@@ -1,11 +1,12 @@
 if HAVE_OFFLINE
-# Link it with format/libformat.a, base/libbase.a and $(IMPORT_LIBS).
+# Link it with format/libformat.a, $(JOB_ARCHIVES), base/libbase.a and $(IMPORT_LIBS).
 IMPORT_LIBS = $(SIMDJSON_LIBS) $(SQLITE_LIBS) $(ARCHIVE_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) \
 	$(DEMANGLE_LIBS)
 noinst_LIBRARIES += merge/import/libimport.a
 merge_import_libimport_a_SOURCES = \
 	merge/import/archive.c merge/import/archive.h \
 	merge/import/builder.c merge/import/builder.h \
+	merge/import/call_kind.c merge/import/call_kind.h \
 	merge/import/capture.c merge/import/capture.h \
 	merge/import/collective.c merge/import/collective.h \
 	merge/import/communicators.c merge/import/communicators.h \
@@ -14,7 +15,8 @@ merge_import_libimport_a_SOURCES = \
 	merge/import/decimal.c merge/import/decimal.h \
 	merge/import/groups.c merge/import/groups.h \
 	merge/import/import.c merge/import/import.h \
-	merge/import/job.c merge/import/job.h \
+	merge/import/job.h \
+	merge/import/plan.c merge/import/plan.h \
 	merge/import/link.c merge/import/link.h \
 	merge/import/nsight/database.c merge/import/nsight/database.h \
 	merge/import/nsight/export.h \

@@ -157,17 +157,6 @@ void gw_builder_add_range(gw_builder *builder, const gw_range_row *row)
     add_host_row(builder, GW_RANGES, row, (gw_extent){row->start, row->end}, false);
 }
 
-gw_call_kind gw_call_kind_of_name(const char *name)
-{
-    if (strstr(name, "Launch") || strstr(name, "Memset"))
-        return GW_CALL_LAUNCH;
-    if (strstr(name, "Memcpy"))
-        return GW_CALL_COPY;
-    bool waits = strstr(name, "Synchronize") || strcmp(name, "cudaFree") == 0 ||
-                 strcmp(name, "cudaFreeHost") == 0;
-    return waits ? GW_CALL_SYNC : GW_CALL_OTHER;
-}
-
 /* Events come in any order, and only now is it known which of the launches are NCCL's. */
 static void find_launches(gw_builder *builder)
 {

@@ -44,9 +44,6 @@ void gw_builder_add_call(gw_builder *builder, gw_cuda_call_row *row);
 void gw_builder_add_mpi_call(gw_builder *builder, const gw_mpi_call_row *row);
 void gw_builder_add_range(gw_builder *builder, const gw_range_row *row);
 
-/* What a CUDA function does to its thread; the import leaves GW_CALL_OTHER out. */
-gw_call_kind gw_call_kind_of_name(const char *name);
-
 /* After the last of those rows: settles the capture's time, and finds each NCCL kernel's launch. */
 void gw_builder_end_events(gw_builder *builder);
 

@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "config.h"
 #include "format/gwt.h"
-#include "merge/import/nsight/nsight.h"
+#include "merge/import/nsight/database.h"
 #include "merge/import/unpack.h"
 
 typedef struct {
@@ -148,6 +150,20 @@ static gw_content content_inside(const char *path, const char *name)
     return packed.is_sure ? packed : inside;
 }
 
+/* Of an SQLite file: GW_FILE_SQLITE if it is an export of Nsight Systems, or too damaged to tell;
+ * or else GW_FILE_NVPROF or GW_FILE_OTHER. */
+static gw_file_content kind_of_database(const char *path)
+{
+#ifndef HAVE_SQLITE
+    return GW_FILE_SQLITE; /* so that reading it says what is missing */
+#endif
+    gw_database *database = gw_database_open(path, path);
+    bool is_export = gw_database_has(database, "StringIds") || gw_database_is_damaged(database);
+    bool is_nvprofs = gw_database_has(database, "StringTable");
+    bool is_sound = gw_database_close(database) == GW_OK;
+    return is_export ? GW_FILE_SQLITE : is_nvprofs || !is_sound ? GW_FILE_NVPROF : GW_FILE_OTHER;
+}
+
 gw_content gw_content_of_file(const char *path, const char *name)
 {
     char start[GW_CONTENT_START_SIZE];
@@ -159,7 +175,7 @@ gw_content gw_content_of_file(const char *path, const char *name)
     if (size >= 0)
         content = gw_content_of_start(name, start, (size_t)size);
     if (content.kind == GW_FILE_SQLITE)
-        content.kind = gw_nsight_recognise(path);
+        content.kind = kind_of_database(path);
     return content.kind == GW_FILE_PACKED ? content_inside(path, name) : content;
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     gw_gwt_file *file;
     gw_strings texts;
     GW_VEC(int64_t) numbers; /* of those texts in the .gwt, once a row has used them */
-    gw_groups groups;
+    gw_process_groups groups;
     gw_linked_operations operations;
     bool mpi_by_order;
 } converter;
@@ -261,14 +261,14 @@ gw_status gw_import_write_window(const gw_import_job *job, const gw_import_windo
                                  const char *path)
 {
     converter out = {.job = job, .window = window};
-    out.groups = (gw_groups){.rank = window->rank,
-                             .job_size = job->size,
-                             .capture = window->capture,
-                             .texts = &out.texts};
+    out.groups = (gw_process_groups){.rank = window->rank,
+                                     .job_size = job->size,
+                                     .capture = window->capture,
+                                     .texts = &out.texts};
     if (gw_gwt_file_create(path, &out.file) != GW_OK)
         return GW_FAILED;
     gw_status status = write_content(&out);
-    gw_groups_free(&out.groups);
+    gw_process_groups_free(&out.groups);
     gw_strings_free(&out.texts);
     free(out.numbers.items);
     free(out.operations.items);

@@ -5,7 +5,7 @@
 #include "merge/import/decimal.h"
 
 /* Reads "[0, 2, 4]" or a truncated "[0, 2, ..., 126]". Returns the rank after the dots, if any. */
-static int64_t read_ranks(gw_group *group, const char *text)
+static int64_t read_ranks(gw_process_group *group, const char *text)
 {
     const char *dots = strstr(text, "...");
     group->ranks.count = 0;
@@ -18,7 +18,7 @@ static int64_t read_ranks(gw_group *group, const char *text)
 }
 
 /* The stride that explains a truncated list, or GW_NULL. */
-static int64_t infer_stride(const gw_group *group, int64_t last)
+static int64_t infer_stride(const gw_process_group *group, int64_t last)
 {
     const int64_t *ranks = group->ranks.items;
     if (group->ranks.count < 2 || ranks[1] <= ranks[0])
@@ -32,7 +32,7 @@ static int64_t infer_stride(const gw_group *group, int64_t last)
     return ends_right ? stride : GW_NULL;
 }
 
-int64_t gw_group_member(const gw_group *group, int64_t rank)
+int64_t gw_process_group_member(const gw_process_group *group, int64_t rank)
 {
     if (rank == GW_NULL || group->ranks.count == 0)
         return GW_NULL;
@@ -46,7 +46,7 @@ int64_t gw_group_member(const gw_group *group, int64_t rank)
 }
 
 /* Split groups can share a name, so that alone does not identify one. */
-static int64_t identity_of(const gw_group *group)
+static int64_t identity_of(const gw_process_group *group)
 {
     uint64_t hash = gw_hash_mix(0, (uint64_t)group->size);
     size_t telling = group->name ? 1 : group->ranks.count;
@@ -57,15 +57,15 @@ static int64_t identity_of(const gw_group *group)
     return (int64_t)(hash >> 2);
 }
 
-static gw_group describe(const gw_groups *groups, gw_collective known)
+static gw_process_group describe(const gw_process_groups *groups, gw_collective known)
 {
     const gw_membership *membership = gw_capture_membership(
         groups->capture, gw_known_or(known.communicator, GW_IMPORT_UNNAMED_GROUP));
     if (membership && known.communicator != GW_NULL)
-        return (gw_group){.identity = membership->identity,
-                          .size = membership->size,
-                          .member = membership->member,
-                          .membership = membership};
+        return (gw_process_group){.identity = membership->identity,
+                                  .size = membership->size,
+                                  .member = membership->member,
+                                  .membership = membership};
     /* The lists in pg_config are never truncated. */
     GW_EACH (configured, &groups->configured) {
         if (known.group_name != GW_NULL && configured->group_name == known.group_name) {
@@ -73,8 +73,8 @@ static gw_group describe(const gw_groups *groups, gw_collective known)
             known.group_size = gw_known_or(known.group_size, configured->group_size);
         }
     }
-    gw_group group = {.name = gw_strings_text(groups->texts, known.group_name),
-                      .membership = membership};
+    gw_process_group group = {.name = gw_strings_text(groups->texts, known.group_name),
+                              .membership = membership};
     const char *list = gw_strings_text(groups->texts, known.group_ranks);
     int64_t last = list ? read_ranks(&group, list) : GW_NULL;
     bool whole = group.ranks.count > 0 && !strstr(list, "...");
@@ -89,14 +89,14 @@ static gw_group describe(const gw_groups *groups, gw_collective known)
         gw_push(&group.ranks, 0);
         group.stride = 1;
     }
-    group.member = gw_group_member(&group, groups->rank);
+    group.member = gw_process_group_member(&group, groups->rank);
     group.identity = identity_of(&group);
     if (!gw_collective_names_group(&known))
         group.name = "all ranks";
     return group;
 }
 
-size_t gw_groups_find(gw_groups *groups, const gw_collective *collective)
+size_t gw_process_groups_find(gw_process_groups *groups, const gw_collective *collective)
 {
     const int64_t description[] = {collective->group_name, collective->group_ranks,
                                    collective->group_size, collective->rank_start,
@@ -106,13 +106,13 @@ size_t gw_groups_find(gw_groups *groups, const gw_collective *collective)
     if (index == groups->found.count)
         gw_push(&groups->found, describe(groups, *collective));
     /* Where the list of ranks is too short to tell, some call may give the number itself. */
-    gw_group *group = &groups->found.items[index];
+    gw_process_group *group = &groups->found.items[index];
     if (group->member == GW_NULL && group->ranks.count > 0 && collective->member < group->size)
         group->member = collective->member;
     return index;
 }
 
-void gw_groups_free(gw_groups *groups)
+void gw_process_groups_free(gw_process_groups *groups)
 {
     GW_EACH (group, &groups->found)
         free(group->ranks.items);

@@ -13,7 +13,7 @@ typedef struct {
     GW_VEC(int64_t) ranks;           /* of the first members, or of all */
     int64_t stride;                  /* from one member's rank to the next, if it is constant */
     const gw_membership *membership; /* or NULL */
-} gw_group;
+} gw_process_group;
 
 /* Start one with the first four fields set. */
 typedef struct {
@@ -21,16 +21,16 @@ typedef struct {
     const gw_capture *capture;
     const gw_strings *texts;
     GW_VEC(gw_collective) configured; /* from pg_config */
-    GW_VEC(gw_group) found;
+    GW_VEC(gw_process_group) found;
     gw_map by_description;
-} gw_groups;
+} gw_process_groups;
 
 /* The index in `found` of the collective's group: that of the whole job if it names none. */
-size_t gw_groups_find(gw_groups *groups, const gw_collective *collective);
+size_t gw_process_groups_find(gw_process_groups *groups, const gw_collective *collective);
 
 /* A rank's number in the group, or GW_NULL. */
-int64_t gw_group_member(const gw_group *group, int64_t rank);
+int64_t gw_process_group_member(const gw_process_group *group, int64_t rank);
 
-void gw_groups_free(gw_groups *groups);
+void gw_process_groups_free(gw_process_groups *groups);
 
 #endif

@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "merge/import/convert.h"
 #include "merge/import/nsight/nsight.h"
+#include "merge/import/plan.h"
 #include "merge/import/pytorch/pytorch.h"
 
 typedef struct {

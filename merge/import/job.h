@@ -1,4 +1,4 @@
-/* Between the passes: settles what the files of a job must agree on. Pure: no files. */
+/* What the files of an imported job agree on, as plan.h settles it. */
 #ifndef GW_MERGE_IMPORT_JOB_H
 #define GW_MERGE_IMPORT_JOB_H
 
@@ -44,10 +44,5 @@ typedef struct {
     bool series_guessed;    /* ranks differ in their number of series, so time paired them */
     bool steps_disjoint;    /* the ranks with operations have no step in common */
 } gw_import_job;
-
-/* Fails if the sources' captures are not of one job, or differ about one window. Free the job also
- * then. */
-gw_status gw_import_job_plan(const gw_import_source *sources, size_t count, gw_import_job *job);
-void gw_import_job_free(gw_import_job *job);
 
 #endif

@@ -6,20 +6,20 @@ typedef struct {
     gw_gwt_file *file;
     const gw_import_job *job;
     const gw_import_window *window;
-    gw_groups *groups;
+    gw_process_groups *groups;
     bool uses_subgroups;
     int64_t ungrouped_stream;
     gw_map counters, announced;
     gw_import_doubts doubts;
 } writer;
 
-static const gw_group *group_of(writer *out, const gw_linked_operation *operation)
+static const gw_process_group *group_of(writer *out, const gw_linked_operation *operation)
 {
-    size_t index = gw_groups_find(out->groups, &operation->collective);
+    size_t index = gw_process_groups_find(out->groups, &operation->collective);
     return &out->groups->found.items[index];
 }
 
-static void announce(writer *out, const gw_group *group)
+static void announce(writer *out, const gw_process_group *group)
 {
     if (gw_add_to_sum(&out->announced, (uint64_t)group->identity, 1) > 1)
         return;
@@ -35,7 +35,7 @@ static void announce(writer *out, const gw_group *group)
 static gw_operation_row describe(writer *out, const gw_linked_operation *operation)
 {
     const gw_collective *collective = &operation->collective;
-    const gw_group *group = group_of(out, operation);
+    const gw_process_group *group = group_of(out, operation);
     bool is_all_to_all = out->job->undescribed_agree && !operation->early;
     gw_operation_row row;
     gw_row_clear(GW_OPERATIONS, &row);
@@ -45,7 +45,7 @@ static gw_operation_row describe(writer *out, const gw_linked_operation *operati
     row.kind = gw_known_or(collective->kind, is_all_to_all ? GW_OP_ALLTOALLV : GW_OP_UNKNOWN);
     row.communicator = group->identity;
     row.member = group->member;
-    row.peer = gw_known_or(collective->peer, gw_group_member(group, collective->peer_rank));
+    row.peer = gw_known_or(collective->peer, gw_process_group_member(group, collective->peer_rank));
     if (row.peer >= gw_known_or(group->size, INT32_MAX))
         row.peer = GW_NULL;
     row.bytes = gw_collective_bytes(collective, group->size);
@@ -128,7 +128,8 @@ static void write_operation(writer *out, const gw_linked_operation *operation)
 }
 
 gw_import_doubts gw_import_write_operations(gw_gwt_file *file, const gw_import_job *job,
-                                            const gw_import_window *window, gw_groups *groups,
+                                            const gw_import_window *window,
+                                            gw_process_groups *groups,
                                             const gw_linked_operations *operations)
 {
     writer out = {

@@ -17,7 +17,8 @@ typedef struct {
 
 /* Writes the member and operation rows. The operations have their final stamps and correlations. */
 gw_import_doubts gw_import_write_operations(gw_gwt_file *file, const gw_import_job *job,
-                                            const gw_import_window *window, gw_groups *groups,
+                                            const gw_import_window *window,
+                                            gw_process_groups *groups,
                                             const gw_linked_operations *operations);
 
 #endif

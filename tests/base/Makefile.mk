@@ -7,7 +7,7 @@ UNIT_TESTS += \
 	tests/base/test_settings \
 	tests/base/test_text \
 	tests/base/test_units
-BASE_TEST_LIBS = base/libbase.a $(CMOCKA_LIBS)
+BASE_TEST_LIBS = $(JOB_ARCHIVES) base/libbase.a $(CMOCKA_LIBS)
 tests_base_test_containers_LDADD = $(BASE_TEST_LIBS)
 tests_base_test_cupti_places_LDADD = $(BASE_TEST_LIBS)
 tests_base_test_job_LDADD = $(BASE_TEST_LIBS)

@@ -3,8 +3,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "base/cupti_places.h"
 #include "base/path.h"
+#include "gpu/cupti_places.h"
 #include "tests/base/unit.h"
 
 static char top[PATH_MAX], found[PATH_MAX];

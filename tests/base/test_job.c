@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/job.h"
+#include "job/job.h"
 #include "tests/base/unit.h"
 
 #define SBATCH "SLURM_JOB_ID=41 SLURM_PROCID=0 SLURM_LOCALID=0 SLURM_NTASKS=11 "

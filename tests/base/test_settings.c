@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/settings.h"
+#include "job/settings.h"
 #include "tests/base/unit.h"
 
 static gw_settings settings;

@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/memory.h"
-#include "format/gwt_layout.h"
+#include "format/gwt_private.h"
 #include "tests/base/unit.h"
 
 static gw_gwt_encoder *encoder;

@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "format/gwt_layout.h"
+#include "format/gwt_private.h"
 #include "format/run_slab.h"
 #include "merge/merge.h"
 

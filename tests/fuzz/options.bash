@@ -1,6 +1,6 @@
 # The values of options and of their variables. See ./run.
 # shellcheck disable=SC2034
-sources=(launcher/{inventory,system}.c base/*.c)
+sources=(launcher/{inventory,system}.c {base,gpu,job}/*.c)
 
 write_seeds() {
     local value count=0

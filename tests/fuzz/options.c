@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/rank_list.h"
-#include "base/settings.h"
 #include "base/units.h"
+#include "job/settings.h"
 #include "launcher/inventory.h"
 
 static void require(bool holds)

@@ -4,7 +4,7 @@ EXTRA_DIST += tests/data/planted tests/import/events.jq tests/import/import.bash
 
 if HAVE_OFFLINE
 check_PROGRAMS += tests/import/convert
-tests_import_convert_LDADD = merge/import/libimport.a format/libformat.a base/libbase.a \
+tests_import_convert_LDADD = merge/import/libimport.a format/libformat.a $(JOB_ARCHIVES) base/libbase.a \
 	$(IMPORT_LIBS)
 UNIT_TESTS += tests/import/test_unpack
 tests_import_test_unpack_LDADD = $(tests_import_convert_LDADD) $(CMOCKA_LIBS)

@@ -5,6 +5,7 @@
 
 #include "format/gwt_file.h"
 #include "merge/stream.h"
+#include "merge/survey.h"
 #include "tests/base/unit.h"
 
 enum {

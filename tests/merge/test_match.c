@@ -29,14 +29,14 @@ typedef struct {
 static outcome meet(gw_operation_row a, gw_operation_row b)
 {
     gw_matcher matcher = {0};
-    gw_evidence evidence = {0};
+    gw_clock_evidence evidence = {0};
     for (int32_t clock = 0; clock < 2; clock++) {
         int64_t group = gw_matcher_add(&matcher, clock ? &b : &a);
         if (group != GW_NULL)
-            gw_evidence_add(&evidence, clock ? &b : &a, group, clock);
+            gw_clock_evidence_add(&evidence, clock ? &b : &a, group, clock);
     }
     gw_matcher_finish(&matcher);
-    gw_evidence_finish(&evidence, &matcher);
+    gw_clock_evidence_finish(&evidence, &matcher);
     assert_int_equal(gw_matcher_find(&matcher, &a), gw_matcher_find(&matcher, &b));
     outcome found = {.matched = gw_matcher_find(&matcher, &a) == 0,
                      .meetings = evidence.meetings.count};
@@ -45,7 +45,7 @@ static outcome meet(gw_operation_row a, gw_operation_row b)
         found.parties[0] = evidence.parties.items[0];
         found.parties[1] = evidence.parties.items[1];
     }
-    gw_evidence_free(&evidence);
+    gw_clock_evidence_free(&evidence);
     gw_matcher_free(&matcher);
     return found;
 }

@@ -2,14 +2,14 @@
 #include "wrapper/core/schedule.h"
 #include "wrapper/core/threads.h"
 
-static bool records(gw_schedule *schedule, int64_t ordinal, int64_t seconds)
+static bool records(gw_sample_schedule *schedule, int64_t ordinal, int64_t seconds)
 {
     return gw_schedule_phase(schedule, 0.05, false, ordinal + 1, seconds * GW_SECOND).on;
 }
 
 TEST(windows_grow_and_do_not_depend_on_the_time)
 {
-    gw_schedule early = {0}, late = {0};
+    gw_sample_schedule early = {0}, late = {0};
     for (int64_t i = 0; i < 3040; i++) {
         bool wanted = i < 32 || (i >= 640 && i < 688) || (i >= 1600 && i < 1672);
         assert_int_equal(records(&early, i, 0), wanted);
@@ -21,7 +21,7 @@ TEST(a_turn_lasts_until_the_next_change_and_the_share_is_kept)
 {
     const double shares[] = {0.001, 0.05, 0.3};
     for (size_t i = 0; i < GW_COUNT_OF(shares); i++) {
-        gw_schedule schedule = {0};
+        gw_sample_schedule schedule = {0};
         int64_t begun = 1, recorded = 0;
         for (bool on = true; begun < 100000000 || !on; on = !on) {
             gw_phase phase = gw_schedule_phase(&schedule, shares[i], false, begun, 0);
@@ -38,7 +38,7 @@ TEST(a_turn_lasts_until_the_next_change_and_the_share_is_kept)
 
 TEST(the_extreme_shares_work)
 {
-    gw_schedule schedule = {0};
+    gw_sample_schedule schedule = {0};
     for (int64_t i = 1; i < 100000; i += 7)
         assert_true(gw_schedule_phase(&schedule, 1, false, i, 0).on);
     gw_phase phase = gw_schedule_phase(&schedule, 1e-300, true, 0, GW_SECOND);
@@ -47,7 +47,7 @@ TEST(the_extreme_shares_work)
 
 TEST(a_lone_process_goes_by_its_clock)
 {
-    gw_schedule schedule = {0};
+    gw_sample_schedule schedule = {0};
     gw_phase phase = gw_schedule_phase(&schedule, 0.05, true, 100, 0);
     assert_true(phase.on && phase.until_age == 320 * GW_MILLISECOND);
     phase = gw_schedule_phase(&schedule, 0.05, true, 100, phase.until_age);
@@ -57,7 +57,7 @@ TEST(a_lone_process_goes_by_its_clock)
 /* The clock's windows include 30.4 to 31.48 s and 52 to 53.62 s. */
 TEST(so_does_a_job_whose_collectives_have_dried_up)
 {
-    gw_schedule starting = {0}, paused = {0}, stalled = {0};
+    gw_sample_schedule starting = {0}, paused = {0}, stalled = {0};
     assert_true(records(&starting, 3, 0) && records(&starting, 3, 29));
     assert_true(!records(&starting, 3, 40) && records(&starting, 3, 53));
     assert_true(records(&starting, 4, 60));

@@ -16,12 +16,14 @@ wrapper_core = \
 	wrapper/core/recorder.h \
 	wrapper/core/sampler.c wrapper/core/sampler.h \
 	wrapper/core/schedule.c wrapper/core/schedule.h \
+	wrapper/core/settings.c wrapper/core/settings.h \
 	wrapper/core/signals.c wrapper/core/signals.h \
 	wrapper/core/tables.c wrapper/core/tables.h \
 	wrapper/core/texts.c wrapper/core/texts.h \
 	wrapper/core/threads.c wrapper/core/threads.h \
 	wrapper/core/timeout.c \
 	wrapper/core/trace.c wrapper/core/trace.h \
+	wrapper/core/wake.c \
 	wrapper/core/window.c wrapper/core/window.h \
 	wrapper/core/writer.c wrapper/core/writer.h
 libgpuwrap_so_SOURCES += $(wrapper_core)

@@ -32,13 +32,13 @@ typedef char long_path[PATH_MAX + 2 * GW_JOB_NAME_SIZE];
 static struct {
     atomic_bool is_ready;
     gw_command_path program;
-    gw_run run;
+    gw_attempt run;
     bool has_other_traces;
 } claimed;
 
-gw_run gw_run_of(const gw_identity *identity)
+gw_attempt gw_attempt_of(const gw_identity *identity)
 {
-    gw_run run = {.rank_count = gw_identity_rank_count(identity), .began = identity->wall};
+    gw_attempt run = {.rank_count = gw_identity_rank_count(identity), .began = identity->wall};
     bool merges = !gw_recorder_settings()->no_merge;
     run.is_wanted = merges && run.rank_count > 0 && run.rank_count <= MAX_RANKS;
     run.is_too_wide =
@@ -53,7 +53,7 @@ gw_run gw_run_of(const gw_identity *identity)
     return run;
 }
 
-static const char *marks_of(const gw_run *run, long_path path)
+static const char *marks_of(const gw_attempt *run, long_path path)
 {
     snprintf(path, sizeof(long_path), "%s/.ended-%s", run->folder, run->name);
     return path;
@@ -64,7 +64,7 @@ static int open_folder(const char *path)
     return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
-static void set_mark(const gw_run *run, int64_t rank, bool has_ended)
+static void set_mark(const gw_attempt *run, int64_t rank, bool has_ended)
 {
     if (!run->is_wanted || run->rank_count == 1)
         return;
@@ -87,12 +87,12 @@ static void set_mark(const gw_run *run, int64_t rank, bool has_ended)
     close(marks);
 }
 
-void gw_auto_merge_rank_begins(const gw_run *run, int64_t rank)
+void gw_auto_merge_rank_begins(const gw_attempt *run, int64_t rank)
 {
     set_mark(run, rank, false);
 }
 
-void gw_auto_merge_rank_ends(const gw_run *run, int64_t rank)
+void gw_auto_merge_rank_ends(const gw_attempt *run, int64_t rank)
 {
     set_mark(run, rank, true);
 }
@@ -115,7 +115,7 @@ static int64_t count_marks(const char *path, bool removes)
     return count;
 }
 
-static bool take_marks(const gw_run *run)
+static bool take_marks(const gw_attempt *run)
 {
     long_path path, taken;
     snprintf(taken, sizeof taken, "%s/.claimed-%s-%d", run->folder, run->name, (int)getpid());
@@ -127,7 +127,7 @@ static bool take_marks(const gw_run *run)
 }
 
 /* Of the traces that were written to since the run began: those of older attempts are not. */
-static int64_t size_of(const gw_run *run, int64_t *all_files)
+static int64_t size_of(const gw_attempt *run, int64_t *all_files)
 {
     DIR *listing = opendir(run->folder);
     if (!listing)
@@ -170,7 +170,7 @@ static void print_command(const char *reason)
                claimed.has_other_traces ? quoted(claimed.run.trace, trace) : "");
 }
 
-void gw_auto_merge_claim(const gw_run *run)
+void gw_auto_merge_claim(const gw_attempt *run)
 {
     if (!run->is_too_wide && (!run->is_wanted || (run->rank_count > 1 && !take_marks(run))))
         return;

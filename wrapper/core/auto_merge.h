@@ -15,15 +15,15 @@ typedef struct {
     char name[GW_JOB_NAME_SIZE];
     char trace[NAME_MAX + 1]; /* how the names of this process's files begin */
     char folder[PATH_MAX];
-} gw_run;
+} gw_attempt;
 
-gw_run gw_run_of(const gw_identity *identity);
+gw_attempt gw_attempt_of(const gw_identity *identity);
 
 /* These three may block on the disk. A rank that begins removes the mark that an earlier run of the
  * same name may have left. */
-void gw_auto_merge_rank_begins(const gw_run *run, int64_t rank);
-void gw_auto_merge_rank_ends(const gw_run *run, int64_t rank);
-void gw_auto_merge_claim(const gw_run *run);
+void gw_auto_merge_rank_begins(const gw_attempt *run, int64_t rank);
+void gw_auto_merge_rank_ends(const gw_attempt *run, int64_t rank);
+void gw_auto_merge_claim(const gw_attempt *run);
 
 /* Runs gpuwrap-merge within the limits of gw_command_try(), if this process has claimed a run. Only
  * as the last thing that a process does. Safe in a signal handler. */

@@ -26,7 +26,7 @@ typedef struct {
     int64_t pid, rank;
     int64_t has_announced;
     uint64_t space; /* in which its pid holds */
-    gw_run run;
+    gw_attempt run;
 } member;
 
 static struct {
@@ -81,7 +81,7 @@ static bool read_member(int file, int64_t index, member *found)
     return true;
 }
 
-static bool is_same_run(const gw_run *a, const gw_run *b)
+static bool is_same_run(const gw_attempt *a, const gw_attempt *b)
 {
     return strcmp(a->name, b->name) == 0 && strcmp(a->folder, b->folder) == 0;
 }
@@ -146,8 +146,8 @@ static void sweep_registers(void)
 
 void gw_family_join(const gw_identity *identity)
 {
-    family.self =
-        (member){identity->pid, identity->job.rank, false, gw_process_space(), gw_run_of(identity)};
+    family.self = (member){identity->pid, identity->job.rank, false, gw_process_space(),
+                           gw_attempt_of(identity)};
     family.is_registered = false;
     gw_auto_merge_rank_begins(&family.self.run, family.self.rank);
     family.self.has_announced =
@@ -189,7 +189,7 @@ void gw_family_say_why_idle(void)
 /* Of several runs, such as torchrun's restarts, only the last is merged. */
 static void end_ranks(int file, const member *last)
 {
-    gw_run run = last->run;
+    gw_attempt run = last->run;
     member other;
     gw_auto_merge_rank_ends(&run, last->rank);
     for (int64_t i = 0; read_member(file, i, &other); i++) {
@@ -202,7 +202,7 @@ static void end_ranks(int file, const member *last)
 }
 
 /* The member whose run the family stands for; pid 0 if there is none. */
-static member find_spokesman(int file, bool *others_go_on)
+static member find_leader(int file, bool *others_go_on)
 {
     member last = {0}, other;
     for (int64_t i = 0; read_member(file, i, &other); i++) {
@@ -222,10 +222,10 @@ bool gw_family_leave(void)
         return true;
     int file = family.root ? open_register(family.register_path, O_RDONLY) : -1;
     bool others_go_on = false;
-    member spokesman = find_spokesman(file, &others_go_on);
-    if (spokesman.pid && !others_go_on && (file < 0 || unlink(family.register_path) == 0))
-        end_ranks(file, &spokesman);
+    member leader = find_leader(file, &others_go_on);
+    if (leader.pid && !others_go_on && (file < 0 || unlink(family.register_path) == 0))
+        end_ranks(file, &leader);
     if (file >= 0)
         close(file);
-    return spokesman.pid != 0;
+    return leader.pid != 0;
 }

@@ -4,8 +4,8 @@
 
 #include <limits.h>
 
-#include "base/job.h"
 #include "format/schema.h"
+#include "job/job.h"
 
 typedef struct {
     gw_job job;

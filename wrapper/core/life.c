@@ -1,4 +1,3 @@
-/* Waking, forking and ending. */
 #include "wrapper/core/life.h"
 
 #include <errno.h>
@@ -12,145 +11,37 @@
 #include "wrapper/core/auto_merge.h"
 #include "wrapper/core/buffers.h"
 #include "wrapper/core/family.h"
-#include "wrapper/core/notes.h"
 #include "wrapper/core/parts.h"
 #include "wrapper/core/sampler.h"
-#include "wrapper/core/signals.h"
 #include "wrapper/core/tables.h"
-#include "wrapper/core/texts.h"
 #include "wrapper/core/threads.h"
-#include "wrapper/core/window.h"
 #include "wrapper/core/writer.h"
 
 /* What all steps of one ending may take together, and how much of that is kept for the disk. */
 #define PATIENCE (1800 * GW_MILLISECOND)
 #define KEPT_FOR_WRITING (600 * GW_MILLISECOND)
 
-typedef enum {
-    ASLEEP,
-    RECORDING,
-    LEFT_OUT,
-} life_state;
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static gw_identity identity; /* under the lock */
-
 static struct {
-    _Atomic life_state state;
     _Atomic int64_t pid, rank;
     _Atomic int64_t waited;
     _Atomic int64_t abort_code;
-    atomic_bool has_aborted, is_ending, is_exiting, has_told_of_stall, is_deserted;
+    atomic_bool has_woken, has_aborted, is_ending, is_exiting, has_told_of_stall, has_no_threads;
 } life;
 
-static pthread_once_t settings_once = PTHREAD_ONCE_INIT;
-static gw_settings settings;
-static atomic_bool has_settings;
-
-static void read_settings(void)
+void gw_life_begin(void)
 {
-    int saved = errno;
-    if (gw_settings_read(&settings) != GW_OK)
-        gw_log("%s; going on without it", gw_error_message());
-    has_settings = true;
-    errno = saved;
+    life.has_woken = true;
 }
 
-const gw_settings *gw_recorder_settings(void)
+void gw_life_set_identity(const gw_identity *identity)
 {
-    if (!has_settings)
-        pthread_once(&settings_once, read_settings);
-    return &settings;
+    life.pid = identity->pid;
+    life.rank = identity->job.rank;
 }
 
-static void spread_identity(void)
+void gw_life_forget(void)
 {
-    life.rank = identity.job.rank;
-    gw_notes_set_rank(identity.job.rank);
-    gw_window_set_identity(&identity);
-}
-
-static life_state start_recording(void)
-{
-    if (gw_identity_find(&identity) != GW_OK) {
-        gw_log("nothing is recorded: %s", gw_error_message());
-        return LEFT_OUT;
-    }
-    /* One that seems alone may yet hear another rank from MPI. */
-    if (!identity.selected && !identity.job.alone)
-        return LEFT_OUT;
-    gw_record_thread();
-    gw_identity_record(&identity);
-    gw_identity_record_settings();
-    if (!gw_writer_start(&identity)) {
-        gw_log("rank %" PRId64 ": nothing is recorded: no thread could be started; raise the "
-               "limits on memory and processes (ulimit -v, ulimit -u)",
-               identity.job.rank);
-        return LEFT_OUT;
-    }
-    life.pid = identity.pid;
-    spread_identity();
-    gw_signals_watch();
-    return RECORDING;
-}
-
-bool gw_recorder_wake(void)
-{
-    if (life.state == ASLEEP) {
-        int saved = errno;
-        pthread_mutex_lock(&lock);
-        if (life.state == ASLEEP)
-            life.state = start_recording();
-        pthread_mutex_unlock(&lock);
-        errno = saved;
-    }
-    return life.state == RECORDING;
-}
-
-void gw_recorder_set_rank(int rank, int size)
-{
-    int saved = errno;
-    pthread_mutex_lock(&lock);
-    gw_identity corrected = identity;
-    if (life.state == RECORDING && (rank != identity.job.rank || size != identity.job.size) &&
-        gw_identity_correct(&corrected, rank, size) == GW_OK) {
-        identity = corrected;
-        gw_identity_record(&identity);
-        gw_writer_set_identity(&identity);
-        spread_identity();
-    }
-    pthread_mutex_unlock(&lock);
-    errno = saved;
-}
-
-static void before_fork(void)
-{
-    pthread_mutex_lock(&lock);
-    gw_texts_lock();
-}
-
-static void after_fork(void)
-{
-    gw_texts_unlock();
-    pthread_mutex_unlock(&lock);
-}
-
-static void after_fork_in_child(void)
-{
-    int saved = errno;
-    after_fork();
-    gw_buffers_forget();
-    gw_sampler_forget();
-    gw_parts_forget();
-    gw_window_forget();
-    gw_threads_forget();
-    life = (__typeof__(life)){.state = ASLEEP};
-    errno = saved;
-}
-
-__attribute__((constructor)) static void watch_forks(void)
-{
-    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+    life = (__typeof__(life)){0};
 }
 
 bool gw_life_is_recording(void)
@@ -221,7 +112,7 @@ static void *leave_for_family(void *bell)
 {
     uint32_t ticket;
     gw_bell_listen(bell, GW_NEVER, &ticket);
-    if (!gw_family_leave() && life.state == ASLEEP)
+    if (!gw_family_leave() && !life.has_woken)
         gw_family_say_why_idle();
     gw_bell_answer(bell, ticket);
     return NULL;
@@ -270,12 +161,12 @@ static void *exit_for_program(void *unused)
     exit(0);
 }
 
-void gw_life_exit_if_deserted(void)
+void gw_life_exit_if_threads_ended(void)
 {
     /* Counted first, so that a thread of the program's never passes for one that we start. */
     int64_t ours = gw_threads_started();
-    if (!life.is_deserted && gw_sampler_threads_after_main() == ours && !life.is_exiting)
-        life.is_deserted = gw_thread_start("gpuwrap-exit", exit_for_program, NULL);
+    if (!life.has_no_threads && gw_sampler_threads_after_main() == ours && !life.is_exiting)
+        life.has_no_threads = gw_thread_start("gpuwrap-exit", exit_for_program, NULL);
 }
 
 bool gw_life_is_exiting(void)

@@ -3,9 +3,15 @@
 #ifndef GW_WRAPPER_CORE_LIFE_H
 #define GW_WRAPPER_CORE_LIFE_H
 
+#include "wrapper/core/identity.h"
 #include "wrapper/core/recorder.h"
 
-/* Whether this very process has woken. */
+/* For wake.c: the library has woken; it records as this process; it is in the child of a fork. */
+void gw_life_begin(void);
+void gw_life_set_identity(const gw_identity *identity);
+void gw_life_forget(void);
+
+/* Whether this very process records. */
 bool gw_life_is_recording(void);
 
 /* Takes back gw_recorder_end() when the process lives on after all. */
@@ -23,6 +29,6 @@ bool gw_life_is_exiting(void);
 
 /* A process whose main thread called pthread_exit() exits when its last thread ends, which ours
  * never do. So the writer calls this with each heartbeat. */
-void gw_life_exit_if_deserted(void);
+void gw_life_exit_if_threads_ended(void);
 
 #endif

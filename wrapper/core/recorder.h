@@ -7,9 +7,9 @@
 #include <stdatomic.h>
 #include <time.h>
 
-#include "base/settings.h"
 #include "format/schema.h"
 #include "wrapper/core/lane.h" /* gw_record_begin(), gw_call_enter() and their kin */
+#include "wrapper/core/settings.h"
 
 /* Marks a symbol that the library exports. */
 #define GW_EXPORT __attribute__((visibility("default")))
@@ -26,9 +26,6 @@ static inline int64_t gw_now(void)
  * process is not to be recorded, and the caller then only passes calls through. A forked child is
  * asleep again: it keeps the numbers of texts, but no parts. */
 bool gw_recorder_wake(void);
-
-/* The GPUWRAP_ variables, read once. Does not wake the library. */
-const gw_settings *gw_recorder_settings(void);
 
 /* Whether a window of recording is open. Ordinals are counted either way. Hot. */
 bool gw_recorder_is_on(void);

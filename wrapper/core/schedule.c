@@ -34,15 +34,15 @@ static stretch stretch_at(double share, int64_t position)
     }
 }
 
-gw_phase gw_schedule_phase(gw_schedule *schedule, double share, bool alone, int64_t collectives,
-                           int64_t age)
+gw_phase gw_schedule_phase(gw_sample_schedule *schedule, double share, bool alone,
+                           int64_t collectives, int64_t age)
 {
     stretch timed = stretch_at(share, age / TICK);
     if (alone)
         return (gw_phase){timed.on, INT64_MAX, timed.end * TICK};
 
     if (collectives != schedule->collectives)
-        *schedule = (gw_schedule){collectives, age};
+        *schedule = (gw_sample_schedule){collectives, age};
     stretch counted = stretch_at(share, gw_max(collectives - 1, 0));
     if (age - schedule->since < DRIED_UP)
         return (gw_phase){counted.on, counted.end + 1, schedule->since + DRIED_UP};

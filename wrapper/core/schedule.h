@@ -13,7 +13,7 @@
 /* Start one as {0}. */
 typedef struct {
     int64_t collectives, since; /* the count as last seen, and the age at which it was new */
-} gw_schedule;
+} gw_sample_schedule;
 
 /* It holds until the count of collectives or the age is reached. Either may be INT64_MAX. */
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
 } gw_phase;
 
 /* `share` is above 0 and at most 1. `age` is the time since the wake. */
-gw_phase gw_schedule_phase(gw_schedule *schedule, double share, bool alone, int64_t collectives,
-                           int64_t age);
+gw_phase gw_schedule_phase(gw_sample_schedule *schedule, double share, bool alone,
+                           int64_t collectives, int64_t age);
 
 #endif

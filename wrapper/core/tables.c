@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "base/pattern.h"
+#include "job/pattern.h"
 #include "wrapper/core/commands.h"
 #include "wrapper/core/recorder.h"
 

@@ -2,9 +2,9 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/job.h"
 #include "base/log.h"
 #include "base/units.h"
+#include "job/job.h"
 #include "wrapper/core/life.h"
 #include "wrapper/core/threads.h"
 

@@ -24,7 +24,7 @@ static struct {
     /* Under the lock. */
     bool is_awake, is_selected, is_closed_for_good, has_row, has_been_on;
     int64_t woke, first_on;
-    gw_schedule schedule;
+    gw_sample_schedule schedule;
 } window;
 
 bool gw_recorder_is_on(void)

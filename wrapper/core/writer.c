@@ -6,7 +6,6 @@
 #include "wrapper/core/buffers.h"
 #include "wrapper/core/family.h"
 #include "wrapper/core/hang.h"
-#include "wrapper/core/life.h"
 #include "wrapper/core/parts.h"
 #include "wrapper/core/sampler.h"
 #include "wrapper/core/threads.h"
@@ -30,6 +29,7 @@ static struct {
 
     /* The thread's own. */
     gw_identity identity;
+    void (*after_heartbeat)(void);
     int64_t heartbeat_time;
     bool watches_for_hang, has_open_call, has_joined;
 } writer;
@@ -106,7 +106,7 @@ static void beat(void)
         flush_parts(true);
     gw_trace_flush(false);
     join_family(false);
-    gw_life_exit_if_deserted();
+    writer.after_heartbeat();
 }
 
 static void take_ending(void)
@@ -179,10 +179,11 @@ void gw_writer_set_identity(const gw_identity *identity)
     pthread_mutex_unlock(&writer.identity_lock);
 }
 
-bool gw_writer_start(const gw_identity *identity)
+bool gw_writer_start(const gw_identity *identity, void (*after_heartbeat)(void))
 {
     memset(&writer, 0, sizeof writer);
     pthread_mutex_init(&writer.identity_lock, NULL);
+    writer.after_heartbeat = after_heartbeat;
     writer.watches_for_hang = gw_recorder_settings()->hang_timeout != GW_NULL;
     gw_writer_set_identity(identity);
     gw_hang_start();

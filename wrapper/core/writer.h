@@ -5,7 +5,7 @@
 
 #include "wrapper/core/identity.h"
 
-bool gw_writer_start(const gw_identity *identity);
+bool gw_writer_start(const gw_identity *identity, void (*after_heartbeat)(void));
 
 /* Under the caller's lock, like the start. */
 void gw_writer_set_identity(const gw_identity *identity);

@@ -6,6 +6,7 @@ libgpuwrap_so_SOURCES += \
 	wrapper/cuda/every_call.c wrapper/cuda/every_call.h \
 	wrapper/cuda/gpu_clock.c wrapper/cuda/gpu_clock.h \
 	wrapper/cuda/gpu_rows.c wrapper/cuda/gpu_rows.h \
+	wrapper/cuda/injection.c \
 	wrapper/cuda/libcupti.c wrapper/cuda/libcupti.h \
 	wrapper/cuda/loaded.c wrapper/cuda/loaded.h \
 	wrapper/cuda/nvtx.c wrapper/cuda/nvtx.h \

@@ -11,7 +11,6 @@
 
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/gpu_rows.h"
-#include "wrapper/cuda/session.h"
 
 enum {
     /* 75 kernels or 186 memsets. Each unfinished record hides the rest of its buffer. */
@@ -177,7 +176,7 @@ static CUptiResult switch_kinds(bool on)
     static const CUpti_ActivityKind kinds[] = {
         CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
         CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
-    size_t count = gw_cuda_traces(GW_TRACE_CUDA) ? GW_COUNT_OF(kinds) : 1;
+    size_t count = gw_recorder_traces(GW_TRACE_CUDA) ? GW_COUNT_OF(kinds) : 1;
     CUptiResult result = CUPTI_SUCCESS;
     period += !on;
     for (size_t i = 0; i < count && result == CUPTI_SUCCESS; i++)

@@ -10,7 +10,6 @@
 #include "wrapper/cuda/activity.h"
 #include "wrapper/cuda/devices.h"
 #include "wrapper/cuda/every_call.h"
-#include "wrapper/cuda/session.h"
 #include "wrapper/mpi/nesting.h"
 
 /* What a function means beyond its row. */
@@ -127,7 +126,7 @@ static gw_launch launch_on(CUstream stream, const CUpti_CallbackData *call)
 
 static void note_nccl_without_plugin(void)
 {
-    if (gw_cuda_traces(GW_TRACE_NCCL))
+    if (gw_recorder_traces(GW_TRACE_NCCL))
         GW_RECORD_NOTE_ONCE(
             GW_NOTE_LOSS,
             "NCCL did not load gpuwrap's profiler plugin, so its kernels count as "
@@ -251,7 +250,7 @@ static void leave(const function *called, const CUpti_CallbackData *call)
     current.function = NULL;
     count_as_pausing(false);
     if (called->rule->kind != NO_ROW) {
-        if (current.on && gw_cuda_traces(GW_TRACE_API) &&
+        if (current.on && gw_recorder_traces(GW_TRACE_API) &&
             gw_device_context_is_traced(call->context))
             write_row(called, call);
         if (current.is_open_call)
@@ -323,7 +322,7 @@ static bool wants(void *functions, CUpti_CallbackId id, const char *name)
 {
     const rule *found = rule_for(name);
     if (!found ||
-        (found->role == PLAIN && (found->kind == NO_ROW || !gw_cuda_traces(GW_TRACE_API))))
+        (found->role == PLAIN && (found->kind == NO_ROW || !gw_recorder_traces(GW_TRACE_API))))
         return false;
     ((function *)functions)[id] =
         (function){.rule = found,

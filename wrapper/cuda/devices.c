@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "base/nvml.h"
+#include "gpu/nvml.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/driver.h"
 

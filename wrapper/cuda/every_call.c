@@ -1,8 +1,8 @@
 #include "wrapper/cuda/every_call.h"
 
+#include "wrapper/core/recorder.h"
 #include "wrapper/cuda/devices.h"
 #include "wrapper/cuda/libcupti.h"
-#include "wrapper/cuda/session.h"
 
 enum {
     MOST_NESTED = 8
@@ -86,7 +86,7 @@ static bool want(void *functions, CUpti_CallbackId id, const char *name)
 
 void gw_every_call_start(CUpti_SubscriberHandle subscriber)
 {
-    unsigned apis = gw_cuda_traces(GW_TRACE_API) ? gw_recorder_settings()->every_call : 0;
+    unsigned apis = gw_recorder_traces(GW_TRACE_API) ? gw_recorder_settings()->every_call : 0;
     if (apis & GW_API_DRIVER)
         gw_cupti_enable_functions(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, want, driver_functions);
     if (apis & GW_API_RUNTIME)

@@ -6,7 +6,6 @@
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/devices.h"
 #include "wrapper/cuda/gpu_clock.h"
-#include "wrapper/cuda/session.h"
 #include "wrapper/cuda/text_cache.h"
 #include "wrapper/metrics/migrations.h"
 
@@ -72,7 +71,7 @@ bool gw_gpu_record_is_launched_kernel(const CUpti_Activity *record)
 
 static void write_kernel(const gpu_event *event, const kernel_record *kernel)
 {
-    if (!gw_cuda_traces(GW_TRACE_CUDA) && !(kernel->name && gw_kernel_is_nccl(kernel->name)))
+    if (!gw_recorder_traces(GW_TRACE_CUDA) && !(kernel->name && gw_kernel_is_nccl(kernel->name)))
         return;
     int64_t name = gw_cached_text(kernel->name);
     gw_kernel_row *row = gw_record_begin(GW_KERNELS);

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/cupti_places.h"
+#include "gpu/cupti_places.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/loaded.h"
 

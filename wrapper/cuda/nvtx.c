@@ -12,7 +12,6 @@
 
 #include "base/map.h"
 #include "wrapper/core/recorder.h"
-#include "wrapper/cuda/session.h"
 #include "wrapper/cuda/text_cache.h"
 
 /* NVTX's binary interface, which never changes. Not every CUDA installation has its headers. */
@@ -146,7 +145,7 @@ static range begin(const void *domain, int type, const void *message)
 static void write_row(range *open)
 {
     bool wanted =
-        !open->written && (open->on || gw_recorder_is_on()) && gw_cuda_traces(GW_TRACE_NVTX);
+        !open->written && (open->on || gw_recorder_is_on()) && gw_recorder_traces(GW_TRACE_NVTX);
     gw_range_row *row = wanted ? gw_record_begin(GW_RANGES) : NULL;
     if (row) {
         row->start = open->start;
@@ -378,7 +377,7 @@ GW_EXPORT int InitializeInjectionNvtx2(const void *(*get_table)(uint32_t id));
 int InitializeInjectionNvtx2(const void *(*get_table)(uint32_t id))
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!gw_cuda_traces(GW_TRACE_NVTX) && !gw_recorder_settings()->nvtx_range)
+    if (!gw_recorder_traces(GW_TRACE_NVTX) && !gw_recorder_settings()->nvtx_range)
         return 0;
     pthread_once(&once, prepare);
     const callbacks_table *table = get_table(CALLBACKS_TABLE);

@@ -1,24 +1,18 @@
 #include "wrapper/cuda/session.h"
 
-#include <errno.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "wrapper/core/recorder.h"
-#include "wrapper/core/tables.h"
 #include "wrapper/cuda/activity.h"
-#include "wrapper/cuda/calls.h"
-#include "wrapper/cuda/devices.h"
-#include "wrapper/cuda/gpu_clock.h"
-#include "wrapper/cuda/libcupti.h"
-#include "wrapper/cuda/nvtx.h"
-#include "wrapper/metrics/measuring.h"
-#include "wrapper/nccl/hook.h"
 
-static CUpti_SubscriberHandle subscriber;
 static _Atomic pid_t attached_pid; /* CUPTI does not survive a fork */
 static atomic_bool program_is_client, handed_over;
+
+void gw_cuda_set_attached(void)
+{
+    attached_pid = getpid();
+}
 
 bool gw_cuda_is_attached(void)
 {
@@ -26,34 +20,15 @@ bool gw_cuda_is_attached(void)
 }
 
 /* NCCL's operations get their times from kernels, so they need the activity records too. */
-static bool owns_activity(void)
+bool gw_cuda_owns_activity(void)
 {
-    return gw_cuda_is_attached() && !handed_over && gw_cuda_traces(GW_TRACE_CUDA | GW_TRACE_NCCL);
-}
-
-static void flush(bool last)
-{
-    if (owns_activity())
-        gw_activity_flush(last);
-    if (!gw_cuda_is_attached())
-        return;
-    if (last && gw_recorder_is_ending())
-        gw_nvtx_close_ranges();
-    gw_devices_flush();
-    gw_calls_follow_window();
-}
-
-static void window_changed(bool on)
-{
-    if (owns_activity())
-        gw_activity_switch(on);
-    if (gw_cuda_is_attached())
-        gw_calls_follow_window();
+    return gw_cuda_is_attached() && !handed_over &&
+           gw_recorder_traces(GW_TRACE_CUDA | GW_TRACE_NCCL);
 }
 
 void gw_cuda_suspend(bool suspended)
 {
-    if (owns_activity())
+    if (gw_cuda_owns_activity())
         gw_activity_switch(!suspended && gw_recorder_is_on());
 }
 
@@ -62,76 +37,17 @@ void gw_cuda_stay_away(void)
     program_is_client = true;
 }
 
+bool gw_cuda_must_stay_away(void)
+{
+    return program_is_client;
+}
+
 void gw_cuda_hand_over(void)
 {
-    if (!owns_activity() || atomic_exchange(&handed_over, true))
+    if (!gw_cuda_owns_activity() || atomic_exchange(&handed_over, true))
         return;
     gw_activity_stop();
     gw_record_note(GW_NOTE_LOSS, GW_NULL,
                    "the program's own profiler took over CUPTI and gets the GPU records from here "
                    "on; switch it off to have them all in this trace");
-}
-
-/* CUPTI fixes its clock when it gains a subscriber, and spoils records if it is changed later. */
-static CUptiResult attach(void)
-{
-    CUptiResult result = gw_cupti.ActivityRegisterTimestampCallback(gw_gpu_clock);
-    if (result == CUPTI_ERROR_NOT_INITIALIZED)
-        return result;
-    bool measures = gw_settings_measure_gpus(gw_recorder_settings());
-    return gw_cupti.Subscribe(&subscriber, measures ? gw_measuring_callback : gw_calls_callback,
-                              NULL);
-}
-
-/* Handlers run last in, first out, so this one runs while the driver and CUPTI still work. */
-static void at_exit(int status, void *unused)
-{
-    (void)unused;
-    if (gw_cuda_is_attached())
-        gw_recorder_end(GW_ENDING_EXIT, status);
-}
-
-static gw_status start(void)
-{
-    if (program_is_client)
-        return gw_fail("the program's own profiler came to CUPTI first and gets the GPU records; "
-                       "switch it off to have them in this trace");
-    gw_gpu_clock_start();
-    if (gw_cupti_open(gw_recorder_settings()->cupti, attach) != GW_OK)
-        return GW_FAILED;
-    gw_calls_start(subscriber);
-    if (gw_cuda_traces(GW_TRACE_CUDA | GW_TRACE_NCCL) && gw_activity_start() != GW_OK)
-        return GW_FAILED;
-
-    static const gw_recorder_part part = {flush, window_changed};
-    attached_pid = getpid();
-    gw_recorder_add_part(&part);
-    if (gw_settings_measure_gpus(gw_recorder_settings()))
-        gw_measuring_start(subscriber);
-    window_changed(gw_recorder_is_on());
-    on_exit(at_exit, NULL);
-    return GW_OK;
-}
-
-/* The driver calls this inside cuInit(), so nothing here may call CUDA. */
-GW_EXPORT int InitializeInjection(void);
-int InitializeInjection(void)
-{
-    static atomic_flag called = ATOMIC_FLAG_INIT;
-    int saved_errno = errno;
-    bool is_first = !atomic_flag_test_and_set(&called);
-    if (is_first) {
-        gw_timeout_start();
-        gw_nccl_hook_drop_path();
-    }
-    if (is_first && gw_recorder_wake()) {
-        gw_tables_see_cuda();
-        bool wanted = gw_cuda_traces(GW_TRACE_CUDA | GW_TRACE_API | GW_TRACE_NCCL) ||
-                      !gw_recorder_settings()->profile_from_start;
-        if (wanted && start() != GW_OK)
-            gw_record_note(GW_NOTE_LOSS, GW_NULL, "GPU work is not recorded: %s",
-                           gw_error_message());
-    }
-    errno = saved_errno;
-    return 1;
 }

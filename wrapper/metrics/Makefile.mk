@@ -6,4 +6,4 @@ libgpuwrap_so_SOURCES += \
 	wrapper/metrics/profiler.c wrapper/metrics/profiler.h \
 	wrapper/metrics/replay.c wrapper/metrics/replay.h \
 	wrapper/metrics/sensors.c wrapper/metrics/sensors.h \
-	wrapper/metrics/standstill.c wrapper/metrics/standstill.h
+	wrapper/metrics/quiescence.c wrapper/metrics/quiescence.h

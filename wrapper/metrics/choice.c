@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/kernel_filter.h"
 #include "base/map.h"
 #include "format/operation.h"
+#include "gpu/kernel_filter.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/core/threads.h"
 #include "wrapper/cuda/text_cache.h"

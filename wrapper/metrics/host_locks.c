@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/job.h"
 #include "base/map.h"
+#include "job/job.h"
 #include "wrapper/core/descriptor.h"
 #include "wrapper/core/recorder.h"
 

@@ -8,9 +8,9 @@
 #include "wrapper/cuda/devices.h"
 #include "wrapper/metrics/choice.h"
 #include "wrapper/metrics/migrations.h"
+#include "wrapper/metrics/quiescence.h"
 #include "wrapper/metrics/replay.h"
 #include "wrapper/metrics/sensors.h"
-#include "wrapper/metrics/standstill.h"
 
 /* What a function of the driver has to do with replays. */
 typedef enum {
@@ -59,9 +59,9 @@ static CUlaunchConfig shape_of(role what, const void *parameters, CUfunction *fu
 static void enter(role what, const CUpti_CallbackData *call)
 {
     bool communicates = what == GRAPH;
-    gw_standstill_add_context(call->context);
+    gw_quiescence_add_context(call->context);
     if ((what == KERNEL || what == KERNEL_EX) && call->symbolName) {
-        bool counts = !gw_standstill_is_capturing() && gw_recorder_is_on() &&
+        bool counts = !gw_quiescence_is_capturing() && gw_recorder_is_on() &&
                       gw_device_context_is_traced(call->context);
         gw_choice choice = gw_choose(call->symbolName, counts);
         communicates = choice.communicates;
@@ -74,22 +74,22 @@ static void enter(role what, const CUpti_CallbackData *call)
     if (what == GRAPH)
         gw_choice_pass_graph();
     if (!thread.replaying)
-        gw_standstill_enter_work(communicates);
+        gw_quiescence_enter_work(communicates);
 }
 
 static void leave(role what, const CUpti_CallbackData *call)
 {
     CUresult result = call->functionReturnValue ? *(CUresult *)call->functionReturnValue : 0;
     if (what == BEGIN_CAPTURE && result == CUDA_SUCCESS)
-        gw_standstill_count_capture(1);
+        gw_quiescence_count_capture(1);
     if (what == END_CAPTURE &&
         (result == CUDA_SUCCESS || result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
          result == CUDA_ERROR_STREAM_CAPTURE_UNJOINED))
-        gw_standstill_count_capture(-1);
+        gw_quiescence_count_capture(-1);
     if (thread.replaying)
         gw_replay_end(result == CUDA_SUCCESS);
     else
-        gw_standstill_leave_work();
+        gw_quiescence_leave_work();
     thread.replaying = false;
 }
 
@@ -97,7 +97,7 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)
 {
     const gw_settings *settings = gw_recorder_settings();
     if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
-        gw_standstill_remove_context(resource->context);
+        gw_quiescence_remove_context(resource->context);
     if (id != CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
         return;
     if (settings->system_profiling && gw_device_context_is_traced(resource->context))
@@ -154,7 +154,7 @@ static void flush(bool last)
     if (gw_recorder_settings()->metrics && last)
         gw_choice_finish();
     else if (gw_recorder_settings()->metrics)
-        gw_standstill_serve_others();
+        gw_quiescence_serve_others();
     if (gw_recorder_is_on())
         gw_sensors_sample();
     thread.is_ours = false;
@@ -164,7 +164,7 @@ void gw_measuring_start(CUpti_SubscriberHandle subscriber)
 {
     static const gw_recorder_part part = {flush, gw_migrations_switch};
     if (gw_recorder_settings()->metrics) {
-        if (gw_choice_start() == GW_OK && gw_standstill_start() == GW_OK)
+        if (gw_choice_start() == GW_OK && gw_quiescence_start() == GW_OK)
             watch_launches(subscriber);
         else
             gw_choice_give_up();

@@ -3,7 +3,7 @@
 #ifndef GW_WRAPPER_METRICS_PROFILER_H
 #define GW_WRAPPER_METRICS_PROFILER_H
 
-#include "base/counters.h"
+#include "gpu/counters.h"
 #include "wrapper/cuda/libcupti.h"
 
 /* The context's next kernel will run once for each pass of the plan. */

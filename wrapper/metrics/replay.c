@@ -11,14 +11,14 @@
 #include "wrapper/cuda/driver.h"
 #include "wrapper/cuda/session.h"
 #include "wrapper/metrics/profiler.h"
-#include "wrapper/metrics/standstill.h"
+#include "wrapper/metrics/quiescence.h"
 
 enum {
     ATTRIBUTE_MPS_ENABLED = 133, /* of CUDA 12.3 */
     FEWEST_REGISTERS = 16,       /* that a thread gets, and that CUPTI reports */
 };
 
-/* Only the thread that has the standstill touches these. */
+/* Only the thread that has the quiescence touches these. */
 static gw_metric_list metrics;
 static gw_map plans; /* by GPU */
 static struct {
@@ -156,7 +156,7 @@ bool gw_replay_begin(const gw_choice *choice, const CUpti_CallbackData *call, CU
     if (!call->context || gw_cupti.GetDeviceId(call->context, &device) != CUPTI_SUCCESS)
         return false;
     (void)GW_DRIVER(cuDeviceGetPCIBusId, bus_id, sizeof bus_id, (CUdevice)device);
-    if (gw_standstill_begin(bus_id) != GW_OK) {
+    if (gw_quiescence_begin(bus_id) != GW_OK) {
         gw_record_note(GW_NOTE_WARNING, 1, "launches were not measured because %s",
                        gw_error_message());
     } else {
@@ -168,7 +168,7 @@ bool gw_replay_begin(const gw_choice *choice, const CUpti_CallbackData *call, CU
         if (start_profiler(call, (int)device) == GW_OK)
             return true;
         gw_choice_give_up();
-        gw_standstill_end();
+        gw_quiescence_end();
     }
     account(choice, start, call->correlationId, GW_NULL);
     return false;
@@ -236,5 +236,5 @@ void gw_replay_end(bool launched)
     }
     gw_cuda_suspend(false);
     account(&replay.choice, replay.start, replay.kernel.correlation, passes);
-    gw_standstill_end();
+    gw_quiescence_end();
 }

@@ -4,7 +4,6 @@
 
 #include "wrapper/mpi/datatypes.h"
 #include "wrapper/mpi/exports.h"
-#include "wrapper/mpi/nesting.h"
 #include "wrapper/mpi/polling.h"
 #include "wrapper/mpi/requests.h"
 
@@ -55,6 +54,15 @@ typedef struct {
     void *bytes;
     size_t size;
 } gw_mpi_scratch;
+
+enum {
+    GW_NESTING_SLOT_BITS = 4
+};
+
+/* A thread's call sites that were found to lie within a call, each mixed with its depth. */
+typedef struct {
+    uint64_t sites[1 << GW_NESTING_SLOT_BITS];
+} gw_mpi_nesting;
 
 typedef struct {
     int64_t id;

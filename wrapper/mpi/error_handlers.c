@@ -1,6 +1,7 @@
 /* An error handler may jump or throw out of the MPI call that failed. So MPI is given a relay in
  * its place, which ends the call in our books before it runs the program's handler. */
 #include "wrapper/mpi/call.h"
+#include "wrapper/mpi/nesting.h"
 
 /* MPI may add arguments of its own, as Open MPI does a message. These are all that fit in
  * registers. */

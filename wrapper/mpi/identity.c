@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/job.h"
+#include "job/job.h"
 
 enum {
     RANKS_AT_A_TIME = 256

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "wrapper/mpi/call.h"
+#include "wrapper/mpi/nesting.h"
 #include "wrapper/mpi/symbols.h"
 
 enum {

@@ -6,7 +6,19 @@
 #ifndef GW_WRAPPER_MPI_MATCHING_H
 #define GW_WRAPPER_MPI_MATCHING_H
 
-#include "wrapper/mpi/operations.h"
+#include "wrapper/mpi/plan.h"
+
+typedef struct gw_mpi_operation {
+    gw_mpi_plan plan; /* completed as the ordinal and the message become known */
+    int64_t posted;
+    gw_mpi_interval carrier; /* its times are GW_NULL until it completes */
+    gw_mpi_interval probe;   /* the one that found its message; all 0 if none did */
+    bool queued, spoiled;    /* in its communicator's queue */
+    bool finished;           /* no call will refer to it again */
+    bool lasting;            /* it has outlived the call that posted it */
+    bool announced, written;
+    TAILQ_ENTRY(gw_mpi_operation) in_queue, in_lasting;
+} gw_mpi_operation;
 
 /* Called for each receive as it leaves the queue with its ordinal. It may free the receive. */
 typedef void gw_mpi_numbered(gw_mpi_operation *receive);

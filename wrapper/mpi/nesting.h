@@ -7,15 +7,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum {
-    GW_NESTING_SLOT_BITS = 4
-};
-
-/* A thread's call sites that were found to lie within a call, each mixed with its depth. */
-typedef struct {
-    uint64_t sites[1 << GW_NESTING_SLOT_BITS];
-} gw_mpi_nesting;
-
 /* For a function of ours that `caller` has called while this thread has a call. If that call turns
  * out to have been left, it is forgotten, and noted as a loss. */
 bool gw_mpi_is_nested(uintptr_t caller);

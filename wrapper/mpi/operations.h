@@ -3,19 +3,7 @@
 #ifndef GW_WRAPPER_MPI_OPERATIONS_H
 #define GW_WRAPPER_MPI_OPERATIONS_H
 
-#include "wrapper/mpi/plan.h"
-
-typedef struct gw_mpi_operation {
-    gw_mpi_plan plan; /* completed as the ordinal and the message become known */
-    int64_t posted;
-    gw_mpi_interval carrier; /* its times are GW_NULL until it completes */
-    gw_mpi_interval probe;   /* the one that found its message; all 0 if none did */
-    bool queued, spoiled;    /* see matching.h */
-    bool finished;           /* no call will refer to it again */
-    bool lasting;            /* it has outlived the call that posted it */
-    bool announced, written;
-    TAILQ_ENTRY(gw_mpi_operation) in_queue, in_lasting;
-} gw_mpi_operation;
+#include "wrapper/mpi/matching.h"
 
 /* Numbers the operation, as far as it can be yet. NULL when memory runs out. */
 gw_mpi_operation *gw_mpi_operation_post(const gw_mpi_plan *plan, int64_t start);

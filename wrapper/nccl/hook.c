@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/settings.h"
+#include "job/settings.h"
 
 void gw_nccl_hook_drop_path(void)
 {

@@ -4,7 +4,6 @@
 
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/loaded.h"
-#include "wrapper/cuda/session.h"
 #include "wrapper/nccl/chain.h"
 #include "wrapper/nccl/events.h"
 
@@ -36,7 +35,7 @@ static int init(int version, void **context, const gw_nccl_setup *setup)
 {
     *context = gw_communicator_create(setup);
     gw_communicator *communicator = gw_communicator_of(*context);
-    if (gw_recorder_wake() && gw_cuda_traces(GW_TRACE_NCCL)) {
+    if (gw_recorder_wake() && gw_recorder_traces(GW_TRACE_NCCL)) {
         record_versions(setup->mask, version);
         recorded_types = gw_nccl_events_start(version);
         gw_nccl_lock();

@@ -10,7 +10,7 @@
 enum {
     USUAL_EVENT_BYTES = 32,
     LABEL_WIDTH = 60,
-    /* Among many ranks each gets only a glimpse, so the culprits and the ranks that the moments
+    /* Among many ranks each gets only a few events, so the culprits and the ranks that the moments
      * name are featured: they share this fraction of the events. */
     FEATURED_SHARE = 5,
 };

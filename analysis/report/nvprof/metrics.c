@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analysis/report/nvprof/events.h"
-#include "base/metrics.h"
+#include "gpu/metrics.h"
 
 enum {
     DEVICE,

@@ -171,7 +171,7 @@ static void add_absent(const gw_analysis *a)
     GW_EACH (stuck, &hang->stuck) {
         GW_EACH (rank, &stuck->absent) {
             size_t at = gw_count_below(hang->culprits.items, hang->culprits.count, *rank);
-            if (gw_first_sight(&listed, (uint64_t)*rank))
+            if (gw_set_add(&listed, (uint64_t)*rank))
                 *(gw_absent_result *)gw_result_add(a->results, GW_R_ABSENT) = (gw_absent_result){
                     gw_input_number(&a->input, (size_t)*rank),
                     at < hang->culprits.count && hang->culprits.items[at] == *rank,

@@ -21,7 +21,7 @@ static void add_rank(const gw_analysis *a, size_t rank, const int64_t *role_size
                 .max_ns = -1,
             };
         gw_kernel_result *row = gw_result_row(a->results, GW_R_KERNELS, at);
-        if (gw_first_sight(roles_seen, at << 32 | role_of(a, rank)))
+        if (gw_set_add(roles_seen, at << 32 | role_of(a, rank)))
             row->ranks += role_sizes[role_of(a, rank)];
         row->launches += kernel->count;
         row->total_ns += kernel->time;

@@ -4,7 +4,7 @@
 
 #include "analysis/policy.h"
 #include "analysis/report/tables/tables.h"
-#include "base/metrics.h"
+#include "gpu/metrics.h"
 
 static double value_of(const gw_metric_row *row)
 {
@@ -40,7 +40,7 @@ static gw_status add_rank(const gw_analysis *a, size_t rank, gw_map *rows)
         if (at == gw_result_count(a->results, GW_R_METRICS))
             *(gw_metric_result *)gw_result_add(a->results, GW_R_METRICS) = new_row(a, row);
         gw_metric_result *sum = gw_result_row(a->results, GW_R_METRICS, at);
-        sum->ranks += gw_first_sight(&seen, at);
+        sum->ranks += gw_set_add(&seen, at);
         sum->launches++;
         sum->time_ns += row->end - row->start;
         sum->mean += value;

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "merge/import/call_kind.h"
 #include "merge/import/nsight/export.h"
 
 #define GPU_COLUMNS "start end globalPid deviceId streamId correlationId graphNodeId "

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/intern.h"
-#include "base/launchers.h"
+#include "job/launchers.h"
 #include "merge/import/decimal.h"
 #include "merge/import/nsight/export.h"
 

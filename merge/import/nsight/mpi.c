@@ -49,7 +49,7 @@ typedef struct {
     gw_map first_pending, last_pending; /* by request */
     GW_VEC(pending) pending;
     bool saw_init;
-} player;
+} call_state;
 
 static int compare_events(const void *left, const void *right)
 {
@@ -111,42 +111,42 @@ static void read_communicators(const gw_nsight_export *in, events *all)
     }
 }
 
-static gw_membership *join(const player *play, int64_t identity)
+static gw_membership *join(const call_state *state, int64_t identity)
 {
-    return gw_capture_join(play->builder->capture, identity, GW_LIBRARY_MPI);
+    return gw_capture_join(state->builder->capture, identity, GW_LIBRARY_MPI);
 }
 
-static int64_t count_another(player *play, uint64_t key)
+static int64_t count_another(call_state *state, uint64_t key)
 {
-    return gw_add_to_sum(&play->counts, key, 1) - 1;
+    return gw_add_to_sum(&state->counts, key, 1) - 1;
 }
 
 /* Handles differ between ranks. All members agree on the parent, and on the first member and its
  * own count of communicators; a duplicate has only its parent. */
-static void add_communicator(player *play, const event *made)
+static void add_communicator(call_state *state, const event *made)
 {
-    gw_capture *capture = play->builder->capture;
-    int64_t parent = gw_map_get(&play->identities, (uint64_t)made->request);
+    gw_capture *capture = state->builder->capture;
+    int64_t parent = gw_map_get(&state->identities, (uint64_t)made->request);
     int64_t size = gw_below(made->size, GW_IMPORT_MAX_RANKS + 1),
             member = gw_below(made->member, size);
     bool is_world =
-        made->time.first == GW_NULL && made->root == GW_NULL && play->identities.count == 0;
+        made->time.first == GW_NULL && made->root == GW_NULL && state->identities.count == 0;
     if (size == GW_NULL && parent != GW_NULL) {
-        size = join(play, parent)->size;
-        member = join(play, parent)->member;
+        size = join(state, parent)->size;
+        member = join(state, parent)->member;
     }
     uint64_t hash = gw_hash_bytes((const int64_t[]){parent, size, made->root, made->root_count},
                                   4 * sizeof(int64_t));
-    hash = gw_hash_mix(hash, (uint64_t)count_another(play, hash));
+    hash = gw_hash_mix(hash, (uint64_t)count_another(state, hash));
     int64_t identity = is_world ? GW_IMPORT_MPI_WORLD : (int64_t)(hash >> 2) + 2;
-    gw_map_remove(&play->identities, (uint64_t)made->handle);
+    gw_map_remove(&state->identities, (uint64_t)made->handle);
     if (member == GW_NULL || made->handle == GW_NULL)
         return;
-    gw_map_set(&play->identities, (uint64_t)made->handle, identity);
-    gw_membership *own = join(play, identity);
+    gw_map_set(&state->identities, (uint64_t)made->handle, identity);
+    gw_membership *own = join(state, identity);
     own->size = size;
     own->member = member;
-    own->from_start = play->saw_init;
+    own->from_start = state->saw_init;
     if (is_world)
         capture->size = size;
 }
@@ -219,7 +219,7 @@ static void describe_collective(gw_membership *own, const event *call, gw_extent
 
 /* A receive that does not block gives what it asked for, which may be any source or tag, and the
  * size of its buffer. */
-static void describe_message(player *play, gw_membership *own, const event *call,
+static void describe_message(call_state *state, gw_membership *own, const event *call,
                              gw_operation_row *row)
 {
     bool sends = strcasestr(call->name, "send") != NULL;
@@ -235,51 +235,52 @@ static void describe_message(player *play, gw_membership *own, const event *call
         gw_push(&own->exchanges, {row->peer, row->tag});
     } else {
         uint64_t channel = gw_channel_of(row);
-        row->ordinal = count_another(play, gw_hash_mix(channel, sends));
-        gw_add_to_sum(&play->builder->capture->channels, channel, sends ? 1 : -1);
+        row->ordinal = count_another(state, gw_hash_mix(channel, sends));
+        gw_add_to_sum(&state->builder->capture->channels, channel, sends ? 1 : -1);
     }
 }
 
-static void complete(const player *play, gw_operation_row row, const event *call)
+static void complete(const call_state *state, gw_operation_row row, const event *call)
 {
     row.interval_start = call->time.first;
     row.end = call->time.last;
     row.thread = call->thread;
-    gw_spill_put_row(&play->builder->spill, GW_OPERATIONS, &row);
+    gw_spill_put_row(&state->builder->spill, GW_OPERATIONS, &row);
 }
 
 /* MPICH gives all sends that are already done the same handle, so each handle has a queue. */
-static void enqueue(player *play, uint64_t request, const gw_operation_row *row)
+static void enqueue(call_state *state, uint64_t request, const gw_operation_row *row)
 {
-    int64_t index = (int64_t)play->pending.count;
-    gw_push(&play->pending, {*row, GW_NULL});
-    if (gw_map_get(&play->first_pending, request) == GW_NULL)
-        gw_map_set(&play->first_pending, request, index);
+    int64_t index = (int64_t)state->pending.count;
+    gw_push(&state->pending, {*row, GW_NULL});
+    if (gw_map_get(&state->first_pending, request) == GW_NULL)
+        gw_map_set(&state->first_pending, request, index);
     else
-        play->pending.items[gw_map_get(&play->last_pending, request)].next = index;
-    gw_map_set(&play->last_pending, request, index);
+        state->pending.items[gw_map_get(&state->last_pending, request)].next = index;
+    gw_map_set(&state->last_pending, request, index);
 }
 
-static void dequeue(player *play, const event *call)
+static void dequeue(call_state *state, const event *call)
 {
-    int64_t index = gw_map_get(&play->first_pending, (uint64_t)call->request);
-    if (index == GW_NULL || !play->pending.items)
+    int64_t index = gw_map_get(&state->first_pending, (uint64_t)call->request);
+    if (index == GW_NULL || !state->pending.items)
         return;
-    complete(play, play->pending.items[index].row, call);
-    if (play->pending.items[index].next == GW_NULL)
-        gw_map_remove(&play->first_pending, (uint64_t)call->request);
+    complete(state, state->pending.items[index].row, call);
+    if (state->pending.items[index].next == GW_NULL)
+        gw_map_remove(&state->first_pending, (uint64_t)call->request);
     else
-        gw_map_set(&play->first_pending, (uint64_t)call->request, play->pending.items[index].next);
-    if (play->first_pending.count == 0)
-        play->pending.count = 0;
+        gw_map_set(&state->first_pending, (uint64_t)call->request,
+                   state->pending.items[index].next);
+    if (state->first_pending.count == 0)
+        state->pending.count = 0;
 }
 
 /* `call` describes the operation, and `posting` posts it: they differ for a persistent request. */
-static void post(player *play, int64_t identity, const event *call, const event *posting)
+static void post(call_state *state, int64_t identity, const event *call, const event *posting)
 {
     if (identity == GW_NULL)
         return;
-    gw_membership *own = join(play, identity);
+    gw_membership *own = join(state, identity);
     gw_operation_row row;
     gw_row_clear(GW_OPERATIONS, &row);
     row.posted = row.start = posting->time.first;
@@ -287,13 +288,13 @@ static void post(player *play, int64_t identity, const event *call, const event 
     row.communicator = identity;
     row.member = own->member;
     if (call->from == FROM_MESSAGES)
-        describe_message(play, own, call, &row);
+        describe_message(state, own, call, &row);
     else
         describe_collective(own, call, posting->time, &row);
     if (call->request == GW_NULL)
-        complete(play, row, posting);
+        complete(state, row, posting);
     else
-        enqueue(play, (uint64_t)call->request, &row);
+        enqueue(state, (uint64_t)call->request, &row);
 }
 
 static bool is_init(const event *call)
@@ -302,69 +303,70 @@ static bool is_init(const event *call)
            (strcmp(call->name, "MPI_Init") == 0 || strcmp(call->name, "MPI_Init_thread") == 0);
 }
 
-static void follow(player *play, const event *all, const event *call)
+static void follow(call_state *state, const event *all, const event *call)
 {
-    int64_t made = gw_map_get(&play->persistent, (uint64_t)call->request);
+    int64_t made = gw_map_get(&state->persistent, (uint64_t)call->request);
     if (call->from == FROM_REQUESTS && strncmp(call->name, "MPI_Start", strlen("MPI_Start")) != 0) {
-        dequeue(play, call);
+        dequeue(state, call);
     } else if (call->from == FROM_REQUESTS) {
         if (made != GW_NULL)
-            post(play, gw_map_get(&play->identities, (uint64_t)all[made].handle), &all[made], call);
+            post(state, gw_map_get(&state->identities, (uint64_t)all[made].handle), &all[made],
+                 call);
     } else if (call->from == FROM_OTHERS) {
         if ((is_init(call) || strcmp(call->name, "MPI_Finalize") == 0) &&
-            gw_capture_membership(play->builder->capture, GW_IMPORT_MPI_WORLD))
-            post(play, GW_IMPORT_MPI_WORLD, call, call);
+            gw_capture_membership(state->builder->capture, GW_IMPORT_MPI_WORLD))
+            post(state, GW_IMPORT_MPI_WORLD, call, call);
     } else if (strstr(call->name, "_init") && call->request != GW_NULL) {
-        gw_map_set(&play->persistent, (uint64_t)call->request, call - all);
+        gw_map_set(&state->persistent, (uint64_t)call->request, call - all);
     } else if (!strcasestr(call->name, "probe")) {
-        post(play, gw_map_get(&play->identities, (uint64_t)call->handle), call, call);
+        post(state, gw_map_get(&state->identities, (uint64_t)call->handle), call, call);
     }
 }
 
-static void add_call(const player *play, const event *call)
+static void add_call(const call_state *state, const event *call)
 {
     gw_mpi_call_row row;
     gw_row_clear(GW_MPI_CALLS, &row);
     row.start = call->time.first;
     row.end = call->time.last;
-    row.name = gw_nsight_text(play->in, play->builder, call->name);
+    row.name = gw_nsight_text(state->in, state->builder, call->name);
     row.thread = call->thread;
     row.calls = 1;
-    gw_builder_add_mpi_call(play->builder, &row);
+    gw_builder_add_mpi_call(state->builder, &row);
 }
 
 /* A process that is several ranks makes its MPI calls as the first of them. */
-static void play_process(const gw_nsight_export *in, const event *all, size_t count)
+static void convert_process(const gw_nsight_export *in, const event *all, size_t count)
 {
-    player play = {.in = in, .builder = all->process->ranks->builder};
+    call_state state = {.in = in, .builder = all->process->ranks->builder};
     for (size_t i = 0; i < count; i++)
-        play.saw_init |= is_init(&all[i]);
+        state.saw_init |= is_init(&all[i]);
     const event *previous = NULL;
     for (const event *call = all; call < all + count; call++) {
         if (call->from == FROM_COMMUNICATORS) {
-            add_communicator(&play, call);
+            add_communicator(&state, call);
             continue;
         }
         bool is_new = !previous || previous->time.first != call->time.first ||
                       previous->thread != call->thread;
         if (is_new)
-            add_call(&play, call);
+            add_call(&state, call);
         if (is_new || call->from == FROM_REQUESTS)
-            follow(&play, all, call);
+            follow(&state, all, call);
         previous = call;
     }
-    if (previous && play.identities.count == 0)
-        gw_capture_warn(play.builder->capture,
+    if (previous && state.identities.count == 0)
+        gw_capture_warn(state.builder->capture,
                         "The export does not describe MPI's communicators, so "
                         "MPI calls are timed but not matched across ranks.");
     for (size_t i = 1; i < all->process->rank_count; i++)
-        all->process->ranks[i].builder->capture->size = play.builder->capture->size;
-    gw_map_free(&play.identities);
-    gw_map_free(&play.counts);
-    gw_map_free(&play.persistent);
-    gw_map_free(&play.first_pending);
-    gw_map_free(&play.last_pending);
-    free(play.pending.items);
+        all->process->ranks[i].builder->capture->size = state.builder->capture->size;
+    gw_map_free(&state.identities);
+    gw_map_free(&state.counts);
+    gw_map_free(&state.persistent);
+    gw_map_free(&state.first_pending);
+    gw_map_free(&state.last_pending);
+    free(state.pending.items);
 }
 
 #define CALL_COLUMNS "start end globalTid textId commHandle requestHandle "
@@ -385,7 +387,7 @@ void gw_nsight_read_mpi(gw_nsight_export *in)
     for (size_t first = 0, last = 0; first < all.count; first = last) {
         while (last < all.count && all.items[last].process == all.items[first].process)
             last++;
-        play_process(in, &all.items[first], last - first);
+        convert_process(in, &all.items[first], last - first);
     }
     free(all.items);
 }

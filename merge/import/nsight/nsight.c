@@ -14,18 +14,6 @@ enum {
     UNKNOWN_BASE = 1000000000, /* a stamp must be positive, and the session's own may not be */
 };
 
-gw_file_content gw_nsight_recognise(const char *path)
-{
-#ifndef HAVE_SQLITE
-    return GW_FILE_SQLITE; /* so that reading it says what is missing */
-#endif
-    gw_database *database = gw_database_open(path, path);
-    bool is_export = gw_database_has(database, "StringIds") || gw_database_is_damaged(database);
-    bool is_nvprofs = gw_database_has(database, "StringTable");
-    bool is_sound = gw_database_close(database) == GW_OK;
-    return is_export ? GW_FILE_SQLITE : is_nvprofs || !is_sound ? GW_FILE_NVPROF : GW_FILE_OTHER;
-}
-
 const char *gw_nsight_string(const gw_nsight_export *in, int64_t id)
 {
     return gw_strings_text(&in->strings, gw_map_get(&in->string_numbers, (uint64_t)id));

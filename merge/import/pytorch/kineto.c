@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "merge/import/builder.h"
+#include "merge/import/call_kind.h"
 #include "merge/import/decimal.h"
 
 /* The objects and arrays that are read. All others are skipped. */

@@ -1,0 +1,9 @@
+noinst_LIBRARIES += job/libjob.a
+job_libjob_a_SOURCES = \
+	job/job.c job/job.h \
+	job/launchers.c job/launchers.h \
+	job/pattern.c job/pattern.h \
+	job/settings.c job/settings.h \
+	job/turn.c job/turn.h
+# Link these before base/'s archive.
+JOB_ARCHIVES = job/libjob.a gpu/libgpu.a

@@ -1,0 +1,11 @@
+/* The first look at a .gwt file. */
+#ifndef GW_MERGE_SURVEY_H
+#define GW_MERGE_SURVEY_H
+
+#include "merge/trace.h"
+
+/* Reads the headers of its blocks and its process record. A trace that has lost that record takes
+ * its rank from its file name; the rank stays null if there is none. */
+void gw_trace_survey(gw_trace *trace);
+
+#endif
