@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/number.h"
+#include "base/map.h"
 
 typedef enum {
     GW_BUS_NONE,
@@ -50,10 +50,18 @@ double gw_operation_bus_factor(int64_t kind, int64_t members)
     return factors[traits_of(kind)->bus];
 }
 
+int64_t gw_operation_sample(int64_t identity, int64_t kind, int64_t ordinal, int64_t round)
+{
+    uint64_t series = gw_hash_mix((uint64_t)identity, gw_operation_is_message(kind));
+    uint64_t hash =
+        gw_hash_mix(gw_hash_mix(series, (uint64_t)ordinal), (uint64_t)gw_known_or(round, 0));
+    return (int64_t)(hash >> (64 - GW_SAMPLE_BITS));
+}
+
 bool gw_kernel_is_nccl(const char *name)
 {
     static const char *const prefixes[] = {"ncclKernel_", "ncclDevKernel_", "ncclSymkDevKernel_",
-                                           "ncclSymDevKernel_"};
+                                           "ncclSymDevKernel_", GW_COPY_ENGINE_KERNEL};
     if (strncmp(name, "_Z", 2) == 0)
         name += 2 + strspn(name + 2, "0123456789");
     else if (strncmp(name, "void ", 5) == 0)

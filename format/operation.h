@@ -61,6 +61,18 @@ int64_t gw_operation_size(int64_t kind, int64_t bytes, int64_t members);
 /* busbw / algbw, as nccl-tests defines it; NaN for kinds that have none. */
 double gw_operation_bus_factor(int64_t kind, int64_t members);
 
+enum {
+    GW_SAMPLE_BITS = 44
+};
+
+/* The `sample` of an operation's proxy steps: the same on all its ranks, and for the like-numbered
+ * messages of all pairs. `identity` is its communicator's, and `round` may be GW_NULL. */
+int64_t gw_operation_sample(int64_t identity, int64_t kind, int64_t ordinal, int64_t round);
+
+/* A collective on the copy engines has no kernel. A row of /kernels with this name stands for its
+ * copies. */
+#define GW_COPY_ENGINE_KERNEL "ncclCopyEngines"
+
 /* Whether a kernel's name, mangled or not, is that of one of NCCL's. */
 bool gw_kernel_is_nccl(const char *name);
 

@@ -334,6 +334,22 @@
     X(counter, TEXT, BY_KEY, "the error counter that rose most") \
     X(flaps, INT64, PLAIN, "how often the link went down in that time")
 
+/* One chunk of an NCCL operation at one end of a network connection, for a sample of the
+ * operations. Under PXN a send is in the trace of the process whose network card carried it. */
+#define GW_PROXY_STEP_COLUMNS(X) \
+    GW_OWNER_COLUMNS(X) \
+    X(done, TIME, DELTA, "when the network reported it sent, or the GPU had taken it") \
+    X(posted, TIME, AFTER_START, "when its buffer was offered: to the GPU for a send, to the network for a receive") \
+    X(filled, TIME, AFTER_START, "when its data was in that buffer") \
+    X(sent, TIME, AFTER_START, "when the network accepted a send") \
+    X(sample, INT64, DELTA, "a hash of its operation's communicator, `ordinal` and `round`") \
+    X(kind, ENUM(operation_kind), KEY, "Send or Recv") \
+    X(member, INT32, BY_KEY, "this end's rank within the communicator") \
+    X(peer, INT32, BY_KEY, "the other end's") \
+    X(channel, INT32, BY_KEY, "NCCL channel") \
+    X(step, INT32, BY_KEY, "count of the operation's earlier chunks on that connection") \
+    X(bytes, BYTES, BY_KEY, "size")
+
 /* X(constant, row type, table name, columns, help) */
 #define GW_RECORD_KINDS(X) \
     X(GW_PROCESSES, process, "processes", GW_PROCESS_COLUMNS, "Each recorded process") \
@@ -366,7 +382,8 @@
     X(GW_FRAMES, frame, "frames", GW_FRAME_COLUMNS, "The call paths that other tables refer to") \
     X(GW_SAMPLES, sample, "samples", GW_SAMPLE_COLUMNS, "Where host threads spent their time") \
     X(GW_STANDSTILLS, standstill, "standstills", GW_STANDSTILL_COLUMNS, "Every thread of a process that stood still") \
-    X(GW_PORTS, port, "ports", GW_PORT_COLUMNS, "Counters of the hosts' network ports and NVLinks")
+    X(GW_PORTS, port, "ports", GW_PORT_COLUMNS, "Counters of the hosts' network ports and NVLinks") \
+    X(GW_PROXY_STEPS, proxy_step, "proxy_steps", GW_PROXY_STEP_COLUMNS, "Chunks of sampled NCCL operations on the network")
 /* clang-format on */
 
 #endif

@@ -16,7 +16,8 @@ static inline bool gw_kind_is_bulk(gw_kind kind)
 {
     return (kind >= GW_KERNELS && kind <= GW_HEARTBEATS) ||
            (kind >= GW_REPLAYS && kind <= GW_MIGRATIONS) || kind == GW_DEPENDENCIES ||
-           kind == GW_GRAPH_EDGES || (kind >= GW_FRAMES && kind <= GW_PORTS);
+           kind == GW_GRAPH_EDGES || (kind >= GW_FRAMES && kind <= GW_PORTS) ||
+           kind == GW_PROXY_STEPS;
 }
 
 typedef void gw_row_sink(gw_kind kind, const void *row);
