@@ -65,7 +65,6 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/replay/gain.c \
 	analysis/replay/replay.c analysis/replay/replay.h \
 	analysis/replay/schedule.c \
-	analysis/report/changes.c analysis/report/changes.h \
 	analysis/report/measurement_text.c analysis/report/measurement_text.h \
 	analysis/report/phrase.c analysis/report/phrase.h \
 	analysis/report/reach.c analysis/report/reach.h \

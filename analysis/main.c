@@ -4,12 +4,11 @@
 #include <unistd.h>
 
 #include "analysis/nvprof_command.h"
-#include "analysis/report/changes.h"
 #include "analysis/report/conditions.h"
 #include "analysis/report/json.h"
 #include "analysis/report/output.h"
 #include "analysis/report/phrase.h"
-#include "analysis/source.h"
+#include "analysis/series.h"
 #include "base/log.h"
 #include "base/options.h"
 #include "base/rank_list.h"
@@ -33,6 +32,8 @@ enum {
     STEP_AT,
     COLLECTIVE_KERNELS,
     BASELINE,
+    COMPARE,
+    SCALING,
     FAIL_IF,
     NVPROF /* the first of its options */
 };
@@ -40,7 +41,8 @@ enum {
 static const gw_option options[] = {
     [FORMAT] = {.name = "format",
                 .value = "F",
-                .help = "text (the default), json, csv, html or chrome"},
+                .help = "text, json, csv, html, or chrome (also perfetto); by default as the name "
+                        "after -o ends, or else text"},
     [OUTPUT] = {.name = "output",
                 .letter = 'o',
                 .value = "FILE",
@@ -52,7 +54,8 @@ static const gw_option options[] = {
              "the tables to show as text, or the one as CSV (all omits the last four): all, "
              "verdict, warnings, job, ledger, waiting, efficiency, ranks, culprits, stuck, absent, "
              "findings, kernels, operations, communicators, pairs, waits-for, steps, hiccups, "
-             "critical-path, metrics, memory, sensors, migrations, clocks, settings, changes, "
+             "critical-path, metrics, memory, sensors, migrations, clocks, settings, comparison, "
+             "runs, changes, "
              "bins, heat, moments, waits"},
     [TOP] = {.name = "top", .value = "N", .help = "show N rows of each table, in text and CSV"},
     [SCHEMA] = {.name = "schema", .help = "print the JSON Schema of --format json"},
@@ -82,6 +85,11 @@ static const gw_option options[] = {
                   .name = "baseline",
                   .value = "RUN",
                   .help = "also show what changed since that run file or folder"},
+    [COMPARE] = {.name = "compare",
+                 .help = "take each operand as a run, of a scaling study or a series of versions"},
+    [SCALING] = {.name = "scaling",
+                 .value = "KIND",
+                 .help = "strong or weak, where --compare should not judge that by the compute"},
     [FAIL_IF] = {.name = "fail-if",
                  .value = "CONDITION",
                  .help =
@@ -104,17 +112,17 @@ static const gw_command command = {
 static const struct {
     const char *name;
     gw_renderer *render;
-} formats[] = {{"text", gw_render_text},
-               {"json", gw_render_json},
-               {"csv", gw_render_csv},
-               {"html", gw_render_html},
-               {"chrome", gw_render_chrome}};
+    const char *ending; /* of the files that get it by default; or NULL */
+} formats[] = {{"text", gw_render_text, ".txt"},         {"json", gw_render_json, ".json"},
+               {"csv", gw_render_csv, ".csv"},           {"html", gw_render_html, ".html"},
+               {"chrome", gw_render_chrome, ".json.gz"}, {"perfetto", gw_render_chrome, NULL}};
 
 typedef struct {
     const gw_arguments *arguments;
     gw_report report;
     gw_renderer *render;
     GW_VEC(gw_condition) conditions;
+    gw_study study; /* of --compare */
 } request;
 
 static const char *value_of(const request *r, size_t option)
@@ -128,14 +136,46 @@ static gw_status name_option(gw_status status, size_t option)
                            : gw_fail_usage("--%s: %s", options[option].name, gw_error_message());
 }
 
+static bool ends_with(const char *text, const char *ending)
+{
+    return text && ending && strlen(text) >= strlen(ending) &&
+           strcasecmp(text + strlen(text) - strlen(ending), ending) == 0;
+}
+
 static gw_status parse_format(request *r)
 {
     const char *name = value_of(r, FORMAT);
     for (size_t i = 0; i < GW_COUNT_OF(formats) && !r->render; i++)
-        if (!name || strcmp(name, formats[i].name) == 0)
+        if (name ? strcmp(name, formats[i].name) == 0
+                 : ends_with(value_of(r, OUTPUT), formats[i].ending))
             r->render = formats[i].render;
-    return r->render ? GW_OK
-                     : gw_fail_usage("--format: '%s' is not one of %s", name, options[FORMAT].help);
+    if (name && !r->render)
+        return gw_fail_usage("--format: '%s' is not one of %.*s", name,
+                             (int)strcspn(options[FORMAT].help, ";"), options[FORMAT].help);
+    r->render = r->render ? r->render : gw_render_text;
+    return GW_OK;
+}
+
+static bool compares(const request *r)
+{
+    return value_of(r, BASELINE) || value_of(r, COMPARE);
+}
+
+static gw_status parse_study(request *r)
+{
+    const char *scaling = value_of(r, SCALING);
+    r->study = !scaling                       ? GW_STUDY_ANY
+               : strcmp(scaling, "weak") == 0 ? GW_STUDY_WEAK
+                                              : GW_STUDY_STRONG;
+    if (!value_of(r, COMPARE))
+        return scaling ? gw_fail_usage("--scaling needs --compare") : GW_OK;
+    if (r->study == GW_STUDY_STRONG && strcmp(scaling, "strong") != 0)
+        return gw_fail_usage("--scaling: '%s' is neither strong nor weak", scaling);
+    if (value_of(r, BASELINE) || value_of(r, ATTEMPT) || r->render == gw_render_chrome)
+        return gw_fail_usage("--compare does not go with --baseline, --attempt or a Chrome trace");
+    return r->arguments->operand_count > 1
+               ? GW_OK
+               : gw_fail_usage("--compare needs two runs or more, each a run.h5 or a folder");
 }
 
 /* The tables that only the HTML page can make readable are shown only by name. */
@@ -143,7 +183,7 @@ static bool is_among_all(const request *r, gw_result_id id)
 {
     if (id == GW_R_BINS || id == GW_R_HEAT || id == GW_R_MOMENTS || id == GW_R_WAITS)
         return false;
-    return id != GW_R_CHANGES || value_of(r, BASELINE);
+    return (id != GW_R_CHANGES && id != GW_R_COMPARISON && id != GW_R_RUNS) || compares(r);
 }
 
 static gw_status add_section(request *r, char *name)
@@ -174,7 +214,7 @@ static gw_status parse_lists(request *r)
     }
     for (size_t n = 0; status == GW_OK && (text = gw_options_nth(r->arguments, FAIL_IF, n)); n++) {
         gw_condition condition;
-        status = gw_condition_parse(text, value_of(r, BASELINE) != NULL, &condition);
+        status = gw_condition_parse(text, compares(r), &condition);
         gw_push(&r->conditions, condition);
     }
     return status;
@@ -219,33 +259,30 @@ static gw_status parse_output(request *r)
                : GW_OK;
 }
 
-static gw_status compare(const request *r, gw_results *results)
+static gw_status open_source(const request *r, gw_source *source)
 {
-    gw_source baseline;
-    gw_status status = gw_source_open_baseline(&baseline, (char *)value_of(r, BASELINE),
-                                               r->report.selection.ranks);
-    if (status == GW_OK)
-        status = gw_source_read_results(&baseline, &r->report.selection);
-    if (status == GW_OK)
-        gw_find_changes(&baseline.results, results);
-    gw_source_close(&baseline);
-    return status;
+    char *const *paths = r->arguments->operands;
+    const gw_selection *selection = &r->report.selection;
+    if (value_of(r, COMPARE))
+        return gw_series_open(source, paths, r->arguments->operand_count, selection, r->study);
+    gw_status status = gw_source_open(source, paths, r->arguments->operand_count,
+                                      value_of(r, ATTEMPT), selection->ranks);
+    /* A Chrome trace holds no results, and those of a cut would take a new analysis. */
+    if (status == GW_OK && (r->render != gw_render_chrome || r->conditions.count || compares(r)))
+        status = gw_source_read_results(source, selection);
+    if (source->outdated) {
+        gw_warning_result *warning = gw_result_add(&source->results, GW_R_WARNINGS);
+        warning->text = gw_result_text(source->outdated);
+    }
+    return status == GW_OK && value_of(r, BASELINE)
+               ? gw_series_add_baseline(source, *paths, (char *)value_of(r, BASELINE), selection)
+               : status;
 }
 
 static gw_status report(request *r, bool *fails)
 {
     gw_source source;
-    gw_status status = gw_source_open(&source, r->arguments->operands, r->arguments->operand_count,
-                                      value_of(r, ATTEMPT), r->report.selection.ranks);
-    /* A Chrome trace holds no results, and those of a cut would take a new analysis. */
-    if (status == GW_OK && (r->render != gw_render_chrome || r->conditions.count))
-        status = gw_source_read_results(&source, &r->report.selection);
-    if (source.outdated) {
-        gw_warning_result *warning = gw_result_add(&source.results, GW_R_WARNINGS);
-        warning->text = gw_result_text(source.outdated);
-    }
-    if (status == GW_OK && value_of(r, BASELINE))
-        status = compare(r, &source.results);
+    gw_status status = open_source(r, &source);
     r->report.run = source.run;
     r->report.results = &source.results;
     if (status == GW_OK)
@@ -262,8 +299,8 @@ static gw_status report(request *r, bool *fails)
 
 static gw_status print_nvprofs_tables(const gw_arguments *arguments)
 {
-    static const size_t ours[] = {FORMAT,  SECTION,           TOP, BASELINE, FAIL_IF,
-                                  STEP_AT, COLLECTIVE_KERNELS};
+    static const size_t ours[] = {FORMAT,  SECTION, TOP,     BASELINE,          COMPARE,
+                                  SCALING, FAIL_IF, STEP_AT, COLLECTIVE_KERNELS};
     request r = {.arguments = arguments};
     for (size_t i = 0; i < GW_COUNT_OF(ours); i++)
         if (value_of(&r, ours[i]))
@@ -287,8 +324,9 @@ static gw_status obey(const gw_arguments *arguments, bool *fails)
         return gw_fail_usage(
             "name a run.h5 or a folder of traces; gpuwrap-report --help says more");
     request r = {.arguments = arguments, .report.top = GW_NULL};
-    bool parsed = parse_format(&r) == GW_OK && parse_lists(&r) == GW_OK &&
-                  parse_selection(&r, &r.report.selection) == GW_OK && parse_output(&r) == GW_OK;
+    bool parsed = parse_format(&r) == GW_OK && parse_study(&r) == GW_OK &&
+                  parse_lists(&r) == GW_OK && parse_selection(&r, &r.report.selection) == GW_OK &&
+                  parse_output(&r) == GW_OK;
     gw_status status = parsed ? report(&r, fails) : GW_USAGE;
     free(r.report.sections.items);
     free(r.conditions.items);

@@ -182,4 +182,9 @@ const gw_thresholds gw_policy = {
 
     /* Below this share of its peak, no part of the GPU is what a kernel waits for. */
     .busy_unit = 0.6,
+
+    /* Scaling is strong if a rank's compute falls at least with this power of the ranks. Perfect
+     * strong scaling has 1 and weak scaling 0; work that every rank repeats lowers the first, and
+     * little but noise raises the second. */
+    .strong_scaling = 0.25,
 };

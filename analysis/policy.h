@@ -34,6 +34,8 @@ typedef struct {
     double busy_core;
     /* Metrics */
     double busy_unit;
+    /* Comparing */
+    double strong_scaling;
 } gw_thresholds;
 
 extern const gw_thresholds gw_policy;

@@ -208,6 +208,22 @@ static gw_status try_reading(const gw_evidence *e, gw_diagnosis *d, const gw_gro
     return status;
 }
 
+/* In a pipeline the longest wait of all is for a rank that only passes the delay on. */
+static const gw_interval *longest_wait_for(const gw_evidence *e, const gw_diagnosis *d,
+                                           const gw_culprits *culprits)
+{
+    const gw_interval *longest = NULL;
+    for (size_t i = 0; i < e->model->intervals.count && culprits->ranks.count; i++) {
+        const gw_interval *interval = &e->model->intervals.items[i];
+        int32_t late = gw_late_rank(e->model, interval);
+        if (late != GW_NONE && culprits->is_culprit[late] &&
+            gw_interval_is_judged(e->steps, interval) &&
+            (!longest || gw_interval_wait(interval) > gw_interval_wait(longest)))
+            longest = interval;
+    }
+    return longest ? longest : d->observed.longest_wait;
+}
+
 gw_status gw_detect_stragglers(const gw_evidence *e, gw_diagnosis *d)
 {
     const gw_groups *levels[] = {&e->peers->replicas, &e->peers->roles};
@@ -217,7 +233,7 @@ gw_status gw_detect_stragglers(const gw_evidence *e, gw_diagnosis *d)
                 return GW_FAILED;
 
     gw_finding finding = {.gain = advised_gain(&d->culprits),
-                          .worst = d->observed.longest_wait,
+                          .worst = longest_wait_for(e, d, &d->culprits),
                           .operation = gw_main_operation(e, true),
                           .late.culprits = &d->culprits};
     finding.kind =
@@ -226,6 +242,7 @@ gw_status gw_detect_stragglers(const gw_evidence *e, gw_diagnosis *d)
     finding.kind = GW_FOUND_IMBALANCE;
     finding.late.culprits = &d->next_culprits;
     finding.gain = advised_gain(&d->next_culprits);
+    finding.worst = longest_wait_for(e, d, &d->next_culprits);
     if (gw_ratio(finding.gain.time - advised_gain(&d->culprits).time, e->steps->judged_time) >=
         gw_policy.balance_matters - 1)
         gw_add_finding(d, finding);

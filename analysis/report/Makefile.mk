@@ -3,10 +3,16 @@ bin_PROGRAMS += gpuwrap-report
 endif
 gpuwrap_report_SOURCES = \
 	analysis/main.c \
+	analysis/series.c analysis/series.h \
 	analysis/source.c analysis/source.h \
 	analysis/report/chrome.c \
 	analysis/report/chrome_arrows.c analysis/report/chrome_arrows.h \
 	analysis/report/chrome_tracks.c analysis/report/chrome_tracks.h \
+	analysis/report/compare/changes.c \
+	analysis/report/compare/chart.c analysis/report/compare/chart.h \
+	analysis/report/compare/compare.c analysis/report/compare/compare.h \
+	analysis/report/compare/likeness.c analysis/report/compare/likeness.h \
+	analysis/report/compare/sentences.c \
 	analysis/report/conditions.c analysis/report/conditions.h \
 	analysis/report/csv.c \
 	analysis/report/events.c analysis/report/events.h \

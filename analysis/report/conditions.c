@@ -15,6 +15,7 @@ typedef enum {
     EFFICIENCY,
     STEP,
     SLOWDOWN,
+    SCALING,
     WARNINGS,
     INCOMPLETE
 } figure;
@@ -34,7 +35,7 @@ static const struct {
     [SPEEDUP] = {"speedup", RATIO},       [WAIT] = {"wait", SHARE},
     [EFFICIENCY] = {"efficiency", SHARE}, [STEP] = {"step", TIME},
     [SLOWDOWN] = {"slowdown", SHARE},     [WARNINGS] = {"warnings", COUNT},
-    [INCOMPLETE] = {"incomplete", COUNT},
+    [INCOMPLETE] = {"incomplete", COUNT}, [SCALING] = {"scaling", SHARE},
 };
 
 static gw_status parse_verdict(const char *text, gw_condition *condition)
@@ -87,8 +88,8 @@ static gw_status parse(const char *text, bool has_baseline, gw_condition *condit
         condition->figure++;
     if (condition->figure == GW_COUNT_OF(figures))
         return gw_fail_usage("the figures are " GW_CONDITION_FIGURES);
-    if (condition->figure == SLOWDOWN && !has_baseline)
-        return gw_fail_usage("a slowdown needs --baseline");
+    if ((condition->figure == SLOWDOWN || condition->figure == SCALING) && !has_baseline)
+        return gw_fail_usage("this figure needs --baseline or --compare");
 
     text += length + strspn(text + length, " ");
     for (size_t i = 0; i < GW_COUNT_OF(relations); i++) {
@@ -113,14 +114,11 @@ gw_status gw_condition_parse(const char *text, bool has_baseline, gw_condition *
                : gw_fail_usage("--fail-if '%s': %s", text, gw_error_message());
 }
 
-static double slowdown_of(const gw_results *results)
+static double scaling_of(const gw_results *results)
 {
-    for (size_t i = 0; i < gw_result_count(results, GW_R_CHANGES); i++) {
-        const gw_change_result *change = gw_result_row(results, GW_R_CHANGES, i);
-        if (strcmp(change->kind, "step") == 0)
-            return change->change;
-    }
-    return NAN;
+    size_t count = gw_result_count(results, GW_R_RUNS);
+    return count ? ((gw_run_result *)gw_result_row(results, GW_R_RUNS, count - 1))->efficiency
+                 : NAN;
 }
 
 static double value_of(figure which, const gw_results *results)
@@ -129,13 +127,15 @@ static double value_of(figure which, const gw_results *results)
     const gw_waiting_result *waiting = gw_result_row(results, GW_R_WAITING, 0);
     const gw_efficiency_result *efficiency = gw_result_row(results, GW_R_EFFICIENCY, 0);
     const gw_verdict_result *verdict = gw_result_row(results, GW_R_VERDICT, 0);
+    const gw_comparison_result *comparison = gw_result_row(results, GW_R_COMPARISON, 0);
     const double values[] = {
         [IMBALANCE] = job->imbalance,
         [SPEEDUP] = verdict->speedup,
         [WAIT] = waiting->steady_share,
         [EFFICIENCY] = efficiency->parallel,
         [STEP] = gw_ratio(job->step_ns, 1),
-        [SLOWDOWN] = slowdown_of(results),
+        [SLOWDOWN] = comparison->slowdown,
+        [SCALING] = scaling_of(results),
         [WARNINGS] = (double)gw_result_count(results, GW_R_WARNINGS),
         [INCOMPLETE] = gw_ratio(job->incomplete, 1),
     };
@@ -158,8 +158,9 @@ gw_status gw_condition_check(const gw_condition *c, const gw_results *results, b
     const char *kind = ((gw_verdict_result *)gw_result_row(results, GW_R_VERDICT, 0))->kind;
     double value = value_of((figure)c->figure, results);
     if (c->word ? !kind : !isfinite(value))
-        return gw_fail("--fail-if '%s': this run's %s is not known; the verdict says why", c->text,
-                       figures[c->figure].name);
+        return gw_fail("--fail-if '%s': this run's %s is not known; the %s says why", c->text,
+                       figures[c->figure].name,
+                       c->figure == SLOWDOWN || c->figure == SCALING ? "comparison" : "verdict");
     int order = c->word ? strcmp(kind, c->word) : (value > c->value) - (value < c->value);
     *holds = order < 0 ? c->if_less : order > 0 ? c->if_greater : c->if_equal;
     if (*holds)

@@ -4,8 +4,9 @@
 
 #include "analysis/report/results.h"
 
-#define GW_CONDITION_FIGURES \
-    "verdict, imbalance, speedup, wait, efficiency, step, slowdown, warnings and incomplete"
+#define GW_CONDITION_FIGURES                                                                \
+    "verdict, imbalance, speedup, wait, efficiency, step, slowdown, scaling, warnings and " \
+    "incomplete"
 
 typedef struct {
     const char *text;

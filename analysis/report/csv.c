@@ -35,8 +35,9 @@ gw_status gw_render_csv(FILE *out, const gw_report *report)
 {
     if (report->sections.count > 1)
         return gw_fail_usage("a CSV file holds one table; give --section one name");
+    gw_result_id usual = gw_report_is_series(report) ? GW_R_RUNS : GW_R_RANKS;
     const gw_table *table =
-        &report->results->tables[report->sections.count ? report->sections.items[0] : GW_R_RANKS];
+        &report->results->tables[report->sections.count ? report->sections.items[0] : usual];
     const gw_table_layout *layout = table->layout;
     for (size_t i = 0; i < layout->column_count; i++)
         fprintf(out, "%s%c", layout->columns[i].name, i + 1 < layout->column_count ? ',' : '\n');

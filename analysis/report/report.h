@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "analysis/report/results.h"
 #include "analysis/selection.h"
@@ -21,6 +22,13 @@ typedef struct {
 typedef gw_status gw_renderer(FILE *out, const gw_report *report);
 
 gw_renderer gw_render_text, gw_render_json, gw_render_csv, gw_render_html, gw_render_chrome;
+
+/* Whether it is of --compare, and so about all its runs rather than the last. */
+static inline bool gw_report_is_series(const gw_report *report)
+{
+    const gw_comparison_result *comparison = gw_result_row(report->results, GW_R_COMPARISON, 0);
+    return comparison->kind && strcmp(comparison->kind, "baseline") != 0;
+}
 
 /* For programs to read: six digits, though counts stay whole. */
 static inline void gw_print_real(FILE *out, double value)

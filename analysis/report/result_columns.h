@@ -302,6 +302,36 @@
     X(change_ns, INTEGER, "ns", "after - before") \
     X(change, REAL, "fraction", "after / before - 1")
 
+#define GW_COMPARISON_RESULT(X) \
+    X(kind, TEXT, "", "baseline, versions, or strong or weak for a scaling study; null if no runs are compared") \
+    X(basis, TEXT, "", "step, or whole for runs that did the same work in unlike steps; null if they cannot be compared") \
+    X(slowdown, REAL, "fraction", "the last run's time / the first's - 1") \
+    X(text, TEXT, "", "the outcome in plain words, a sentence to a line")
+
+#define GW_RUN_RESULT(X) \
+    X(name, TEXT, "", "its path, less the folders that all share") \
+    X(path, TEXT, "", "as it was given") \
+    X(ranks, INTEGER, "", "ranks in the job") \
+    X(steps, INTEGER, "", "steady steps") \
+    X(time_ns, INTEGER, "ns", "of a step or the whole run, by `basis`; null if it does not compare with the first") \
+    X(speedup, REAL, "ratio", "the first run's time over this one's; in weak scaling, times the growth in ranks") \
+    X(efficiency, REAL, "fraction", "in a scaling study, the speedup over the growth in ranks") \
+    X(parallel, REAL, "fraction", "its own parallel efficiency") \
+    X(verdict, TEXT, "", "the kind of its verdict") \
+    X(compute_ns, INTEGER, "ns", "the ledger of that time: this account and the following add up to it") \
+    X(copies_ns, INTEGER, "ns", "as in the ledger") \
+    X(transfer_ns, INTEGER, "ns", "as in the ledger") \
+    X(late_peer_ns, INTEGER, "ns", "as in the ledger") \
+    X(structural_ns, INTEGER, "ns", "as in the ledger") \
+    X(host_work_ns, INTEGER, "ns", "as in the ledger") \
+    X(host_launch_ns, INTEGER, "ns", "as in the ledger") \
+    X(host_sync_ns, INTEGER, "ns", "as in the ledger") \
+    X(host_no_core_ns, INTEGER, "ns", "as in the ledger") \
+    X(queued_ns, INTEGER, "ns", "as in the ledger") \
+    X(not_understood_ns, INTEGER, "ns", "as in the ledger") \
+    X(startup_ns, INTEGER, "ns", "as in the ledger; null in a step") \
+    X(not_recorded_ns, INTEGER, "ns", "as in the ledger; null in a step")
+
 #define GW_BIN_RESULT(X) \
     X(start, INTEGER, "stamp", "the end of the bin before") \
     X(duration_ns, INTEGER, "ns", "its length") \
@@ -324,7 +354,8 @@
     X(mpi, BOOLEAN, "", "in an MPI call, not an NCCL kernel") \
     X(interval, INTEGER, "", "its row in /mpi_calls or /kernels") \
     X(wait_ns, INTEGER, "ns", "from its start") \
-    X(blocker, INTEGER, "", "the rank whose arrival ended the wait")
+    X(blocker, INTEGER, "", "the rank whose arrival ended the wait") \
+    X(unresolved_ns, INTEGER, "ns", "the part of it that the clocks' bounds leave open, which is not blamed")
 
 #define GW_WARNING_RESULT(X) \
     X(text, TEXT, "", "a sentence")
@@ -360,7 +391,9 @@
     X(GW_R_HEAT, heat, "heat", LIST, GW_HEAT_RESULT, "Waiting and blame by rank and time") \
     X(GW_R_MOMENTS, moment, "moments", LIST, GW_MOMENT_RESULT, "The worst moments") \
     X(GW_R_WAITS, wait, "waits", LIST, GW_WAIT_RESULT, "Each wait around the worst moments") \
-    X(GW_R_CHANGES, change, "changes", LIST, GW_CHANGE_RESULT, "What changed since the baseline, in a step, largest first")
+    X(GW_R_CHANGES, change, "changes", LIST, GW_CHANGE_RESULT, "What changed since the baseline, largest first") \
+    X(GW_R_COMPARISON, comparison, "comparison", OBJECT, GW_COMPARISON_RESULT, "How the runs compare") \
+    X(GW_R_RUNS, run, "runs", LIST, GW_RUN_RESULT, "Each run against the first")
 /* clang-format on */
 
 #endif

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/report/compare/chart.h"
 #include "analysis/report/measurement_text.h"
 #include "analysis/report/phrase.h"
 #include "analysis/report/text_table.h"
@@ -29,9 +30,16 @@ static const view views[GW_RESULT_COUNT] = {
     [GW_R_FINDINGS] = {.default_rows = 3},
     [GW_R_HICCUPS] = {.columns = "step,start,rank,cause,time_ns=late by", NULL, 3},
     [GW_R_CHANGES] = {.columns =
-                          "kind,name,before_ns=before,after_ns=after,change_ns=change,change=by",
+                          "kind,name,before_ns=before,after_ns=after,+change_ns=change,+change=by",
                       NULL,
                       10},
+    [GW_R_RUNS] =
+        {.columns = "name=run,ranks,?steps,time_ns=time,speedup,?efficiency,parallel=parallel "
+                    "eff.,verdict",
+         "name=run,compute_ns=compute,?copies_ns=copies,?transfer_ns=transfer,?late_peer_ns=late,"
+         "?structural_ns=structure,?host_work_ns=host,?host_launch_ns=launch,?host_sync_ns=sync,"
+         "?host_no_core_ns=no core,?queued_ns=gaps,?not_understood_ns=unclear,?startup_ns=start-up",
+         SECTION_ROWS},
     [GW_R_RANKS] =
         {.columns =
              "rank,?host,?gpus=GPU,?kernels,?mpi_calls=MPI calls,?compute_ns=compute,"
@@ -99,17 +107,33 @@ static void print_heading(FILE *out, const gw_report *report, const char *text)
     fprintf(out, report->colour ? "\033[1m%s\033[0m\n" : "%s\n", text);
 }
 
-static void print_verdict(FILE *out, const gw_report *report)
+/* The first line of the text is its headline, which is broken at `width`. */
+static void print_sentences(FILE *out, const gw_report *report, const char *text, bool alarming,
+                            size_t width)
 {
-    const gw_verdict_result *verdict = gw_result_row(report->results, GW_R_VERDICT, 0);
-    char *headline = gw_copy_text(verdict->text ? verdict->text : "No verdict."), *rest = headline;
+    char *headline = gw_copy_text(text), *rest = headline;
     strsep(&rest, "\n");
-    const char *colour = verdict->ranks ? "\033[1;31m" : "\033[1m";
+    const char *colour = alarming ? "\033[1;31m" : "\033[1m";
     fputs(report->colour ? colour : "", out);
-    gw_print_wrapped(out, headline, "", "  ", GW_PAGE_WIDTH);
+    gw_print_wrapped(out, headline, "", "  ", width);
     fputs(report->colour ? "\033[0m" : "", out);
     gw_print_wrapped(out, rest ? rest : "", "  ", "  ", GW_PAGE_WIDTH);
     free(headline);
+}
+
+static void print_verdict(FILE *out, const gw_report *report)
+{
+    const gw_verdict_result *verdict = gw_result_row(report->results, GW_R_VERDICT, 0);
+    print_sentences(out, report, verdict->text ? verdict->text : "No verdict.", verdict->ranks,
+                    GW_PAGE_WIDTH);
+}
+
+/* Its headline stays one line, for scripts that quote it. */
+static void print_comparison(FILE *out, const gw_report *report)
+{
+    const gw_comparison_result *comparison = gw_result_row(report->results, GW_R_COMPARISON, 0);
+    print_sentences(out, report, comparison->text ? comparison->text : "No comparison.", false,
+                    SIZE_MAX);
 }
 
 static void print_summary(FILE *out, const gw_report *report)
@@ -178,6 +202,9 @@ static bool is_worth_showing(const gw_report *report, gw_result_id id, const voi
     const gw_verdict_result *verdict = gw_result_row(report->results, GW_R_VERDICT, 0);
     if (id == GW_R_COMMUNICATORS)
         return ((const gw_communicator_result *)row)->operations != 0;
+    if (id == GW_R_CHANGES)
+        return ((const gw_change_result *)row)->before_ns ||
+               ((const gw_change_result *)row)->after_ns;
     if (id == GW_R_LEDGER && !report->sections.count)
         return is_large_account(row);
     if (id != GW_R_FINDINGS || report->sections.count)
@@ -234,7 +261,7 @@ static void print_list(FILE *out, const gw_report *report, gw_result_id id, cons
                              GW_PAGE_WIDTH);
     if (id != GW_R_FINDINGS && id != GW_R_WARNINGS)
         gw_print_table(out, report, table, views[id].columns, rows, count);
-    if (views[id].more && report->sections.count) {
+    if (views[id].more && (report->sections.count || id == GW_R_RUNS)) {
         fputc('\n', out);
         gw_print_table(out, report, table, views[id].more, rows, count);
     }
@@ -267,11 +294,13 @@ static void print_section(FILE *out, const gw_report *report, gw_result_id id, b
     size_t count = choose_rows(report, id, limit, rows);
     if (count > 0 || named) {
         fputs(first ? "" : "\n", out);
-        if (id != GW_R_VERDICT)
+        if (id != GW_R_VERDICT && id != GW_R_COMPARISON)
             print_heading(out, report, table->layout->help);
     }
     if (id == GW_R_VERDICT)
         print_verdict(out, report);
+    else if (id == GW_R_COMPARISON)
+        print_comparison(out, report);
     else if (gw_result_shapes[id] == GW_SHAPE_OBJECT)
         print_object(out, report, table);
     else if (count > 0 && id == GW_R_METRICS)
@@ -284,6 +313,8 @@ static void print_section(FILE *out, const gw_report *report, gw_result_id id, b
         print_rest(out, report, id, rows + limit, count - limit);
     if (id == GW_R_COMMUNICATORS && count > 0)
         print_nccl_settings(out, report);
+    if (id == GW_R_RUNS)
+        gw_print_runs_chart(out, report->results);
     free(rows);
 }
 
@@ -291,8 +322,18 @@ gw_status gw_render_text(FILE *out, const gw_report *report)
 {
     GW_EACH (id, &report->sections)
         print_section(out, report, *id, id == report->sections.items);
-    for (size_t i = 0; report->sections.count == 0 && i < GW_COUNT_OF(default_sections); i++) {
-        print_section(out, report, default_sections[i], i == 0);
+    if (report->sections.count)
+        return GW_OK;
+    bool compares = gw_result_count(report->results, GW_R_RUNS) > 0;
+    if (compares)
+        print_section(out, report, GW_R_COMPARISON, true);
+    if (gw_report_is_series(report)) {
+        print_section(out, report, GW_R_RUNS, false);
+        print_section(out, report, GW_R_CHANGES, false);
+        return GW_OK;
+    }
+    for (size_t i = 0; i < GW_COUNT_OF(default_sections); i++) {
+        print_section(out, report, default_sections[i], i == 0 && !compares);
         if (default_sections[i] == GW_R_LEDGER)
             print_summary(out, report);
     }

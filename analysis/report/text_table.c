@@ -16,6 +16,7 @@ typedef struct {
     const gw_table_column *column;
     size_t index, width;
     const char *heading;
+    bool is_change;
 } shown_column;
 
 typedef struct {
@@ -76,6 +77,21 @@ static gw_cell cell_of(const layout *l, size_t row, size_t index)
     return gw_table_row(l->table, l->rows[row])[index];
 }
 
+/* Tenfold growth and more reads better as a factor. To be freed. */
+static char *show_field(const layout *l, const shown_column *shown, size_t row, size_t width)
+{
+    gw_cell cell = cell_of(l, row, shown->index);
+    bool real = shown->column->type == GW_CELL_REAL;
+    if (shown->is_change && real && cell.real >= 9)
+        return gw_format("%.0fx", cell.real + 1);
+    char *text = gw_show_cell(l->report, cell, shown->column, width);
+    if (!shown->is_change || !(real ? cell.real > 0 : cell.integer > 0))
+        return text;
+    char *with_sign = gw_format("+%s", text);
+    free(text);
+    return with_sign;
+}
+
 static bool says_nothing(const layout *l, size_t index)
 {
     gw_cell_type type = l->table->layout->columns[index].type;
@@ -90,8 +106,8 @@ static bool says_nothing(const layout *l, size_t index)
 
 static void add_column(layout *l, char *entry)
 {
-    bool optional = *entry == '?';
-    char *name = entry + optional, *heading = strchr(name, '=');
+    bool optional = *entry == '?', is_change = *entry == '+';
+    char *name = entry + optional + is_change, *heading = strchr(name, '=');
     if (heading)
         *heading++ = '\0';
     size_t index = gw_table_find_column(l->table->layout, name);
@@ -100,10 +116,11 @@ static void add_column(layout *l, char *entry)
         return;
 
     shown_column *shown = &l->columns[l->count++];
-    *shown = (shown_column){&l->table->layout->columns[index], index, 0, heading ? heading : name};
+    *shown = (shown_column){&l->table->layout->columns[index], index, 0, heading ? heading : name,
+                            is_change};
     shown->width = strlen(shown->heading);
     for (size_t row = 0; row < l->row_count; row++) {
-        char *text = gw_show_cell(l->report, cell_of(l, row, index), shown->column, GW_PAGE_WIDTH);
+        char *text = show_field(l, shown, row, GW_PAGE_WIDTH);
         shown->width = gw_text_width(text) > shown->width ? gw_text_width(text) : shown->width;
         free(text);
     }
@@ -160,9 +177,7 @@ void gw_print_table(FILE *out, const gw_report *report, const gw_table *table, c
     fputs(report->colour ? "\033[0m\n" : "\n", out);
     for (size_t row = 0; row < row_count; row++) {
         for (size_t i = 0; i < l.count; i++) {
-            const shown_column *shown = &l.columns[i];
-            char *text =
-                gw_show_cell(report, cell_of(&l, row, shown->index), shown->column, shown->width);
+            char *text = show_field(&l, &l.columns[i], row, l.columns[i].width);
             print_field(&l, i, text);
             free(text);
         }

@@ -9,8 +9,8 @@ char *gw_show_cell(const gw_report *report, gw_cell cell, const gw_table_column 
                    size_t width);
 
 /* `columns` names them, separated by commas, each as `name` or `name=heading`. One with a '?'
- * before it is left out if it holds only zeros and unknowns. NULL gives all. Texts are shortened to
- * fit. */
+ * before it is left out if it holds only zeros and unknowns. One with a '+' holds changes, which
+ * get a sign. NULL gives all. Texts are shortened to fit. */
 void gw_print_table(FILE *out, const gw_report *report, const gw_table *table, const char *columns,
                     const size_t *rows, size_t row_count);
 

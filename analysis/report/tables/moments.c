@@ -95,9 +95,13 @@ static void list_waits(choice *c, int64_t reach)
         if (reach < 0)
             gw_reach_count(&c->reach, interval->start, interval->end);
         else if (gw_reach_needed(&c->reach, interval->start, interval->end) <= reach)
-            *(gw_wait_result *)gw_result_add(c->a->results, GW_R_WAITS) = (gw_wait_result){
-                gw_input_number(input, (size_t)interval->rank), interval->library == GW_LIBRARY_MPI,
-                interval->row, gw_interval_wait(interval), gw_input_number(input, (size_t)late)};
+            *(gw_wait_result *)gw_result_add(c->a->results, GW_R_WAITS) =
+                (gw_wait_result){gw_input_number(input, (size_t)interval->rank),
+                                 interval->library == GW_LIBRARY_MPI,
+                                 interval->row,
+                                 gw_interval_wait(interval),
+                                 gw_input_number(input, (size_t)late),
+                                 interval->wait - gw_certain_wait(&c->a->model, interval)};
     }
 }
 

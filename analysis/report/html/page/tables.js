@@ -27,6 +27,7 @@ const CLOSED_TABLES = [
 ];
 const SHOWN_OTHERWISE = [
     "verdict",
+    "comparison",
     "warnings",
     "findings",
     "waiting",
