@@ -15,7 +15,7 @@ static gw_status read_run(gw_source *source, char *path, const gw_selection *sel
         status = gw_source_read_results(source, selection);
     if (status == GW_OK || strstr(gw_error_message(), path))
         return status;
-    gw_fail("%s: %s", path, gw_error_message());
+    gw_error_set("%s: %s", path, gw_error_message());
     return status;
 }
 

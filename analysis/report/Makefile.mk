@@ -9,8 +9,8 @@ gpuwrap_report_SOURCES = \
 	analysis/report/chrome_arrows.c analysis/report/chrome_arrows.h \
 	analysis/report/chrome_tracks.c analysis/report/chrome_tracks.h \
 	analysis/report/compare/changes.c \
-	analysis/report/compare/chart.c analysis/report/compare/chart.h \
 	analysis/report/compare/compare.c analysis/report/compare/compare.h \
+	analysis/report/compare/ledgers.c analysis/report/compare/ledgers.h \
 	analysis/report/compare/likeness.c analysis/report/compare/likeness.h \
 	analysis/report/compare/sentences.c \
 	analysis/report/conditions.c analysis/report/conditions.h \

@@ -391,7 +391,7 @@
     X(GW_R_HEAT, heat, "heat", LIST, GW_HEAT_RESULT, "Waiting and blame by rank and time") \
     X(GW_R_MOMENTS, moment, "moments", LIST, GW_MOMENT_RESULT, "The worst moments") \
     X(GW_R_WAITS, wait, "waits", LIST, GW_WAIT_RESULT, "Each wait around the worst moments") \
-    X(GW_R_CHANGES, change, "changes", LIST, GW_CHANGE_RESULT, "What changed since the baseline, largest first") \
+    X(GW_R_CHANGES, change, "changes", LIST, GW_CHANGE_RESULT, "What changed since the baseline or the first run, largest first") \
     X(GW_R_COMPARISON, comparison, "comparison", OBJECT, GW_COMPARISON_RESULT, "How the runs compare") \
     X(GW_R_RUNS, run, "runs", LIST, GW_RUN_RESULT, "Each run against the first")
 /* clang-format on */

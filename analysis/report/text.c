@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/report/compare/chart.h"
+#include "analysis/report/compare/ledgers.h"
 #include "analysis/report/measurement_text.h"
 #include "analysis/report/phrase.h"
 #include "analysis/report/text_table.h"
@@ -33,13 +33,11 @@ static const view views[GW_RESULT_COUNT] = {
                           "kind,name,before_ns=before,after_ns=after,+change_ns=change,+change=by",
                       NULL,
                       10},
-    [GW_R_RUNS] =
-        {.columns = "name=run,ranks,?steps,time_ns=time,speedup,?efficiency,parallel=parallel "
-                    "eff.,verdict",
-         "name=run,compute_ns=compute,?copies_ns=copies,?transfer_ns=transfer,?late_peer_ns=late,"
-         "?structural_ns=structure,?host_work_ns=host,?host_launch_ns=launch,?host_sync_ns=sync,"
-         "?host_no_core_ns=no core,?queued_ns=gaps,?not_understood_ns=unclear,?startup_ns=start-up",
-         SECTION_ROWS},
+    [GW_R_RUNS] = {.columns =
+                       "name=run,ranks,?steps,time_ns=time,speedup,?efficiency,parallel=parallel "
+                       "eff.,verdict",
+                   NULL,
+                   SECTION_ROWS},
     [GW_R_RANKS] =
         {.columns =
              "rank,?host,?gpus=GPU,?kernels,?mpi_calls=MPI calls,?compute_ns=compute,"
@@ -261,10 +259,12 @@ static void print_list(FILE *out, const gw_report *report, gw_result_id id, cons
                              GW_PAGE_WIDTH);
     if (id != GW_R_FINDINGS && id != GW_R_WARNINGS)
         gw_print_table(out, report, table, views[id].columns, rows, count);
-    if (views[id].more && (report->sections.count || id == GW_R_RUNS)) {
+    if (views[id].more && report->sections.count) {
         fputc('\n', out);
         gw_print_table(out, report, table, views[id].more, rows, count);
     }
+    if (id == GW_R_RUNS)
+        gw_print_ledgers(out, report, rows, count);
 }
 
 /* Those that differ between ranks are among the warnings. */
@@ -313,8 +313,6 @@ static void print_section(FILE *out, const gw_report *report, gw_result_id id, b
         print_rest(out, report, id, rows + limit, count - limit);
     if (id == GW_R_COMMUNICATORS && count > 0)
         print_nccl_settings(out, report);
-    if (id == GW_R_RUNS)
-        gw_print_runs_chart(out, report->results);
     free(rows);
 }
 

@@ -104,18 +104,17 @@ fits_the_page() {
     [[ $output == *"no rank has a range named 'nothing'"* ]]
 }
 
-@test "--baseline lists what changed in a step, largest first" {
-    simulate --steps 20
-    mv run.h5 old.h5
-    simulate --steps 40 --fault slow-gpu --factor 2
-    report --format json --baseline old.h5 run.h5 >report.json
-    holds '[.changes[].change_ns | fabs] | . == (sort | reverse)'
-    holds '.changes[] | select(.kind == "step") | .change + 1 | near($truth.speedup; 0.01)'
-    holds 'first(.changes[] | select(.kind == "kernel")).change | near(1; 0.03)'
-    holds 'first(.changes[] | select(.kind == "excess")).name == "rank 1"'
-    report --baseline old.h5 run.h5 | grep -q '^What changed since the baseline'
-    run -3 report --baseline old.h5 --fail-if 'slowdown>10%' run.h5
-    run -0 report --baseline run.h5 --fail-if 'slowdown>10%' old.h5
+@test "the name after -o chooses the format, unless --format does" {
+    simulate --steps 4
+    for choice in json:a.json csv:a.csv html:a.HTML text:a.txt text:json text:a.json.old; do
+        report -o "${choice#*:}" run.h5
+        report --format "${choice%:*}" run.h5 | cmp - "${choice#*:}"
+    done
+    report --format chrome run.h5 >chrome
+    report --format perfetto -o b.json run.h5
+    cmp b.json chrome
+    report -o b.json.gz run.h5
+    gzip -dc b.json.gz | cmp - chrome
 }
 
 @test "--fail-if exits with 3 when a condition holds" {

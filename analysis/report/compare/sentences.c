@@ -183,6 +183,19 @@ static void say_unlike(const speech *s, size_t run)
                 c->likeness[run].same_work ? "" : ", and they did not record the same work in all");
 }
 
+/* Start-ups of one length are taken to hold the same work, so that the rest does too. */
+static void say_whole(const speech *s, const char *why)
+{
+    fprintf(s->out, "Whole runs are compared, with start-up: they did the same work, but %s.", why);
+    double startups = gw_ratio(s->first->startup_ns, s->last->startup_ns);
+    double rest =
+        gw_ratio(s->first->time_ns - s->first->startup_ns, s->last->time_ns - s->last->startup_ns);
+    if (fmin(startups, 1 / startups) >= gw_policy.nearly_always && isfinite(rest))
+        fprintf(s->out, " Without start-up and the end, the speedup is %.2fx.",
+                s->last->speedup * rest / gw_ratio(s->first->time_ns, s->last->time_ns));
+    fputc('\n', s->out);
+}
+
 char *gw_comparison_text(const gw_comparison *c)
 {
     gw_draft draft;
@@ -209,13 +222,12 @@ char *gw_comparison_text(const gw_comparison *c)
         if (!gw_run_compares(c, run))
             say_unlike(&s, run);
         else if (row->verdict && !strcmp(row->verdict, gw_verdict_names[GW_VERDICT_HANG]))
-            fprintf(s.out, "%s hangs, so only its steps before that count.\n", row->name);
+            fprintf(s.out, "Only the steps before the hang of %s count.\n", row->name);
         all_compare &= gw_run_compares(c, run);
         why_whole = why_whole || c->per_step ? why_whole : c->likeness[run].why_not;
     }
     if (why_whole)
-        fprintf(s.out, "Whole runs are compared, with start-up: they did the same work, but %s.\n",
-                why_whole);
+        say_whole(&s, why_whole);
     if (!all_compare)
         fputs("Try: Give the runs the same input, or name their step with --step-at.\n", s.out);
     char *text = gw_draft_close(&draft);
