@@ -13,9 +13,8 @@ static gw_status read_run(gw_source *source, char *path, const gw_selection *sel
     gw_status status = gw_source_open_baseline(source, path, selection->ranks);
     if (status == GW_OK)
         status = gw_source_read_results(source, selection);
-    if (status == GW_OK || strstr(gw_error_message(), path))
-        return status;
-    gw_error_set("%s: %s", path, gw_error_message());
+    if (status != GW_OK && strncmp(gw_error_message(), path, strlen(path)) != 0)
+        gw_error_set("%s: %s", path, gw_error_message());
     return status;
 }
 

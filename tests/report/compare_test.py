@@ -8,12 +8,12 @@ import pytest
 from planting import BUILD, MS, SECOND, US, Job
 
 
-def plant(folder, ranks=2, work=8, steps=40, transfer=0.1, late=0, halo=True, program="app"):
+def plant(folder, ranks=2, work=8, steps=40, transfer=0.1, late=0, halo=True):
     """In a step each rank computes for `work` ms, and rank 1 for `late` more. Then it exchanges a
     halo for `transfer` ms, if asked to. Every tenth step ends with a brief all-reduce."""
     job = Job(folder, ranks)
     for rank in range(ranks):
-        trace, time = job.trace(rank, program=program).join(), SECOND
+        trace, time = job.trace(rank).join(), SECOND
         for step in range(steps):
             ready = time + int((work + late * (rank == 1)) * MS)
             time += int((work + late + transfer) * MS)
@@ -51,19 +51,19 @@ def headline(*words):
 
 
 def test_the_first_line_says_how_much_than_which_and_why(tmp_path):
-    old = plant(tmp_path / "old", 4, transfer=2)
-    late = plant(tmp_path / "late", 4, transfer=2, late=5)
+    old = plant(tmp_path / "old", 3, transfer=2)
+    late = plant(tmp_path / "late", 3, transfer=2, late=5)
     assert headline("--baseline", old, late) == (
         "This run is 50% slower than old, chiefly from more wait for late ranks (rank 1)."
     )
     assert headline("--baseline", late, old) == (
         "This run is 1.50x quicker than late, chiefly from less wait for late ranks (rank 1)."
     )
-    assert headline("--baseline", old, plant(tmp_path / "net", 4, transfer=22)).startswith(
+    assert headline("--baseline", old, plant(tmp_path / "net", 3, transfer=22)).startswith(
         "This run is 3.00x slower than old, chiefly from more time in transfers (mpi "
     )
     assert headline("--baseline", old, plant(tmp_path / "few", 2, work=10, transfer=2)) == (
-        "This run is 20% slower than old, on 2 ranks instead of 4, chiefly from more compute."
+        "This run is 20% slower than old, on 2 ranks instead of 3, chiefly from more compute."
     )
 
 
@@ -89,7 +89,8 @@ def test_unlike_steps_are_never_compared(tmp_path):
 def test_strong_scaling_and_what_grows(tmp_path):
     runs = [plant(tmp_path / f"n{n}", n, 32 / n, transfer=n / 2) for n in (8, 2, 4)]
     times = [17, 10, 8]
-    assert column("name", "--compare", *(f"{tmp_path}/{run}/" for run in runs)) == ["n2", "n4", "n8"]
+    paths = [f"{tmp_path}/{run}/" for run in runs]
+    assert column("name", "--compare", *paths) == ["n2", "n4", "n8"]
     table = list(csv.DictReader(report("--compare", *runs, "--format", "csv").splitlines()))
     for row, ranks, time in zip(table, (2, 4, 8), times, strict=True):
         figures = ("time_ns", "compute_ns", "transfer_ns", "speedup", "efficiency")

@@ -110,11 +110,11 @@ fits_the_page() {
         report -o "${choice#*:}" run.h5
         report --format "${choice%:*}" run.h5 | cmp - "${choice#*:}"
     done
-    report --format chrome run.h5 >chrome
+    report --format chrome run.h5 >trace
     report --format perfetto -o b.json run.h5
-    cmp b.json chrome
+    cmp b.json trace
     report -o b.json.gz run.h5
-    gzip -dc b.json.gz | cmp - chrome
+    gzip -dc b.json.gz | cmp - trace
 }
 
 @test "--fail-if exits with 3 when a condition holds" {

@@ -51,8 +51,10 @@ static void add_run(listing *l, const gw_comparison *c, size_t number)
     }
     for (size_t i = 0; i < gw_result_count(run, GW_R_OPERATIONS); i++) {
         const gw_operation_result *row = gw_result_row(run, GW_R_OPERATIONS, i);
-        char *name = gw_format("%s %s, %s", row->library ? row->library : "",
-                               row->kind ? row->kind : "", gw_show_size(row->bytes).text);
+        /* Which end of a message waits is chance. */
+        const char *kind = gw_is_message_row(row) ? "Send/Recv" : row->kind;
+        char *name = gw_format("%s %s, %s", row->library ? row->library : "", kind ? kind : "",
+                               gw_show_size(row->bytes).text);
         add(l, "wait", gw_copy_text(name), row->wait_ns, steady * (double)job->recorded);
         add(l, "transfer", name, row->transfer_ns, steady * (double)job->recorded);
     }

@@ -29,6 +29,11 @@ static void add(tallies *t, uint64_t key, bool exact, size_t side, double count)
         t->all.items[at].count[side] += count;
 }
 
+bool gw_is_message_row(const gw_operation_result *row)
+{
+    return row->kind && (!strcmp(row->kind, "Send") || !strcmp(row->kind, "Recv"));
+}
+
 static int64_t members_of(const gw_results *run, int64_t communicator)
 {
     if ((uint64_t)communicator >= gw_result_count(run, GW_R_COMMUNICATORS))
@@ -44,7 +49,7 @@ static void count_run(tallies *t, const gw_results *run, size_t side, bool same_
     int64_t ranks = gw_job_of(run)->recorded;
     for (size_t i = 0; i < gw_result_count(run, GW_R_OPERATIONS); i++) {
         const gw_operation_result *row = gw_result_row(run, GW_R_OPERATIONS, i);
-        bool message = row->kind && (!strcmp(row->kind, "Send") || !strcmp(row->kind, "Recv"));
+        bool message = gw_is_message_row(row);
         int64_t members = message ? 1 : gw_min(ranks, members_of(run, row->communicator));
         double count = gw_ratio(row->count, ranks) * (double)members;
         uint64_t kind = gw_hash_mix(hash_text(row->library), hash_text(row->kind));

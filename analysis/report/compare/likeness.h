@@ -13,6 +13,9 @@ typedef struct {
 
 gw_likeness gw_find_likeness(const gw_results *a, const gw_results *b);
 
+/* Whether it is a send or a receive. */
+bool gw_is_message_row(const gw_operation_result *row);
+
 static inline const gw_job_result *gw_job_of(const gw_results *run)
 {
     return gw_result_row(run, GW_R_JOB, 0);
