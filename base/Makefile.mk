@@ -3,6 +3,7 @@
 noinst_LIBRARIES += base/libsafe.a base/libbase.a
 base_libsafe_a_SOURCES = \
 	base/error.c base/error.h \
+	base/file.c base/file.h \
 	base/log.c base/log.h \
 	base/map.c base/map.h \
 	base/number.h \

@@ -51,3 +51,16 @@ void gw_text_make_printable(char *text, bool keep_newlines)
             memset(at, '?', 3);
     }
 }
+
+const char *gw_text_shell_word(const char *text, char *word, size_t size)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-+/=:,@%";
+    if (*text && !text[strspn(text, plain)])
+        return text;
+    char *end = stpcpy(word, "'");
+    for (; *text && (size_t)(end - word) + GW_SHELL_WORD_SIZE(1) - 1 <= size; text++)
+        end = stpcpy(end, *text == '\'' ? "'\\''" : (char[]){*text, '\0'});
+    stpcpy(end, "'");
+    return word;
+}

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "config.h"
 #include "format/gwt.h"
 #include "merge/import/nsight/database.h"
@@ -179,18 +180,6 @@ gw_content gw_content_of_file(const char *path, const char *name)
     return content.kind == GW_FILE_PACKED ? content_inside(path, name) : content;
 }
 
-/* A word for the shell, to free. */
-static char *quoted(const char *text)
-{
-    if (!strpbrk(text, " \t\n'\"\\$`*?[](){}<>|&;#~!"))
-        return gw_copy_text(text);
-    char *word = gw_allocate(4 * strlen(text) + 3, 1), *at = stpcpy(word, "'");
-    for (; *text; text++)
-        at = *text == '\'' ? stpcpy(at, "'\\''") : mempcpy(at, text, 1);
-    *at = '\'';
-    return word;
-}
-
 char *gw_content_refusal(gw_file_content kind, const char *name)
 {
     static const char *const sentences[GW_FILE_CONTENT_COUNT] = {
@@ -210,11 +199,12 @@ char *gw_content_refusal(gw_file_content kind, const char *name)
     };
     if (kind != GW_FILE_NSYS_REP)
         return sentences[kind] ? gw_format("%s is %s", name, sentences[kind]) : NULL;
-    char *word = quoted(name);
+    size_t size = GW_SHELL_WORD_SIZE(strlen(name));
+    char *word = gw_allocate(size, 1);
     char *sentence = gw_format("%s is a report of Nsight Systems, which only nsys can read; export "
                                "it, and give the .sqlite: nsys export --type=sqlite "
                                "--include-blobs=true %s",
-                               name, word);
+                               name, gw_text_shell_word(name, word, size));
     free(word);
     return sentence;
 }

@@ -5,10 +5,6 @@
 load ../helpers
 load ../e2e/planted
 
-# /proc counts this machine's pages. With larger ones in qemu, the automatic merge would seem to take
-# sixteen times its memory, and be stopped.
-export QEMU_PAGESIZE=4096
-
 late=(--steps 10 --work 40 --delay 120 --fault sleep)
 
 # judged_by_both RANK: the job merged itself, and each build finds that straggler.

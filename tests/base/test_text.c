@@ -78,11 +78,22 @@ TEST(a_message_is_one_harmless_line)
     free(endless);
 }
 
+TEST(a_shell_word_is_quoted_only_where_it_must_be)
+{
+    char word[GW_SHELL_WORD_SIZE(2)];
+    assert_string_equal(gw_text_shell_word("run/a-1.gwt", word, sizeof word), "run/a-1.gwt");
+    assert_string_equal(gw_text_shell_word("", word, sizeof word), "''");
+    assert_string_equal(gw_text_shell_word("a $b", word, sizeof word), "'a $b'");
+    assert_string_equal(gw_text_shell_word("''", word, sizeof word), "''\\'''\\'''");
+    assert_string_equal(gw_text_shell_word("a long name", word, sizeof word), "'a lon'");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_well_formed_characters_have_a_length),
         cmocka_unit_test(bad_bytes_and_controls_are_replaced),
+        cmocka_unit_test(a_shell_word_is_quoted_only_where_it_must_be),
         cmocka_unit_test(an_error_can_quote_the_one_before),
         cmocka_unit_test(a_message_is_one_harmless_line),
     };

@@ -32,6 +32,26 @@ merges_once_under() {
     merges_once_under openmpi
 }
 
+@test "a rank of several processes leaves its mark once, so none can follow the claim" {
+    need_unsanitized "the test preloads a library of its own"
+    need_native "the test preloads a library of its own"
+    cc -shared -fPIC -x c -o tell.so - <<'END'
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+int mkdir(const char *path, mode_t mode)
+{
+    if (strstr(path, "/.ended-"))
+        fputs("marking\n", stderr);
+    return mkdirat(AT_FDCWD, path, mode);
+}
+END
+    R=0 N=2 GPUWRAP_RANK_FROM=R,N LD_PRELOAD=$PWD/tell.so \
+        record sh -c 'actor calls=1; actor calls=2; true'
+    said 1 marking
+}
+
 @test "the workers of an agent like torchrun merge once, when it ends" {
     record bash -c 'for r in 0 1 2; do
         TORCHELASTIC_RUN_ID=none RANK=$r LOCAL_RANK=$r WORLD_SIZE=3 LOCAL_WORLD_SIZE=3 actor calls=1 &

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/text.h"
 #include "wrapper/core/commands.h"
 #include "wrapper/core/descriptor.h"
 #include "wrapper/core/output.h"
@@ -147,27 +148,15 @@ static int64_t size_of(const gw_attempt *run, int64_t *all_files)
     return size ? size : older;
 }
 
-/* As one word of a shell's command line. */
-static const char *quoted(const char *text, long_path word)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-+/=:,@%";
-    if (!text[strspn(text, plain)])
-        return text;
-    char *end = stpcpy(word, "'");
-    for (; *text && end < word + PATH_MAX; text++)
-        end = stpcpy(end, *text == '\'' ? "'\\''" : (char[]){*text, '\0'});
-    stpcpy(end, "'");
-    return word;
-}
-
 static void print_command(const char *reason)
 {
     static long_path folder, trace;
     if (!gw_recorder_settings()->quiet)
-        gw_log("%s: gpuwrap-report %s%s%s", reason, quoted(claimed.run.folder, folder),
+        gw_log("%s: gpuwrap-report %s%s%s", reason,
+               gw_text_shell_word(claimed.run.folder, folder, sizeof folder),
                claimed.has_other_traces ? " --attempt " : "",
-               claimed.has_other_traces ? quoted(claimed.run.trace, trace) : "");
+               claimed.has_other_traces ? gw_text_shell_word(claimed.run.trace, trace, sizeof trace)
+                                        : "");
 }
 
 void gw_auto_merge_claim(const gw_attempt *run)

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "base/number.h"
 #include "base/path.h"
@@ -119,16 +120,15 @@ void gw_command_run(char *const *arguments, bool shares_stdout, const char *othe
         continue;
 }
 
+/* Not from statm, which counts the kernel's pages: under an emulator those are not the program's.
+ */
 static int64_t resident_bytes(pid_t process)
 {
-    char path[32], text[64] = "";
-    snprintf(path, sizeof path, "/proc/%d/statm", (int)process);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    const char *second =
-        file >= 0 && read(file, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
-    if (file >= 0)
-        close(file);
-    return second ? strtol(second, NULL, 10) * getpagesize() : 0;
+    static char text[16384]; /* a signal handler may have little stack */
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/status", (int)process);
+    const char *line = strstr(gw_file_text(path, text, sizeof text), "\nVmRSS:");
+    return line ? strtoll(line + strlen("\nVmRSS:"), NULL, 10) * 1024 : 0;
 }
 
 /* False if the child still runs at the deadline, or has come to hold more memory than that. */

@@ -186,18 +186,24 @@ void gw_family_say_why_idle(void)
         rmdir(identity.folder);
 }
 
-/* Of several runs, such as torchrun's restarts, only the last is merged. */
+/* Of several runs, such as torchrun's restarts, only the last is merged. Each rank is marked once:
+ * another may claim the marks as soon as all are there, and a later one would be left behind. */
 static void end_ranks(int file, const member *last)
 {
     gw_attempt run = last->run;
+    gw_map marked = {0};
     member other;
-    gw_auto_merge_rank_ends(&run, last->rank);
     for (int64_t i = 0; read_member(file, i, &other); i++) {
-        if (is_same_run(&other.run, &run)) {
+        if (!is_same_run(&other.run, &run))
+            continue;
+        run.began = gw_min(run.began, other.run.began);
+        if (other.rank != last->rank && gw_map_get(&marked, (uint64_t)other.rank) == GW_NULL) {
+            (void)gw_map_put(&marked, (uint64_t)other.rank, true);
             gw_auto_merge_rank_ends(&run, other.rank);
-            run.began = gw_min(run.began, other.run.began);
         }
     }
+    gw_map_free(&marked);
+    gw_auto_merge_rank_ends(&run, last->rank);
     gw_auto_merge_claim(&run);
 }
 

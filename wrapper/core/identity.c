@@ -1,7 +1,6 @@
 #include "wrapper/core/identity.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <sched.h>
 #include <stdio.h>
@@ -10,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/map.h"
 #include "base/rank_list.h"
 #include "wrapper/core/recorder.h"
@@ -132,18 +132,6 @@ int64_t gw_identity_rank_count(const gw_identity *identity)
     return count;
 }
 
-/* Without its last newline; empty if the file cannot be read. */
-static size_t read_small_file(const char *path, char *text, size_t size)
-{
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = file < 0 ? 0 : gw_max(read(file, text, size - 1), 0);
-    if (file >= 0)
-        close(file);
-    length -= length > 0 && text[length - 1] == '\n';
-    text[length] = '\0';
-    return (size_t)length;
-}
-
 static int64_t kernel_now(void)
 {
     struct timespec now;
@@ -165,8 +153,8 @@ static bool clock_is_replaced(void)
 static int64_t clock_name(const gw_identity *identity)
 {
     char boot[64], offsets[128], name[256];
-    read_small_file("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
-    read_small_file("/proc/self/timens_offsets", offsets, sizeof offsets);
+    gw_file_text("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
+    gw_file_text("/proc/self/timens_offsets", offsets, sizeof offsets);
     char *rest = offsets + strcspn(offsets, " ");
     long long seconds = strtoll(rest, &rest, 10), nanoseconds = strtoll(rest, NULL, 10);
     int length = snprintf(name, sizeof name, "%s", *boot ? boot : identity->host);
@@ -189,7 +177,7 @@ static bool node_has_one_of(int64_t node, const int64_t *cores, size_t count)
 {
     char path[64], list[1024];
     snprintf(path, sizeof path, "/sys/devices/system/node/node%" PRId64 "/cpulist", node);
-    read_small_file(path, list, sizeof list);
+    gw_file_text(path, list, sizeof list);
     for (size_t i = 0; *list && i < count; i++)
         if (gw_rank_list_has(list, cores[i]))
             return true;
