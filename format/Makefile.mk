@@ -12,13 +12,16 @@ if HAVE_OFFLINE
 noinst_LIBRARIES += format/librun.a
 endif
 format_librun_a_SOURCES = \
+	format/run_cache.c \
 	format/run_chunk.c format/run_chunk.h \
 	format/run_contents.c \
 	format/run_cursor.c \
+	format/run_deflate.c format/run_deflate.h \
 	format/run_file.c format/run_file.h \
 	format/run_hdf5.c format/run_hdf5.h \
 	format/run_file_private.h \
 	format/run_result.c \
+	format/run_search.c \
 	format/run_slab.c format/run_slab.h \
 	format/run_texts.c format/run_texts.h \
 	format/run_write.c

@@ -14,21 +14,10 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-
-enum {
-    MAX_DEFLATED = GW_CHUNK_MAX_SIZE - sizeof(uint32_t)
-};
+#include "format/run_deflate.h"
 
 #ifdef HAVE_LIBDEFLATE
-static size_t deflate_bytes(const uint8_t *plain, size_t size, uint8_t *packed)
-{
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GW_CHUNK_LEVEL);
-    if (!compressor)
-        gw_out_of_memory();
-    size = libdeflate_zlib_compress(compressor, plain, size, packed, MAX_DEFLATED);
-    libdeflate_free_compressor(compressor);
-    return size;
-}
+#define ADLER32 libdeflate_adler32
 
 static bool inflate_bytes(gw_packed_chunk chunk, uint8_t *plain, size_t size)
 {
@@ -41,13 +30,7 @@ static bool inflate_bytes(gw_packed_chunk chunk, uint8_t *plain, size_t size)
     return sound;
 }
 #else
-static size_t deflate_bytes(const uint8_t *plain, size_t size, uint8_t *packed)
-{
-    uLongf packed_size = MAX_DEFLATED;
-    if (compress2(packed, &packed_size, plain, size, GW_CHUNK_LEVEL) != Z_OK)
-        gw_out_of_memory();
-    return packed_size;
-}
+#define ADLER32 adler32_z
 
 static bool inflate_bytes(gw_packed_chunk chunk, uint8_t *plain, size_t size)
 {
@@ -82,60 +65,34 @@ SPECIALISED void transpose(uint64_t square[SIDE])
     swap_corners(square, 1, 0x00ff00ff00ff00ffU);
 }
 
-/* Both take `count` values, at most SIDE, and planes that lie `stride` apart. */
-SPECIALISED void shuffle_square(const int64_t *values, size_t count, size_t width, uint8_t *planes,
-                                size_t stride)
+/* `count` is at most SIDE. */
+SPECIALISED void shuffle_square(const int64_t *values, size_t step, size_t count, size_t width,
+                                uint8_t *planes, size_t stride)
 {
     uint64_t square[SIDE] = {0};
 #pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++)
-        square[i] =
-            (uint64_t)(width == 8 || values[i] == (int32_t)values[i] ? values[i] : INT32_MIN);
+    for (size_t i = 0; i < count; i++) {
+        int64_t value = values[i * step];
+        square[i] = (uint64_t)(width == 8 || value == (int32_t)value ? value : INT32_MIN);
+    }
     transpose(square);
 #pragma GCC unroll 8
     for (size_t byte = 0; byte < width; byte++)
         memcpy(planes + byte * stride, &(uint64_t){htole64(square[byte])}, count);
 }
 
-SPECIALISED void unshuffle_square(const uint8_t *planes, size_t stride, size_t count, size_t width,
-                                  int64_t *values)
-{
-    uint64_t square[SIDE] = {0};
-#pragma GCC unroll 8
-    for (size_t byte = 0; byte < width; byte++) {
-        uint64_t bytes = 0;
-        memcpy(&bytes, planes + byte * stride, count);
-        square[byte] = le64toh(bytes);
-    }
-    transpose(square);
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++)
-        if (width == 8)
-            values[i] = (int64_t)square[i];
-        else
-            values[i] = (int32_t)square[i] == INT32_MIN ? GW_NULL : (int32_t)square[i];
-}
-
-static void shuffle(const int64_t *values, size_t count, size_t width, uint8_t *planes)
+void gw_chunk_shuffle(const int64_t *values, size_t step, size_t count, size_t width,
+                      uint8_t *planes, size_t stride)
 {
     size_t i = 0;
     for (; count - i >= SIDE; i += SIDE)
         if (width == 8)
-            shuffle_square(values + i, SIDE, 8, planes + i, count);
+            shuffle_square(values + i * step, step, SIDE, 8, planes + i, stride);
         else
-            shuffle_square(values + i, SIDE, 4, planes + i, count);
-    shuffle_square(values + i, count % SIDE, width == 8 ? 8 : 4, planes + i, count);
-}
-
-static void unshuffle(const uint8_t *planes, size_t count, size_t width, int64_t *values)
-{
-    size_t i = 0;
-    for (; count - i >= SIDE; i += SIDE)
-        if (width == 8)
-            unshuffle_square(planes + i, count, SIDE, 8, values + i);
-        else
-            unshuffle_square(planes + i, count, SIDE, 4, values + i);
-    unshuffle_square(planes + i, count, count % SIDE, width == 8 ? 8 : 4, values + i);
+            shuffle_square(values + i * step, step, SIDE, 4, planes + i, stride);
+    if (i < count)
+        shuffle_square(values + i * step, step, count % SIDE, width == 8 ? 8 : 4, planes + i,
+                       stride);
 }
 
 /* HDF5's form: over big-endian words, with an odd last byte as a word's high half, and with sums
@@ -150,25 +107,79 @@ static uint32_t fletcher32(const uint8_t *bytes, size_t size)
     return sum ? (uint32_t)(((sum_of_sums - 1) % 0xffff + 1) << 16 | ((sum - 1) % 0xffff + 1)) : 0;
 }
 
-gw_packed_chunk gw_chunk_pack(const int64_t *values, size_t count, size_t width)
+gw_packed_chunk gw_chunk_pack(const uint8_t *planes, size_t count, size_t width)
 {
-    uint8_t *planes = gw_reallocate(NULL, count, width);
-    shuffle(values, count, width, planes);
-    uint8_t *packed = gw_reallocate(NULL, GW_CHUNK_MAX_SIZE, 1);
-    size_t size = deflate_bytes(planes, count * width, packed);
-    free(planes);
-    uint32_t checksum = htole32(fletcher32(packed, size));
-    memcpy(packed + size, &checksum, sizeof checksum);
-    size += sizeof checksum;
-    return (gw_packed_chunk){gw_reallocate(packed, size, 1), size};
+    uint8_t packed[GW_CHUNK_MAX_SIZE];
+    uint8_t *end = mempcpy(packed, "\x78\x01", 2); /* zlib's header */
+    end += gw_deflate_planes(planes, count, width, end);
+    end = mempcpy(end, &(uint32_t){htobe32((uint32_t)ADLER32(1, planes, count * width))}, 4);
+    end = mempcpy(end, &(uint32_t){htole32(fletcher32(packed, (size_t)(end - packed)))}, 4);
+    size_t size = (size_t)(end - packed);
+    return (gw_packed_chunk){memcpy(gw_reallocate(NULL, size, 1), packed, size), size};
 }
 
-bool gw_chunk_unpack(gw_packed_chunk chunk, size_t count, size_t width, int64_t *values)
+static gw_chunk *keep_varying(const uint8_t *planes, size_t count, size_t width)
 {
-    uint8_t *planes = gw_reallocate(NULL, count, width);
-    bool sound = inflate_bytes(chunk, planes, count * width);
-    if (sound)
-        unshuffle(planes, count, width, values);
-    free(planes);
-    return sound;
+    size_t varying = width;
+    uint64_t base = 0;
+    for (const uint8_t *plane = planes + (width - 1) * count;
+         varying > 0 && memcmp(plane, plane + 1, count - 1) == 0; plane -= varying ? count : 0)
+        base |= (uint64_t)*plane << 8 * --varying;
+    /* Null stands for itself only where all four planes are read. */
+    if (width == 4 && varying && (int32_t)base == INT32_MIN)
+        varying = 4;
+    gw_chunk *chunk = gw_reallocate(NULL, 1, sizeof *chunk + varying * count);
+    *chunk = (gw_chunk){count, width, varying,
+                        width == 8                   ? (int64_t)base
+                        : (int32_t)base == INT32_MIN ? GW_NULL
+                                                     : (int32_t)base};
+    memcpy(chunk->planes, planes, varying * count);
+    return chunk;
+}
+
+gw_chunk *gw_chunk_unpack(gw_packed_chunk packed, size_t count, size_t width)
+{
+    uint8_t planes[GW_CHUNK_ROWS * sizeof(int64_t)];
+    return inflate_bytes(packed, planes, count * width) ? keep_varying(planes, count, width) : NULL;
+}
+
+gw_chunk *gw_chunk_of_values(const int64_t *values, size_t count)
+{
+    uint8_t planes[GW_CHUNK_ROWS * sizeof(int64_t)];
+    gw_chunk_shuffle(values, 1, count, sizeof *values, planes, count);
+    return keep_varying(planes, count, sizeof *values);
+}
+
+SPECIALISED void get_values(const gw_chunk *chunk, size_t varying, bool is_narrow,
+                            const uint8_t *at, size_t count, int64_t *values, size_t step)
+{
+    size_t stride = chunk->count;
+    uint64_t base = (uint64_t)chunk->base;
+    for (const uint8_t *end = at + count; at < end; at++, values += step) {
+        uint64_t value = base;
+#pragma GCC unroll 8
+        for (size_t byte = 0; byte < varying; byte++)
+            value |= (uint64_t)at[byte * stride] << 8 * byte;
+        *values = !is_narrow                    ? (int64_t)value
+                  : (int32_t)value == INT32_MIN ? GW_NULL
+                                                : (int32_t)value;
+    }
+}
+
+void gw_chunk_get(const gw_chunk *chunk, size_t first, size_t count, int64_t *values, size_t step)
+{
+    const uint8_t *at = chunk->planes + (chunk->varying ? first : 0);
+#define CASE(varying)                                               \
+    case varying:                                                   \
+        get_values(chunk, varying, false, at, count, values, step); \
+        break;
+    switch (chunk->varying == 4 && chunk->width == 4 ? SIZE_MAX : chunk->varying) {
+        CASE(1)
+        CASE(2)
+        CASE(3) CASE(4) CASE(5) CASE(6) CASE(7) CASE(8) case 0 : for (size_t i = 0; i < count; i++)
+                                                                     values[i * step] = chunk->base;
+        break;
+    default:
+        get_values(chunk, 4, true, at, count, values, step);
+    }
 }

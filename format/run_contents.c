@@ -113,12 +113,17 @@ static int compare_ranks(const void *left, const void *right)
     return gw_compare(((const gw_index_row *)left)->rank, ((const gw_index_row *)right)->rank);
 }
 
-gw_row_range gw_run_rank_rows(const gw_run *run, gw_kind kind, int64_t rank)
+const gw_index_row *gw_run_index_row(const gw_run *run, gw_kind kind, int64_t rank)
 {
     const gw_run_table *table = &run->tables[kind];
     if (!table->index.count)
-        return (gw_row_range){0, 0};
-    const gw_index_row *entry = bsearch(&(gw_index_row){.rank = rank}, table->index.items,
-                                        table->index.count, sizeof *entry, compare_ranks);
+        return NULL;
+    return bsearch(&(gw_index_row){.rank = rank}, table->index.items, table->index.count,
+                   sizeof(gw_index_row), compare_ranks);
+}
+
+gw_row_range gw_run_rank_rows(const gw_run *run, gw_kind kind, int64_t rank)
+{
+    const gw_index_row *entry = gw_run_index_row(run, kind, rank);
     return entry ? (gw_row_range){entry->first, entry->count} : (gw_row_range){0, 0};
 }

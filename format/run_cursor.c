@@ -1,19 +1,27 @@
 /* Reading a run file's rows. */
 #include <string.h>
 
-#include "base/parallel.h"
 #include "format/run_file_private.h"
 
+enum {
+    TILE_ROWS = 32 /* taken from the chunks at once */
+};
+
 struct gw_cursor {
+    int64_t *row, *tile_end; /* the next one in `tile` */
+    size_t width;
     gw_run *run;
     gw_kind kind;
-    int64_t next, end;
-    int64_t chunk_end; /* the row at which it needs other chunks */
+    gw_row_ranges ranges;
+    size_t next_range;
+    int64_t next, end; /* the rows of the range in hand that follow the tile */
+    int64_t chunk;     /* the number of those that it holds */
     char *failure;
-    size_t column_count; /* that it reads */
+    size_t tile_rows, column_count; /* that it reads */
     uint8_t columns[GW_MAX_COLUMNS];
-    gw_open_chunk *chunks[GW_MAX_COLUMNS];
-    int64_t row[GW_MAX_COLUMNS];
+    gw_kept_chunk *held[GW_MAX_COLUMNS];
+    int64_t limits[GW_MAX_COLUMNS];
+    int64_t tile[];
 };
 
 /* For a column whose values are used as indices, what they stay below; else GW_NULL. */
@@ -38,142 +46,119 @@ static int64_t index_limit(const gw_run *run, const gw_column *column)
     return GW_NULL;
 }
 
-static bool stays_below(const int64_t *values, size_t count, int64_t limit)
+static bool stays_below(const int64_t *values, size_t step, size_t count, int64_t limit)
 {
+    bool below = true;
     for (size_t i = 0; limit != GW_NULL && i < count; i++)
-        if (values[i] != GW_NULL && (values[i] < 0 || values[i] >= limit))
+        below &= (values[i * step] == GW_NULL) | ((uint64_t)values[i * step] < (uint64_t)limit);
+    return below;
+}
+
+static bool fail(gw_cursor *cursor)
+{
+    cursor->failure = gw_copy_text(gw_error_message());
+    cursor->end = cursor->next;
+    cursor->next_range = cursor->ranges.count;
+    return false;
+}
+
+static bool fill_tile(gw_cursor *cursor)
+{
+    while (cursor->next == cursor->end) {
+        if (cursor->next_range == cursor->ranges.count)
             return false;
-    return true;
-}
-
-static bool read_values(gw_run *run, gw_kind kind, size_t position, gw_open_chunk *chunk)
-{
-    const gw_run_table *table = &run->tables[kind];
-    const gw_run_column *stored = &table->columns[position];
-    const gw_column *column = &gw_schemas[kind].columns[position];
-    int64_t first = chunk->number * GW_CHUNK_ROWS;
-    size_t count = (size_t)gw_min(table->stored_rows - first, GW_CHUNK_ROWS);
-
-    gw_h5_lock();
-    gw_packed_chunk packed = {0};
-    if (stored->own_chunks)
-        packed = gw_h5_read_chunk(stored->dataset, first);
-    bool read = packed.bytes || gw_h5_read_integers(stored->dataset, first, count, chunk->values);
-    gw_h5_unlock();
-
-    if (packed.bytes)
-        read = gw_chunk_unpack(packed, gw_run_chunk_rows(table->stored_rows), gw_run_width(column),
-                               chunk->values);
-    free(packed.bytes);
-    return read && (run->is_new || stays_below(chunk->values, count, index_limit(run, column)));
-}
-
-/* Needs the table's lock. */
-static void release(gw_open_chunk **chunk)
-{
-    if (*chunk && --(*chunk)->users == 0)
-        free(*chunk);
-    *chunk = NULL;
-}
-
-/* Needs the table's lock. */
-static gw_open_chunk *use_kept(gw_run_column *column, int64_t number)
-{
-    for (size_t slot = 0; slot < GW_KEPT_CHUNKS; slot++)
-        if (column->kept[slot] && column->kept[slot]->number == number) {
-            column->kept[slot]->users++;
-            return column->kept[slot];
-        }
-    return NULL;
-}
-
-static gw_status read_chunk(void *context, size_t index)
-{
-    gw_cursor *cursor = context;
-    if (cursor->chunks[index])
-        return GW_OK;
-    gw_run_table *table = &cursor->run->tables[cursor->kind];
-    size_t position = cursor->columns[index];
-    gw_open_chunk *chunk = gw_reallocate(
-        NULL, 1, sizeof *chunk + gw_run_chunk_rows(table->stored_rows) * sizeof(int64_t));
-    chunk->number = cursor->next / GW_CHUNK_ROWS;
-    if (!read_values(cursor->run, cursor->kind, position, chunk)) {
-        free(chunk);
-        const gw_schema *schema = &gw_schemas[cursor->kind];
-        return gw_run_fail_read(cursor->run, schema->name, schema->columns[position].name);
+        gw_row_range range = cursor->ranges.items[cursor->next_range++];
+        cursor->next = range.first;
+        cursor->end = range.first + range.count;
     }
+    bool enters = cursor->chunk != cursor->next / GW_CHUNK_ROWS;
+    cursor->chunk = cursor->next / GW_CHUNK_ROWS;
+    if (enters && gw_run_hold_chunks(cursor->run, cursor->kind, cursor->columns,
+                                     cursor->column_count, cursor->chunk, cursor->held) != GW_OK)
+        return fail(cursor);
 
-    gw_run_column *column = &table->columns[position];
-    pthread_mutex_lock(&table->lock);
-    gw_open_chunk **slot = &column->kept[column->next_kept++ % GW_KEPT_CHUNKS];
-    release(slot);
-    chunk->users = 2;
-    cursor->chunks[index] = *slot = chunk;
-    pthread_mutex_unlock(&table->lock);
-    return GW_OK;
-}
-
-static bool enter_chunks(gw_cursor *cursor)
-{
-    gw_run_table *table = &cursor->run->tables[cursor->kind];
-    int64_t number = cursor->next / GW_CHUNK_ROWS;
-    bool all_kept = true;
-    pthread_mutex_lock(&table->lock);
+    int64_t first = cursor->next % GW_CHUNK_ROWS;
+    size_t count = (size_t)gw_min(gw_min(cursor->end - cursor->next, GW_CHUNK_ROWS - first),
+                                  (int64_t)cursor->tile_rows);
     for (size_t i = 0; i < cursor->column_count; i++) {
-        release(&cursor->chunks[i]);
-        cursor->chunks[i] = use_kept(&table->columns[cursor->columns[i]], number);
-        all_kept &= cursor->chunks[i] != NULL;
+        const gw_chunk *chunk = cursor->held[i]->chunk;
+        if (!chunk->varying && !enters)
+            continue;
+        int64_t *values = cursor->tile + cursor->columns[i];
+        size_t rows = chunk->varying ? count : cursor->tile_rows;
+        gw_chunk_get(chunk, (size_t)first, rows, values, cursor->width);
+        if (!stays_below(values, cursor->width, rows, cursor->limits[i])) {
+            const gw_schema *schema = &gw_schemas[cursor->kind];
+            gw_run_fail_read(cursor->run, schema->name, schema->columns[cursor->columns[i]].name);
+            return fail(cursor);
+        }
     }
-    pthread_mutex_unlock(&table->lock);
-
-    if (!all_kept && gw_parallel_try(cursor->column_count, read_chunk, cursor) != GW_OK) {
-        cursor->failure = gw_copy_text(gw_error_message());
-        cursor->end = cursor->next;
-        return false;
-    }
-    cursor->chunk_end = gw_min(cursor->end, (number + 1) * GW_CHUNK_ROWS);
+    cursor->next += (int64_t)count;
+    cursor->row = cursor->tile;
+    cursor->tile_end = cursor->tile + count * cursor->width;
     return true;
+}
+
+gw_cursor *gw_cursor_open_ranges(gw_run *run, gw_kind kind, gw_row_ranges ranges, uint64_t columns,
+                                 gw_status status)
+{
+    const gw_schema *schema = &gw_schemas[kind];
+    int64_t rows = 0;
+    GW_EACH (range, &ranges)
+        rows = gw_min(gw_max(rows, range->count), TILE_ROWS);
+    size_t values = (size_t)rows * schema->column_count;
+    gw_cursor *cursor = gw_reallocate(NULL, 1, sizeof *cursor + values * sizeof(int64_t));
+    *cursor = (gw_cursor){.width = schema->column_count,
+                          .run = run,
+                          .kind = kind,
+                          .ranges = ranges,
+                          .chunk = -1,
+                          .tile_rows = (size_t)rows};
+    for (size_t i = 0; i < values; i++)
+        cursor->tile[i] = GW_NULL;
+    for (size_t i = 0; rows && i < schema->column_count; i++)
+        if (columns >> i & 1 && run->tables[kind].columns[i].dataset > 0) {
+            cursor->limits[cursor->column_count] =
+                run->is_new ? GW_NULL : index_limit(run, &schema->columns[i]);
+            cursor->columns[cursor->column_count++] = (uint8_t)i;
+        }
+    if (status != GW_OK)
+        fail(cursor);
+    return cursor;
 }
 
 gw_cursor *gw_cursor_open(gw_run *run, gw_kind kind, gw_row_range rows, uint64_t columns)
 {
-    const gw_run_table *table = &run->tables[kind];
-    gw_cursor *cursor = gw_allocate(1, sizeof *cursor);
-    cursor->run = run;
-    cursor->kind = kind;
-    gw_row_clear(kind, cursor->row);
-    if (rows.first < 0 || rows.count < 0 || rows.count > table->stored_rows - rows.first) {
-        gw_run_fail_read(run, gw_schemas[kind].name, "");
-        cursor->failure = gw_copy_text(gw_error_message());
-        return cursor;
-    }
-    cursor->next = cursor->chunk_end = rows.first;
-    cursor->end = rows.first + rows.count;
-    for (size_t i = 0; i < gw_schemas[kind].column_count; i++)
-        if (columns >> i & 1 && table->columns[i].dataset > 0)
-            cursor->columns[cursor->column_count++] = (uint8_t)i;
-    return cursor;
+    gw_row_ranges ranges = {0};
+    gw_status status = GW_OK;
+    if (rows.first < 0 || rows.count < 0 || rows.count > run->tables[kind].stored_rows - rows.first)
+        status = gw_run_fail_read(run, gw_schemas[kind].name, "");
+    else if (rows.count)
+        gw_push(&ranges, rows);
+    return gw_cursor_open_ranges(run, kind, ranges, columns, status);
 }
 
 const void *gw_cursor_next(gw_cursor *cursor)
 {
-    if (cursor->next == cursor->chunk_end && (cursor->next == cursor->end || !enter_chunks(cursor)))
+    if (cursor->row == cursor->tile_end && !fill_tile(cursor))
         return NULL;
-    size_t offset = (size_t)cursor->next++ % GW_CHUNK_ROWS;
-    for (size_t i = 0, count = cursor->column_count; i < count; i++)
-        cursor->row[cursor->columns[i]] = cursor->chunks[i]->values[offset];
-    return cursor->row;
+    cursor->row += cursor->width;
+    return cursor->row - cursor->width;
+}
+
+int64_t gw_cursor_row(const gw_cursor *cursor)
+{
+    return cursor->next - 1 - (cursor->tile_end - cursor->row) / (int64_t)cursor->width;
 }
 
 gw_status gw_cursor_close(gw_cursor *cursor)
 {
-    gw_run_table *table = &cursor->run->tables[cursor->kind];
-    pthread_mutex_lock(&table->lock);
-    for (size_t i = 0; i < cursor->column_count; i++)
-        release(&cursor->chunks[i]);
-    pthread_mutex_unlock(&table->lock);
+    if (cursor->chunk >= 0)
+        gw_run_hold_chunks(cursor->run, cursor->kind, cursor->columns, cursor->column_count, -1,
+                           cursor->held);
     gw_status status = cursor->failure ? gw_fail("%s", cursor->failure) : GW_OK;
     free(cursor->failure);
+    free(cursor->ranges.items);
     free(cursor);
     return status;
 }

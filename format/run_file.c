@@ -19,6 +19,8 @@ static gw_run *new_run(const char *path)
     run->file = -1;
     for (size_t kind = 0; kind < GW_KIND_COUNT; kind++)
         pthread_mutex_init(&run->tables[kind].lock, NULL);
+    pthread_mutex_init(&run->cache.lock, NULL);
+    TAILQ_INIT(&run->cache.by_use);
     return run;
 }
 
@@ -178,13 +180,9 @@ gw_status gw_run_commit(gw_run *run)
 
 static void free_table(gw_run_table *table)
 {
-    for (size_t i = 0; i < GW_MAX_COLUMNS; i++) {
-        for (size_t slot = 0; slot < GW_KEPT_CHUNKS; slot++)
-            free(table->columns[i].kept[slot]);
-        free(table->columns[i].constant.bytes);
-    }
     free(table->index.items);
-    free(table->pending);
+    gw_slab_maker_free(table->pending);
+    free(table->pieces);
     pthread_mutex_destroy(&table->lock);
 }
 
@@ -196,6 +194,7 @@ void gw_run_close(gw_run *run)
     gw_temporary_release(run->temporary);
     for (size_t kind = 0; kind < GW_KIND_COUNT; kind++)
         free_table(&run->tables[kind]);
+    gw_run_free_cache(run);
     gw_strings_free(&run->strings);
     free(run->path);
     free(run);

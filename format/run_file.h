@@ -56,13 +56,29 @@ gw_row_range gw_run_rank_rows(const gw_run *run, gw_kind kind, int64_t rank);
 #define GW_WITH(row_type, field) (UINT64_C(1) << GW_COLUMN(row_type, field))
 #define GW_ALL_COLUMNS UINT64_MAX
 
-/* Reads rows in order, in constant memory: at most 128 KiB for each column that is asked for. The
- * others are null. In an opened file, a text or a row number that points nowhere is a failure. */
+/* Reads rows in order, in constant memory. Columns that are not asked for are null. In an opened
+ * file, a text or a row number that points nowhere is a failure. Cursors are cheap to open: the run
+ * keeps the chunks that were used last, up to about 1 MiB for each rank and 96 MiB in all. */
 typedef struct gw_cursor gw_cursor;
 gw_cursor *gw_cursor_open(gw_run *run, gw_kind kind, gw_row_range rows, uint64_t columns);
 
+/* A rank's rows whose time, that of gw_schema_time_column(), is from `from` to before `to`. The
+ * search reads few chunks. A row without a time goes with the next one that has one. */
+gw_status gw_run_rows_between(gw_run *run, gw_kind kind, int64_t rank, int64_t from, int64_t to,
+                              gw_row_range *rows);
+gw_cursor *gw_cursor_open_between(gw_run *run, gw_kind kind, int64_t rank, int64_t from, int64_t to,
+                                  uint64_t columns);
+
+/* Those rows, and before them the earlier ones whose `end` is `from` or later. To find these, the
+ * run reads that column of the rank's earlier chunks, once. */
+gw_cursor *gw_cursor_open_during(gw_run *run, gw_kind kind, int64_t rank, int64_t from, int64_t to,
+                                 uint64_t columns);
+
 /* The next row, valid until the next call; NULL at the end or after a failure. */
 const void *gw_cursor_next(gw_cursor *cursor);
+
+/* The number, in its table, of the row that came last. */
+int64_t gw_cursor_row(const gw_cursor *cursor);
 
 /* Says whether every read succeeded. */
 gw_status gw_cursor_close(gw_cursor *cursor);

@@ -1,5 +1,5 @@
-/* GW_CHUNK_ROWS rows of a per-rank table, compressed as the run file stores them. A process that
- * does not have the file can thus do most of the work of writing it. */
+/* Up to GW_CHUNK_ROWS rows of a table, compressed as the run file stores them. A thread or process
+ * that does not have the file can thus do most of the work of writing it. */
 #ifndef GW_FORMAT_RUN_SLAB_H
 #define GW_FORMAT_RUN_SLAB_H
 
@@ -7,18 +7,27 @@
 #include "format/run_file.h"
 
 typedef struct {
+    gw_kind kind;
+    size_t count;
     gw_packed_chunk columns[GW_MAX_COLUMNS];
 } gw_slab;
 
-/* Uses all cores. */
-void gw_slab_pack(gw_slab *slab, gw_kind kind, const int64_t *rows);
+/* Collects the rows of one slab after another. */
+typedef struct gw_slab_maker gw_slab_maker;
+gw_slab_maker *gw_slab_maker_new(gw_kind kind);
+void gw_slab_maker_free(gw_slab_maker *maker); /* accepts NULL */
+void gw_slab_maker_add(gw_slab_maker *maker, const int64_t *rows, size_t count);
+size_t gw_slab_maker_count(const gw_slab_maker *maker);
+
+/* Takes the maker's rows, of which there must be some, and repeats the last up to `count`. */
+void gw_slab_make(gw_slab_maker *maker, size_t count, gw_slab *slab);
 void gw_slab_free(gw_slab *slab);
 
-/* Arrays that the caller frees. */
-int64_t *gw_slab_column(const gw_slab *slab, gw_kind kind, size_t column);
-int64_t *gw_slab_rows(const gw_slab *slab, gw_kind kind);
+/* The caller frees both. */
+gw_chunk *gw_slab_column(const gw_slab *slab, size_t column);
+int64_t *gw_slab_rows(const gw_slab *slab);
 
-/* As gw_run_append(). It is stored as it is if the table holds a whole number of chunks so far. */
-gw_status gw_run_append_slab(gw_run *run, gw_kind kind, const gw_slab *slab);
+/* As gw_run_append(). A full one is stored as it is if the table holds whole chunks so far. */
+gw_status gw_run_append_slab(gw_run *run, const gw_slab *slab);
 
 #endif

@@ -23,6 +23,8 @@ static void carry_load(gw_parcel *parcel, gw_load *load)
         load->rows = gw_carry_array(parcel, load->rows, load->count * width, sizeof *load->rows);
         return;
     }
+    load->slab.kind = load->kind;
+    load->slab.count = load->count;
     for (gw_packed_chunk *chunk = load->slab.columns; chunk < load->slab.columns + width; chunk++) {
         gw_carry(parcel, &chunk->size);
         chunk->bytes = gw_carry_array(parcel, chunk->bytes, chunk->size, 1);
@@ -42,8 +44,12 @@ static void ship_chunk(gw_shipment *shipment, gw_kind kind)
 {
     open_chunk *chunk = &shipment->chunks[kind];
     gw_load load = {.kind = kind, .count = chunk->count, .rows = chunk->rows};
-    if (load.count == GW_CHUNK_ROWS)
-        gw_slab_pack(&load.slab, kind, chunk->rows);
+    if (load.count == GW_CHUNK_ROWS) {
+        gw_slab_maker *maker = gw_slab_maker_new(kind);
+        gw_slab_maker_add(maker, chunk->rows, load.count);
+        gw_slab_make(maker, load.count, &load.slab);
+        gw_slab_maker_free(maker);
+    }
     carry_load(shipment->parcel, &load);
     gw_slab_free(&load.slab);
     chunk->count = 0;
@@ -88,7 +94,7 @@ bool gw_load_take(gw_parcel *parcel, gw_load *load)
 int64_t *gw_load_rows(gw_load *load)
 {
     if (!load->rows)
-        load->rows = gw_slab_rows(&load->slab, load->kind);
+        load->rows = gw_slab_rows(&load->slab);
     return load->rows;
 }
 

@@ -103,7 +103,7 @@ static gw_status take_span(void *context, gw_rank_span ranks, gw_parcel *parcel)
                 gw_shift_intervals((gw_operation_row *)rows, load.count, kernels_off, calls_off);
             gw_destination_add(to, load.kind, rows, load.count);
         } else {
-            to->status = gw_run_append_slab(to->run, load.kind, &load.slab);
+            to->status = gw_run_append_slab(to->run, &load.slab);
         }
         to->first_kernel += load.kind == GW_KERNELS ? (int64_t)load.count : 0;
         to->first_call += load.kind == GW_MPI_CALLS ? (int64_t)load.count : 0;

@@ -1,8 +1,10 @@
 #include <math.h>
 #include <stdio.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "base/parallel.h"
+#include "format/run_chunk.h"
 #include "format/run_file.h"
 #include "tests/base/unit.h"
 
@@ -92,6 +94,81 @@ TEST(a_cursor_reads_only_its_columns_and_checks_its_range)
     gw_run_close(run);
 }
 
+/* Row i lasts from 10 * (i / 2) for 5, but for a few that are long or have no start. */
+static gw_range_row planted_range(int64_t rank, int64_t i)
+{
+    gw_range_row row;
+    gw_row_clear(GW_RANGES, &row);
+    row.rank = rank;
+    row.start = i % 16384 == 16384 - 699 || i % 1001 == 7 ? GW_NULL : i / 2 * 10;
+    row.end = i / 2 * 10 + (i % 9973 == 5 ? 150000 : 5);
+    row.thread = i;
+    return row;
+}
+
+static void check_stretch(gw_run *run, int64_t rank, int64_t from, int64_t to)
+{
+    gw_row_range all = gw_run_rank_rows(run, GW_RANGES, rank), rows;
+    gw_cursor *cursor = gw_cursor_open_during(run, GW_RANGES, rank, from, to, GW_ALL_COLUMNS);
+    int64_t begun = 0;
+    for (int64_t i = 0; i < all.count; i++) {
+        gw_range_row row = planted_range(rank, i);
+        int64_t time = gw_known_or(row.start, (i + 1) / 2 * 10);
+        begun += time >= from && time < to;
+        if (time >= to || (time < from && row.end < from))
+            continue;
+        const gw_range_row *found = gw_cursor_next(cursor);
+        assert_non_null(found);
+        assert_memory_equal(found, &row, sizeof row);
+        assert_int_equal(gw_cursor_row(cursor), all.first + i);
+    }
+    assert_null(gw_cursor_next(cursor));
+    assert_int_equal(gw_cursor_close(cursor), GW_OK);
+    assert_int_equal(gw_run_rows_between(run, GW_RANGES, rank, from, to, &rows), GW_OK);
+    assert_int_equal(rows.count, begun);
+}
+
+TEST(a_stretch_of_time_gives_the_rows_that_a_scan_gives)
+{
+    const int64_t counts[] = {699, 70000, 3};
+    gw_run *run;
+    assert_int_equal(gw_run_create(path, &run), GW_OK);
+    for (int64_t rank = 0; rank < 3; rank++)
+        for (int64_t i = 0; i < counts[rank]; i++) {
+            gw_range_row row = planted_range(rank, i);
+            assert_int_equal(gw_run_append(run, GW_RANGES, &row, 1), GW_OK);
+        }
+    assert_int_equal(gw_run_seal(run, &(gw_strings){0}), GW_OK);
+    for (int64_t from = -20; from < 400000; from += from / 9 + 1903)
+        for (int64_t rank = 0; rank < 4; rank++)
+            check_stretch(run, rank, from, from * 9 / 8 + 30);
+    gw_run_close(run);
+}
+
+/* Noise, runs, periods and skewed alphabets, at every awkward size. */
+TEST(zlib_inflates_what_we_deflate)
+{
+    static uint8_t planes[8 * GW_CHUNK_ROWS], found[sizeof planes];
+    for (uint64_t seed = 0; seed < 1000; seed++) {
+        size_t count = seed < 600 ? seed + 1 : (size_t)GW_CHUNK_ROWS >> seed % 3,
+               width = seed % 2 ? 8 : 4;
+        for (size_t i = 0; i < count * width; i++) {
+            uint64_t style = gw_hash_mix(seed, i / count), scale = (style >> 8) % 700 + 1;
+            uint64_t noise = gw_hash_mix(seed, i);
+            const uint64_t values[] = {noise,         style >> 20,
+                                       i / scale,     gw_hash_mix(0, i % scale),
+                                       noise % scale, (uint64_t)__builtin_ctzll(noise | 1 << 30)};
+            planes[i] = (uint8_t)values[(seed % 5 ? style : seed) % GW_COUNT_OF(values)];
+        }
+        gw_packed_chunk packed = gw_chunk_pack(planes, count, width);
+        uLongf size = sizeof found;
+        assert_int_equal(uncompress(found, &size, packed.bytes, packed.size), Z_OK);
+        assert_int_equal(size, count * width);
+        assert_int_equal(memcmp(found, planes, size), 0);
+        free(packed.bytes);
+    }
+}
+
 TEST(results_keep_their_unknowns)
 {
     static const gw_table_column columns[] = {{"count", GW_CELL_INTEGER, "", "a"},
@@ -136,6 +213,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_come_back_before_and_after_the_commit),
         cmocka_unit_test(a_cursor_reads_only_its_columns_and_checks_its_range),
+        cmocka_unit_test(a_stretch_of_time_gives_the_rows_that_a_scan_gives),
+        cmocka_unit_test(zlib_inflates_what_we_deflate),
         cmocka_unit_test(results_keep_their_unknowns),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
