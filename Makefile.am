@@ -22,6 +22,7 @@ include format/Makefile.mk
 include launcher/Makefile.mk
 include wrapper/Makefile.mk
 include analysis/Makefile.mk
+include team/Makefile.mk
 include merge/Makefile.mk
 include examples/Makefile.mk
 include bench/Makefile.mk

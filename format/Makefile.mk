@@ -26,5 +26,5 @@ format_librun_a_SOURCES = \
 	format/run_texts.c format/run_texts.h \
 	format/run_write.c
 # Link $(RUN_ARCHIVES) $(RUN_LIBS) to use the run file.
-RUN_ARCHIVES = format/librun.a format/libformat.a $(JOB_ARCHIVES) base/libbase.a
-RUN_LIBS = $(HDF5_LIBS) $(DEFLATE_LIBS) $(ZLIB_LIBS) -lm -lrt
+RUN_ARCHIVES = team/libteam.a format/librun.a format/libformat.a $(JOB_ARCHIVES) base/libbase.a
+RUN_LIBS = $(HDF5_LIBS) $(DEFLATE_LIBS) $(ZLIB_LIBS) -lm -lrt -ldl

@@ -41,6 +41,14 @@ static gw_status find_columns(gw_run *run, gw_kind kind, hid_t group)
     return GW_OK;
 }
 
+gw_status gw_run_find_columns(gw_run *run, gw_kind kind)
+{
+    hid_t group = H5Gopen2(run->file, gw_schemas[kind].name, H5P_DEFAULT);
+    gw_status status = find_columns(run, kind, group);
+    gw_h5_close(group);
+    return status;
+}
+
 static bool index_covers_table(const gw_run_table *table)
 {
     int64_t next = 0;
@@ -84,9 +92,7 @@ gw_status gw_run_find_contents(gw_run *run)
     for (gw_kind kind = 0; status == GW_OK && kind < GW_KIND_COUNT; kind++) {
         if (gw_h5_lacks(run->file, gw_schemas[kind].name))
             continue;
-        hid_t group = H5Gopen2(run->file, gw_schemas[kind].name, H5P_DEFAULT);
-        status = find_columns(run, kind, group);
-        gw_h5_close(group);
+        status = gw_run_find_columns(run, kind);
         if (status == GW_OK && gw_schema_is_per_rank(kind))
             status = find_index(run, kind);
     }

@@ -73,7 +73,7 @@ gw_status gw_run_create(const char *path, gw_run **run)
     made->is_new = true;
     made->temporary = gw_temporary_beside(path);
     gw_h5_lock();
-    made->file = gw_h5_create_file(made->temporary, H5F_ACC_EXCL);
+    made->file = gw_h5_open_to_write(made->temporary, H5F_ACC_EXCL);
     gw_status status = mark_as_run(made);
     gw_h5_unlock();
     return hand_over(made, status, run);
@@ -90,7 +90,7 @@ gw_status gw_run_create_nameless(const char *folder, gw_run **run)
     gw_h5_lock();
     int file = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file >= 0 && close(file) == 0)
-        made->file = gw_h5_create_file(name, H5F_ACC_TRUNC);
+        made->file = gw_h5_open_to_write(name, H5F_ACC_TRUNC);
     gw_status status = mark_as_run(made);
     gw_h5_unlock();
     gw_temporary_release(name);
@@ -158,6 +158,23 @@ static bool close_hdf5(gw_run *run)
     run->file = -1;
     gw_h5_unlock();
     return closed;
+}
+
+gw_status gw_run_suspend(gw_run *run, char **path)
+{
+    return close_hdf5(run) && (*path = realpath(run->temporary, NULL)) ? GW_OK
+                                                                       : gw_run_fail_write(run);
+}
+
+gw_status gw_run_resume(gw_run *run)
+{
+    gw_h5_lock();
+    run->file = gw_h5_open_to_write(run->temporary, H5F_ACC_RDWR);
+    gw_status status = run->file < 0 ? gw_run_fail_write(run) : GW_OK;
+    for (gw_kind kind = 0; status == GW_OK && kind < GW_KIND_COUNT; kind++)
+        status = gw_run_find_columns(run, kind);
+    gw_h5_unlock();
+    return status;
 }
 
 static bool reach_disk(const char *path)

@@ -23,9 +23,20 @@ gw_status gw_run_create_nameless(const char *folder, gw_run **run);
 /* Appends rows. Those of a per-rank kind come in order of rank, and of time within a rank. */
 gw_status gw_run_append(gw_run *run, gw_kind kind, const void *rows, size_t count);
 
+struct gw_slab;
+
+/* The same for format/run_slab.h's. A full one is stored as it is if the table holds whole chunks.
+ */
+gw_status gw_run_append_slab(gw_run *run, const struct gw_slab *slab);
+
 /* Ends the appending, stores the strings that text columns refer to and takes over the pool.
  * From here on the run can be read. */
 gw_status gw_run_seal(gw_run *run, gw_strings *strings);
+
+/* Closes a sealed run that has a name, so that other processes can gw_run_open() it. `path` gets
+ * its present, absolute one, to be freed. Resume the run once they have it open. */
+gw_status gw_run_suspend(gw_run *run, char **path);
+gw_status gw_run_resume(gw_run *run);
 
 /* Stores a table under /analysis. */
 gw_status gw_run_store_result(gw_run *run, const gw_table *table);

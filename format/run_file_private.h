@@ -58,13 +58,6 @@ struct gw_run {
     gw_run_cache cache;
 };
 
-/* Bytes that a value takes in the file. */
-static inline size_t gw_run_width(const gw_column *column)
-{
-    gw_type type = column->type;
-    return type == GW_TYPE_INT32 || type == GW_TYPE_ENUM || type == GW_TYPE_TEXT ? 4 : 8;
-}
-
 /* A table that is smaller than a chunk has one of its own size. */
 static inline size_t gw_run_chunk_rows(int64_t table_rows)
 {
@@ -80,6 +73,7 @@ gw_status gw_run_fail_read(const gw_run *run, const char *group, const char *nam
 
 /* Finds and checks the strings, tables and indices of an opened file. Needs HDF5's lock. */
 gw_status gw_run_find_contents(gw_run *run);
+gw_status gw_run_find_columns(gw_run *run, gw_kind kind);
 
 /* NULL if the rank has no rows there. */
 const gw_index_row *gw_run_index_row(const gw_run *run, gw_kind kind, int64_t rank);

@@ -49,12 +49,13 @@ bool gw_h5_close(hid_t handle)
     return closed;
 }
 
-hid_t gw_h5_create_file(const char *path, unsigned flags)
+hid_t gw_h5_open_to_write(const char *path, unsigned flags)
 {
     /* Earlier formats lack checksums in the superblock, the headers or the indexes of chunks. */
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
-    hid_t file = H5Fcreate(path, flags, H5P_DEFAULT, access);
+    hid_t file = flags == H5F_ACC_RDWR ? H5Fopen(path, flags, access)
+                                       : H5Fcreate(path, flags, H5P_DEFAULT, access);
     gw_h5_close(access);
     return file;
 }

@@ -15,8 +15,8 @@ void gw_h5_unlock(void);
 /* Closes any kind of handle, and keeps errno. */
 bool gw_h5_close(hid_t handle);
 
-/* Makes a file whose own structures all have checksums. */
-hid_t gw_h5_create_file(const char *path, unsigned flags);
+/* Makes a file whose own structures all have checksums or, with H5F_ACC_RDWR, opens it again. */
+hid_t gw_h5_open_to_write(const char *path, unsigned flags);
 
 /* Whether the name is surely not there. If that cannot be read, opening it will fail. */
 bool gw_h5_lacks(hid_t place, const char *name);

@@ -1,9 +1,10 @@
 #include "format/run_slab.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/log.h"
-#include "format/run_file_private.h"
+#include "base/memory.h"
 
 enum {
     TILE_ROWS = 64,              /* stay in the cache while they become planes */

@@ -4,9 +4,9 @@
 #define GW_FORMAT_RUN_SLAB_H
 
 #include "format/run_chunk.h"
-#include "format/run_file.h"
+#include "format/schema.h"
 
-typedef struct {
+typedef struct gw_slab {
     gw_kind kind;
     size_t count;
     gw_packed_chunk columns[GW_MAX_COLUMNS];
@@ -27,7 +27,11 @@ void gw_slab_free(gw_slab *slab);
 gw_chunk *gw_slab_column(const gw_slab *slab, size_t column);
 int64_t *gw_slab_rows(const gw_slab *slab);
 
-/* As gw_run_append(). A full one is stored as it is if the table holds whole chunks so far. */
-gw_status gw_run_append_slab(gw_run *run, const gw_slab *slab);
+/* Bytes that a value takes in the file. */
+static inline size_t gw_run_width(const gw_column *column)
+{
+    gw_type type = column->type;
+    return type == GW_TYPE_INT32 || type == GW_TYPE_ENUM || type == GW_TYPE_TEXT ? 4 : 8;
+}
 
 #endif

@@ -9,6 +9,7 @@ merge_libmerge_a_SOURCES = \
 	merge/attempts.c merge/attempts.h \
 	merge/choose.c merge/choose.h \
 	merge/evidence.c merge/evidence.h \
+	merge/fetch.c merge/fetch.h \
 	merge/gaps.h \
 	merge/gather.c merge/gather.h \
 	merge/growth.c merge/growth.h \
@@ -29,10 +30,6 @@ merge_libmerge_a_SOURCES = \
 	merge/shipment.c merge/shipment.h \
 	merge/state.c merge/state.h \
 	merge/stream.c merge/stream.h \
-	merge/team/fetch.c merge/team/fetch.h \
-	merge/team/parcel.c merge/team/parcel.h \
-	merge/team/team.c merge/team/team.h \
-	merge/team/transport.c merge/team/transport.h \
 	merge/survey.c merge/survey.h \
 	merge/trace.c merge/trace.h \
 	merge/warnings.c merge/warnings.h \

@@ -9,7 +9,7 @@
 #include "merge/preparing.h"
 #include "merge/progress.h"
 #include "merge/survey.h"
-#include "merge/team/team.h"
+#include "team/team.h"
 
 static const gw_listed_file *first_with(gw_listing *files, gw_file_content wanted, bool only_named)
 {

@@ -8,7 +8,7 @@
 #include "base/parallel.h"
 #include "merge/import/ranks.h"
 #include "merge/progress.h"
-#include "merge/team/team.h"
+#include "team/team.h"
 
 /* Across nodes, device numbers say nothing, and inodes repeat. */
 static uint64_t identity_of(const char *path, const struct stat *about)

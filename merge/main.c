@@ -13,7 +13,7 @@
 #include "job/turn.h"
 #include "merge/merge.h"
 #include "merge/progress.h"
-#include "merge/team/team.h"
+#include "team/team.h"
 
 enum {
     OUTPUT,
@@ -64,21 +64,48 @@ static char *default_output(const char *operand)
     return gw_format("%.*srun.h5", slash ? (int)(slash + 1 - operand) : 0, operand);
 }
 
+static void carry_path(void *path, gw_parcel *parcel, int member)
+{
+    (void)member;
+    gw_carry_text(parcel, path);
+}
+
+/* Gives the other members the run to read. Unless all can, the leader goes on alone. */
+static gw_status share_run(gw_run **run)
+{
+    if (gw_team_size() == 1)
+        return GW_OK;
+    char *path = NULL;
+    gw_status status = gw_team_leads() ? gw_run_suspend(*run, &path) : GW_OK;
+    gw_team_announce(carry_path, (void *)&path);
+    if (!gw_team_leads())
+        status = path ? gw_run_open(path, run) : GW_FAILED;
+    free(path);
+    if (gw_team_agree(status) != GW_OK) {
+        gw_team_leave();
+        return !gw_team_leads() ? GW_FAILED : status == GW_OK ? gw_run_resume(*run) : status;
+    }
+    return gw_team_agree(gw_team_leads() ? gw_run_resume(*run) : GW_OK);
+}
+
 static gw_status merge_and_analyse(const gw_merge_request *request, bool show_verdict)
 {
-    gw_run *run;
-    if (gw_merge_traces(request, &run) != GW_OK)
-        return GW_FAILED;
-    gw_team_leave();
-    if (!run)
-        return GW_OK;
-    gw_progress_step("analysing", 0);
+    gw_run *run = NULL;
     char *verdict = NULL;
-    gw_status status = gw_analysis_store(run, &verdict);
+    gw_status status = gw_team_agree(gw_merge_traces(request, &run));
     if (status == GW_OK)
-        status = gw_run_commit(run);
-    else
+        status = share_run(&run);
+    if (status == GW_OK)
+        gw_progress_step("analysing", 0);
+    if (status == GW_OK && gw_team_leads())
+        status = gw_analysis_store(run, &verdict);
+    if (status != GW_OK || !gw_team_leads()) {
+        gw_progress_clear();
         gw_run_close(run);
+        free(verdict);
+        return status;
+    }
+    status = gw_run_commit(run);
     gw_progress_clear();
     if (status == GW_OK && !request->quiet)
         gw_log("wrote %s", request->output);

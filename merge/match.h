@@ -8,7 +8,7 @@
 
 #include "base/vector.h"
 #include "format/schema.h"
-#include "merge/team/parcel.h"
+#include "team/parcel.h"
 
 typedef struct gw_match_group gw_match_group;
 

@@ -12,9 +12,9 @@
 #include "merge/progress.h"
 #include "merge/roster.h"
 #include "merge/shares.h"
-#include "merge/team/team.h"
 #include "merge/warnings.h"
 #include "merge/write.h"
+#include "team/team.h"
 
 static void fit_clocks(gw_merge *merge)
 {

@@ -17,7 +17,7 @@ typedef struct {
 /* Takes the value of --attempt, which may be NULL and must outlive the request. */
 gw_status gw_merge_parse_attempt(const char *text, gw_merge_request *request);
 
-/* Called by the whole team (merge/team/team.h). The leader gets the run, which it analyses, and
+/* Called by the whole team (team/team.h). The leader gets the run, which it analyses, and
  * commits or closes; the others get NULL. */
 gw_status gw_merge_traces(const gw_merge_request *request, gw_run **run);
 

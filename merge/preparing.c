@@ -5,11 +5,11 @@
 #include <sys/stat.h>
 
 #include "base/parallel.h"
+#include "merge/fetch.h"
 #include "merge/import/archive.h"
 #include "merge/import/import.h"
 #include "merge/progress.h"
-#include "merge/team/fetch.h"
-#include "merge/team/team.h"
+#include "team/team.h"
 
 typedef GW_VEC(gw_listed_file *) selection;
 

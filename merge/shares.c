@@ -1,7 +1,7 @@
 #include "merge/shares.h"
 
-#include "merge/team/fetch.h"
-#include "merge/team/team.h"
+#include "merge/fetch.h"
+#include "team/team.h"
 
 static int view_of(const gw_merge_rank *rank)
 {

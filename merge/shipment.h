@@ -4,7 +4,7 @@
 #define GW_MERGE_SHIPMENT_H
 
 #include "format/run_slab.h"
-#include "merge/team/parcel.h"
+#include "team/parcel.h"
 
 typedef struct gw_shipment gw_shipment;
 

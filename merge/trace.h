@@ -4,7 +4,7 @@
 
 #include "base/vector.h"
 #include "merge/clock/fit.h"
-#include "merge/team/parcel.h"
+#include "team/parcel.h"
 
 /* What becomes of one of the file's strings. */
 typedef struct {

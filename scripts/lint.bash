@@ -1,7 +1,7 @@
 # The linters, for scripts/test. Each function runs in the source tree and fails on a finding.
 
 project_files() {
-    find .ci analysis base bench examples format gpu job launcher merge packaging scripts tests \
+    find .ci analysis base bench examples format gpu job launcher merge packaging scripts team tests \
         wrapper -type f \( "$@" \) | sort
 }
 
@@ -70,7 +70,7 @@ lint_clang-tidy() {
 # Prints "FILE HEADER" for each of the product's includes of its own headers.
 own_includes() {
     grep -roE --include='*.[ch]' --include='*.cpp' '^# *include "[^"]*/[^"]*' \
-        analysis base format gpu job launcher merge wrapper | sed 's/:#.*"/ /'
+        analysis base format gpu job launcher merge team wrapper | sed 's/:#.*"/ /'
 }
 
 # Prints the circles of includes among modules, and among the parts of analysis/. A module is X.c
@@ -101,8 +101,9 @@ lint_includes() {
         [format]='base|format'
         [launcher]='base|format|gpu|job|launcher'
         [wrapper]='base|format|gpu|job|wrapper'
-        [analysis]='base|format|gpu|job|analysis'
-        [merge]='base|format|gpu|job|merge'
+        [team]='base|job|team'
+        [analysis]='base|format|gpu|job|team|analysis'
+        [merge]='base|format|gpu|job|team|merge'
         [examples]='examples'
     )
     local folder found

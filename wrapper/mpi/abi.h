@@ -1,4 +1,4 @@
-/* What differs between MPI's ABIs, and the questions that we ask of the program's MPI. All of them
+/* The questions that we ask of the program's MPI. All of them
  * are local: none sends a message. */
 #ifndef GW_WRAPPER_MPI_ABI_H
 #define GW_WRAPPER_MPI_ABI_H
@@ -7,8 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* An argument or a handle. Where it stands for an int, its upper half is undefined. */
-typedef uintptr_t gw_mpi_word;
+#include "job/mpi_abi.h"
 
 /* The same in every ABI. */
 enum {
@@ -21,17 +20,6 @@ enum {
 typedef struct {
     int64_t opaque[4];
 } gw_mpi_status;
-
-typedef struct {
-    const char *name;
-    size_t handle_size, status_size;
-    size_t source_offset; /* in a status; the tag and the error follow */
-    gw_mpi_word status_ignore;
-    int any_source, any_tag, proc_null;
-    int error_truncate;
-    gw_mpi_word world, self, null_comm, null_request, null_type, byte;
-    gw_mpi_word type_mask, type_bits; /* what every datatype's handle has in common */
-} gw_mpi_abi_table;
 
 /* clang-format off */
 #define GW_MPI_QUERIES(X) \

@@ -1,7 +1,7 @@
 /* Bytes on their way between two processes of one program. The same calls pack a parcel and unpack
  * it, so each message is described once. */
-#ifndef GW_MERGE_TEAM_PARCEL_H
-#define GW_MERGE_TEAM_PARCEL_H
+#ifndef GW_TEAM_PARCEL_H
+#define GW_TEAM_PARCEL_H
 
 #include <stdbool.h>
 #include <stdint.h>

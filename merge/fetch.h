@@ -1,6 +1,6 @@
 /* Brings the leader a file that only another member can see. */
-#ifndef GW_MERGE_TEAM_FETCH_H
-#define GW_MERGE_TEAM_FETCH_H
+#ifndef GW_MERGE_FETCH_H
+#define GW_MERGE_FETCH_H
 
 #include "base/error.h"
 

@@ -1,11 +1,11 @@
-#include "merge/team/fetch.h"
+#include "merge/fetch.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "merge/team/team.h"
+#include "team/team.h"
 
 enum {
     PIECE = 4 << 20 /* bytes; an empty piece ends the file */

@@ -1,4 +1,4 @@
-#include "merge/team/transport.h"
+#include "team/transport.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -9,32 +9,28 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/units.h"
+#include "job/mpi_abi.h"
 
 #define LIBRARY_VARIABLE "GPUWRAP_MPI_LIBRARY"
 
-/* An int for MPICH and a pointer for Open MPI; either travels in one register. */
-typedef uintptr_t handle;
-
 enum {
-    THREAD_FUNNELED = 1,
-    MPICH_WORLD = 0x44000000,
-    MPICH_BYTE = 0x4c00010d,
-    MPICH_STATUS_IGNORE = 1,
     MAX_PIECE = 1 << 30, /* bytes; MPI counts in int */
     EAGER_POLLS = 200,
+    POLLS_PER_NAP = 32,
     FIRST_NAP_NS = 20 * 1000,
-    LONGEST_NAP_NS = 1000 * 1000,
+    LONGEST_NAP_NS = 4000 * 1000,
 };
 
 static struct {
     int (*init_thread)(int *, char ***, int, int *);
     int (*finalize)(void);
-    int (*comm_rank)(handle, int *);
-    int (*comm_size)(handle, int *);
-    int (*isend)(const void *, int, handle, int, int, handle, handle *);
-    int (*irecv)(void *, int, handle, int, int, handle, handle *);
-    int (*test)(handle *, int *, handle);
-    handle world, byte, status_ignore;
+    int (*comm_rank)(gw_mpi_word, int *);
+    int (*comm_size)(gw_mpi_word, int *);
+    int (*isend)(const void *, int, gw_mpi_word, int, int, gw_mpi_word, gw_mpi_word *);
+    int (*irecv)(void *, int, gw_mpi_word, int, int, gw_mpi_word, gw_mpi_word *);
+    int (*test)(gw_mpi_word *, int *, gw_mpi_word);
+    void *library;
+    gw_mpi_abi_table abi;
 } mpi;
 
 #define OPEN_MPI_NAMES "libmpi.so.40"
@@ -73,22 +69,18 @@ static gw_status open_library(void **library, const char **name)
                    launchers[launcher].libraries[0]);
 }
 
-#define FIND(member, name) (mpi.member = (__typeof__(mpi.member))dlsym(library, name))
+static void *find(const char *name)
+{
+    return dlsym(mpi.library, name);
+}
 
-static bool find_functions(void *library)
+#define FIND(member, name) (mpi.member = (__typeof__(mpi.member))find(name))
+
+static bool find_functions(void)
 {
     return FIND(init_thread, "MPI_Init_thread") && FIND(finalize, "MPI_Finalize") &&
            FIND(comm_rank, "MPI_Comm_rank") && FIND(comm_size, "MPI_Comm_size") &&
            FIND(isend, "MPI_Isend") && FIND(irecv, "MPI_Irecv") && FIND(test, "MPI_Test");
-}
-
-static void find_handles(void *library)
-{
-    if (FIND(world, "ompi_mpi_comm_world") && FIND(byte, "ompi_mpi_byte"))
-        return;
-    mpi.world = MPICH_WORLD;
-    mpi.byte = MPICH_BYTE;
-    mpi.status_ignore = MPICH_STATUS_IGNORE;
 }
 
 /* Under a launcher that it does not know, an MPI makes each process a job of its own. */
@@ -106,18 +98,17 @@ static int64_t launched_processes(void)
 
 gw_status gw_transport_open(int *rank, int *size)
 {
-    void *library;
     const char *name;
-    if (open_library(&library, &name) != GW_OK)
+    if (open_library(&mpi.library, &name) != GW_OK)
         return GW_FAILED;
-    if (!find_functions(library))
-        return gw_fail("--mpi: %s is no MPI library; name one in " LIBRARY_VARIABLE, name);
-    find_handles(library);
+    if (!find_functions() || !gw_mpi_abi_find(find, find, &mpi.abi))
+        return gw_fail("--mpi: %s is no MPI library that we know; name one in " LIBRARY_VARIABLE,
+                       name);
     int64_t launched = launched_processes();
-    if (mpi.init_thread(NULL, NULL, THREAD_FUNNELED, &(int){0}) != 0)
+    if (mpi.init_thread(NULL, NULL, mpi.abi.thread_funneled, &(int){0}) != 0)
         return gw_fail("--mpi: %s does not start; name another in " LIBRARY_VARIABLE, name);
-    mpi.comm_rank(mpi.world, rank);
-    mpi.comm_size(mpi.world, size);
+    mpi.comm_rank(mpi.abi.world, rank);
+    mpi.comm_size(mpi.abi.world, size);
     if (*size > 1 || launched <= 1)
         return GW_OK;
     gw_transport_close();
@@ -131,42 +122,37 @@ void gw_transport_close(void)
     mpi.finalize();
 }
 
-static void await(handle *request)
+/* Polls in bursts, since an MPI may move only a little of a message at each. */
+static void await(gw_mpi_word *request)
 {
-    int64_t nap = FIRST_NAP_NS;
-    for (int64_t polls = 0;; polls++) {
+    for (int64_t polls = 1, nap = FIRST_NAP_NS;; polls++) {
         int done = 0;
-        mpi.test(request, &done, mpi.status_ignore);
+        mpi.test(request, &done, mpi.abi.status_ignore);
         if (done)
             return;
-        if (polls % EAGER_POLLS == EAGER_POLLS - 1) {
+        if (polls >= EAGER_POLLS && polls % POLLS_PER_NAP == 0) {
             nanosleep(&(struct timespec){.tv_nsec = nap}, NULL);
-            nap = gw_min(nap + nap / 4, LONGEST_NAP_NS);
+            nap = gw_min(nap + nap / 8, LONGEST_NAP_NS);
         }
     }
 }
 
-static int piece_of(size_t left)
+void gw_transport_swap(int to, const void *sent, size_t sent_size, int from, void *received,
+                       size_t received_size)
 {
-    return left < MAX_PIECE ? (int)left : MAX_PIECE;
-}
-
-void gw_transport_send(int to, const void *bytes, size_t size)
-{
-    for (size_t done = 0; done < size; done += MAX_PIECE) {
-        handle request = 0;
-        mpi.isend((const char *)bytes + done, piece_of(size - done), mpi.byte, to, 0, mpi.world,
-                  &request);
-        await(&request);
-    }
-}
-
-void gw_transport_receive(int from, void *bytes, size_t size)
-{
-    for (size_t done = 0; done < size; done += MAX_PIECE) {
-        handle request = 0;
-        mpi.irecv((char *)bytes + done, piece_of(size - done), mpi.byte, from, 0, mpi.world,
-                  &request);
-        await(&request);
+    for (size_t done = 0; done < sent_size || done < received_size; done += MAX_PIECE) {
+        gw_mpi_word sending = 0, receiving = 0;
+        if (done < received_size)
+            mpi.irecv((char *)received + done,
+                      (int)gw_min((int64_t)(received_size - done), MAX_PIECE), mpi.abi.byte, from,
+                      0, mpi.abi.world, &receiving);
+        if (done < sent_size) {
+            mpi.isend((const char *)sent + done,
+                      (int)gw_min((int64_t)(sent_size - done), MAX_PIECE), mpi.abi.byte, to, 0,
+                      mpi.abi.world, &sending);
+            await(&sending);
+        }
+        if (done < received_size)
+            await(&receiving);
     }
 }

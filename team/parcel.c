@@ -1,4 +1,4 @@
-#include "merge/team/parcel.h"
+#include "team/parcel.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
-#include "merge/team/team.h"
+#include "team/team.h"
 
 #include <limits.h>
 #include <unistd.h>
 
-#include "merge/team/transport.h"
+#include "team/transport.h"
 
 static struct {
     int member, size;
@@ -21,9 +21,12 @@ gw_status gw_team_join(void)
 
 void gw_team_leave(void)
 {
-    if (team.joined)
+    if (team.joined) {
+        gw_team_agree(GW_OK); /* MPI_Finalize would spin while it waits for the others */
         gw_transport_close();
+    }
     team.joined = false;
+    team.size = 1;
 }
 
 int gw_team_size(void)
@@ -36,10 +39,20 @@ int gw_team_member(void)
     return team.member;
 }
 
+gw_parcel gw_team_swap(int to, const gw_parcel *sent, int from)
+{
+    gw_parcel parcel = {.arrived = true};
+    gw_transport_swap(to, sent ? &sent->size : NULL, sent ? sizeof sent->size : 0, from,
+                      &parcel.size, from == GW_NOBODY ? 0 : sizeof parcel.size);
+    parcel.bytes = from == GW_NOBODY ? NULL : gw_reallocate(NULL, parcel.size, 1);
+    gw_transport_swap(to, sent ? sent->bytes : NULL, sent ? sent->size : 0, from, parcel.bytes,
+                      parcel.size);
+    return parcel;
+}
+
 static void send_copy(int to, const gw_parcel *parcel)
 {
-    gw_transport_send(to, &parcel->size, sizeof parcel->size);
-    gw_transport_send(to, parcel->bytes, parcel->size);
+    gw_team_swap(to, parcel, GW_NOBODY);
 }
 
 void gw_team_send(int to, gw_parcel *parcel)
@@ -51,11 +64,7 @@ void gw_team_send(int to, gw_parcel *parcel)
 
 gw_parcel gw_team_receive(int from)
 {
-    gw_parcel parcel = {.arrived = true};
-    gw_transport_receive(from, &parcel.size, sizeof parcel.size);
-    parcel.bytes = gw_reallocate(NULL, parcel.size, 1);
-    gw_transport_receive(from, parcel.bytes, parcel.size);
-    return parcel;
+    return gw_team_swap(GW_NOBODY, NULL, from);
 }
 
 void gw_team_hand(int from, int to, gw_team_carrier *carry, void *context)
@@ -67,6 +76,15 @@ void gw_team_hand(int from, int to, gw_team_carrier *carry, void *context)
     if (team.member == from)
         send_copy(to, &parcel);
     free(parcel.bytes);
+}
+
+void gw_team_reduce(gw_team_carrier *carry, void *context)
+{
+    for (int step = 1; step < team.size && team.member % step == 0; step *= 2) {
+        int lower = team.member - team.member % (2 * step);
+        if (lower + step < team.size)
+            gw_team_hand(lower + step, lower, carry, context);
+    }
 }
 
 /* Hands the leader's parcel down a binary tree. */
@@ -160,6 +178,8 @@ static char *describe_failure(void)
 
 gw_status gw_team_agree(gw_status status)
 {
+    if (team.size == 1)
+        return status;
     outcome first = {status, team.member, status == GW_OK ? NULL : describe_failure()};
     gw_team_pool(carry_outcome, &first);
     if (first.status != GW_OK)
