@@ -7,8 +7,9 @@ stand_in_cflags = $(AM_CFLAGS) -fvisibility=default
 stand_in_driver = tests/cuda/stand_in/libcuda.so.1
 
 check_PROGRAMS += tests/cuda/stand_in/libcuda.so.1
-tests_cuda_stand_in_libcuda_so_1_SOURCES = tests/cuda/stand_in/driver.c tests/cuda/stand_in/gpu.c \
-	tests/cuda/stand_in/gpu.h
+tests_cuda_stand_in_libcuda_so_1_SOURCES = tests/cuda/stand_in/driver.c \
+	tests/cuda/stand_in/driver.h tests/cuda/stand_in/gpu.c tests/cuda/stand_in/gpu.h \
+	tests/cuda/stand_in/graphs.c tests/cuda/stand_in/waits.c
 tests_cuda_stand_in_libcuda_so_1_CFLAGS = $(stand_in_cflags)
 tests_cuda_stand_in_libcuda_so_1_LDFLAGS = -shared -Wl,-soname,libcuda.so.1
 tests_cuda_stand_in_libcuda_so_1_LDADD = -ldl

@@ -260,3 +260,31 @@ check_stuck_kernel_is_passed() {
         verdict '[.kind, .pattern, .ranks] == ["hang", "absent", [1]]'
     done
 }
+
+# Each wait is [kind, the waiting stream, the awaited one, kernels launched before the awaited point].
+check_dependencies() {
+    sound_job 1 'kernel 100 record 0 kernel 100 stream 1 wait 0 kernel 200 record 1 wait 1 sync-event 0
+        stream 4 kernel 300 record 0 stream 5 wait 0 kernel 400 sync stream 4 sync sync-device
+        stream 0 kernel 100000 query 1 record 1 poll-event 1 kernel 100000 poll
+        kernel 100000 record 1 query 1 thread poll-event 1 join query 1'
+    holds 'waits == [["stream", 2, 1, 1], ["host", null, 1, 1], ["stream", 4, 3, 4], ["host", null, 4, 5],
+        ["host", null, 3, 5], ["host", null, null, 5], ["host", null, 1, 6], ["host", null, 1, 7]]'
+    holds 'stream_names as $name | rows("streams") | map([$name[.stream, .legacy_stream | tostring]]) == [[4, 3]]'
+    holds 'calls | map(select(.name | endswith("Query"))) | sort_by(.start)
+        | map([.name, .kind]) == [["cuEventQuery", "sync"], ["cuStreamQuery", "sync"]]'
+    holds '(calls | map(select(.kind == "sync").correlation)) as $syncs
+        | rows("dependencies") | all(.kind != "host" or (.correlation | IN($syncs[])))'
+}
+
+# Kernels are named by their lengths. The fork's waits are edges of the graph, and have no rows.
+check_graph_edges() {
+    local fork='[ kernel 100 record 0 kernel 200 stream 1 wait 0 kernel 300 record 1
+        stream 0 wait 1 memset 64 kernel 400 ]'
+    local edges='[[0, 2], [0, 3], [2, 1], [3, 1], [4, 0]]'
+    sound_job 1 "kernel 100 capture $fork repeat 3 replay record 0 stream 1 wait 0 kernel 200 sync"
+    holds "graph_edges == $edges"
+    holds 'waits | map(.[:3]) == [range(3) | ["graph", 1, null]] + [["stream", 2, 1], ["host", null, 2]]'
+    holds 'rows("graph_edges") | length == 6'
+    sound_job 1 "capture-twice $fork replay sync"
+    holds "graph_edges == ($edges + $edges + [[1, 4]] | sort)"
+}

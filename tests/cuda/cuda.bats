@@ -157,3 +157,23 @@ setup() {
     holds 'rows("devices") | map([.device, .host_index, .bus_id, .uuid[:8]])
         == [[0, 3, "0000:10:00.0", "GPU-a0a0"]]'
 }
+
+@test "waits for events, streams and the GPU are recorded, and so are loops that poll" {
+    check_dependencies
+}
+
+@test "a graph's edges are recorded, through capture, cloning and child graphs" {
+    check_graph_edges
+}
+
+@test "a graph's edges are written again before --keep-last drops them" {
+    OPTIONS=(--keep-last 1s)
+    job 1 'capture [ kernel 100 kernel 200 ] repeat 25 [ replay sleep 100 ] sync'
+    holds 'graph_edges == [[2, 1]] and (kernels | length < 50)'
+}
+
+@test "a copy between GPUs keeps both ends, and a call its GPU" {
+    sound_job 1 'device 2 init device 1 copy-to 4096 2 copy 8 sync device 2 kernel 20 sync'
+    holds 'rows("copies") | sort_by(.start) | map([.device, .from_device, .to_device]) == [[1, 1, 2], [1, null, null]]'
+    holds 'calls | sort_by(.start) | map(.device) == [1, 1, 1, 2, 2]'
+}

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "tests/cuda/job.h"
 
@@ -19,14 +20,21 @@ static const char spin_source[] = ".version 7.0\n.target sm_75\n.address_size 64
                                   "  @early bra again;\n"
                                   "  ret;\n}\n";
 
+/* The streams before these do not block. */
+enum {
+    LEGACY = 4,
+    FIRST_BLOCKING
+};
+
 typedef struct {
     CUcontext context;
     CUfunction spin;
     CUdeviceptr memory;
-    CUstream streams[4];
+    CUstream streams[FIRST_BLOCKING + 2];
 } gpu;
 
 static gpu gpus[4];
+static CUevent events[8];
 static _Thread_local int device_number, stream_number;
 static CUgraph graph;
 static CUgraphExec executable;
@@ -42,7 +50,7 @@ static gpu *current(void)
         CHECK(cuModuleLoadData(&module, spin_source));
         CHECK(cuModuleGetFunction(&chosen->spin, module, "spin"));
         CHECK(cuMemAlloc(&chosen->memory, JOB_MEMORY));
-        for (int i = 0; i < 4; i++)
+        for (int i = 0; i < LEGACY; i++)
             CHECK(cuStreamCreate(&chosen->streams[i], CU_STREAM_NON_BLOCKING));
     }
     CHECK(cuCtxSetCurrent(chosen->context));
@@ -51,7 +59,10 @@ static gpu *current(void)
 
 CUstream job_stream(void)
 {
-    return current()->streams[stream_number];
+    CUstream *chosen = &current()->streams[stream_number];
+    if (!*chosen && stream_number >= FIRST_BLOCKING)
+        CHECK(cuStreamCreate(chosen, CU_STREAM_DEFAULT));
+    return *chosen;
 }
 
 char *job_memory(void)
@@ -71,6 +82,26 @@ static void copy(arguments given)
     static char source[1 << 16];
     CHECK(cuMemcpyHtoDAsync(current()->memory, source, (size_t)given.numbers[0], job_stream()));
 }
+
+static void copy_to_peer(arguments given)
+{
+    const gpu *from = current(), *to = &gpus[given.numbers[1]];
+    CHECK(cuMemcpyPeerAsync(to->memory, to->context, from->memory, from->context,
+                            (size_t)given.numbers[0], job_stream()));
+}
+
+static CUevent event_of(arguments given)
+{
+    CUevent *chosen = &events[given.numbers[0]];
+    current();
+    if (!*chosen)
+        CHECK(cuEventCreate(chosen, CU_EVENT_DISABLE_TIMING));
+    return *chosen;
+}
+
+#define POLL(query)                         \
+    while ((query) == CUDA_ERROR_NOT_READY) \
+    usleep(100)
 
 static void reset(arguments given)
 {
@@ -97,6 +128,19 @@ static void end_child(void)
     CHECK(cuStreamEndCapture(job_stream(), &graph));
     CHECK(cuGraphCreate(&parent, 0));
     CHECK(cuGraphAddChildGraphNode(&child, parent, NULL, 0, graph));
+    CHECK(cuGraphInstantiateWithFlags(&executable, parent, 0));
+}
+
+/* Two copies as children, with an empty node between them. */
+static void end_twice(void)
+{
+    CUgraph parent;
+    CUgraphNode first, between, second;
+    CHECK(cuStreamEndCapture(job_stream(), &graph));
+    CHECK(cuGraphCreate(&parent, 0));
+    CHECK(cuGraphAddChildGraphNode(&first, parent, NULL, 0, graph));
+    CHECK(cuGraphAddEmptyNode(&between, parent, &first, 1));
+    CHECK(cuGraphAddChildGraphNode(&second, parent, &between, 1, graph));
     CHECK(cuGraphInstantiateWithFlags(&executable, parent, 0));
 }
 
@@ -169,6 +213,13 @@ JOB_STEP(choose_device, device_number = (int)given.numbers[0])
 JOB_STEP(choose_stream, stream_number = (int)given.numbers[0])
 JOB_STEP(set, CHECK(cuMemsetD8Async(current()->memory, 0, (size_t)given.numbers[0], job_stream())))
 JOB_STEP(synchronize, CHECK(cuStreamSynchronize(job_stream())))
+JOB_STEP(synchronize_device, current(); CHECK(cuCtxSynchronize()))
+JOB_STEP(record, CHECK(cuEventRecord(event_of(given), job_stream())))
+JOB_STEP(wait_for, CHECK(cuStreamWaitEvent(job_stream(), event_of(given), 0)))
+JOB_STEP(synchronize_event, CHECK(cuEventSynchronize(event_of(given))))
+JOB_STEP(query_event, (void)cuEventQuery(event_of(given)))
+JOB_STEP(poll_event, POLL(cuEventQuery(event_of(given))))
+JOB_STEP(poll_stream, POLL(cuStreamQuery(job_stream())))
 JOB_STEP(begin_capture, CHECK(cuStreamBeginCapture(job_stream(), CU_STREAM_CAPTURE_MODE_RELAXED)))
 JOB_STEP(replay, CHECK(cuGraphLaunch(executable, job_stream())))
 JOB_STEP(start_profiler, current(); CHECK(cuProfilerStart()))
@@ -182,9 +233,18 @@ const step cuda_steps[] = {
     {"copy", 1, copy, NULL},     /* bytes */
     {"memset", 1, set, NULL},
     {"sync", 0, synchronize, NULL},
+    {"sync-device", 0, synchronize_device, NULL},
+    {"copy-to", 2, copy_to_peer, NULL}, /* bytes and GPU */
+    {"record", 1, record, NULL},        /* an event's number */
+    {"wait", 1, wait_for, NULL},
+    {"sync-event", 1, synchronize_event, NULL},
+    {"query", 1, query_event, NULL},
+    {"poll-event", 1, poll_event, NULL},
+    {"poll", 0, poll_stream, NULL},
     {"reset", 0, reset, NULL},
     {"capture", 0, begin_capture, end_capture},
     {"capture-as-child", 0, begin_capture, end_child},
+    {"capture-twice", 0, begin_capture, end_twice},
     {"update", 0, begin_capture, end_update},
     {"replay", 0, replay, NULL},
     {"profiler-start", 0, start_profiler, NULL},

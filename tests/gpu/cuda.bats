@@ -50,7 +50,8 @@ setup_file() {
         check_graph_replays check_graph_without_network check_profiler_window check_ranges \
         clock_steps check_other_profiler check_chained_plugin older_plugin old_cupti interface_2 \
         interface_4 check_all_to_all blocking_launches check_collective_window check_child_graph \
-        check_counts_over_pause check_capture_in_pause check_nested_groups check_open_ranges
+        check_counts_over_pause check_capture_in_pause check_nested_groups check_open_ranges \
+        check_dependencies check_graph_edges
 }
 
 setup() {
@@ -67,6 +68,8 @@ setup() {
 @test "N replays give N collectives, over the network" { outcome check_graph_replays; }
 @test "replays and an update, without the network" { outcome check_graph_without_network; }
 @test "a collective in a child graph" { outcome check_child_graph; }
+@test "waits for events, streams and the GPU" { outcome check_dependencies; }
+@test "the edges of graphs" { outcome check_graph_edges; }
 @test "a window by cudaProfilerStart and Stop" { outcome check_profiler_window; }
 @test "a window in collectives" { outcome check_collective_window; }
 @test "operations keep their count over a pause of --sample" { outcome check_counts_over_pause; }

@@ -38,7 +38,7 @@ SETS(RangeProfilerEnable, words[3].text = "a profiler")
 SETS(RangeProfilerGetCounterDataSize, words[7].number = 16)
 SETS(RangeProfilerCounterDataImageInitialize, )
 SETS(RangeProfilerSetConfig, )
-SETS(RangeProfilerStop, gpu_drain(NULL))
+SETS(RangeProfilerStop, gpu_drain(ALL_GPUS))
 SETS(RangeProfilerDecodeData, )
 SETS(RangeProfilerGetCounterDataInfo, words[4].number = 1)
 SETS(RangeProfilerDisable, close(counters); counters = -1)
@@ -66,7 +66,7 @@ FUNCTION(RangeProfilerStart)
     counters = folder ? open(folder, O_RDONLY) : -1;
     if (flock(counters, LOCK_EX | LOCK_NB) != 0)
         return CUPTI_ERROR_HARDWARE_BUSY;
-    gpu_drain(NULL);
+    gpu_drain(ALL_GPUS);
     usleep(50000);
     return CUPTI_SUCCESS;
 }

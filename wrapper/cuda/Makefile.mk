@@ -1,15 +1,19 @@
 libgpuwrap_so_SOURCES += \
 	wrapper/cuda/activity.c wrapper/cuda/activity.h \
 	wrapper/cuda/calls.c wrapper/cuda/calls.h \
+	wrapper/cuda/dependencies.c wrapper/cuda/dependencies.h \
 	wrapper/cuda/devices.c wrapper/cuda/devices.h \
 	wrapper/cuda/driver.h \
 	wrapper/cuda/every_call.c wrapper/cuda/every_call.h \
 	wrapper/cuda/gpu_clock.c wrapper/cuda/gpu_clock.h \
 	wrapper/cuda/gpu_rows.c wrapper/cuda/gpu_rows.h \
 	wrapper/cuda/injection.c \
+	wrapper/cuda/graph_edges.c wrapper/cuda/graph_edges.h \
 	wrapper/cuda/libcupti.c wrapper/cuda/libcupti.h \
 	wrapper/cuda/loaded.c wrapper/cuda/loaded.h \
 	wrapper/cuda/nvtx.c wrapper/cuda/nvtx.h \
 	wrapper/cuda/other_clients.c \
+	wrapper/cuda/polling.c wrapper/cuda/polling.h \
 	wrapper/cuda/session.c wrapper/cuda/session.h \
+	wrapper/cuda/streams.c wrapper/cuda/streams.h \
 	wrapper/cuda/text_cache.c wrapper/cuda/text_cache.h

@@ -8,8 +8,11 @@
 #include "format/operation.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/activity.h"
+#include "wrapper/cuda/dependencies.h"
 #include "wrapper/cuda/devices.h"
 #include "wrapper/cuda/every_call.h"
+#include "wrapper/cuda/graph_edges.h"
+#include "wrapper/cuda/polling.h"
 #include "wrapper/mpi/nesting.h"
 
 /* What a function means beyond its row. */
@@ -97,14 +100,10 @@ void gw_calls_keep_open_call(bool keep)
     current.keep_open_call = keep;
 }
 
-/* Both the runtime's and the driver's results are enumerations in which 0 is success. */
 static bool succeeded(const CUpti_CallbackData *call)
 {
-    return !call->functionReturnValue || *(const int *)call->functionReturnValue == 0;
+    return gw_cupti_driver_result(call) == CUDA_SUCCESS;
 }
-
-/* Every variant of a function begins with the same parameters, so one of each is named. */
-#define PARAMETERS(name, call) ((const name##_params *)(call)->functionParams)
 
 static gw_launch launch_on(CUstream stream, const CUpti_CallbackData *call)
 {
@@ -146,8 +145,8 @@ static void kernel_launched(role what, const CUpti_CallbackData *call)
         return;
     }
     gw_launch launch =
-        launch_on(what == KERNEL_EX ? PARAMETERS(cuLaunchKernelEx, call)->config->hStream
-                                    : PARAMETERS(cuLaunchCooperativeKernel, call)->hStream,
+        launch_on(what == KERNEL_EX ? GW_ARGUMENTS(cuLaunchKernelEx, call)->config->hStream
+                                    : GW_ARGUMENTS(cuLaunchCooperativeKernel, call)->hStream,
                   call);
     nccl->nccl_kernel_launched(&launch);
 }
@@ -155,31 +154,41 @@ static void kernel_launched(role what, const CUpti_CallbackData *call)
 static void tell_of_entry(const gw_launch_observer *nccl, role what, const CUpti_CallbackData *call)
 {
     if (what == GRAPH_LAUNCH)
-        nccl->graph_coming(PARAMETERS(cuGraphLaunch, call)->hGraph);
+        nccl->graph_coming(GW_ARGUMENTS(cuGraphLaunch, call)->hGraph);
     else if (what == HOST_FUNCTION)
-        nccl->host_function_coming(PARAMETERS(cuLaunchHostFunc, call)->fn,
-                                   PARAMETERS(cuLaunchHostFunc, call)->userData);
-    else if (what == HOST_NODE && PARAMETERS(cuGraphAddHostNode, call)->nodeParams)
-        nccl->host_function_coming(PARAMETERS(cuGraphAddHostNode, call)->nodeParams->fn,
-                                   PARAMETERS(cuGraphAddHostNode, call)->nodeParams->userData);
+        nccl->host_function_coming(GW_ARGUMENTS(cuLaunchHostFunc, call)->fn,
+                                   GW_ARGUMENTS(cuLaunchHostFunc, call)->userData);
+    else if (what == HOST_NODE && GW_ARGUMENTS(cuGraphAddHostNode, call)->nodeParams)
+        nccl->host_function_coming(GW_ARGUMENTS(cuGraphAddHostNode, call)->nodeParams->fn,
+                                   GW_ARGUMENTS(cuGraphAddHostNode, call)->nodeParams->userData);
     else if (what == INSTANTIATE)
         nccl->instantiating();
     else if (what == DESTROY)
-        nccl->executable_gone(PARAMETERS(cuGraphExecDestroy, call)->hGraphExec);
+        nccl->executable_gone(GW_ARGUMENTS(cuGraphExecDestroy, call)->hGraphExec);
 }
 
 static void tell_of_exit(const gw_launch_observer *nccl, role what, const CUpti_CallbackData *call)
 {
     if (what == INSTANTIATE) {
         nccl->instantiated(
-            succeeded(call) ? *PARAMETERS(cuGraphInstantiateWithFlags, call)->phGraphExec : NULL);
+            succeeded(call) ? *GW_ARGUMENTS(cuGraphInstantiateWithFlags, call)->phGraphExec : NULL);
     } else if (what == GRAPH_LAUNCH && succeeded(call)) {
-        gw_launch launch = launch_on(PARAMETERS(cuGraphLaunch, call)->hStream, call);
-        nccl->graph_launched(PARAMETERS(cuGraphLaunch, call)->hGraph, &launch);
+        gw_launch launch = launch_on(GW_ARGUMENTS(cuGraphLaunch, call)->hStream, call);
+        nccl->graph_launched(GW_ARGUMENTS(cuGraphLaunch, call)->hGraph, &launch);
     } else if (what == UPDATE && succeeded(call)) {
-        nccl->executable_updated(PARAMETERS(cuGraphExecUpdate_v2, call)->hGraphExec,
-                                 PARAMETERS(cuGraphExecUpdate_v2, call)->hGraph);
+        nccl->executable_updated(GW_ARGUMENTS(cuGraphExecUpdate_v2, call)->hGraphExec,
+                                 GW_ARGUMENTS(cuGraphExecUpdate_v2, call)->hGraph);
     }
+}
+
+static void follow_graph(role what, const CUpti_CallbackData *call)
+{
+    if (what == INSTANTIATE)
+        gw_graph_edges_instantiated(
+            succeeded(call) ? *GW_ARGUMENTS(cuGraphInstantiateWithFlags, call)->phGraphExec : NULL,
+            GW_ARGUMENTS(cuGraphInstantiateWithFlags, call)->hGraph);
+    else if (what == GRAPH_LAUNCH && current.on && gw_device_context_is_traced(call->context))
+        gw_graph_edges_write(GW_ARGUMENTS(cuGraphLaunch, call)->hGraph, current.start);
 }
 
 /* Whether it goes unheard between the windows of --sample. NCCL launches with cuLaunchKernelEx().
@@ -211,6 +220,12 @@ static void enter(const function *called, const CUpti_CallbackData *call)
         gw_window_on_profiler_call(what == PROFILER_START);
     else if (nccl)
         tell_of_entry(nccl, what, call);
+    if (what == INSTANTIATE)
+        gw_graph_edges_instantiating();
+    else if (what == DESTROY)
+        gw_graph_edges_forget(GW_ARGUMENTS(cuGraphExecDestroy, call)->hGraphExec);
+    else if (called->rule->kind != NO_ROW)
+        gw_polling_interrupt((gw_call_kind)called->rule->kind);
 
     current.function = called;
     current.correlation = call->correlationId;
@@ -240,6 +255,7 @@ static void write_row(const function *called, const CUpti_CallbackData *call)
     row->kind = kind;
     row->thread = gw_record_thread();
     row->correlation = call->correlationId;
+    row->device = gw_device_of(call->context);
     gw_record_commit();
 }
 
@@ -258,6 +274,7 @@ static void leave(const function *called, const CUpti_CallbackData *call)
     }
     role what = called->rule->role;
     const gw_launch_observer *nccl = observer;
+    follow_graph(what, call);
     if (what == GRAPH_LAUNCH)
         gw_activity_expect_graph();
     if ((what == KERNEL || what == KERNEL_EX) && succeeded(call))
@@ -278,10 +295,15 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)
         current.node = graph->node;
         current.graph = graph->graph;
     }
-    if (nccl && id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED)
-        nccl->node_cloned(graph->node, graph->graph, graph->originalNode);
-    else if (nccl && id == CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING)
-        nccl->node_gone(graph->node);
+    if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED) {
+        gw_graph_edges_node_cloned(graph->node, graph->originalNode);
+        if (nccl)
+            nccl->node_cloned(graph->node, graph->graph, graph->originalNode);
+    } else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING) {
+        gw_graph_edges_node_gone(graph->node);
+        if (nccl)
+            nccl->node_gone(graph->node);
+    }
 }
 
 void gw_calls_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -297,6 +319,8 @@ void gw_calls_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callback
             domain == CUPTI_CB_DOMAIN_DRIVER_API ? &driver_functions[id] : &runtime_functions[id];
         if (called->rule)
             (call->callbackSite == CUPTI_API_ENTER ? enter : leave)(called, call);
+        if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
+            gw_dependencies_see(id, call);
         gw_every_call_see(domain, id, call);
     }
     errno = saved_errno;
@@ -310,12 +334,16 @@ static const rule *rule_for(const char *name)
     return NULL;
 }
 
+static bool windows_silence_calls(void)
+{
+    return gw_recorder_settings()->sample > 0 && !gw_recorder_settings()->every_call;
+}
+
 /* Graphs and the calls that wait are always heard: the first count collectives, and the others
  * explain a hang. */
 static bool may_pause(const rule *found)
 {
-    return gw_recorder_settings()->sample > 0 && !gw_recorder_settings()->every_call &&
-           found->kind == GW_CALL_LAUNCH && found->role != GRAPH_LAUNCH;
+    return windows_silence_calls() && found->kind == GW_CALL_LAUNCH && found->role != GRAPH_LAUNCH;
 }
 
 static bool wants(void *functions, CUpti_CallbackId id, const char *name)
@@ -341,6 +369,7 @@ void gw_calls_start(CUpti_SubscriberHandle subscriber)
         gw_cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, resources[i]);
     gw_cupti_enable_functions(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, wants, driver_functions);
     gw_cupti_enable_functions(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, wants, runtime_functions);
+    gw_dependencies_start(subscriber);
     gw_every_call_start(subscriber);
 }
 
@@ -358,6 +387,8 @@ void gw_calls_follow_window(void)
         each->is_paused = !each->is_paused;
         gw_cupti.EnableCallback(!each->is_paused, own_subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
     }
+    if (pause != paused && windows_silence_calls())
+        gw_dependencies_pause(pause);
     paused = pause;
     pthread_mutex_unlock(&lock);
 }

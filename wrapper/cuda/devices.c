@@ -21,6 +21,7 @@ static struct {
 } devices[MOST_DEVICES];
 
 static _Atomic int64_t host_gpus = GW_NULL;
+static _Atomic uint32_t contexts_made;
 
 static void describe_driver(void)
 {
@@ -56,6 +57,7 @@ static void read_uuid(CUdevice device, char text[UUID_TEXT_SIZE])
 void gw_device_add(CUcontext context)
 {
     uint32_t number = 0;
+    contexts_made++;
     if (gw_cupti.GetDeviceId(context, &number) != CUPTI_SUCCESS || number >= MOST_DEVICES ||
         atomic_exchange(&devices[number].seen, true))
         return;
@@ -114,11 +116,26 @@ bool gw_device_is_traced(uint32_t device)
     return device >= MOST_DEVICES || !devices[device].left_out;
 }
 
+int64_t gw_device_of(CUcontext context)
+{
+    /* A new context may have the address of one that is gone. */
+    static _Thread_local struct {
+        CUcontext context;
+        uint32_t device, contexts_made;
+    } last;
+    uint32_t made = contexts_made;
+    if (context != last.context || made != last.contexts_made) {
+        bool known = context && gw_cupti.GetDeviceId(context, &last.device) == CUPTI_SUCCESS;
+        last.context = known ? context : NULL;
+        last.contexts_made = made;
+    }
+    return last.context ? (int64_t)last.device : GW_NULL;
+}
+
 bool gw_device_context_is_traced(CUcontext context)
 {
-    uint32_t device = 0;
-    return !gw_recorder_settings()->trace_devices || !context ||
-           gw_cupti.GetDeviceId(context, &device) != CUPTI_SUCCESS || gw_device_is_traced(device);
+    int64_t device = gw_recorder_settings()->trace_devices ? gw_device_of(context) : GW_NULL;
+    return device == GW_NULL || gw_device_is_traced((uint32_t)device);
 }
 
 int64_t gw_device_current(void)

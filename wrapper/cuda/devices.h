@@ -12,7 +12,8 @@ void gw_device_add(CUcontext context);
 /* Writes the rows of new GPUs. That needs NVML, which is too slow for the program's threads. */
 void gw_devices_flush(void);
 
-/* Both are hot. `context` may be NULL. */
+/* These three are hot. `context` may be NULL, and its GPU is then GW_NULL. */
+int64_t gw_device_of(CUcontext context);
 bool gw_device_is_traced(uint32_t device);
 bool gw_device_context_is_traced(CUcontext context);
 

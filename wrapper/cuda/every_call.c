@@ -44,7 +44,7 @@ bool gw_every_call_covers(const CUpti_CallbackData *call, int64_t kind)
     return outer != NULL;
 }
 
-static void write_row(const open_call *ended)
+static void write_row(const open_call *ended, CUcontext context)
 {
     int64_t end = gw_now();
     gw_cuda_call_row *row = gw_record_begin(GW_CUDA_CALLS);
@@ -56,6 +56,7 @@ static void write_row(const open_call *ended)
     row->kind = ended->kind;
     row->thread = gw_record_thread();
     row->correlation = ended->correlation;
+    row->device = gw_device_of(context);
     gw_record_commit();
 }
 
@@ -74,7 +75,7 @@ void gw_every_call_see(CUpti_CallbackDomain domain, CUpti_CallbackId id,
     } else if (outer && outer->function == called) {
         nest.count = (size_t)(outer - nest.calls);
         if (gw_device_context_is_traced(call->context))
-            write_row(outer);
+            write_row(outer, call->context);
     }
 }
 

@@ -131,6 +131,10 @@ static void write_copy(const gpu_event *event, const CUpti_Activity *record)
     row->name = name;
     row->kind = is_memset ? GW_COPY_MEMSET : GW_COPY_MEMCPY;
     row->bytes = (int64_t)copy->bytes;
+    if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
+        row->from_device = ((const peer_copy_record *)record)->srcDeviceId;
+        row->to_device = ((const peer_copy_record *)record)->dstDeviceId;
+    }
     gw_record_commit();
 }
 

@@ -23,6 +23,7 @@
     X(GetDeviceId) \
     X(GetGraphNodeId) \
     X(GetResultString) \
+    X(GetStreamIdEx) \
     X(GetVersion) \
     X(Subscribe)
 /* clang-format on */
@@ -41,6 +42,17 @@ gw_status gw_cupti_open(const char *named, CUptiResult (*attach)(void));
 
 /* CUPTI's name for a result. */
 const char *gw_cupti_result_name(CUptiResult result);
+
+/* A callback's parameters. Every variant of a function begins with the same ones, so the name of
+ * one serves for all. */
+#define GW_ARGUMENTS(name, call) ((const name##_params *)(call)->functionParams)
+
+/* At the exit of a function. The runtime's results are other numbers, but 0 is success there too.
+ */
+static inline CUresult gw_cupti_driver_result(const CUpti_CallbackData *call)
+{
+    return call->functionReturnValue ? *(const CUresult *)call->functionReturnValue : CUDA_SUCCESS;
+}
 
 enum {
     GW_CUPTI_MOST_IDS = 2048 /* of a domain's functions; CUDA 13.0 has 807 */

@@ -28,6 +28,16 @@ static const char *const names[] = {"INVALID",
                                     "cuGraphLaunch",
                                     "cuProfilerStart",
                                     "cuProfilerStop",
+                                    "cuMemcpyPeerAsync",
+                                    "cuStreamCreate",
+                                    "cuStreamQuery",
+                                    "cuStreamWaitEvent",
+                                    "cuStreamBeginCapture_v2",
+                                    "cuStreamEndCapture",
+                                    "cuEventRecord",
+                                    "cuEventQuery",
+                                    "cuEventSynchronize",
+                                    "cuCtxSynchronize",
                                     "cudaLaunchKernel_v7000",
                                     "cudaMemcpyAsync_v3020",
                                     "cudaStreamSynchronize_v3020"};
@@ -37,6 +47,7 @@ typedef union {
     CUpti_Activity any;
     CUpti_ActivityKernel9 kernel;
     CUpti_ActivityMemcpy5 copy;
+    CUpti_ActivityMemcpyPtoP4 peer_copy;
     CUpti_ActivityMemset4 set;
     char room[216];
 } record;
@@ -153,6 +164,14 @@ static void fill(record *out, const work *done, int64_t offset)
     else if (done->kind == CUPTI_ACTIVITY_KIND_MEMSET)
         out->set = (CUpti_ActivityMemset4){COMMON_FIELDS, .bytes = done->bytes,
                                            .memoryKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE};
+    else if (done->kind == CUPTI_ACTIVITY_KIND_MEMCPY2)
+        out->peer_copy = (CUpti_ActivityMemcpyPtoP4){COMMON_FIELDS,
+                                                     .bytes = done->bytes,
+                                                     .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_PTOP,
+                                                     .srcKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE,
+                                                     .dstKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE,
+                                                     .srcDeviceId = done->device,
+                                                     .dstDeviceId = done->to_device};
     else
         out->copy = (CUpti_ActivityMemcpy5){COMMON_FIELDS, .bytes = done->bytes,
                                             .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD,
@@ -242,6 +261,7 @@ ALWAYS(cuptiEnableCallback, (uint32_t enable, CUpti_SubscriberHandle subscriber,
 ALWAYS(cuptiGetDeviceId, (CUcontext context, uint32_t *deviceId), *deviceId = (uint32_t)context->device)
 ALWAYS(cuptiGetGraphNodeId, (CUgraphNode node, uint64_t *nodeId), *nodeId = node->content.node)
 ALWAYS(cuptiGetResultString, (CUptiResult result, const char **str), *str = "CUPTI_ERROR_OF_THE_STAND_IN")
+ALWAYS(cuptiGetStreamIdEx, (CUcontext context, CUstream stream, uint8_t perThreadStream, uint32_t *streamId), *streamId = gpu_stream(stream, context->device)->id)
 ALWAYS(cuptiGetVersion, (uint32_t *version), *version = 130001)
 /* clang-format on */
 

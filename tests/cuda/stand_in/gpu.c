@@ -14,6 +14,7 @@ gpu_tool gpu_attached_tool;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct CUstream_st streams[64];
 static unsigned stream_count;
+static CUstream legacy_streams[4];
 
 void *keep(size_t size)
 {
@@ -39,7 +40,7 @@ static int64_t end_of(work *running, bool first_poll)
         return running->start;
     }
     if (!running->kernel)
-        return running->start + 1000;
+        return running->start + (running->kind == CUPTI_ACTIVITY_KIND_INVALID ? 0 : 1000);
     if (running->kernel->end_of)
         return running->kernel->end_of(running->argument, running->start, first_poll);
     return running->start + (intptr_t)running->argument;
@@ -49,8 +50,11 @@ static void advance(CUstream stream)
 {
     for (work *head; (head = stream->first); stream->first = head->next) {
         bool first_poll = head->start == 0;
+        if (head->after && !head->after->end)
+            return;
         if (first_poll)
-            head->start = gw_max(head->queued, stream->free_since);
+            head->start = gw_max(gw_max(head->queued, stream->free_since),
+                                 head->after ? head->after->end : 0);
         int64_t end = end_of(head, first_poll);
         if (end == 0 || end > gpu_now())
             return;
@@ -65,8 +69,9 @@ static void *run(void *unused)
     pthread_sigmask(SIG_BLOCK, &all, NULL);
     for (;; usleep(500)) {
         pthread_mutex_lock(&lock);
-        for (unsigned i = 0; i < stream_count; i++)
-            advance(&streams[i]);
+        /* A stream may be waiting for one that comes later. */
+        for (unsigned i = 0; i < 3 * stream_count; i++)
+            advance(&streams[i % stream_count]);
         pthread_mutex_unlock(&lock);
     }
     return unused;
@@ -85,33 +90,67 @@ CUstream gpu_new_stream(int device)
     return stream;
 }
 
-void gpu_queue(CUstream stream, work content)
+CUstream gpu_stream(CUstream handle, int device)
+{
+    if (!handle && !legacy_streams[device])
+        legacy_streams[device] = gpu_new_stream(device);
+    return handle ? handle : legacy_streams[device];
+}
+
+static work *prepare(CUstream stream, work content)
 {
     work *queued = keep(sizeof *queued);
     *queued = content;
     queued->device = stream->device;
     queued->stream = stream->id;
     queued->queued = gpu_now();
-    if (gpu_attached_tool.on_work && !queued->host_function)
-        gpu_attached_tool.on_work(queued);
-    pthread_mutex_lock(&lock);
-    *(stream->first ? &stream->last->next : &stream->first) = queued;
-    stream->last = queued;
-    pthread_mutex_unlock(&lock);
+    return queued;
 }
 
-bool gpu_is_busy(CUstream stream)
+static void append(CUstream stream, work *queued)
+{
+    *(stream->first ? &stream->last->next : &stream->first) = queued;
+    stream->last = queued;
+}
+
+work *gpu_queue(CUstream stream, work content)
+{
+    work *queued = prepare(stream, content);
+    if (gpu_attached_tool.on_work && queued->kind != CUPTI_ACTIVITY_KIND_INVALID)
+        gpu_attached_tool.on_work(queued);
+    pthread_mutex_lock(&lock);
+    CUstream legacy = legacy_streams[stream->device];
+    for (CUstream other = streams; other < streams + stream_count; other++)
+        if (other->first && other->device == stream->device &&
+            ((stream == legacy && other->is_blocking) || (other == legacy && stream->is_blocking)))
+            append(stream, prepare(stream, (work){.after = other->last}));
+    append(stream, queued);
+    pthread_mutex_unlock(&lock);
+    return queued;
+}
+
+void gpu_end_capture(CUgraph graph)
+{
+    graph->origin = NULL;
+    for (CUstream stream = streams; stream < streams + stream_count; stream++)
+        if (stream->capturing == graph) {
+            stream->capturing = NULL;
+            stream->tips.count = 0;
+        }
+}
+
+bool gpu_is_busy(int device)
 {
     bool busy = false;
     pthread_mutex_lock(&lock);
     for (unsigned i = 0; i < stream_count; i++)
-        busy |= streams[i].first && (!stream || stream == &streams[i]);
+        busy |= streams[i].first && (device == ALL_GPUS || (int)streams[i].device == device);
     pthread_mutex_unlock(&lock);
     return busy;
 }
 
-void gpu_drain(CUstream stream)
+void gpu_drain(int device)
 {
-    while (gpu_is_busy(stream))
+    while (gpu_is_busy(device))
         usleep(500);
 }

@@ -20,32 +20,45 @@ struct CUctx_st {
     bool alive;
 };
 
-/* A kernel, copy, memset or host function. Never freed. */
+/* A kernel, copy, memset or host function; or else a mark, which takes no time. Never freed. */
 typedef struct work {
-    CUpti_ActivityKind kind; /* invalid for a host function */
+    CUpti_ActivityKind kind; /* invalid for a host function or a mark */
     CUfunction kernel;
     CUhostFn host_function;
     void *argument;
     uint64_t bytes, node;
-    unsigned blocks, threads, device, stream, correlation;
+    unsigned blocks, threads, device, stream, correlation, to_device;
+    const struct work *after; /* on another stream */
     int64_t queued, start;
     _Atomic int64_t end;
     struct work *next;
 } work;
 
+typedef struct {
+    size_t count;
+    CUgraphNode items[8];
+} node_set;
+
 struct CUstream_st {
     unsigned id, device;
+    bool is_blocking;
     CUgraph capturing;
+    node_set tips; /* what the next node that is captured will depend on */
     work *first, *last;
     int64_t free_since;
 };
 
 struct CUgraphNode_st {
     work content;
+    CUgraph child;
+    node_set before;
+    work *queued; /* by the latest launch */
+    CUstream queued_on;
 };
 
 struct CUgraph_st {
     uint64_t id;
+    CUstream origin; /* while it is being captured */
     size_t count;
     CUgraphNode nodes[64];
 };
@@ -61,11 +74,18 @@ extern gpu_tool gpu_attached_tool;
 
 int64_t gpu_now(void);
 CUstream gpu_new_stream(int device);
-void gpu_queue(CUstream stream, work content);
 
-/* Both are for one stream, or with NULL for all. */
-bool gpu_is_busy(CUstream stream);
-void gpu_drain(CUstream stream);
+/* Turns the null handle into the GPU's legacy default stream. */
+CUstream gpu_stream(CUstream handle, int device);
+work *gpu_queue(CUstream stream, work content);
+void gpu_end_capture(CUgraph graph);
+
+enum {
+    ALL_GPUS = -1
+};
+
+bool gpu_is_busy(int device);
+void gpu_drain(int device);
 
 static inline bool variable_is(const char *name, const char *value)
 {
