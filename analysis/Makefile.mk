@@ -11,6 +11,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/baseline/ledger.c analysis/baseline/ledger.h \
 	analysis/baseline/pairs.c \
 	analysis/baseline/peers.c analysis/baseline/peers.h \
+	analysis/baseline/suspects.c analysis/baseline/suspects.h \
 	analysis/baseline/traffic.c analysis/baseline/traffic.h \
 	analysis/diagnose/blame.c \
 	analysis/diagnose/cause.c \
@@ -34,6 +35,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/diagnose/transfer_bound.c \
 	analysis/diagnose/unevenness.c \
 	analysis/diagnose/verdicts.h \
+	analysis/examine.c analysis/examine.h \
 	analysis/folding.c analysis/folding.h \
 	analysis/load/activity.c analysis/load/activity.h \
 	analysis/load/attendance.c \
@@ -47,16 +49,19 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/load/operations.c \
 	analysis/load/profile.c \
 	analysis/load/reading.h \
+	analysis/load/segments.c analysis/load/segments.h \
 	analysis/load/sensors.c analysis/load/sensors.h \
 	analysis/load/standing.c \
 	analysis/load/tasks.c analysis/load/tasks.h \
 	analysis/load/totals.c analysis/load/totals.h \
+	analysis/long_run.c analysis/long_run.h \
 	analysis/model/hang.h \
 	analysis/model/marks.h \
 	analysis/model/matches.c \
 	analysis/model/model.c analysis/model/model.h \
 	analysis/model/own_kernels.c \
 	analysis/model/profile.h \
+	analysis/model/segment.h \
 	analysis/model/stalls.c \
 	analysis/model/tally.c analysis/model/tally.h \
 	analysis/model/waits.c \
@@ -101,7 +106,18 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/steps/ranges.c \
 	analysis/steps/sequence.c analysis/steps/sequence.h \
 	analysis/steps/steps.c analysis/steps/steps.h \
-	analysis/stretches.c analysis/stretches.h
+	analysis/stretches.c analysis/stretches.h \
+	analysis/summary/clusters.c analysis/summary/clusters.h \
+	analysis/summary/conclusion.c analysis/summary/conclusion.h \
+	analysis/summary/critical_path.c \
+	analysis/summary/gains.c \
+	analysis/summary/heat.c \
+	analysis/summary/rows.h \
+	analysis/summary/summary.c analysis/summary/summary.h \
+	analysis/summary/sums.c analysis/summary/sums.h \
+	analysis/summary/survey.c analysis/summary/survey.h \
+	analysis/summary/survey_steps.c \
+	analysis/summary/traffic.c
 
 include analysis/report/Makefile.mk
 include analysis/report/nvprof/Makefile.mk

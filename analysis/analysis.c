@@ -1,74 +1,66 @@
-/* Runs the stages in their order: load, steps, baseline, replay, diagnose, report. */
 #include "analysis/analysis.h"
 
+#include "analysis/long_run.h"
 #include "analysis/report/measurement_text.h"
-#include "analysis/report/tables/tables.h"
+#include "analysis/summary/survey.h"
+#include "team/team.h"
 
-static gw_traffic sort_traffic(const gw_analysis *a)
+static gw_status sum_up_and_tabulate(gw_analysis *a)
 {
-    bool *shown = gw_allocate(a->model.ranks.count, sizeof *shown);
-    for (size_t rank = 0; rank < a->model.ranks.count; rank++)
-        shown[rank] = gw_input_shows(&a->input, rank);
-    gw_traffic traffic = gw_sort_traffic(&a->model, &a->steps, shown);
-    free(shown);
-    return traffic;
-}
-
-static gw_status diagnose(gw_analysis *a)
-{
-    a->steps = gw_find_steps(&a->model, &a->marks);
-    a->ledger = gw_make_ledger(&a->model, &a->steps, a->input.pauses);
-    a->peers = gw_find_peers(&a->model, &a->steps, &a->ledger);
-    a->traffic = sort_traffic(a);
-    gw_schedule schedule = gw_make_schedule(&a->model, &a->steps);
-    gw_status status = gw_diagnose(&(gw_evidence){&a->model,
-                                                  &a->steps,
-                                                  &a->ledger,
-                                                  &a->peers,
-                                                  &a->traffic,
-                                                  &schedule,
-                                                  {gw_load_profiles, &a->input}},
-                                   &a->diagnosis);
-    free(schedule.events.items);
+    const gw_stretches *judged = &a->steps.judged;
+    gw_stretch inner = a->model.span;
+    if (judged->count)
+        inner = (gw_stretch){judged->items->start, judged->items[judged->count - 1].end};
+    gw_numbers bins = gw_make_bins(a->model.span, inner, a->model.ranks.count, &a->steps);
+    gw_summary summary = gw_summary_empty();
+    gw_evidence e = gw_evidence_of(a);
+    gw_survey(&summary, &e, &a->diagnosis, &bins);
+    gw_survey_hiccups(&summary, &e, &a->diagnosis);
+    gw_status status = a->diagnosis.judged ? gw_survey_critical_path(&summary, &e, 1) : GW_OK;
+    gw_summary_sort(&summary);
+    a->summary = &summary;
+    a->bins = &bins;
+    a->whole = &a->diagnosis;
+    if (status == GW_OK)
+        status = gw_examine_ending(a, &summary, &a->hang);
+    if (status == GW_OK)
+        status = gw_tabulate(a);
+    gw_hang_free(&a->hang);
+    gw_summary_free(&summary);
+    free(bins.items);
     return status;
 }
 
-static gw_status find_hang(gw_analysis *a)
+static gw_status analyse_in_one_piece(const gw_subject *subject)
 {
-    /* A part of the run does not show how it ends. */
-    bool whole = a->input.from <= a->input.start && a->input.to > a->input.end;
-    if (!gw_suspect_hang(&a->model, &a->steps, &a->hang) || !whole)
-        return GW_OK;
-    if (gw_load_standings(&a->input, &a->hang) != GW_OK ||
-        gw_take_attendance(&a->input, &a->hang) != GW_OK)
-        return GW_FAILED;
-    gw_follow_chains(&a->hang);
-    return GW_OK;
+    gw_analysis a;
+    gw_status status = gw_examine(subject, 0, &a);
+    if (status == GW_OK)
+        status = gw_examine_causes(&a, NULL, NULL);
+    if (status == GW_OK)
+        status = sum_up_and_tabulate(&a);
+    gw_analysis_free(&a);
+    return status;
 }
 
 static gw_status analyse(gw_run *run, const gw_selection *selection, gw_results *results)
 {
-    gw_analysis a = {.results = results};
-    gw_status status = gw_input_load(&a.input, run, selection);
+    gw_subject subject = {.results = results};
+    gw_status status = gw_input_load(&subject.input, run, selection);
+    gw_input selected =
+        gw_input_narrow(&subject.input, (gw_segment){0}, (gw_stretch){INT64_MIN, INT64_MAX});
     if (status == GW_OK)
-        status = gw_load_marks(&a.input, &a.marks);
+        status = gw_find_names(&selected, &subject.names);
     if (status == GW_OK)
-        status = gw_load_model(&a.input, &a.marks, &a.model);
-    if (status == GW_OK)
-        status = diagnose(&a);
-    if (status == GW_OK)
-        status = find_hang(&a);
-    if (status == GW_OK)
-        status = gw_tabulate(&a);
-    gw_hang_free(&a.hang);
-    gw_diagnosis_free(&a.diagnosis);
-    gw_traffic_free(&a.traffic);
-    gw_peers_free(&a.peers);
-    gw_ledger_free(&a.ledger);
-    gw_steps_free(&a.steps);
-    gw_model_free(&a.model);
-    gw_marks_free(&a.marks);
-    gw_input_free(&a.input);
+        status = gw_plan_segments(&selected, &subject.segments);
+    status = gw_team_agree(status);
+    if (status == GW_OK && subject.segments.all.count > 1)
+        status = gw_analyse_long_run(&subject);
+    else if (status == GW_OK && gw_team_leads())
+        status = analyse_in_one_piece(&subject);
+    free(subject.segments.all.items);
+    gw_names_free(&subject.names);
+    gw_input_free(&subject.input);
     return status;
 }
 
@@ -91,9 +83,9 @@ gw_status gw_analysis_store(gw_run *run, char **verdict)
     gw_results results;
     gw_results_init(&results);
     gw_status status = analyse(run, &GW_WHOLE_RUN, &results);
-    if (status == GW_OK)
+    if (status == GW_OK && gw_team_leads())
         status = gw_results_store(&results, run);
-    if (status == GW_OK) {
+    if (status == GW_OK && gw_team_leads()) {
         const gw_verdict_result *row = gw_result_row(&results, GW_R_VERDICT, 0);
         gw_draft draft;
         gw_draft_open(&draft);

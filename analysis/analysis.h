@@ -10,7 +10,8 @@
 gw_status gw_analysis_results(gw_run *run, const gw_selection *selection, gw_results *results);
 
 /* Analyses a sealed run and stores the results in it. `verdict` gets the verdict in plain words,
- * ready for a terminal, which the caller frees. */
+ * ready for a terminal, which the caller frees. The whole team calls it, each member with the run
+ * open, and the leader alone stores and gets the verdict. */
 gw_status gw_analysis_store(gw_run *run, char **verdict);
 
 #endif

@@ -164,6 +164,25 @@ const gw_thresholds gw_policy = {
     /* A transfer that takes at most this many latencies is bound by them. */
     .latency_bound = 2,
 
+    /* The model of an operation takes about 350 bytes. So many are analysed in one piece. */
+    .in_one_piece = 1 << 20,
+    /* A longer run's segments have from this many, which leaves room for a few side by side... */
+    .small_segment = 1 << 18,
+    /* ...to this many, which still fits with its margins... */
+    .large_segment = 3 << 18,
+    /* ...so that each rank has this many: ten steps of a large model. */
+    .segment_for_a_rank = 1024,
+    /* Fewer for a rank would hold no step at all, so beyond that, memory grows with the ranks. */
+    .least_for_a_rank = 48,
+    /* Each margin is this share of a segment. It should hold a step. */
+    .margin = 1.0 / 16,
+    /* One segment stands for others if their ledgers differ by this share of the time, on average.
+     * That is well within what reruns differ by. */
+    .like_segments = 0.01,
+    /* So many are replayed at most. Segments that still differ then do so by noise, which their
+     * mean evens out. */
+    .most_clusters = 8,
+
     /* A rank stands still if it completes nothing for this long: several heartbeats. */
     .least_patience = 1500 * GW_MILLISECOND,
     /* It must also be this many usual steps, and twice the longest. */

@@ -29,6 +29,10 @@ typedef struct {
     /* The network */
     int64_t small_bytes, many_small, many_in_a_step, fused, fewest_samples, most_sizes;
     double slow_transfer, fallen_bandwidth, overlap_matters, size_range, latency_bound;
+    /* Long runs */
+    int64_t in_one_piece, small_segment, large_segment, segment_for_a_rank, least_for_a_rank;
+    int64_t most_clusters;
+    double margin, like_segments;
     /* Hangs */
     int64_t least_patience, steps_of_patience, live_patience, heartbeat_slack, kill_skew, flush;
     double busy_core;

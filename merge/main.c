@@ -97,7 +97,7 @@ static gw_status merge_and_analyse(const gw_merge_request *request, bool show_ve
         status = share_run(&run);
     if (status == GW_OK)
         gw_progress_step("analysing", 0);
-    if (status == GW_OK && gw_team_leads())
+    if (status == GW_OK)
         status = gw_analysis_store(run, &verdict);
     if (status != GW_OK || !gw_team_leads()) {
         gw_progress_clear();

@@ -186,9 +186,10 @@ static void list_steps(const accounting *a, size_t rank, claims *c)
     }
     if (a->pauses && steps->judged_count) {
         int64_t first = steps->all.items->end;
+        gw_stretch owned = gw_segment_clip(a->model->segment, whole);
         c->ledger->accounts[GW_NOT_RECORDED] +=
-            gw_stretches_overlap(&a->pauses[rank], start, whole.end) +
-            gw_stretches_overlap(&a->pauses[rank], whole.start,
+            gw_stretches_overlap(&a->pauses[rank], start, owned.end) +
+            gw_stretches_overlap(&a->pauses[rank], owned.start,
                                  c->unclaimed.count ? gw_min(first, c->unclaimed.items->start)
                                                     : whole.start);
     }
@@ -199,8 +200,8 @@ static void list_all_recorded(const accounting *a, size_t rank, claims *c)
     gw_stretch all = {a->model->span.end, a->model->span.start};
     GW_EACH_TASK (task, a->model, c->rank)
         all = (gw_stretch){gw_min(all.start, task->start), gw_max(all.end, task->end)};
-    all =
-        (gw_stretch){gw_max(all.start, a->model->span.start), gw_min(all.end, a->model->span.end)};
+    gw_stretch owned = gw_segment_clip(a->model->segment, a->model->span);
+    all = (gw_stretch){gw_max(all.start, owned.start), gw_min(all.end, owned.end)};
     for (size_t i = 0; a->pauses && i < a->pauses[rank].count; i++) {
         const gw_stretch *pause = &a->pauses[rank].items[i];
         if (gw_min(pause->start, all.end) > all.start)
@@ -211,7 +212,7 @@ static void list_all_recorded(const accounting *a, size_t rank, claims *c)
         gw_push(&c->unclaimed, {all.start, all.end, .number = GW_NONE});
     if (a->pauses)
         c->ledger->accounts[GW_NOT_RECORDED] =
-            gw_stretches_overlap(&a->pauses[rank], a->model->span.start, a->model->span.end);
+            gw_stretches_overlap(&a->pauses[rank], owned.start, owned.end);
 }
 
 /* The counters tell how long the rank was ready without a core. MPI and CUDA spin while they wait,

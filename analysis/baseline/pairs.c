@@ -2,20 +2,11 @@
  * of their class among pairs that are likewise on one host, or on two. */
 #include "analysis/baseline/traffic.h"
 
-enum {
-    PER_MILLE = 1000
-};
-
-typedef struct {
-    int64_t bytes, time;
-    gw_numbers slowdowns; /* per mille */
-} timing;
-
 typedef struct {
     const gw_model *model;
     const gw_steps *steps;
     gw_traffic *traffic;
-    GW_VEC(timing) timings; /* for each pair */
+    GW_VEC(gw_numbers) slowdowns; /* for each pair, per mille */
 } matrix;
 
 static const gw_interval *carrier(const gw_model *model, const gw_part *part)
@@ -55,43 +46,54 @@ static int64_t judged_transfer(const matrix *m, const gw_part *receive, const gw
                : in;
 }
 
+/* `usual` is GW_NULL for a message that is not timed. */
 static void add_message(matrix *m, const gw_part *receive, const gw_part *send, int64_t usual)
 {
     const gw_interval *from = carrier(m->model, send), *to = carrier(m->model, receive);
+    if (!gw_segment_owns(m->model->segment, to->start))
+        return;
     size_t at = gw_map_number(&m->traffic->pair_index, key_of(from, to));
-    if (at >= m->timings.count) {
+    if (at >= m->slowdowns.count) {
         gw_push(&m->traffic->pairs, {from->rank, to->rank, .library = from->library});
-        gw_push(&m->timings, {0});
+        gw_push(&m->slowdowns, {0});
     }
-    int64_t bytes = gw_known_or(send->bytes, 0), transfer = judged_transfer(m, receive, send);
-    m->traffic->pairs.items[at].messages++;
-    m->traffic->pairs.items[at].bytes += bytes;
+    gw_pair *pair = &m->traffic->pairs.items[at];
+    int64_t bytes = gw_known_or(send->bytes, 0);
+    int64_t transfer = usual == GW_NULL ? GW_NULL : judged_transfer(m, receive, send);
+    pair->messages++;
+    pair->bytes += bytes;
     if (transfer == GW_NULL)
         return;
-    m->timings.items[at].bytes += bytes;
-    m->timings.items[at].time += transfer;
-    gw_push(&m->timings.items[at].slowdowns,
-            gw_scale(PER_MILLE, gw_ratio(transfer, gw_max(1, usual))));
+    pair->timed++;
+    pair->timed_bytes += bytes;
+    pair->time += transfer;
+    gw_push(&m->slowdowns.items[at], gw_scale(GW_PER_MILLE, gw_ratio(transfer, gw_max(1, usual))));
 }
 
 static void add_class(matrix *m, const gw_traffic_class *class)
 {
     gw_numbers transfers[2] = {{0}};
-    GW_EACH (receive, &class->parts) {
-        const gw_part *send = gw_message_partner(m->model, *receive);
-        int64_t transfer = send ? judged_transfer(m, *receive, send) : GW_NULL;
+    for (size_t i = 0; i < class->parts.count; i++) {
+        const gw_part *receive = class->parts.items[i];
+        const gw_part *send =
+            gw_class_samples(m->model, class, i) ? gw_message_partner(m->model, receive) : NULL;
+        int64_t transfer = send ? judged_transfer(m, receive, send) : GW_NULL;
         if (transfer != GW_NULL)
-            gw_push(&transfers[on_one_host(m->model, send, *receive)], transfer);
+            gw_push(&transfers[on_one_host(m->model, send, receive)], transfer);
     }
     int64_t usual[2];
     for (size_t i = 0; i < 2; i++) {
         usual[i] = gw_median(transfers[i].items, transfers[i].count);
         free(transfers[i].items);
     }
-    GW_EACH (receive, &class->parts) {
-        const gw_part *send = gw_message_partner(m->model, *receive);
+    for (size_t i = 0; i < class->parts.count; i++) {
+        const gw_part *receive = class->parts.items[i],
+                      *send = gw_message_partner(m->model, receive);
         if (send)
-            add_message(m, *receive, send, usual[on_one_host(m->model, send, *receive)]);
+            add_message(m, receive, send,
+                        gw_class_samples(m->model, class, i)
+                            ? usual[on_one_host(m->model, send, receive)]
+                            : GW_NULL);
     }
 }
 
@@ -101,13 +103,10 @@ void gw_compare_pairs(const gw_model *model, const gw_steps *steps, gw_traffic *
     GW_EACH (class, &traffic->classes)
         if (gw_operation_receives(class->kind) && class->bus_factor > 0)
             add_class(&m, class);
-    GW_EACH (timed, &m.timings) {
-        gw_pair *pair = &traffic->pairs.items[timed - m.timings.items];
-        pair->timed = (int64_t)timed->slowdowns.count;
-        pair->bandwidth = timed->bytes ? gw_ratio(timed->bytes, timed->time) : NAN;
-        pair->slowdown =
-            gw_ratio(gw_median(timed->slowdowns.items, timed->slowdowns.count), PER_MILLE);
-        free(timed->slowdowns.items);
+    GW_EACH (slowdowns, &m.slowdowns) {
+        traffic->pairs.items[slowdowns - m.slowdowns.items].slowdown =
+            gw_ratio(gw_median(slowdowns->items, slowdowns->count), GW_PER_MILLE);
+        free(slowdowns->items);
     }
-    free(m.timings.items);
+    free(m.slowdowns.items);
 }

@@ -43,15 +43,14 @@ static void unite(int32_t *sets, int64_t a, int64_t b)
     sets[set_of(sets, a)] = set_of(sets, b);
 }
 
-static gw_groups list_groups(const gw_steps *steps, int32_t *sets)
+gw_groups gw_group_by(int32_t *labels, size_t count)
 {
-    gw_groups groups = {.of_rank = gw_allocate(steps->rank_count, sizeof *groups.of_rank)};
+    gw_groups groups = {.of_rank = labels};
     gw_map index = {0};
-    for (size_t rank = 0; rank < steps->rank_count; rank++) {
-        groups.of_rank[rank] = GW_NONE;
-        if (!steps->closings[rank])
+    for (size_t rank = 0; rank < count; rank++) {
+        if (labels[rank] == GW_NONE)
             continue;
-        size_t at = gw_map_number(&index, sets ? (uint64_t)set_of(sets, (int64_t)rank) : 0);
+        size_t at = gw_map_number(&index, (uint64_t)labels[rank]);
         if (at >= groups.all.count)
             gw_push(&groups.all, {0});
         gw_push(&groups.all.items[at], (int64_t)rank);
@@ -59,6 +58,14 @@ static gw_groups list_groups(const gw_steps *steps, int32_t *sets)
     }
     gw_map_free(&index);
     return groups;
+}
+
+static gw_groups list_groups(const gw_steps *steps, int32_t *sets)
+{
+    int32_t *labels = gw_allocate(steps->rank_count, sizeof *labels);
+    for (size_t rank = 0; rank < steps->rank_count; rank++)
+        labels[rank] = !steps->closings[rank] ? GW_NONE : sets ? set_of(sets, (int64_t)rank) : 0;
+    return gw_group_by(labels, steps->rank_count);
 }
 
 static void add_message(survey *s, const gw_interval *interval, const gw_part *part, int32_t other)

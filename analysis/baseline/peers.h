@@ -20,6 +20,9 @@ typedef struct {
     int32_t master; /* a rank that hands out work and does next to none, or GW_NONE */
 } gw_peers;
 
+/* The ranks with equal labels, but for GW_NONE. It takes over the labels. */
+gw_groups gw_group_by(int32_t *labels, size_t count);
+
 gw_peers gw_find_peers(const gw_model *model, const gw_steps *steps, const gw_ledger *ledger);
 void gw_peers_free(gw_peers *peers);
 

@@ -2,6 +2,12 @@
 
 #include "analysis/policy.h"
 
+enum {
+    /* A median of so many, or of so many for each rank, is as good as that of all. */
+    ENOUGH_SAMPLES = 1 << 13,
+    ENOUGH_FOR_A_RANK = 1 << 8,
+};
+
 typedef struct {
     const gw_model *model;
     const gw_steps *steps;
@@ -40,6 +46,24 @@ int64_t gw_part_transfer(const gw_model *model, const gw_part *part)
     return gw_max(1, partner ? transfer : gw_scale(transfer, gw_part_share(model, part)));
 }
 
+int64_t gw_rounded_size(int64_t size)
+{
+    return size > 1 && size < INT64_C(1) << 62 ? INT64_C(1) << gw_magnitude(size - 1) : size;
+}
+
+double gw_bus_factor(const gw_model *model, int32_t communicator, uint8_t kind)
+{
+    return gw_operation_bus_factor(
+        kind, communicator == GW_NONE ? GW_NULL : model->communicators[communicator].size);
+}
+
+bool gw_class_samples(const gw_model *model, const gw_traffic_class *class, size_t place)
+{
+    uint64_t enough =
+        (uint64_t)gw_max(ENOUGH_SAMPLES, ENOUGH_FOR_A_RANK * (int64_t)model->ranks.count);
+    return (gw_hash_mix(1, place) >> 32) * class->parts.count >> 32 < enough;
+}
+
 static uint64_t kind_key(const gw_interval *interval, const gw_part *part)
 {
     uint64_t kernel = interval->library == GW_OWN_KERNEL ? (uint64_t)part->algorithm + 1 : 0;
@@ -54,14 +78,18 @@ static void count_size(sorting *s, const gw_interval *interval, const gw_part *p
         gw_add_to_sum(&s->size_counts, key, 1);
 }
 
-/* A collective counts once for all its ranks; a message counts as a send and as a receive. */
-static bool counts(sorting *s, const gw_part *part)
+/* A collective counts once for all its ranks, in the segment of its last arrival. A message counts
+ * as a send and as a receive. */
+static bool counts(sorting *s, const gw_interval *interval, const gw_part *part)
 {
+    const gw_model *model = s->model;
     if (part->match == GW_NONE || gw_operation_is_message(part->kind))
-        return true;
-    bool first = !s->counted[part->match];
+        return gw_segment_owns(model->segment, interval->start);
+    if (s->counted[part->match])
+        return false;
     s->counted[part->match] = true;
-    return first;
+    int32_t last = model->match_parts[model->match_first[part->match + 1] - 1];
+    return gw_segment_owns(model->segment, gw_interval_of(model, last)->start);
 }
 
 static gw_traffic_class *class_of(sorting *s, const gw_interval *interval, const gw_part *part)
@@ -69,15 +97,12 @@ static gw_traffic_class *class_of(sorting *s, const gw_interval *interval, const
     uint64_t key = kind_key(interval, part);
     bool rounded = gw_map_get(&s->size_counts, key) > gw_policy.most_sizes;
     int64_t size = gw_part_size(s->model, part);
-    if (rounded && size > 1 && size < INT64_C(1) << 62)
-        size = INT64_C(1) << gw_magnitude(size - 1);
+    size = rounded ? gw_rounded_size(size) : size;
     size_t at = gw_map_number(&s->classes, gw_hash_mix(key, (uint64_t)size));
-    int64_t members =
-        part->communicator == GW_NONE ? GW_NULL : s->model->communicators[part->communicator].size;
     if (at >= s->traffic->classes.count)
         gw_push(&s->traffic->classes,
                 {part->communicator, part->kind, interval->library, size, rounded,
-                 .bus_factor = gw_operation_bus_factor(part->kind, members)});
+                 .bus_factor = gw_bus_factor(s->model, part->communicator, part->kind)});
     return &s->traffic->classes.items[at];
 }
 
@@ -86,12 +111,18 @@ static void classify(sorting *s, const gw_interval *interval, const gw_part *par
     gw_traffic_class *class = class_of(s, interval, part);
     gw_push(&class->parts, part);
     class->matched |= interval->matched;
-    if (counts(s, part)) {
+    class->algorithm = part->algorithm;
+    class->protocol = part->protocol;
+    if (counts(s, interval, part)) {
         class->count++;
         class->fused += interval->part_count > 1;
     }
     double share = gw_part_share(s->model, part);
     bool judged = gw_interval_is_judged(s->steps, interval);
+    size_t step = gw_step_of(s->steps, interval);
+    if (!judged && (!gw_segment_owns(s->model->segment, interval->start) ||
+                    (step < s->steps->all.count && s->steps->all.items[step].in_margin)))
+        return;
     if (!judged && s->steps->judged_count) {
         class->startup += gw_scale(interval->end - interval->start, share);
         return;
@@ -106,10 +137,9 @@ static void classify(sorting *s, const gw_interval *interval, const gw_part *par
         class->worst = interval;
 }
 
-/* Rates are kept in bytes per millisecond, so that they sort as whole numbers. */
 static int64_t rate_of(int64_t size, int64_t time)
 {
-    return gw_scale(size, 1e6 / (double)time);
+    return gw_scale(size, GW_RATE_UNIT / (double)time);
 }
 
 static double rate_at(gw_numbers *rates, double fraction)
@@ -119,7 +149,7 @@ static double rate_at(gw_numbers *rates, double fraction)
     size_t place = (size_t)llround(fraction * (double)(rates->count - 1));
     return (double)(fraction == 0.5 ? gw_median(rates->items, rates->count)
                                     : gw_select(rates->items, rates->count, place)) /
-           1e6;
+           GW_RATE_UNIT;
 }
 
 /* Only judged operations count, where there are any: the first use of a link sets it up. */
@@ -127,6 +157,8 @@ static void measure(const sorting *s, gw_traffic_class *class)
 {
     gw_numbers transfers = {0}, rates = {0}, raw_rates = {0};
     GW_EACH (part, &class->parts) {
+        if (!gw_class_samples(s->model, class, (size_t)(part - class->parts.items)))
+            continue;
         const gw_interval *interval = &s->model->intervals.items[(*part)->interval];
         int64_t transfer = gw_part_transfer(s->model, *part), size = gw_part_size(s->model, *part);
         if (class->worst && !gw_interval_is_judged(s->steps, interval))
@@ -153,7 +185,17 @@ static int compare_time(const void *left, const void *right)
 {
     const gw_traffic_class *a = left, *b = right;
     int order = gw_compare(b->wait + b->transfer, a->wait + a->transfer);
-    return order ? order : gw_compare(a->parts.items[0] - b->parts.items[0], 0);
+    order = order ? order : gw_compare(b->startup, a->startup);
+    order = order ? order : gw_compare(a->communicator, b->communicator);
+    order = order ? order : gw_compare(a->kind, b->kind);
+    return order                ? order
+           : a->size != b->size ? gw_compare(a->size, b->size)
+                                : gw_compare(a->algorithm, b->algorithm);
+}
+
+void gw_order_classes(gw_traffic *traffic)
+{
+    gw_sort(traffic->classes.items, traffic->classes.count, sizeof(gw_traffic_class), compare_time);
 }
 
 gw_traffic gw_sort_traffic(const gw_model *model, const gw_steps *steps, const bool *shown)
@@ -171,7 +213,7 @@ gw_traffic gw_sort_traffic(const gw_model *model, const gw_steps *steps, const b
     gw_map_free(&s.classes);
     free(s.counted);
 
-    gw_sort(traffic.classes.items, traffic.classes.count, sizeof(gw_traffic_class), compare_time);
+    gw_order_classes(&traffic);
     GW_EACH (class, &traffic.classes)
         measure(&s, class);
     gw_fit_communicators(&traffic, model->communicator_count);

@@ -5,6 +5,11 @@
 
 #include "analysis/steps/steps.h"
 
+enum {
+    GW_PER_MILLE = 1000,
+    GW_RATE_UNIT = 1000000, /* bytes a millisecond, in which rates are whole numbers, in one GB/s */
+};
+
 typedef struct {
     int32_t communicator;
     uint8_t kind, library;
@@ -12,6 +17,7 @@ typedef struct {
     bool rounded, matched;
     int64_t count, fused;
     int64_t startup, wait, transfer, exposed;
+    int32_t algorithm, protocol;   /* of the last part */
     GW_VEC(const gw_part *) parts; /* the selected ones, by rank and then by time */
     const gw_interval *worst;      /* the judged one with the longest transfer, or NULL */
     int64_t median_transfer;       /* of those whose transfer was seen, or GW_NULL */
@@ -30,8 +36,8 @@ typedef struct {
 typedef struct {
     int32_t sender, receiver;
     uint8_t library;
-    int64_t messages, bytes, timed;
-    double bandwidth;
+    int64_t messages, bytes;
+    int64_t timed, timed_bytes, time; /* of those whose transfer was seen */
     double slowdown; /* over like messages of pairs that are likewise on one host, or on two */
 } gw_pair;
 
@@ -42,9 +48,31 @@ typedef struct {
     gw_map pair_index;
 } gw_traffic;
 
+/* A class's median transfer in the first and in the last quarter of the run. */
+typedef struct {
+    int32_t communicator;
+    uint8_t kind;
+    int64_t size, early, late;
+} gw_trend;
+
+typedef GW_VEC(gw_trend) gw_trends;
+
 /* `shown` is NULL, or says for each rank whether it counts. */
 gw_traffic gw_sort_traffic(const gw_model *model, const gw_steps *steps, const bool *shown);
 void gw_traffic_free(gw_traffic *traffic);
+
+/* Puts the classes with the most time first. */
+void gw_order_classes(gw_traffic *traffic);
+
+/* The next power of two. */
+int64_t gw_rounded_size(int64_t size);
+
+/* busbw / algbw, or NaN. */
+double gw_bus_factor(const gw_model *model, int32_t communicator, uint8_t kind);
+
+/* Whether a class's part at this place is one of those from which medians are taken: all, unless
+ * there are very many. */
+bool gw_class_samples(const gw_model *model, const gw_traffic_class *class, size_t place);
 
 /* A part's share of its interval's time, by size. */
 double gw_part_share(const gw_model *model, const gw_part *part);

@@ -25,18 +25,27 @@ static double removed_by(const gw_diagnosis *d, const gw_outcome *fixed)
     return fixed->wait < d->observed.wait ? 1 - gw_ratio(fixed->wait, d->observed.wait) : 0;
 }
 
-void gw_share_blame(const gw_evidence *e, gw_diagnosis *d)
+gw_waiting gw_sum_waits(const gw_evidence *e)
 {
+    gw_waiting sums = {0};
     GW_EACH (interval, &e->model->intervals) {
-        if (!interval->selected)
+        if (!interval->selected || interval->counted == 0)
             continue;
-        d->total_wait += interval->counted;
+        sums.total += gw_segment_owns(e->model->segment, interval->start) ? interval->counted : 0;
         if (!gw_interval_is_judged(e->steps, interval))
-            d->startup_wait += interval->counted;
-        else if (interval->counted > 0)
-            d->unresolved +=
-                gw_min(interval->counted, interval->wait - gw_certain_wait(e->model, interval));
+            continue;
+        sums.steady += interval->counted;
+        sums.unresolved +=
+            gw_min(interval->counted, interval->wait - gw_certain_wait(e->model, interval));
     }
+    return sums;
+}
+
+void gw_share_blame(const gw_evidence *e, gw_diagnosis *d, gw_waiting waiting)
+{
+    d->total_wait = gw_max(waiting.total, waiting.steady);
+    d->startup_wait = d->total_wait - waiting.steady;
+    d->unresolved = waiting.unresolved;
     d->structural = d->total_wait - d->startup_wait - d->unresolved;
     for (gw_account account = 0; account < GW_ACCOUNT_COUNT; account++)
         d->accounts[account] = e->ledger->mean.accounts[account];

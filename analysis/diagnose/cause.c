@@ -276,7 +276,7 @@ static gw_status explain_rank(const gw_evidence *e, gw_culprits *culprits, int64
 gw_status gw_explain_culprits(const gw_evidence *e, gw_culprits *culprits)
 {
     gw_status status = GW_OK;
-    for (size_t i = 0; i < culprits->ranks.count && i < EXPLAINED && status == GW_OK; i++)
+    for (size_t i = 0; i < culprits->late && i < EXPLAINED && status == GW_OK; i++)
         status = explain_rank(e, culprits, culprits->ranks.items[i]);
     culprits->remedy = culprits->causes.count ? culprits->causes.items->remedy : GW_EITHER;
     culprits->are_occasional =

@@ -36,8 +36,28 @@ void gw_detect_missing_overlap(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_slow_communicators(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_slow_pairs(const gw_evidence *e, gw_diagnosis *d);
 
+/* structural.c: the longest wait after the last step, or NULL; and whether that is a finding. */
+const gw_interval *gw_wait_after_steps(const gw_evidence *e);
+bool gw_ending_is_late(int64_t wait, int64_t judged_time);
+
+/* All ranks' wait, the part of it in the judged steps, and what the clocks leave open of that. */
+typedef struct {
+    int64_t total, steady, unresolved;
+} gw_waiting;
+
+gw_waiting gw_sum_waits(const gw_evidence *e); /* blame.c */
+
+/* These three need no more of the steps than their count and time, and of the ledger its mean, so
+ * they serve for the whole of a long run too. */
+
+/* diagnose.c: a diagnosis with nothing found yet. */
+void gw_begin_diagnosis(const gw_evidence *e, gw_diagnosis *d, gw_doubt obstacle);
+
+/* diagnose.c: chooses the verdict. `recorded` is the time after start-up that could be judged. */
+void gw_decide(const gw_evidence *e, gw_diagnosis *d, int64_t recorded);
+
 /* blame.c: splits the wait, once the verdict is known. */
-void gw_share_blame(const gw_evidence *e, gw_diagnosis *d);
+void gw_share_blame(const gw_evidence *e, gw_diagnosis *d, gw_waiting waiting);
 
 /* findings.c: the gain of a scenario over the run with every rank's excess cut. */
 gw_gain gw_remaining_gain(const gw_evidence *e, const gw_diagnosis *d, gw_scenario scenario);

@@ -14,6 +14,8 @@ static gw_doubt find_obstacle(const gw_evidence *e)
         return GW_DOUBT_NO_EVENTS;
     if (steps->judged_count == 0 && disturbed)
         return GW_DOUBT_DISTURBED;
+    if (!gw_segment_is_whole(e->model->segment) && steps->judged_time > 0)
+        return GW_NO_DOUBT;
     bool may_be_startup = (steps->judged_count < 2 || steps->source == GW_STEPS_NONE) &&
                           e->model->ranks.items->origin == GW_NULL;
     if (steps->judged_time <
@@ -74,7 +76,7 @@ static gw_doubt find_blind_spot(const gw_evidence *e, const gw_finding *best)
 }
 
 /* `balanced` is a claim, and these speak against it. */
-static gw_doubt doubt_balance(const gw_evidence *e, const gw_diagnosis *d)
+static gw_doubt doubt_balance(const gw_evidence *e, const gw_diagnosis *d, int64_t recorded)
 {
     if (d->doubt != GW_NO_DOUBT)
         return d->doubt;
@@ -83,7 +85,7 @@ static gw_doubt doubt_balance(const gw_evidence *e, const gw_diagnosis *d)
         return GW_DOUBT_ONE_OF_MANY;
     if (has_several_gpus_in_a_rank(e->model))
         return GW_DOUBT_SEVERAL_GPUS;
-    if (gw_ratio(e->steps->judged_time, recorded_time(e->steps)) < gw_policy.most_of_the_run)
+    if (gw_ratio(e->steps->judged_time, recorded) < gw_policy.most_of_the_run)
         return GW_DOUBT_LITTLE_JUDGED;
     bool fills_and_drains = false;
     GW_EACH (finding, &d->findings) {
@@ -133,8 +135,10 @@ static int compare_gains(const void *left, const void *right)
 }
 
 /* The largest gain wins, but only the hosts can outweigh a straggler. */
-static void decide(const gw_evidence *e, gw_diagnosis *d)
+void gw_decide(const gw_evidence *e, gw_diagnosis *d, int64_t recorded)
 {
+    d->judged_share =
+        gw_ratio(e->steps->judged_time, recorded + e->ledger->mean.accounts[GW_NOT_RECORDED]);
     gw_sort(d->findings.items, d->findings.count, sizeof(gw_finding), compare_gains);
     bool has_straggler = false;
     GW_EACH (finding, &d->findings)
@@ -150,7 +154,7 @@ static void decide(const gw_evidence *e, gw_diagnosis *d)
             d->speedups[GW_LATE_PEER] = finding->gain.speedup;
     }
     gw_doubt doubt = d->verdict == GW_VERDICT_STRAGGLER ? GW_NO_DOUBT : find_blind_spot(e, d->lead);
-    d->doubt = doubt != GW_NO_DOUBT || d->lead ? doubt : doubt_balance(e, d);
+    d->doubt = doubt != GW_NO_DOUBT || d->lead ? doubt : doubt_balance(e, d, recorded);
     if (d->doubt != GW_NO_DOUBT) {
         d->lead = NULL;
         d->verdict = GW_VERDICT_UNKNOWN;
@@ -174,9 +178,11 @@ static gw_status detect(const gw_evidence *e, gw_diagnosis *d)
     return gw_detect_host_bound(e, d);
 }
 
-gw_status gw_diagnose(const gw_evidence *e, gw_diagnosis *d)
+void gw_begin_diagnosis(const gw_evidence *e, gw_diagnosis *d, gw_doubt obstacle)
 {
-    *d = (gw_diagnosis){.doubt = find_obstacle(e),
+    *d = (gw_diagnosis){.doubt = obstacle,
+                        .judged = obstacle == GW_NO_DOUBT,
+                        .judged_time = e->steps->judged_time,
                         .steps = gw_allocate(e->steps->all.count, sizeof *d->steps),
                         .ranks = gw_allocate(e->model->ranks.count, sizeof *d->ranks),
                         .judged_share = NAN};
@@ -184,21 +190,22 @@ gw_status gw_diagnose(const gw_evidence *e, gw_diagnosis *d)
         d->steps[step].latest_rank = GW_NONE;
     for (gw_account account = 0; account < GW_ACCOUNT_COUNT; account++)
         d->speedups[account] = NAN;
-    d->judged = d->doubt == GW_NO_DOUBT;
+}
+
+gw_status gw_diagnose(const gw_evidence *e, gw_diagnosis *d)
+{
+    gw_begin_diagnosis(e, d, find_obstacle(e));
     if (d->judged) {
         if (detect(e, d) != GW_OK)
             return GW_FAILED;
-        d->judged_share =
-            gw_ratio(e->steps->judged_time,
-                     recorded_time(e->steps) + e->ledger->mean.accounts[GW_NOT_RECORDED]);
-        decide(e, d);
+        gw_decide(e, d, recorded_time(e->steps));
     } else if (d->doubt == GW_DOUBT_TOO_SHORT && e->model->ranks.count == 1 && e->model->size > 1) {
         d->doubt = GW_DOUBT_ONE_OF_MANY;
     } else if (d->doubt == GW_DOUBT_TOO_SHORT && e->model->ranks.count > 1 &&
                !has_matches(e->model)) {
         d->doubt = GW_DOUBT_NO_MATCHES;
     }
-    gw_share_blame(e, d);
+    gw_share_blame(e, d, gw_sum_waits(e));
     return GW_OK;
 }
 
@@ -208,6 +215,7 @@ void gw_diagnosis_free(gw_diagnosis *d)
     gw_culprits_free(&d->next_culprits);
     gw_excess_free(&d->excess);
     free(d->findings.items);
+    free(d->unlisted.items);
     free(d->observed.step_times);
     free(d->even.step_times);
     free(d->steps);

@@ -3,6 +3,7 @@
 #ifndef GW_ANALYSIS_DIAGNOSE_DIAGNOSIS_H
 #define GW_ANALYSIS_DIAGNOSE_DIAGNOSIS_H
 
+#include "analysis/baseline/suspects.h"
 #include "analysis/baseline/traffic.h"
 #include "analysis/diagnose/verdicts.h"
 #include "analysis/model/profile.h"
@@ -96,6 +97,8 @@ typedef struct {
     const gw_groups *groups; /* among which they were compared */
     gw_numbers ranks;        /* the worst first */
     bool *is_culprit;
+    size_t reading;          /* which of gw_suspects' they are */
+    size_t late;             /* so many are late in this segment: all, for a run in one piece */
     GW_VEC(gw_cause) causes; /* of the worst few, each one's largest first */
     gw_remedy remedy;
     bool are_stages;     /* whole stages of a pipeline */
@@ -110,6 +113,11 @@ typedef struct {
     const gw_interval *worst;  /* the instance to look at, or NULL */
     const gw_task *worst_task; /* the same, for what is no communication */
     const gw_part *operation;  /* the one that it is mostly about, or NULL */
+    double least;              /* the speedup from which it is listed, if more than the usual */
+    /* In a long run: */
+    int64_t identity; /* equal for the segments' findings that it adds up */
+    size_t segment;   /* the one that shows it best */
+    double extent;    /* the share of the time in which it shows */
     union {
         struct {
             const gw_culprits *culprits;
@@ -141,6 +149,11 @@ typedef struct {
     };
 } gw_finding;
 
+enum {
+    GW_HICCUPS_LISTED = 20,
+    GW_FINEST_HICCUP = 200, /* one is listed from one part in this many of the run */
+};
+
 typedef struct {
     int64_t even_time; /* with every rank's excess cut */
     int64_t most_late;
@@ -162,6 +175,9 @@ typedef struct {
     const gw_traffic *traffic;
     const gw_schedule *schedule;
     gw_profiler profiler;
+    /* What only the whole of a long run can show. NULL for a run in one piece. */
+    const gw_suspects *suspects;
+    const gw_trends *trends;
 } gw_evidence;
 
 typedef struct {
@@ -169,6 +185,7 @@ typedef struct {
     gw_doubt doubt;
     bool judged;                 /* the replays' figures mean something */
     GW_VEC(gw_finding) findings; /* the largest gain first */
+    GW_VEC(gw_finding) unlisted; /* too small here, but they may add to other segments' */
     const gw_finding *lead;      /* the one that the verdict is, or NULL */
     gw_culprits culprits;        /* also where they cost too little for a verdict */
     gw_culprits next_culprits;   /* stages that set the pace once those are fixed */
@@ -179,6 +196,7 @@ typedef struct {
     gw_rank_cost *ranks;
     size_t slow_steps;
     gw_numbers hiccups; /* steps, the costliest first */
+    int64_t judged_time;
     double judged_share;
     int64_t accounts[GW_ACCOUNT_COUNT]; /* the mean ledger, with its structural wait set apart */
     double speedups[GW_ACCOUNT_COUNT];

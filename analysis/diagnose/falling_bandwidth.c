@@ -1,9 +1,25 @@
 /* Transfers that take longer at the end of the run than at its start. */
 #include "analysis/diagnose/detectors.h"
 
+static bool look_up_trend(const gw_trends *trends, const gw_traffic_class *class,
+                          int64_t medians[2])
+{
+    GW_EACH (trend, trends) {
+        if (trend->communicator == class->communicator && trend->kind == class->kind &&
+            trend->size == class->size) {
+            medians[0] = trend->early;
+            medians[1] = trend->late;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The class's median transfer in the first and in the last quarter of the steps. */
 static bool find_trend(const gw_evidence *e, const gw_traffic_class *class, int64_t medians[2])
 {
+    if (e->trends)
+        return look_up_trend(e->trends, class, medians);
     gw_numbers ends[2] = {{0}};
     GW_EACH (part, &class->parts) {
         const gw_interval *interval = &e->model->intervals.items[(*part)->interval];

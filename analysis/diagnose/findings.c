@@ -30,10 +30,12 @@ gw_gain gw_remaining_gain(const gw_evidence *e, const gw_diagnosis *d, gw_scenar
 void gw_add_finding(gw_diagnosis *d, gw_finding finding)
 {
     if (finding.gain.time == GW_NULL ||
-        (finding.gain.speedup >= gw_policy.worth_listing &&
+        (finding.gain.speedup >= fmax(finding.least, gw_policy.worth_listing) &&
          (finding.kind == GW_FOUND_STRAGGLER ||
           finding.gain.speedup >= gw_policy.overhead_matters || !(finding.gain.low <= 1))))
         gw_push(&d->findings, finding);
+    else
+        gw_push(&d->unlisted, finding);
 }
 
 int64_t gw_usual_own_time(const gw_evidence *e, const gw_numbers *group, const bool *is_culprit,

@@ -71,27 +71,39 @@ static const gw_interval *find_abort(const gw_model *model)
     return first;
 }
 
-bool gw_suspect_hang(const gw_model *model, const gw_steps *steps, gw_hang *hang)
+gw_hang gw_begin_hang(const gw_model *model, int64_t patience, int64_t moment)
 {
-    const gw_interval *aborted = find_abort(model);
-    *hang = (gw_hang){
-        .patience =
-            find_patience(model, steps, aborted ? aborted->end - aborted->start : INT64_MAX),
-        .moment = aborted ? aborted->end : INT64_MAX,
-        .ranks = gw_allocate(model->ranks.count, sizeof *hang->ranks),
-        .rank_count = model->ranks.count,
-    };
-    bool any_still = false;
-    for (size_t index = 0; index < hang->rank_count; index++) {
-        const gw_rank *rank = &model->ranks.items[index];
-        gw_standing *standing = &hang->ranks[index];
-        standing->seen = gw_min(rank->alive.end, hang->moment);
-        standing->progress = rank->alive.start;
-        GW_EACH_INTERVAL (interval, model, rank)
-            if (interval->end < hang->moment)
-                standing->progress = gw_max(standing->progress, interval->end);
-        any_still |= gw_stands_still(hang, index);
+    gw_hang hang = {.patience = patience,
+                    .moment = moment,
+                    .ranks = gw_allocate(model->ranks.count, sizeof *hang.ranks),
+                    .rank_count = model->ranks.count};
+    for (size_t rank = 0; rank < hang.rank_count; rank++) {
+        hang.ranks[rank].seen = gw_min(model->ranks.items[rank].alive.end, moment);
+        hang.ranks[rank].progress = model->ranks.items[rank].alive.start;
     }
+    return hang;
+}
+
+gw_hang gw_measure_progress(const gw_model *model, const gw_steps *steps)
+{
+    const gw_interval *aborted = gw_segment_is_last(model->segment) ? find_abort(model) : NULL;
+    gw_hang hang = gw_begin_hang(
+        model, find_patience(model, steps, aborted ? aborted->end - aborted->start : INT64_MAX),
+        aborted ? aborted->end : INT64_MAX);
+    /* What ends in the margin may be the hang itself, which only the last segment can tell. */
+    int64_t until = gw_segment_clip(model->segment, (gw_stretch){0, hang.moment}).end;
+    GW_EACH (interval, &model->intervals) {
+        int64_t *progress = &hang.ranks[interval->rank].progress;
+        *progress = interval->end < until ? gw_max(*progress, interval->end) : *progress;
+    }
+    return hang;
+}
+
+bool gw_suspect_hang(const gw_model *model, const gw_hang *hang)
+{
+    bool any_still = false;
+    for (size_t rank = 0; rank < hang->rank_count; rank++)
+        any_still |= gw_stands_still(hang, rank);
     return any_still && model->aligned && !model->imported;
 }
 

@@ -84,6 +84,7 @@ static void detect_kernel_gaps(const gw_evidence *e, gw_diagnosis *d)
 gw_status gw_detect_host_bound(const gw_evidence *e, gw_diagnosis *d)
 {
     gw_finding finding = {GW_FOUND_HOST, gain_of_cores(e, d), .worst_task = longest_host_time(e),
+                          .least = gw_policy.balance_matters,
                           .host = {GW_HOST_NO_CORE, true, GW_NULL}};
     d->speedups[GW_HOST_NO_CORE] = finding.gain.speedup;
     gw_account reason = main_reason(e);
@@ -117,8 +118,7 @@ gw_status gw_detect_host_bound(const gw_evidence *e, gw_diagnosis *d)
     gw_status status = GW_OK;
     if (finding.host.reason == GW_HOST_WORK && finding.gain.speedup >= gw_policy.balance_matters)
         status = name_pauses(e, d, &finding);
-    if (finding.gain.speedup >= gw_policy.balance_matters)
-        gw_add_finding(d, finding);
+    gw_add_finding(d, finding);
     detect_kernel_gaps(e, d);
     return status;
 }

@@ -26,10 +26,9 @@ void gw_detect_missing_overlap(const gw_evidence *e, gw_diagnosis *d)
             if (class->library == GW_LIBRARY_NCCL &&
                 !e->model->intervals.items[(*part)->interval].partial)
                 gw_savings_note(e, &savings, *part, 1 - hidden);
-    gw_gain gain = gw_savings_gain(e, d, &savings);
-    if (gain.speedup >= gw_policy.overlap_matters)
-        gw_add_finding(
-            d, (gw_finding){GW_FOUND_NO_OVERLAP, gain, top->worst, .operation = *top->parts.items,
-                            .network = {.share = gw_ratio(transfer / ranks, e->steps->judged_time),
-                                        .exposed = gw_ratio(exposed, time)}});
+    gw_add_finding(
+        d, (gw_finding){GW_FOUND_NO_OVERLAP, gw_savings_gain(e, d, &savings), top->worst,
+                        .operation = *top->parts.items, .least = gw_policy.overlap_matters,
+                        .network = {.share = gw_ratio(transfer / ranks, e->steps->judged_time),
+                                    .exposed = gw_ratio(exposed, time)}});
 }

@@ -1,107 +1,50 @@
-/* Ranks that are late by more than chance. There are up to four readings of who is slow: against
- * most peers or against the quick ones, among replicas or among all the stages of a chain. Each
- * names more ranks than the one before, and replaces it only by gaining more than that one did. */
+/* Ranks that are late by more than chance. Each reading of who is slow replaces the one before only
+ * by gaining more than that one did. */
 #include <string.h>
 
-#include "analysis/baseline/chance.h"
 #include "analysis/diagnose/detectors.h"
 
-typedef enum {
-    AGAINST_MOST,
-    AGAINST_QUICK
-} reference;
-
-static int compare_own_times(const void *left, const void *right, void *context)
+/* Those of a long run's suspects that keep step in this segment, by their lateness in it. */
+static gw_suspect_list weigh_in_segment(const gw_evidence *e, const gw_groups *groups,
+                                        const gw_suspect_list *suspects, bool *is_culprit)
 {
-    const gw_rank_ledger *ranks = context;
-    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-    return ranks[a].own != ranks[b].own ? gw_compare(ranks[a].own, ranks[b].own) : gw_compare(a, b);
-}
-
-/* How many of the sorted ranks stand apart as quick, at the widest gap below the middle; or 0. */
-static size_t count_quick(const gw_evidence *e, const gw_numbers *sorted)
-{
-    size_t quick = 0;
-    int64_t widest = gw_scale(e->steps->judged_time, 1 - 1 / gw_policy.balance_matters);
-    for (size_t i = (size_t)ceil((double)sorted->count * gw_policy.quick_share);
-         i <= sorted->count / 2; i++) {
-        int64_t gap =
-            e->ledger->ranks[sorted->items[i]].own - e->ledger->ranks[sorted->items[i - 1]].own;
-        quick = gap > widest ? i : quick;
-        widest = gw_max(widest, gap);
+    gw_suspect_list present = {0};
+    int64_t *usual = gw_allocate(groups->all.count, sizeof *usual);
+    for (size_t group = 0; group < groups->all.count; group++) {
+        gw_numbers own = {0};
+        GW_EACH (rank, &groups->all.items[group])
+            if (!is_culprit[*rank])
+                gw_push(&own, e->ledger->ranks[*rank].own);
+        usual[group] = gw_median(own.items, own.count);
+        free(own.items);
     }
-    return quick;
-}
-
-static int64_t *sum_blocks(const gw_evidence *e, const gw_numbers *ranks, size_t blocks)
-{
-    int64_t *times = gw_allocate(blocks * ranks->count, sizeof *times);
-    for (size_t i = 0; i < ranks->count; i++)
-        for (size_t step = 1, seen = 0; step < e->steps->all.count; step++)
-            if (e->steps->all.items[step].judged)
-                times[seen++ * blocks / e->steps->judged_count * ranks->count + i] +=
-                    gw_own_in_step(e->ledger, ranks->items[i], step);
-    return times;
-}
-
-/* Sets `lateness` for those of a group's ranks that stand out. */
-static void test_group(const gw_evidence *e, const gw_numbers *group, reference against,
-                       int64_t *lateness)
-{
-    size_t count = group->count;
-    gw_numbers sorted = {gw_allocate(count, sizeof(int64_t)), count, count};
-    memcpy(sorted.items, group->items, count * sizeof(int64_t));
-    qsort_r(sorted.items, count, sizeof(int64_t), compare_own_times, e->ledger->ranks);
-    size_t quick = against == AGAINST_QUICK ? count_quick(e, &sorted) : 0;
-    int64_t usual = e->ledger->ranks[sorted.items[((quick ? quick : count) - 1) / 2]].own;
-
-    bool *in_reference = gw_allocate(count, sizeof *in_reference), ranks_differ = false;
-    for (size_t i = 0; i < (quick ? quick : count - 1); i++)
-        in_reference[i] = true;
-    size_t blocks = (size_t)gw_min(GW_MOST_BLOCKS, (int64_t)e->steps->judged_count);
-    int64_t *times = sum_blocks(e, &sorted, blocks);
-    gw_standout *tests = gw_allocate(count, sizeof *tests);
-    gw_test_ranks(times, blocks, count, in_reference, e->model->ranks.count, tests);
-    for (size_t i = 0; i < count; i++)
-        ranks_differ |= tests[i].late || tests[i].quick;
-    for (size_t i = quick; i < count; i++) {
-        int64_t beyond = e->ledger->ranks[sorted.items[i]].own - usual;
-        if (beyond > 0 && (tests[i].late || (ranks_differ && tests[i].above) ||
-                           gw_ratio(beyond, e->steps->judged_time) >= gw_policy.few_events))
-            lateness[sorted.items[i]] = beyond;
+    GW_EACH (suspect, suspects) {
+        int32_t group = groups->of_rank[suspect->rank];
+        if ((is_culprit[suspect->rank] = group != GW_NONE && usual[group] != GW_NULL))
+            gw_push(&present, {suspect->rank, e->ledger->ranks[suspect->rank].own - usual[group]});
     }
-    free(tests);
-    free(times);
-    free(in_reference);
-    free(sorted.items);
+    free(usual);
+    gw_order_suspects(&present);
+    return present;
 }
 
-static int compare_lateness(const void *left, const void *right, void *context)
+static gw_culprits name_ranks(const gw_evidence *e, const gw_suspects *suspects, size_t reading)
 {
-    const int64_t *lateness = context;
-    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-    return lateness[a] != lateness[b] ? gw_compare(lateness[b], lateness[a]) : gw_compare(a, b);
-}
-
-static gw_culprits name_ranks(const gw_evidence *e, const gw_groups *groups, reference against)
-{
-    size_t count = e->model->ranks.count;
-    gw_culprits named = {groups, .is_culprit = gw_allocate(count, sizeof(bool))};
-    int64_t *lateness = gw_allocate(count, sizeof *lateness), worst = 0;
-    GW_EACH (group, &groups->all)
-        if (group->count > 1)
-            test_group(e, group, against, lateness);
-    for (size_t rank = 0; rank < count; rank++)
-        worst = gw_max(worst, lateness[rank]);
-    /* A pipeline multiplies no delay, so less than this can gain nothing worth listing. */
-    if (gw_ratio(worst, e->steps->judged_time) < 1 - 1 / gw_policy.worth_listing)
-        worst = 0;
-    for (size_t rank = 0; rank < count && worst > 0; rank++)
-        if ((named.is_culprit[rank] = gw_ratio(lateness[rank], worst) >= gw_policy.culprit_share))
-            gw_push(&named.ranks, (int64_t)rank);
-    if (named.ranks.count)
-        qsort_r(named.ranks.items, named.ranks.count, sizeof(int64_t), compare_lateness, lateness);
-    free(lateness);
+    gw_culprits named = {gw_groups_of_reading(e->peers, reading),
+                         .is_culprit = gw_allocate(e->model->ranks.count, sizeof(bool)), reading};
+    const gw_suspect_list *list = &suspects->readings[reading];
+    GW_EACH (suspect, list)
+        named.is_culprit[suspect->rank] = true;
+    gw_suspect_list present = {0};
+    if (e->suspects) {
+        present = weigh_in_segment(e, named.groups, list, named.is_culprit);
+        list = &present;
+    }
+    GW_EACH (suspect, list) {
+        gw_push(&named.ranks, suspect->rank);
+        named.late += gw_ratio(suspect->lateness, list->items->lateness) >= gw_policy.culprit_share;
+    }
+    free(present.items);
     return named;
 }
 
@@ -182,10 +125,10 @@ static bool all_are_starved(const gw_evidence *e, const gw_culprits *culprits)
            starved * 2 > e->ledger->count - culprits->ranks.count;
 }
 
-static gw_status try_reading(const gw_evidence *e, gw_diagnosis *d, const gw_groups *groups,
-                             reference against)
+static gw_status try_reading(const gw_evidence *e, gw_diagnosis *d, gw_culprits next)
 {
-    gw_culprits next = name_ranks(e, groups, against), *kept = &d->culprits;
+    const gw_groups *groups = next.groups;
+    gw_culprits *kept = &d->culprits;
     bool is_new = next.ranks.count && !name_the_same(e, &next, kept) &&
                   !name_the_same(e, &next, &d->next_culprits);
     gw_status status = is_new ? measure(e, d, &next) : GW_OK;
@@ -226,11 +169,18 @@ static const gw_interval *longest_wait_for(const gw_evidence *e, const gw_diagno
 
 gw_status gw_detect_stragglers(const gw_evidence *e, gw_diagnosis *d)
 {
-    const gw_groups *levels[] = {&e->peers->replicas, &e->peers->roles};
-    for (size_t level = 0; level < (e->peers->has_replicas ? 2U : 1U); level++)
-        for (reference against = AGAINST_MOST; against <= AGAINST_QUICK; against++)
-            if (try_reading(e, d, levels[level], against) != GW_OK)
-                return GW_FAILED;
+    gw_suspects own = {0};
+    if (!e->suspects) {
+        gw_own_times times = gw_list_own_times(e->model, e->steps, e->ledger);
+        own = gw_find_suspects(&times, e->peers);
+        free(times.ranks);
+    }
+    gw_status status = GW_OK;
+    for (size_t reading = 0; reading < GW_READINGS && status == GW_OK; reading++)
+        status = try_reading(e, d, name_ranks(e, e->suspects ? e->suspects : &own, reading));
+    gw_suspects_free(&own);
+    if (status != GW_OK)
+        return status;
 
     gw_finding finding = {.gain = advised_gain(&d->culprits),
                           .worst = longest_wait_for(e, d, &d->culprits),

@@ -40,23 +40,36 @@ void gw_detect_structural_waits(const gw_evidence *e, gw_diagnosis *d)
         return;
     gw_finding finding = {GW_FOUND_STRUCTURAL,
                           gw_remaining_gain(e, d, (gw_scenario){.no_waits = true}),
-                          .worst = d->even.longest_wait, .operation = gw_main_operation(e, true)};
+                          .worst = d->even.longest_wait, .operation = gw_main_operation(e, true),
+                          .least = gw_policy.balance_matters};
     if (e->peers->roles.all.count > 1)
         detect_unequal_roles(e, d, &finding);
     d->speedups[GW_STRUCTURAL] = finding.gain.speedup;
-    if (finding.gain.speedup >= gw_policy.balance_matters)
-        gw_add_finding(d, finding);
+    gw_add_finding(d, finding);
 }
 
-void gw_detect_late_ending(const gw_evidence *e, gw_diagnosis *d)
+const gw_interval *gw_wait_after_steps(const gw_evidence *e)
 {
     const gw_interval *longest = NULL;
+    if (!gw_segment_is_last(e->model->segment))
+        return NULL;
     GW_EACH (interval, &e->model->intervals)
         if (e->steps->closings[interval->rank] && interval->selected &&
             gw_step_of(e->steps, interval) == e->steps->all.count &&
             (!longest || interval->wait > longest->wait))
             longest = interval;
-    if (longest && gw_ratio(longest->wait, e->steps->judged_time) >= gw_policy.overhead_matters - 1)
+    return longest;
+}
+
+bool gw_ending_is_late(int64_t wait, int64_t judged_time)
+{
+    return gw_ratio(wait, judged_time) >= gw_policy.overhead_matters - 1;
+}
+
+void gw_detect_late_ending(const gw_evidence *e, gw_diagnosis *d)
+{
+    const gw_interval *longest = gw_wait_after_steps(e);
+    if (longest && gw_ending_is_late(longest->wait, e->steps->judged_time))
         gw_add_finding(d, (gw_finding){GW_FOUND_AFTER_STEPS, GW_UNKNOWN_GAIN, longest,
                                        .operation = &e->model->parts.items[longest->blocker]});
 }

@@ -1,11 +1,6 @@
 /* What all the ranks' excess together costs, step by step, and the steps that stand out. */
 #include "analysis/diagnose/detectors.h"
 
-enum {
-    HICCUPS_LISTED = 20,
-    FINEST = 200, /* a hiccup is listed from one part in this many of the run */
-};
-
 static void find_latest_rank(const gw_evidence *e, gw_diagnosis *d, size_t step)
 {
     gw_step_cost *cost = &d->steps[step];
@@ -51,11 +46,11 @@ static void find_hiccups(const gw_evidence *e, gw_diagnosis *d)
     free(lateness.items);
     for (size_t step = 1; step < e->steps->all.count; step++)
         if (d->steps[step].slow && d->steps[step].most_late > limit &&
-            d->steps[step].most_late > e->steps->judged_time / FINEST)
+            d->steps[step].most_late > e->steps->judged_time / GW_FINEST_HICCUP)
             gw_push(&d->hiccups, (int64_t)step);
     if (d->hiccups.count)
         qsort_r(d->hiccups.items, d->hiccups.count, sizeof(int64_t), compare_lateness, d->steps);
-    d->hiccups.count = (size_t)gw_min((int64_t)d->hiccups.count, HICCUPS_LISTED);
+    d->hiccups.count = (size_t)gw_min((int64_t)d->hiccups.count, GW_HICCUPS_LISTED);
 }
 
 void gw_measure_unevenness(const gw_evidence *e, gw_diagnosis *d)

@@ -54,9 +54,8 @@ static void advance(gw_activities *stream, size_t source)
     gw_activity *head = &stream->heads[source];
     const void *row;
     while ((row = gw_cursor_next(stream->cursors[source]))) {
-        int64_t number = head->row + 1;
         *head = describe(sources[source], row);
-        head->row = number;
+        head->row = gw_cursor_row(stream->cursors[source]);
         if (gw_input_includes(stream->input, head->start, head->end))
             break;
     }
@@ -75,9 +74,7 @@ void gw_activities_open(gw_activities *stream, const gw_input *input, size_t ran
     };
     stream->input = input;
     for (size_t i = 0; i < GW_ACTIVITY_SOURCES; i++) {
-        gw_row_range rows = gw_run_rank_rows(input->run, sources[i], input->ranks.items[rank].rank);
-        stream->cursors[i] = gw_cursor_open(input->run, sources[i], rows, columns[i]);
-        stream->heads[i].row = rows.first - 1;
+        stream->cursors[i] = gw_input_cursor(input, sources[i], rank, columns[i]);
         advance(stream, i);
     }
 }

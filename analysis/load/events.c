@@ -12,6 +12,7 @@ typedef struct {
     gw_map lanes;                 /* by a hash of each gw_lane */
     gw_numbers last_launch;       /* for each lane, or GW_NULL */
     gw_cover compute;
+    gw_totals in_margins;
     GW_VEC(int32_t) running; /* intervals whose end the pass has not reached */
 } pass;
 
@@ -105,9 +106,12 @@ static void add_activity(pass *p, gw_adding *adding, gw_activity *activity)
     bool selected = gw_input_selects(reading->input, reading->index, activity->issued);
     /* A window can open inside the MPI call that is its first. */
     int64_t recorded = activity->doing == GW_DOING_MPI ? activity->end : activity->issued;
+    bool owned = gw_segment_owns(reading->input->segment, activity->start);
+    adding->totals = owned ? &reading->rank->totals : &p->in_margins;
     gw_totals_add(adding, activity, selected,
                   gw_input_window(reading->input, reading->index, recorded));
-    if (selected && (activity->doing == GW_DOING_COMPUTE || activity->doing == GW_DOING_NCCL))
+    if (selected && owned &&
+        (activity->doing == GW_DOING_COMPUTE || activity->doing == GW_DOING_NCCL))
         gw_tallies_add(&reading->rank->kernels, activity->name, activity->doing,
                        activity->end - activity->start, 0);
 
@@ -170,7 +174,8 @@ gw_status gw_read_events(gw_reading *reading)
     add_orphans(&p);
     gw_tasks_end(p.builder);
     GW_EACH (interval, &reading->intervals)
-        if (interval->selected && interval->library == GW_LIBRARY_NCCL)
+        if (interval->selected && interval->library == GW_LIBRARY_NCCL &&
+            gw_segment_owns(reading->input->segment, interval->start))
             reading->rank->totals.nccl_operations += interval->part_count;
 
     gw_issue_order_free(&p.order);

@@ -158,6 +158,16 @@ void gw_input_free(gw_input *input)
     free(input->knots.items);
 }
 
+gw_input gw_input_narrow(const gw_input *whole, gw_segment segment, gw_stretch read)
+{
+    gw_input part = *whole;
+    part.segment = segment;
+    part.from = gw_max(whole->from, read.start);
+    part.to = gw_min(whole->to, read.end);
+    part.is_narrow = part.from > -GW_LATEST_STAMP || part.to < GW_LATEST_STAMP;
+    return part;
+}
+
 static int compare_rank(const void *number, const void *row)
 {
     return gw_compare(*(const int64_t *)number, ((const gw_rank_row *)row)->rank);
@@ -172,6 +182,9 @@ int32_t gw_input_find_rank(const gw_input *input, int64_t number)
 
 gw_cursor *gw_input_cursor(const gw_input *input, gw_kind kind, size_t rank, uint64_t columns)
 {
+    if (input->is_narrow && gw_schema_time_column(kind) >= 0)
+        return gw_cursor_open_during(input->run, kind, gw_input_number(input, rank), input->from,
+                                     input->to, columns);
     gw_row_range rows = gw_run_rank_rows(input->run, kind, gw_input_number(input, rank));
     return gw_cursor_open(input->run, kind, rows, columns);
 }

@@ -21,6 +21,8 @@ typedef struct {
     GW_VEC(gw_clock_knot_row) knots;
     int64_t start, end; /* of the whole run */
     int64_t from, to;   /* events that start outside [from, to) are not read */
+    gw_segment segment;
+    bool is_narrow; /* cursors leave out the rows that end before `from` or begin after `to` */
     const char *range, *shown_ranks, *step_at, *collective_kernels;
     gw_stretches *in_range; /* for each rank, when a range of that name is open */
     gw_stretches *pauses;   /* for each rank, when its busiest process was not recording */
@@ -31,6 +33,9 @@ typedef struct {
 /* Checks that the small tables refer to each other soundly. Free the input also after a failure. */
 gw_status gw_input_load(gw_input *input, gw_run *run, const gw_selection *selection);
 void gw_input_free(gw_input *input);
+
+/* The input of one segment, which shares the tables of the whole and is not freed. */
+gw_input gw_input_narrow(const gw_input *whole, gw_segment segment, gw_stretch read);
 
 /* The row of a rank's number, or GW_NONE. */
 int32_t gw_input_find_rank(const gw_input *input, int64_t number);

@@ -9,19 +9,18 @@
 #include "analysis/policy.h"
 
 enum {
-    TRIMS = 8
+    TRIMS = 8,
+    MATCHES_IN_A_PAGE = 16,
+    /* Heartbeats are read from this many periods around a segment, for their usual pace. */
+    HEARTBEATS_AROUND = 16,
 };
-
-typedef struct {
-    gw_reading *readings;
-    size_t match_limit;
-} loading;
 
 /* A profile of one or two steps has no operation before them to count from. */
 static gw_status find_origin(const gw_reading *reading)
 {
     const gw_input *input = reading->input;
-    if (gw_input_process(input, reading->index)->origin == GW_ORIGIN_GPUWRAP)
+    if (gw_input_process(input, reading->index)->origin == GW_ORIGIN_GPUWRAP ||
+        !gw_segment_is_whole(input->segment))
         return GW_OK;
     int64_t count = 0, first = GW_NULL, last = GW_NULL;
     gw_cursor *cursor = gw_input_cursor(input, GW_RANGES, reading->index, GW_RANGE_SPAN);
@@ -41,33 +40,70 @@ static gw_status find_origin(const gw_reading *reading)
     return gw_cursor_close(cursor);
 }
 
+/* A segment may be shorter than a heartbeat's period, so the counters are estimated at its edges.
+ */
+static void add_heartbeat(const gw_reading *reading, gw_counters beat)
+{
+    gw_segment segment = reading->input->segment;
+    __typeof__(reading->rank->heartbeats) *beats = &reading->rank->heartbeats;
+    const int64_t edges[] = {segment.owned.start, segment.owned.end};
+    for (size_t i = 0; i < GW_COUNT_OF(edges) && beats->count && !gw_segment_is_whole(segment);
+         i++) {
+        gw_counters between = beats->items[beats->count - 1];
+        int64_t from = between.of[GW_COUNTER_ELAPSED], to = beat.of[GW_COUNTER_ELAPSED];
+        if (edges[i] <= from || edges[i] >= to)
+            continue;
+        for (gw_counter c = 0; c < GW_COUNTER_COUNT; c++)
+            between.of[c] +=
+                gw_scale(beat.of[c] - between.of[c], gw_ratio(edges[i] - from, to - from));
+        gw_push(beats, between);
+    }
+    gw_push(beats, beat);
+}
+
 static gw_status read_heartbeats(const gw_reading *reading)
 {
-    const gw_input *input = reading->input;
+    gw_input around = *reading->input, *input = &around;
+    around.from -= (int64_t)HEARTBEATS_AROUND * GW_HEARTBEAT_INTERVAL;
+    around.to += (int64_t)HEARTBEATS_AROUND * GW_HEARTBEAT_INTERVAL;
     gw_cursor *cursor = gw_input_cursor(input, GW_HEARTBEATS, reading->index, GW_ALL_COLUMNS);
     for (const gw_heartbeat_row *row; (row = gw_cursor_next(cursor));)
         if (row->process == input->ranks.items[reading->index].process && row->cpu != GW_NULL &&
             row->time > -GW_LATEST_STAMP && row->time < GW_LATEST_STAMP)
-            gw_push(
-                &reading->rank->heartbeats,
-                {{row->time, row->cpu, gw_known_or(row->run_queue, 0), gw_known_or(row->io_wait, 0),
-                  gw_known_or(row->read, 0) + gw_known_or(row->written, 0)}});
+            add_heartbeat(
+                reading, (gw_counters){{row->time, row->cpu, gw_known_or(row->run_queue, 0),
+                                        gw_known_or(row->io_wait, 0),
+                                        gw_known_or(row->read, 0) + gw_known_or(row->written, 0)}});
     return gw_cursor_close(cursor);
 }
 
 static gw_status read_rank(void *context, size_t rank)
 {
-    const loading *load = context;
-    gw_reading *reading = &load->readings[rank];
-    bool read = gw_read_operations(reading, load->match_limit) == GW_OK &&
-                find_origin(reading) == GW_OK && read_heartbeats(reading) == GW_OK &&
-                gw_read_events(reading) == GW_OK;
+    gw_reading *reading = (gw_reading *)context + rank;
+    bool read = gw_read_operations(reading) == GW_OK && find_origin(reading) == GW_OK &&
+                read_heartbeats(reading) == GW_OK && gw_read_events(reading) == GW_OK;
     gw_map_free(&reading->carriers);
     return read ? GW_OK : GW_FAILED;
 }
 
 #define RESERVE(vector, room) \
     ((vector)->items = gw_allocate((vector)->capacity = (room) + 1, sizeof *(vector)->items))
+
+/* Numbers the run file's matches from 0. Neighbours stay so, which spares most look-ups and keeps
+ * the replays' memory in order; a number may go unused. */
+static void number_matches(gw_reading *reading, gw_map *pages)
+{
+    int64_t page = GW_NULL, number = 0;
+    for (size_t i = 0; i < reading->matches.count; i++) {
+        int64_t match = reading->matches.items[i];
+        if (match < 0)
+            continue;
+        if (match / MATCHES_IN_A_PAGE != page)
+            number = (int64_t)gw_map_number(pages, (uint64_t)(page = match / MATCHES_IN_A_PAGE));
+        reading->parts.items[i].match =
+            (int32_t)(number * MATCHES_IN_A_PAGE + match % MATCHES_IN_A_PAGE);
+    }
+}
 
 static void append_rank(gw_model *model, gw_reading *reading)
 {
@@ -97,8 +133,8 @@ static void append_rank(gw_model *model, gw_reading *reading)
 
 static gw_status too_large(void)
 {
-    return gw_fail("the run has more than %d operations, the most that can be analysed; record a "
-                   "window of it, or merge fewer ranks",
+    return gw_fail("more than %d operations of this run are at one time, the most that can be "
+                   "analysed; the traces are kept, so merge those of fewer ranks",
                    GW_MAX_OPERATIONS);
 }
 
@@ -118,9 +154,13 @@ static gw_status join_ranks(gw_model *model, gw_reading *readings, gw_status sta
         RESERVE(&model->parts, parts);
         RESERVE(&model->edges, 0);
     }
+    gw_map pages = {0};
     for (gw_reading *reading = readings; reading < readings + model->ranks.count; reading++) {
-        if (status == GW_OK)
+        if (status == GW_OK) {
+            number_matches(reading, &pages);
             append_rank(model, reading);
+        }
+        free(reading->matches.items);
         free(reading->tasks.items);
         free(reading->intervals.items);
         free(reading->parts.items);
@@ -128,6 +168,7 @@ static gw_status join_ranks(gw_model *model, gw_reading *readings, gw_status sta
         if ((size_t)(reading - readings + 1) % (model->ranks.count / TRIMS + 1) == 0)
             malloc_trim(0);
     }
+    gw_map_free(&pages);
     return status;
 }
 
@@ -195,40 +236,39 @@ static gw_status read_ranks(const gw_input *input, const gw_marks *marks, const 
         .communicators = input->communicators.items,
         .communicator_count = input->communicators.count,
         .span = {gw_max(input->start, input->from), gw_min(input->end, input->to)},
+        .segment = input->segment,
         .aligned = input->aligned,
         .imported = gw_input_process(input, 0)->origin != GW_ORIGIN_GPUWRAP,
     };
-    size_t operations = (size_t)gw_run_rows(input->run, GW_OPERATIONS).count;
-    if (operations > GW_MAX_OPERATIONS)
-        return too_large();
     describe_ranks(input, model);
     list_members(input, model);
     gw_numbers breaks = list_breaks(input, marks);
-    loading load = {gw_allocate(input->ranks.count, sizeof(gw_reading)), operations};
+    gw_reading *readings = gw_allocate(input->ranks.count, sizeof *readings);
     for (size_t rank = 0; rank < input->ranks.count; rank++)
-        load.readings[rank] = (gw_reading){.input = input,
-                                           .index = rank,
-                                           .rank = &model->ranks.items[rank],
-                                           .collective_kernels = kernels,
-                                           .breaks = rank == marks->rank ? &breaks : NULL,
-                                           .main_thread = GW_NULL};
-    gw_status status =
-        join_ranks(model, load.readings, gw_input_each_rank(input, read_rank, &load));
-    free(load.readings);
+        readings[rank] = (gw_reading){.input = input,
+                                      .index = rank,
+                                      .rank = &model->ranks.items[rank],
+                                      .collective_kernels = kernels,
+                                      .breaks = rank == marks->rank ? &breaks : NULL,
+                                      .main_thread = GW_NULL};
+    gw_status status = join_ranks(model, readings, gw_input_each_rank(input, read_rank, readings));
+    free(readings);
     free(breaks.items);
     return status;
 }
 
-gw_status gw_load_model(const gw_input *input, const gw_marks *marks, gw_model *model)
+gw_status gw_load_model(const gw_input *input, const gw_names *names, const gw_marks *marks,
+                        gw_model *model)
 {
     gw_map kernels = {0};
-    gw_status status = gw_name_collective_kernels(input, &kernels);
-    size_t named = kernels.count;
-    if (status == GW_OK)
-        status = read_ranks(input, marks, &kernels, model);
+    for (size_t i = 0; i < names->collectives.capacity; i++)
+        if (names->collectives.slots[i].value != GW_NULL)
+            gw_map_set(&kernels, names->collectives.slots[i].key,
+                       names->collectives.slots[i].value);
+    gw_status status = read_ranks(input, marks, &kernels, model);
     if (status == GW_OK)
         status = gw_discover_collective_kernels(input, model, &kernels);
-    if (status == GW_OK && kernels.count > named) {
+    if (status == GW_OK && kernels.count > names->collectives.count) {
         gw_model_free(model);
         status = read_ranks(input, marks, &kernels, model);
     }

@@ -1,6 +1,7 @@
 /* Reads the marks of steps, from one rank. */
 #include <string.h>
 
+#include "analysis/load/collective_kernels.h"
 #include "analysis/load/load.h"
 #include "analysis/policy.h"
 
@@ -56,18 +57,36 @@ static gw_status read_ranges(const gw_input *input, gw_marks *marks)
     return gw_cursor_close(cursor);
 }
 
-/* Adds when each row of a table was issued whose name holds one of the words, or is the one.
- * Of an optimizer's kernels in a row, only the first counts. */
-static gw_status read_issues(const gw_input *input, size_t rank, gw_kind kind,
-                             const char *const *words, gw_numbers *times)
+gw_status gw_find_names(const gw_input *input, gw_names *names)
 {
-    gw_map names = {0};
+    *names = (gw_names){0};
+    const char *const asked[] = {input->step_at, NULL};
     for (size_t number = 0; number < gw_run_text_count(input->run); number++) {
         const char *text = gw_input_text(input, (int64_t)number);
-        if (kind == GW_KERNELS ? has_one_of(text, words) : text && strcmp(text, *words) == 0)
-            gw_map_set(&names, number, true);
+        if (has_one_of(text, optimizer_words))
+            gw_map_set(&names->optimizers, number, true);
+        if (has_one_of(text, asked))
+            gw_map_set(&names->asked_kernels, number, true);
+        if (text && *asked && strcmp(text, *asked) == 0)
+            gw_map_set(&names->asked_calls, number, true);
     }
-    if (names.count == 0)
+    return gw_name_collective_kernels(input, &names->collectives);
+}
+
+void gw_names_free(gw_names *names)
+{
+    gw_map_free(&names->collectives);
+    gw_map_free(&names->optimizers);
+    gw_map_free(&names->asked_calls);
+    gw_map_free(&names->asked_kernels);
+}
+
+/* Adds when each row of a table was issued that has one of the names. With `bursts`, only the first
+ * of several in a row counts. */
+static gw_status read_issues(const gw_input *input, size_t rank, gw_kind kind, const gw_map *names,
+                             bool bursts, gw_numbers *times)
+{
+    if (names->count == 0)
         return GW_OK;
     size_t name = GW_COLUMN(gw_kernel_row, name), start = GW_COLUMN(gw_kernel_row, start);
     size_t launch = kind == GW_KERNELS ? GW_COLUMN(gw_kernel_row, launch) : start;
@@ -78,29 +97,35 @@ static gw_status read_issues(const gw_input *input, size_t rank, gw_kind kind,
         input, kind, rank, UINT64_C(1) << name | UINT64_C(1) << start | UINT64_C(1) << launch);
     bool in_burst = false;
     for (const int64_t *row; (row = gw_cursor_next(cursor));) {
-        bool fits = gw_map_get(&names, (uint64_t)row[name]) != GW_NULL;
+        bool fits = gw_map_get(names, (uint64_t)row[name]) != GW_NULL;
         if (fits && !in_burst && gw_input_includes(input, row[start], row[start]))
             gw_push(times, gw_known_or(row[launch], row[start]));
-        in_burst = fits && words == optimizer_words;
+        in_burst = fits && bursts;
     }
-    gw_map_free(&names);
     gw_sort_numbers(times->items, times->count);
     return gw_cursor_close(cursor);
 }
 
-static gw_status read_asked(const gw_input *input, gw_marks *marks)
+gw_status gw_refuse_step_at(const gw_input *input, size_t found)
 {
-    static const gw_kind kinds[] = {GW_MPI_CALLS, GW_CUDA_CALLS, GW_KERNELS};
-    const char *const words[] = {input->step_at, NULL};
-    for (size_t i = 0; i < GW_COUNT_OF(kinds) && marks->asked.count == 0; i++)
-        if (read_issues(input, marks->rank, kinds[i], words, &marks->asked) != GW_OK)
-            return GW_FAILED;
-    if ((int64_t)marks->asked.count >= gw_policy.fewest_steps)
-        return GW_OK;
     return gw_fail_usage("--step-at '%s': rank %lld has %zu ranges, kernels or calls of that name, "
                          "and %lld are needed; give the name of one that runs once in each step",
-                         input->step_at, (long long)gw_input_number(input, marks->rank),
-                         marks->asked.count, (long long)gw_policy.fewest_steps);
+                         input->step_at, (long long)gw_input_number(input, choose_rank(input)),
+                         found, (long long)gw_policy.fewest_steps);
+}
+
+static gw_status read_asked(const gw_input *input, const gw_names *names, gw_marks *marks)
+{
+    static const gw_kind kinds[] = {GW_MPI_CALLS, GW_CUDA_CALLS, GW_KERNELS};
+    for (size_t i = 0; i < GW_COUNT_OF(kinds) && marks->asked.count == 0; i++)
+        if (read_issues(input, marks->rank, kinds[i],
+                        kinds[i] == GW_KERNELS ? &names->asked_kernels : &names->asked_calls, false,
+                        &marks->asked) != GW_OK)
+            return GW_FAILED;
+    bool enough = (int64_t)marks->asked.count >= gw_policy.fewest_steps;
+    return enough || !gw_segment_is_whole(input->segment)
+               ? GW_OK
+               : gw_refuse_step_at(input, marks->asked.count);
 }
 
 static int compare_starts(const void *left, const void *right)
@@ -122,14 +147,14 @@ static gw_status read_replays(const gw_input *input, gw_marks *marks)
     return gw_cursor_close(cursor);
 }
 
-gw_status gw_load_marks(const gw_input *input, gw_marks *marks)
+gw_status gw_load_marks(const gw_input *input, const gw_names *names, gw_marks *marks)
 {
     *marks = (gw_marks){choose_rank(input), .asked_name = input->step_at, .pauses = input->pauses};
     if (read_ranges(input, marks) != GW_OK || read_replays(input, marks) != GW_OK)
         return GW_FAILED;
     if (input->step_at)
-        return read_asked(input, marks);
-    return read_issues(input, marks->rank, GW_KERNELS, optimizer_words, &marks->optimizer);
+        return read_asked(input, names, marks);
+    return read_issues(input, marks->rank, GW_KERNELS, &names->optimizers, true, &marks->optimizer);
 }
 
 void gw_marks_free(gw_marks *marks)

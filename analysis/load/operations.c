@@ -3,7 +3,7 @@
 
 typedef struct {
     gw_part part;
-    int64_t start, end, row;
+    int64_t start, end, row, match;
     uint8_t library;
 } carried_part;
 
@@ -12,7 +12,7 @@ static int32_t index_or_none(int64_t index, size_t count)
     return index >= 0 && (uint64_t)index < count ? (int32_t)index : GW_NONE;
 }
 
-static carried_part describe(const gw_input *input, const gw_operation_row *row, size_t match_limit)
+static carried_part describe(const gw_input *input, const gw_operation_row *row)
 {
     size_t texts = gw_run_text_count(input->run);
     bool known_kind = gw_enum_name(&gw_operation_kind_enum, row->kind) != NULL;
@@ -21,7 +21,7 @@ static carried_part describe(const gw_input *input, const gw_operation_row *row,
     return (carried_part){
         .part.arrival = posted_before ? row->start : row->interval_start,
         .part.bytes = row->bytes >= 0 ? row->bytes : GW_NULL,
-        .part.match = index_or_none(row->match, match_limit),
+        .part.match = GW_NONE,
         .part.communicator = index_or_none(row->communicator, input->communicators.count),
         .part.algorithm = index_or_none(row->algorithm, texts),
         .part.protocol = index_or_none(row->protocol, texts),
@@ -33,6 +33,7 @@ static carried_part describe(const gw_input *input, const gw_operation_row *row,
         .start = row->interval_start,
         .end = row->end,
         .row = row->interval,
+        .match = row->match,
         .library = row->library == GW_LIBRARY_MPI ? GW_LIBRARY_MPI : GW_LIBRARY_NCCL,
     };
 }
@@ -81,12 +82,13 @@ int32_t gw_add_own_kernel(gw_reading *reading, const gw_activity *kernel, int64_
                     .protocol = GW_NONE,
                     .post = GW_NONE,
                     .kind = (uint8_t)kind};
-    add_part(reading, &(carried_part){part, kernel->start, kernel->end, kernel->row, GW_OWN_KERNEL},
+    add_part(reading,
+             &(carried_part){part, kernel->start, kernel->end, kernel->row, GW_NULL, GW_OWN_KERNEL},
              true);
     return (int32_t)reading->intervals.count - 1;
 }
 
-gw_status gw_read_operations(gw_reading *reading, size_t match_limit)
+gw_status gw_read_operations(gw_reading *reading)
 {
 #define WITH(field) GW_WITH(gw_operation_row, field)
     uint64_t unused = WITH(rank) | WITH(process) | WITH(posted) | WITH(tag) | WITH(ordinal) |
@@ -100,7 +102,7 @@ gw_status gw_read_operations(gw_reading *reading, size_t match_limit)
     for (const gw_operation_row *row; (row = gw_cursor_next(cursor));) {
         if (row->interval == GW_NULL || !gw_input_includes(input, row->interval_start, row->end))
             continue;
-        carried_part carried = describe(input, row, match_limit);
+        carried_part carried = describe(input, row);
         carried.part.interval = (int32_t)parts.count; /* until grouped: keeps the sort stable */
         gw_push(&parts, carried);
         if (row->library == GW_LIBRARY_MPI &&
@@ -118,6 +120,7 @@ gw_status gw_read_operations(gw_reading *reading, size_t match_limit)
                        gw_carrier_key(carried->library == GW_LIBRARY_MPI, carried->row),
                        (int64_t)reading->intervals.count);
         add_part(reading, carried, is_first);
+        gw_push(&reading->matches, carried->match);
     }
     gw_map_free(&threads);
     free(parts.items);

@@ -13,6 +13,7 @@ typedef struct {
     GW_VEC(gw_task) tasks;
     GW_VEC(gw_interval) intervals;
     GW_VEC(gw_part) parts;
+    gw_numbers matches;  /* for each part from /operations: as in the run file, or GW_NULL */
     gw_map carriers;     /* the interval of each kernel and MPI call that has one */
     int64_t main_thread; /* the one that completes the most MPI operations */
 } gw_reading;
@@ -22,8 +23,8 @@ static inline uint64_t gw_carrier_key(bool is_mpi, int64_t row)
     return (uint64_t)row * 2 + is_mpi;
 }
 
-/* operations.c: intervals and parts. Matches are numbered below `match_limit`. */
-gw_status gw_read_operations(gw_reading *reading, size_t match_limit);
+/* operations.c: intervals and parts, whose `match` is left to be numbered. */
+gw_status gw_read_operations(gw_reading *reading);
 
 /* operations.c: an interval for a kernel in which ranks meet. Returns its index. */
 int32_t gw_add_own_kernel(gw_reading *reading, const gw_activity *kernel, int64_t kind);

@@ -37,6 +37,16 @@ const gw_part *gw_match_dissenter(const gw_model *model, size_t match)
     return NULL;
 }
 
+int32_t gw_first_disagreement(const gw_model *model)
+{
+    const gw_part *first = NULL;
+    for (size_t match = 0; match < model->match_count; match++) {
+        const gw_part *odd = gw_match_dissenter(model, match);
+        first = odd && (!first || odd->arrival < first->arrival) ? odd : first;
+    }
+    return first ? first->match : GW_NONE;
+}
+
 const gw_part *gw_message_partner(const gw_model *model, const gw_part *part)
 {
     if (part->match == GW_NONE || !gw_operation_is_message(part->kind) ||

@@ -15,6 +15,7 @@
 #ifndef GW_ANALYSIS_MODEL_MODEL_H
 #define GW_ANALYSIS_MODEL_MODEL_H
 
+#include "analysis/model/segment.h"
 #include "analysis/model/tally.h"
 #include "analysis/statistics.h"
 #include "analysis/stretches.h"
@@ -23,8 +24,8 @@
 
 enum {
     GW_NONE = -1,
-    /* Indices fit their fields up to here. */
-    GW_MAX_OPERATIONS = (1 << 28) - 1,
+    /* In one segment. Indices fit their fields up to here. */
+    GW_MAX_OPERATIONS = (1 << 26) - 1,
     /* Beside the libraries: a kernel in which ranks meet, of which no library has told. */
     GW_OWN_KERNEL = 127,
 };
@@ -150,8 +151,9 @@ typedef struct {
     int32_t *match_parts; /* each match's in order of arrival, once the waits are found */
     int64_t size;         /* ranks in the job, recorded or not */
     gw_stretch span;      /* of the part of the run that was read */
-    bool aligned;         /* no clock has failed */
-    bool imported;        /* it is a profile from the middle of a run */
+    gw_segment segment;
+    bool aligned;  /* no clock has failed */
+    bool imported; /* it is a profile from the middle of a run */
 } gw_model;
 
 #define GW_EACH_IN(item, vector, first, count)                            \
@@ -272,6 +274,9 @@ bool gw_parts_disagree(const gw_part *a, const gw_part *b);
 
 /* matches.c: a part that disagrees with the match's first, or NULL. */
 const gw_part *gw_match_dissenter(const gw_model *model, size_t match);
+
+/* matches.c: the earliest match that has such a part, or GW_NONE. */
+int32_t gw_first_disagreement(const gw_model *model);
 
 /* matches.c: the other part of a matched message, or NULL. */
 const gw_part *gw_message_partner(const gw_model *model, const gw_part *part);

@@ -9,7 +9,7 @@ enum {
 };
 
 /* A run cannot become more than this many times quicker, whatever a replay says. */
-static double speedup_of(double saved_share)
+double gw_speedup_of(double saved_share)
 {
     return 1 / fmax(1 - fmax(0, saved_share), 1.0 / PARTS_PER_UNIT);
 }
@@ -44,7 +44,7 @@ gw_gain gw_measure_gain(const gw_steps *steps, const gw_outcome *before, const g
     int64_t replayed = before->time - after->time;
     gw_gain gain = GW_UNKNOWN_GAIN;
     gain.time = gw_max(0, gw_min(replayed, gw_min(limit, steps->judged_time - 1)));
-    gain.speedup = speedup_of(gw_ratio(gain.time, steps->judged_time));
+    gain.speedup = gw_speedup_of(gw_ratio(gain.time, steps->judged_time));
     gain.steps = count_main_steps(steps, before, after);
     if ((int64_t)blocks < gw_policy.fewest_steps)
         return gain;
@@ -61,10 +61,10 @@ gw_gain gw_measure_gain(const gw_steps *steps, const gw_outcome *before, const g
     }
     gw_sort_numbers(shares, RESAMPLES);
     double scale = gw_ratio(gain.time, gw_max(1, replayed)) / PARTS_PER_UNIT;
-    double low =
-        speedup_of(scale * (double)gw_quantile(shares, RESAMPLES, (1 - gw_policy.confidence) / 2));
-    double high =
-        speedup_of(scale * (double)gw_quantile(shares, RESAMPLES, (1 + gw_policy.confidence) / 2));
+    double low = gw_speedup_of(
+        scale * (double)gw_quantile(shares, RESAMPLES, (1 - gw_policy.confidence) / 2));
+    double high = gw_speedup_of(
+        scale * (double)gw_quantile(shares, RESAMPLES, (1 + gw_policy.confidence) / 2));
     double margin = (gain.speedup - 1) * gw_policy.model_error;
     gain.low = fmax(1, fmin(low, gain.speedup) - margin);
     gain.high = fmax(high, gain.speedup) + margin;

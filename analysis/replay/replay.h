@@ -43,6 +43,9 @@ typedef struct {
 
 #define GW_UNKNOWN_GAIN ((gw_gain){GW_NULL, NAN, NAN, NAN, 0})
 
+/* gain.c: the speedup from saving a share of the time. */
+double gw_speedup_of(double saved_share);
+
 /* gain.c: what `after` saves on `before`, but no more than `limit`. */
 gw_gain gw_measure_gain(const gw_steps *steps, const gw_outcome *before, const gw_outcome *after,
                         int64_t limit);

@@ -215,9 +215,10 @@
     X(stretch, BOOLEAN, "", "it is a stretch of time, and no step of the program") \
     X(start, INTEGER, "stamp", "the end of the step before") \
     X(duration_ns, INTEGER, "ns", "until the last rank ends it") \
-    X(balanced_ns, INTEGER, "ns", "the same with every rank's excess cut") \
+    X(balanced_ns, INTEGER, "ns", "the same with every rank's excess cut; null in a long run") \
     X(wait_ns, INTEGER, "ns", "all ranks' wait") \
-    X(culprit, INTEGER, "", "the rank with the most excess, if balance gains 5% here")
+    X(culprit, INTEGER, "", "the rank with the most excess, if balance gains 5% here") \
+    X(count, INTEGER, "", "1; in a long run a row is of so many steps, and gives their mean times")
 
 #define GW_CRITICAL_PATH_RESULT(X) \
     X(rank, INTEGER, "", "the rank that the path runs on") \

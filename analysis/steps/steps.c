@@ -55,9 +55,10 @@ static void add_stretches(cutting *c, int64_t after, int64_t last)
  * job's ends with its first operation, which is MPI_Init. */
 static void add_first_phase(cutting *c, int64_t last)
 {
-    if (!c->has_gpu)
+    bool warms_up = c->has_gpu && gw_segment_is_first(c->model->segment);
+    if (!warms_up)
         add_cut(c, 0, true);
-    add_stretches(c, c->has_gpu ? -1 : 0, last);
+    add_stretches(c, warms_up ? -1 : 0, last);
 }
 
 static bool begins_with_a_phase(const cutting *c, int64_t first_cut, int64_t one_step)
@@ -136,15 +137,18 @@ static void choose_cuts(cutting *c)
         add_first_phase(c, last);
         return;
     }
-    if (c->has_gpu)
+    /* What a segment's steps leave out at its edges is start-up only at the edges of the run. */
+    gw_segment segment = c->model->segment;
+    if (c->has_gpu && gw_segment_is_first(segment))
         drop_set_up(c, &found);
     int64_t first_cut = *found.items, last_cut = found.items[found.count - 1];
-    if (begins_with_a_phase(c, first_cut,
+    if (!gw_segment_is_first(segment) ||
+        begins_with_a_phase(c, first_cut,
                             work_between(c, first_cut, last_cut) / (int64_t)(found.count - 1)))
         add_first_phase(c, first_cut);
     GW_EACH (cut, &found)
         add_cut(c, *cut, false);
-    if (ends_with_a_phase(c, first_cut, last_cut, last))
+    if (!gw_segment_is_last(segment) || ends_with_a_phase(c, first_cut, last_cut, last))
         add_stretches(c, last_cut, last);
     free(found.items);
 }
@@ -281,6 +285,16 @@ static void leave_out_slow_start(const gw_model *model, gw_steps *steps)
     }
 }
 
+static void leave_out_margins(gw_segment segment, gw_steps *steps)
+{
+    GW_EACH (step, &steps->all) {
+        step->in_margin = step == steps->all.items && !gw_segment_is_first(segment);
+        step->in_margin |= step > steps->all.items && !gw_segment_owns(segment, step->end);
+        step->judged &= !step->in_margin;
+        step->disturbed &= !step->in_margin;
+    }
+}
+
 gw_steps gw_find_steps(const gw_model *model, const gw_marks *marks)
 {
     gw_steps steps = {.closings = gw_allocate(model->ranks.count, sizeof(int32_t *)),
@@ -303,7 +317,9 @@ gw_steps gw_find_steps(const gw_model *model, const gw_marks *marks)
     for (size_t rank = 0; rank < model->ranks.count; rank++)
         number_tasks(model, &steps, rank);
     find_disturbances(model, marks, &steps);
-    leave_out_slow_start(model, &steps);
+    if (gw_segment_is_first(model->segment))
+        leave_out_slow_start(model, &steps);
+    leave_out_margins(model->segment, &steps);
     for (size_t step = 1; step < steps.all.count; step++) {
         if (!steps.all.items[step].judged)
             continue;

@@ -11,6 +11,7 @@ typedef struct {
     int64_t end;     /* when the last rank ends it */
     bool is_stretch; /* it is no step of the program */
     bool disturbed; /* by a pause in recording, by --metrics, or by a rank that did not record it */
+    bool in_margin; /* it belongs to another segment */
     bool judged;
 } gw_step;
 

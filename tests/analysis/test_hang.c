@@ -12,7 +12,8 @@ static bool stand_still(int step_ms, int64_t time)
     sketch_analyse();
     GW_EACH (rank, &sketch.model.ranks)
         rank->alive.end += time;
-    bool suspected = gw_suspect_hang(&sketch.model, &sketch.steps, &hang);
+    hang = gw_measure_progress(&sketch.model, &sketch.steps);
+    bool suspected = gw_suspect_hang(&sketch.model, &hang);
     for (int rank = 0; rank < 4; rank++)
         hang.ranks[rank].ending.kind = GW_NULL;
     return suspected;

@@ -1,22 +1,23 @@
 /* The figures of the run as a whole. */
 #include "analysis/report/tables/tables.h"
 
-static bool has_gpu(const gw_model *model)
+static bool has_gpu(const gw_summary *summary)
 {
-    GW_EACH (rank, &model->ranks)
-        if (rank->totals.kernels > 0)
+    GW_EACH_SUM (rank, summary, rank)
+        if (rank->sum.totals.kernels > 0)
             return true;
     return false;
 }
 
-static double imbalance_of(const gw_model *model)
+static double imbalance_of(const gw_summary *summary)
 {
-    bool gpu = has_gpu(model);
+    bool gpu = has_gpu(summary);
     int64_t most = 0, sum = 0, count = 0;
-    GW_EACH (rank, &model->ranks) {
-        if ((gpu ? rank->totals.gpu_events : rank->totals.mpi_calls) == 0)
+    GW_EACH_SUM (rank, summary, rank) {
+        const gw_totals *totals = &rank->sum.totals;
+        if ((gpu ? totals->gpu_events : totals->mpi_calls) == 0)
             continue;
-        int64_t useful = gpu ? rank->totals.compute : rank->totals.outside_mpi;
+        int64_t useful = gpu ? totals->compute : totals->outside_mpi;
         most = gw_max(most, useful);
         sum += useful;
         count++;
@@ -43,25 +44,20 @@ static void describe_steps(const gw_analysis *a, gw_job_result *job)
                                           [GW_STEPS_PATTERN] = "pattern",
                                           [GW_STEPS_RANGES] = "ranges",
                                           [GW_STEPS_ASKED] = "step_at"};
-    const gw_steps *steps = &a->steps;
-    int64_t count = 0, time = 0;
-    for (size_t step = 1; step < steps->all.count; step++) {
-        if (steps->all.items[step].judged && !steps->all.items[step].is_stretch) {
-            count++;
-            time += gw_step_time(steps, step);
-        }
-    }
-    job->steps = count ? count : GW_NULL;
-    job->step_ns = count ? time / count : GW_NULL;
-    job->step_source = gw_copy_text(sources[steps->source]);
-    job->step_name = gw_result_text(steps->name);
-    gw_stretch before = {a->model.span.start, steps->judged.items->start};
+    gw_run_figures figures = gw_summary_figures(a->summary);
+    job->steps = figures.step_count ? figures.step_count : GW_NULL;
+    job->step_ns = figures.step_count ? figures.step_time / figures.step_count : GW_NULL;
+    job->step_source = gw_copy_text(sources[a->steps.source]);
+    job->step_name = gw_result_text(a->steps.name);
+    gw_stretch before = {gw_analysed(&a->input).start, GW_NULL};
+    GW_EACH_SUM (segment, a->summary, segment)
+        before.end = gw_known_or(before.end, segment->sum.judged.start);
     job->startup_ns =
         before.end - before.start - gw_stretches_overlap(a->input.pauses, before.start, before.end);
-    job->steady_ns = steps->judged_time;
-    job->judged_share = a->diagnosis.judged_share;
-    job->balance_speedup = a->diagnosis.even_gain.speedup;
-    job->communication_speedup = a->diagnosis.free_transfers.speedup;
+    job->steady_ns = a->whole->judged_time;
+    job->judged_share = a->whole->judged_share;
+    job->balance_speedup = a->whole->even_gain.speedup;
+    job->communication_speedup = a->whole->free_transfers.speedup;
 }
 
 static void describe_job(const gw_analysis *a, gw_job_result *job)
@@ -80,7 +76,7 @@ static void describe_job(const gw_analysis *a, gw_job_result *job)
     job->start = input->start;
     job->duration_ns = input->end - input->start;
     job->recorded_share = recorded_share(input);
-    job->imbalance = imbalance_of(&a->model);
+    job->imbalance = imbalance_of(a->summary);
     job->analysis_version = GW_ANALYSIS_VERSION;
 }
 
@@ -88,8 +84,8 @@ static void list_accounts(const gw_analysis *a)
 {
 #define NAMES(constant, name, words) {name, words},
     static const char *const names[][2] = {GW_ACCOUNTS(NAMES)};
-    const int64_t *times = a->diagnosis.accounts;
-    int64_t whole = a->model.span.end - a->model.span.start;
+    const int64_t *times = a->whole->accounts;
+    int64_t whole = gw_analysed(&a->input).end - gw_analysed(&a->input).start;
     int64_t steady = whole - times[GW_STARTUP] - times[GW_NOT_RECORDED];
     bool stands = a->hang.kind != GW_HANG_NONE;
     for (gw_account account = 0; account < GW_ACCOUNT_COUNT; account++)
@@ -100,42 +96,39 @@ static void list_accounts(const gw_analysis *a)
             .time_ns = times[account],
             .share = gw_ratio(times[account], whole),
             .steady_share = account < GW_STARTUP ? gw_ratio(times[account], steady) : NAN,
-            .speedup = stands ? NAN : a->diagnosis.speedups[account],
+            .speedup = stands ? NAN : a->whole->speedups[account],
         };
 }
 
 static void describe_waiting(const gw_analysis *a, gw_waiting_result *waiting)
 {
-    const gw_diagnosis *d = &a->diagnosis;
+    const gw_diagnosis *d = a->whole;
     *waiting = (gw_waiting_result){
         .total_ns = d->total_wait,
         .startup_ns = d->startup_wait,
         .blame_ns = d->blame,
         .structural_ns = d->structural,
         .unresolved_ns = d->unresolved,
-        .steady_share = gw_ratio(d->total_wait - d->startup_wait, a->steps.judged_time) /
+        .steady_share = gw_ratio(d->total_wait - d->startup_wait, a->whole->judged_time) /
                         (double)a->model.ranks.count};
 }
 
 /* Useful time is compute, or without a GPU all of a rank's own work. */
 static void describe_efficiency(const gw_analysis *a, gw_efficiency_result *row)
 {
-    int64_t time = a->steps.judged_time, sum = 0, count = 0, most_useful = 0, most_own = 0;
-    bool gpu = has_gpu(&a->model);
-    for (size_t rank = 0; rank < a->ledger.count; rank++) {
-        const gw_rank_ledger *ledger = &a->ledger.ranks[rank];
-        if (!ledger->in_step)
+    int64_t time = a->whole->judged_time, sum = 0, count = 0, most_useful = 0, most_own = 0;
+    bool gpu = has_gpu(a->summary);
+    GW_EACH_SUM (rank, a->summary, rank) {
+        if (rank->best.role == GW_NONE)
             continue;
-        int64_t own = gw_min(ledger->own + ledger->accounts[GW_QUEUED], time);
-        int64_t useful = gpu && !gw_rank_has_gpu(&a->model.ranks.items[rank])
-                             ? 0
-                             : gw_min(ledger->accounts[GW_COMPUTE], own);
+        int64_t own = gw_min(rank->sum.own + rank->sum.queued, time);
+        int64_t useful = gpu && rank->sum.totals.compute == 0 ? 0 : gw_min(rank->sum.compute, own);
         sum += useful;
         count++;
         most_useful = gw_max(most_useful, useful);
         most_own = gw_max(most_own, own);
     }
-    int64_t ideal = gw_max(most_own, time - a->diagnosis.free_transfers.time);
+    int64_t ideal = gw_max(most_own, time - a->whole->free_transfers.time);
     row->parallel = gw_ratio(sum, time) / (double)count;
     row->load_balance = gw_ratio(sum, most_useful) / (double)count;
     row->orchestration = gw_ratio(most_useful, most_own);
@@ -173,7 +166,7 @@ gw_status gw_tabulate_job(const gw_analysis *a)
     describe_job(a, job);
     if (a->input.aligned)
         describe_waiting(a, gw_result_row(a->results, GW_R_WAITING, 0));
-    if (a->diagnosis.judged) {
+    if (a->whole->judged) {
         describe_steps(a, job);
         describe_efficiency(a, gw_result_row(a->results, GW_R_EFFICIENCY, 0));
     }

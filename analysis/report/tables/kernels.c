@@ -6,30 +6,35 @@
 /* The ranks that keep no step count as one more role. */
 static size_t role_of(const gw_analysis *a, size_t rank)
 {
-    return (size_t)a->peers.replicas.of_rank[rank] + 1;
+    return (size_t)GW_SUM_ROWS(a->summary, rank)[rank].best.replica + 1;
 }
 
-static void add_rank(const gw_analysis *a, size_t rank, const int64_t *role_sizes, gw_map *rows,
-                     gw_map *roles_seen)
+/* The sums come in order of name. */
+static void add_kernels(const gw_analysis *a, const int64_t *role_sizes)
 {
-    GW_EACH (kernel, &a->model.ranks.items[rank].kernels.all) {
-        size_t at = gw_map_number(rows, (uint64_t)kernel->name);
-        if (at == gw_result_count(a->results, GW_R_KERNELS))
-            *(gw_kernel_result *)gw_result_add(a->results, GW_R_KERNELS) = (gw_kernel_result){
-                .name = gw_cell_text(a, kernel->name),
-                .nccl = kernel->doing == GW_DOING_NCCL,
-                .max_ns = -1,
-            };
-        gw_kernel_result *row = gw_result_row(a->results, GW_R_KERNELS, at);
-        if (gw_set_add(roles_seen, at << 32 | role_of(a, rank)))
+    gw_map roles_seen = {0};
+    gw_kernel_result *row = NULL;
+    int64_t name = GW_NULL;
+    GW_EACH_SUM (kernel, a->summary, kernel) {
+        size_t rank = (size_t)kernel->key.rank;
+        if (!gw_input_shows(&a->input, rank))
+            continue;
+        if (!row || kernel->key.name != name) {
+            name = kernel->key.name;
+            row = gw_result_add(a->results, GW_R_KERNELS);
+            *row = (gw_kernel_result){
+                .name = gw_cell_text(a, name), .nccl = kernel->best.communicates, .max_ns = -1};
+        }
+        if (gw_set_add(&roles_seen, gw_hash_mix((uint64_t)name, role_of(a, rank))))
             row->ranks += role_sizes[role_of(a, rank)];
-        row->launches += kernel->count;
-        row->total_ns += kernel->time;
-        if (kernel->time > row->max_ns) {
-            row->max_ns = kernel->time;
+        row->launches += kernel->sum.count;
+        row->total_ns += kernel->sum.time;
+        if (kernel->sum.time > row->max_ns) {
+            row->max_ns = kernel->sum.time;
             row->max_rank = gw_input_number(&a->input, rank);
         }
     }
+    gw_map_free(&roles_seen);
 }
 
 gw_status gw_tabulate_kernels(const gw_analysis *a)
@@ -38,12 +43,7 @@ gw_status gw_tabulate_kernels(const gw_analysis *a)
     int64_t *role_sizes = gw_allocate(count + 1, sizeof *role_sizes);
     for (size_t rank = 0; rank < count; rank++)
         role_sizes[role_of(a, rank)] += gw_input_shows(&a->input, rank);
-    gw_map rows = {0}, roles_seen = {0};
-    for (size_t rank = 0; rank < count; rank++)
-        if (gw_input_shows(&a->input, rank))
-            add_rank(a, rank, role_sizes, &rows, &roles_seen);
-    gw_map_free(&rows);
-    gw_map_free(&roles_seen);
+    add_kernels(a, role_sizes);
     free(role_sizes);
 
     gw_table *table = &a->results->tables[GW_R_KERNELS];

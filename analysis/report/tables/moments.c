@@ -112,7 +112,8 @@ gw_status gw_tabulate_moments(const gw_analysis *a)
         c.ranks += gw_input_shows(&a->input, rank);
     c.budget = gw_min(MOST_WAITS, gw_max(FEWEST_WAITS, c.ranks * WAITS_PER_RANK));
 
-    if (a->hang.kind != GW_HANG_NONE && a->hang.stuck.count)
+    size_t first = gw_result_count(a->results, GW_R_MOMENTS);
+    if (a->hang.kind != GW_HANG_NONE && a->hang.stuck.count && gw_segment_is_last(a->model.segment))
         add_moment(&c, "hang", NULL, a->hang.stuck.items->since, 0);
     GW_EACH (finding, &a->diagnosis.findings) {
         const gw_task *task = gw_finding_task(&a->model, finding);
@@ -126,8 +127,15 @@ gw_status gw_tabulate_moments(const gw_analysis *a)
     list_waits(&c, -1);
     int64_t reach = gw_max(0, gw_reach_within(&c.reach, c.budget));
     list_waits(&c, reach);
+    GW_EACH (instant, &c.reach.instants) {
+        gw_stretch read = a->model.span;
+        if (!gw_segment_is_whole(a->model.segment))
+            reach =
+                gw_max(0, gw_min(reach, gw_min((*instant - read.start) / 2, read.end - *instant)));
+    }
     for (size_t row = 0; row < c.reach.instants.count && reach < GW_REACH_ALL; row++)
-        ((gw_moment_result *)gw_result_row(a->results, GW_R_MOMENTS, row))->reach_ns = reach;
+        ((gw_moment_result *)gw_result_row(a->results, GW_R_MOMENTS, first + row))->reach_ns =
+            reach;
     free(c.reach.instants.items);
     return GW_OK;
 }

@@ -126,6 +126,16 @@ char *gw_name_operations(const gw_analysis *a, const gw_part *part, bool by_wait
     return name_operation(a, part, same_size * 2 > all, same_ranks * 2 > all);
 }
 
+char *gw_name_segment(const gw_analysis *a)
+{
+    gw_stretch owned = gw_segment_clip(a->model.segment, a->model.span);
+    double length = (double)(owned.end - owned.start) / GW_SECOND;
+    int digits = (int)fmax(0, fmin(9, 1 - floor(log10(length))));
+    return gw_format("from %.*f s to %.*f s", digits,
+                     (double)(owned.start - a->input.start) / GW_SECOND, digits,
+                     (double)(owned.end - a->input.start) / GW_SECOND);
+}
+
 char *gw_name_ending(const gw_ending_row *ending)
 {
     switch (ending->kind) {

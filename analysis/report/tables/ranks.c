@@ -48,43 +48,30 @@ static void add_totals(gw_rank_result *row, const gw_totals *totals)
     row->span_ns = totals->gpu + row->idle_ns;
 }
 
-/* Unknown where a rank communicates and none of that could be matched. */
-static int64_t wait_of(const gw_analysis *a, const gw_rank *rank)
-{
-    int64_t wait = 0;
-    bool matched = false;
-    GW_EACH_INTERVAL (interval, &a->model, rank) {
-        wait += interval->selected ? interval->counted : 0;
-        matched |= interval->matched;
-    }
-    bool communicates = rank->interval_count > 0;
-    return matched || !communicates ? wait : GW_NULL;
-}
-
 gw_status gw_tabulate_ranks(const gw_analysis *a)
 {
     const gw_input *input = &a->input;
     for (size_t rank = 0; rank < input->ranks.count; rank++) {
-        const gw_rank *of = &a->model.ranks.items[rank];
+        const gw_rank_sum *of = &GW_SUM_ROWS(a->summary, rank)[rank];
         const gw_clock_row *clock = gw_input_clock(input, rank);
         gw_rank_result *row = gw_result_add(a->results, GW_R_RANKS);
         row->rank = gw_input_number(input, rank);
         row->host = gw_cell_text(a, input->ranks.items[rank].host);
         row->complete = input->ranks.items[rank].complete == 1;
         row->cores = gw_cell_text(a, gw_input_process(input, rank)->cores);
-        int32_t role = a->peers.replicas.of_rank[rank];
-        row->role = role == GW_NONE ? GW_NULL : role;
+        row->role = of->best.replica == GW_NONE ? GW_NULL : of->best.replica;
         row->ending = gw_name_ending(&input->endings[rank]);
         row->last_seen =
             gw_known_or(input->endings[rank].time, gw_input_process(input, rank)->last_seen);
         row->clock_offset_ns = clock->offset;
         if (clock->below != GW_NULL && clock->above != GW_NULL)
             row->clock_bound_ns = gw_max(clock->below, clock->above);
-        add_totals(row, &of->totals);
-        row->wait_ns = wait_of(a, of);
-        if (a->diagnosis.judged && a->diagnosis.doubt != GW_DOUBT_NO_MATCHES) {
-            row->blame_ns = a->diagnosis.ranks[rank].blame;
-            row->excess_ns = a->diagnosis.ranks[rank].excess;
+        add_totals(row, &of->sum.totals);
+        /* Unknown where a rank communicates and none of that could be matched. */
+        row->wait_ns = of->sum.matched || !of->sum.intervals ? of->sum.wait : GW_NULL;
+        if (a->whole->judged && a->whole->doubt != GW_DOUBT_NO_MATCHES) {
+            row->blame_ns = a->whole->ranks[rank].blame;
+            row->excess_ns = a->whole->ranks[rank].excess;
         }
     }
     add_devices(a);

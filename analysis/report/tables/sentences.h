@@ -4,6 +4,8 @@
 
 #include "analysis/report/tables/tables.h"
 
+extern const char *const gw_finding_names[]; /* verdict.c */
+
 /* verdict_text.c: a sentence to a line. `hosts` are those whose ranks are all the culprits, or
  * NULL. */
 char *gw_verdict_text(const gw_analysis *a, const char *hosts);

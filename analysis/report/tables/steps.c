@@ -1,43 +1,47 @@
 /* Each step, and the hiccups among them. */
 #include "analysis/report/tables/tables.h"
 
-static void list_hiccups(const gw_analysis *a)
+/* The number of each segment's first step; to be freed. */
+static int64_t *number_steps(const gw_summary *summary)
 {
-    GW_EACH (step, &a->diagnosis.hiccups) {
-        const gw_step_cost *cost = &a->diagnosis.steps[*step];
-        *(gw_hiccup_result *)gw_result_add(a->results, GW_R_HICCUPS) =
-            (gw_hiccup_result){*step, a->steps.all.items[*step - 1].end,
-                               gw_input_number(&a->input, (size_t)cost->latest_rank),
-                               gw_cell_resource(cost->resource), cost->most_late};
-    }
+    int64_t *firsts = gw_allocate(gw_sums_count(GW_SUMS(summary, segment)) + 1, sizeof *firsts);
+    GW_EACH_SUM (segment, summary, segment)
+        firsts[segment->key.index + 1] = firsts[segment->key.index] + segment->sum.steps;
+    return firsts;
+}
+
+static void list_hiccups(const gw_analysis *a, const int64_t *firsts)
+{
+    GW_EACH_SUM (hiccup, a->summary, hiccup)
+        if (hiccup->sum.time > a->whole->judged_time / GW_FINEST_HICCUP)
+            *(gw_hiccup_result *)gw_result_add(a->results, GW_R_HICCUPS) = (gw_hiccup_result){
+                firsts[hiccup->key.segment] + hiccup->key.step, hiccup->sum.start,
+                gw_input_number(&a->input, (size_t)hiccup->sum.rank),
+                gw_cell_resource((gw_resource)hiccup->sum.resource), hiccup->sum.time};
+    gw_table *table = &a->results->tables[GW_R_HICCUPS];
+    gw_table_sort_down(table, GW_COLUMN(gw_hiccup_result, time_ns));
+    gw_table_truncate(table, (size_t)gw_min((int64_t)table->row_count, GW_HICCUPS_LISTED));
 }
 
 gw_status gw_tabulate_steps(const gw_analysis *a)
 {
-    if (!a->diagnosis.judged)
+    if (!a->whole->judged)
         return GW_OK;
-    int64_t start = a->model.span.start;
-    GW_EACH (step, &a->steps.all) {
+    int64_t *firsts = number_steps(a->summary);
+    GW_EACH_SUM (steps, a->summary, step) {
         gw_step_result *row = gw_result_add(a->results, GW_R_STEPS);
-        row->step = step - a->steps.all.items;
-        const gw_step_cost *cost = &a->diagnosis.steps[row->step];
-        row->steady = step->judged;
-        row->stretch = step->is_stretch;
-        row->start = start;
-        row->duration_ns = step->end - start;
-        row->wait_ns = 0;
-        if (row->steady)
-            row->balanced_ns = cost->even_time;
-        if (cost->slow && cost->latest_rank != GW_NONE)
-            row->culprit = gw_input_number(&a->input, (size_t)cost->latest_rank);
-        start = step->end;
+        row->step = firsts[steps->key.segment] + steps->key.first;
+        row->count = steps->sum.count;
+        row->steady = steps->sum.judged;
+        row->stretch = steps->sum.is_stretch;
+        row->start = steps->sum.start;
+        row->duration_ns = steps->sum.time / row->count;
+        row->wait_ns = steps->sum.wait / row->count;
+        row->balanced_ns = steps->sum.even_time;
+        if (steps->sum.culprit != GW_NULL)
+            row->culprit = gw_input_number(&a->input, (size_t)steps->sum.culprit);
     }
-    GW_EACH (interval, &a->model.intervals) {
-        size_t step = gw_step_of(&a->steps, interval);
-        if (interval->selected && step < a->steps.all.count)
-            ((gw_step_result *)gw_result_row(a->results, GW_R_STEPS, step))->wait_ns +=
-                interval->counted;
-    }
-    list_hiccups(a);
+    list_hiccups(a, firsts);
+    free(firsts);
     return GW_OK;
 }

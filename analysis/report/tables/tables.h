@@ -9,15 +9,26 @@
 #include "analysis/load/load.h"
 #include "analysis/report/phrase.h"
 #include "analysis/report/results.h"
+#include "analysis/summary/summary.h"
 #include "base/units.h"
 
 /* It rises with every change to what the stored results mean. */
 enum {
-    GW_ANALYSIS_VERSION = 2
+    GW_ANALYSIS_VERSION = 3
 };
 
 typedef struct {
+    /* Of the whole run. They belong to whoever runs the stages. */
     gw_input input;
+    const gw_summary *summary;
+    const gw_numbers *bins;    /* the edges of the heat map's */
+    const gw_diagnosis *whole; /* its verdict, ledger, gains and blame */
+    gw_hang hang;
+    gw_results *results;
+
+    /* Of one segment, which is all there is of a short run. A total must not be taken from these.
+     */
+    gw_input part;
     gw_marks marks;
     gw_model model;
     gw_steps steps;
@@ -25,11 +36,12 @@ typedef struct {
     gw_peers peers;
     gw_traffic traffic;
     gw_diagnosis diagnosis;
-    gw_hang hang;
-    gw_results *results;
 } gw_analysis;
 
-/* tables.c: runs them all. */
+/* tables.c: those of the findings that the segment shows. */
+gw_status gw_tabulate_segment(const gw_analysis *a);
+
+/* tables.c: those and all others, from the segment that shows the verdict. */
 gw_status gw_tabulate(const gw_analysis *a);
 
 gw_status gw_tabulate_ranks(const gw_analysis *a);
@@ -45,9 +57,11 @@ gw_status gw_tabulate_migrations(const gw_analysis *a);
 gw_status gw_tabulate_warnings(const gw_analysis *a);
 gw_status gw_tabulate_traffic(const gw_analysis *a); /* operations, communicators and pairs */
 gw_status gw_tabulate_hang(const gw_analysis *a);    /* stuck and absent */
-gw_status gw_tabulate_verdict(const gw_analysis *a); /* and culprits and findings */
-gw_status gw_tabulate_heat(const gw_analysis *a);    /* and bins */
-gw_status gw_tabulate_moments(const gw_analysis *a); /* and waits */
+gw_status gw_tabulate_verdict(const gw_analysis *a);
+gw_status gw_tabulate_findings(const gw_analysis *a);     /* and culprits */
+gw_status gw_tabulate_disagreement(const gw_analysis *a); /* a warning */
+gw_status gw_tabulate_heat(const gw_analysis *a);         /* and bins */
+gw_status gw_tabulate_moments(const gw_analysis *a);      /* and waits */
 
 /* Whether it was judged by the program's own steps, and enough of them to speak of steps. */
 static inline bool gw_has_steps(const gw_analysis *a)
@@ -58,6 +72,12 @@ static inline bool gw_has_steps(const gw_analysis *a)
 static inline const char *gw_word_for_steps(const gw_analysis *a)
 {
     return gw_has_steps(a) ? "steps" : "stretches of the run";
+}
+
+/* The time that is analysed. */
+static inline gw_stretch gw_analysed(const gw_input *input)
+{
+    return (gw_stretch){gw_max(input->start, input->from), gw_min(input->end, input->to)};
 }
 
 static inline bool gw_hangs(const gw_analysis *a)
@@ -97,6 +117,9 @@ char *gw_name_operation(const gw_analysis *a, const gw_part *part);
 
 /* The same for all operations of its kind: with a size and ranks only if most have those. */
 char *gw_name_operations(const gw_analysis *a, const gw_part *part, bool by_wait);
+
+/* As in "from 12 s to 13.5 s": the time that a long run's segment owns. */
+char *gw_name_segment(const gw_analysis *a);
 
 /* As in "exit 0"; NULL if it is not known. */
 char *gw_name_ending(const gw_ending_row *ending);

@@ -1,5 +1,6 @@
 /* Operations by class, the communicators, and the send/receive matrix. */
 #include "analysis/report/tables/tables.h"
+#include "analysis/summary/survey.h"
 
 static char *cell_library(int64_t library)
 {
@@ -9,7 +10,6 @@ static char *cell_library(int64_t library)
 
 static void add_class(const gw_analysis *a, const gw_traffic_class *class)
 {
-    const gw_part *last = class->parts.items[class->parts.count - 1];
     *(gw_operation_result *)gw_result_add(a->results, GW_R_OPERATIONS) = (gw_operation_result){
         .library = cell_library(class->library),
         .communicator = class->communicator == GW_NONE ? GW_NULL : class->communicator,
@@ -28,12 +28,12 @@ static void add_class(const gw_analysis *a, const gw_traffic_class *class)
         .busbw_p95 = class->rates[2] * class->bus_factor,
         .raw_busbw = class->raw_rate * class->bus_factor,
         .exposed = gw_ratio(class->exposed, class->wait + class->transfer),
-        .algorithm = gw_cell_text(a, last->algorithm),
-        .protocol = gw_cell_text(a, last->protocol),
+        .algorithm = gw_cell_text(a, class->algorithm),
+        .protocol = gw_cell_text(a, class->protocol),
     };
 }
 
-static void add_communicator(const gw_analysis *a, size_t id)
+static void add_communicator(const gw_analysis *a, size_t id, const gw_fit *fit)
 {
     const gw_communicator_row *row = &a->model.communicators[id];
     *(gw_communicator_result *)gw_result_add(a->results, GW_R_COMMUNICATORS) =
@@ -44,27 +44,29 @@ static void add_communicator(const gw_analysis *a, size_t id)
             .size = row->size,
             .ranks = gw_cell_ranks(a, &a->model.members[id]),
             .hosts = gw_count_hosts(&a->model, &a->model.members[id]),
-            .operations = a->traffic.fits[id].operations,
-            .latency_ns = a->traffic.fits[id].latency,
-            .bandwidth = a->traffic.fits[id].bandwidth,
+            .operations = fit->operations,
+            .latency_ns = fit->latency,
+            .bandwidth = fit->bandwidth,
         };
 }
 
 gw_status gw_tabulate_traffic(const gw_analysis *a)
 {
-    GW_EACH (class, &a->traffic.classes)
+    gw_traffic traffic = gw_summary_traffic(a->summary, &a->model);
+    GW_EACH (class, &traffic.classes)
         add_class(a, class);
     for (size_t id = 0; id < a->model.communicator_count; id++)
-        add_communicator(a, id);
-    GW_EACH (pair, &a->traffic.pairs)
+        add_communicator(a, id, &traffic.fits[id]);
+    GW_EACH (pair, &traffic.pairs)
         *(gw_pair_result *)gw_result_add(a->results, GW_R_PAIRS) =
             (gw_pair_result){gw_input_number(&a->input, (size_t)pair->sender),
                              gw_input_number(&a->input, (size_t)pair->receiver),
                              cell_library(pair->library),
                              pair->messages,
                              pair->bytes,
-                             pair->bandwidth,
+                             pair->timed_bytes ? gw_ratio(pair->timed_bytes, pair->time) : NAN,
                              pair->slowdown};
+    gw_traffic_free(&traffic);
     gw_table_sort_down(&a->results->tables[GW_R_PAIRS], GW_COLUMN(gw_pair_result, slowdown));
     return GW_OK;
 }

@@ -3,7 +3,7 @@
 #include "analysis/report/tables/sentences.h"
 
 #define NAME(constant, name) name,
-static const char *const finding_names[] = {GW_FINDING_KINDS(NAME)};
+const char *const gw_finding_names[] = {GW_FINDING_KINDS(NAME)};
 static const char *const reason_names[] = {GW_REASONS(NAME)};
 
 static void add_cause(const gw_analysis *a, const gw_cause *cause)
@@ -31,13 +31,20 @@ static void add_cause(const gw_analysis *a, const gw_cause *cause)
 static void add_finding(const gw_analysis *a, const gw_finding *finding)
 {
     const gw_task *task = gw_finding_task(&a->model, finding);
+    char *evidence = gw_finding_evidence(a, finding);
+    if (!gw_segment_is_whole(a->model.segment) && finding->kind != GW_FOUND_AFTER_STEPS) {
+        char *when = gw_name_segment(a), *seen = gw_format("(As seen %s.)", when);
+        gw_result_append(&evidence, " ", seen);
+        free(seen);
+        free(when);
+    }
     *(gw_finding_result *)gw_result_add(a->results, GW_R_FINDINGS) = (gw_finding_result){
-        .kind = gw_copy_text(finding_names[finding->kind]),
+        .kind = gw_copy_text(gw_finding_names[finding->kind]),
         .gain_ns = finding->gain.time,
         .speedup = finding->gain.speedup,
         .speedup_low = finding->gain.low,
         .speedup_high = finding->gain.high,
-        .evidence = gw_finding_evidence(a, finding),
+        .evidence = evidence,
         .advice = gw_finding_advice(a, finding),
         .rank = task ? gw_input_number(&a->input, (size_t)task->rank) : GW_NULL,
         .at = task ? task->start : GW_NULL,
@@ -77,8 +84,11 @@ static bool describe_straggler(const gw_analysis *a, gw_verdict_result *verdict)
     verdict->speedup_if_shared = culprits->if_shared.speedup;
     if (culprits->causes.count)
         verdict->cause = gw_cell_resource(culprits->causes.items->resource);
+    bool throughout =
+        gw_segment_is_whole(a->model.segment) || a->diagnosis.lead->extent >= gw_policy.mostly;
     if (culprits->causes.count && gw_has_steps(a))
-        verdict->pattern = gw_copy_text(culprits->are_occasional ? "occasional" : "steady");
+        verdict->pattern =
+            gw_copy_text(culprits->are_occasional || !throughout ? "occasional" : "steady");
     return find_slow_hosts(a, &verdict->hosts) == culprits->ranks.count && !culprits->are_stages;
 }
 
@@ -115,7 +125,7 @@ static void describe_hang(const gw_analysis *a, gw_verdict_result *verdict)
     verdict->pattern = gw_result_text(patterns[a->hang.kind]);
 }
 
-gw_status gw_tabulate_verdict(const gw_analysis *a)
+gw_status gw_tabulate_findings(const gw_analysis *a)
 {
     GW_EACH (finding, &a->diagnosis.findings) {
         add_finding(a, finding);
@@ -123,6 +133,12 @@ gw_status gw_tabulate_verdict(const gw_analysis *a)
             GW_EACH (cause, &finding->late.culprits->causes)
                 add_cause(a, cause);
     }
+    gw_table_sort_down(&a->results->tables[GW_R_FINDINGS], GW_COLUMN(gw_finding_result, gain_ns));
+    return GW_OK;
+}
+
+gw_status gw_tabulate_verdict(const gw_analysis *a)
+{
     gw_verdict_result *verdict = gw_result_row(a->results, GW_R_VERDICT, 0);
     bool whole_hosts = false;
     if (a->hang.kind != GW_HANG_NONE)

@@ -137,12 +137,17 @@ static void say_lead(const speech *s, const char *hosts)
             say_other_gain(s, lead->rotating.remedy, lead->rotating.if_removed);
         gw_say(s->out, "", gw_finding_evidence(s->a, lead), "\n");
     }
+    if (!gw_segment_is_whole(s->a->model.segment)) {
+        fprintf(s->out, "This shows in %s of the run. The gain is the whole run's,",
+                gw_show_percentage(fmin(1, lead->extent)).text);
+        gw_say(s->out, " and the details are as seen ", gw_name_segment(s->a), ".\n");
+    }
     gw_say(s->out, "Try: ", gw_finding_advice(s->a, lead), "\n");
 }
 
 static gw_shown share_of(const speech *s, int64_t time)
 {
-    return gw_show_percentage(gw_ratio(time, s->a->steps.judged_time));
+    return gw_show_percentage(gw_ratio(time, s->a->whole->judged_time));
 }
 
 static void say_balanced(const speech *s)
@@ -151,17 +156,20 @@ static void say_balanced(const speech *s)
               ? "Nothing holds the job back"
               : "The job is balanced: no rank, host or transfer holds it back by much",
           s->out);
-    fprintf(s->out, ".\nIt computes %s of the time", share_of(s, s->d->accounts[GW_COMPUTE]).text);
+    fprintf(s->out, ".\nIt computes %s of the time",
+            share_of(s, s->a->whole->accounts[GW_COMPUTE]).text);
     if (s->a->model.ranks.count > 1)
-        fprintf(s->out, ", and waits %s. With free communication it would be %.2fx faster",
-                share_of(s, s->d->accounts[GW_LATE_PEER] + s->d->accounts[GW_STRUCTURAL]).text,
-                s->d->free_transfers.speedup);
+        fprintf(
+            s->out, ", and waits %s. With free communication it would be %.2fx faster",
+            share_of(s, s->a->whole->accounts[GW_LATE_PEER] + s->a->whole->accounts[GW_STRUCTURAL])
+                .text,
+            s->a->whole->free_transfers.speedup);
     fputs(".\n", s->out);
-    const gw_finding *largest = s->d->findings.items;
-    if (s->d->findings.count && largest->gain.speedup >= gw_policy.balance_matters) {
-        fprintf(s->out, "The largest finding gains %.2fx. ", largest->gain.speedup);
-        gw_say(s->out, "", gw_finding_evidence(s->a, largest), "\n");
-    }
+    const gw_finding_result *largest =
+        s->a->whole->findings.count ? gw_result_row(s->a->results, GW_R_FINDINGS, 0) : NULL;
+    if (largest && largest->speedup >= gw_policy.balance_matters)
+        fprintf(s->out, "The largest finding gains %.2fx. %s\n", largest->speedup,
+                largest->evidence);
 }
 
 static void say_unknown(const speech *s)
@@ -205,7 +213,7 @@ static void say_unknown(const speech *s)
     gw_doubt doubt = s->d->doubt;
     bool has_share = doubt >= GW_DOUBT_UNMATCHED && doubt <= GW_DOUBT_HELD_QUEUES;
     fprintf(s->out, "No verdict: %s%s%s\n",
-            has_share ? share_of(s, s->d->accounts[GW_NOT_UNDERSTOOD]).text : "",
+            has_share ? share_of(s, s->a->whole->accounts[GW_NOT_UNDERSTOOD]).text : "",
             has_share ? " " : "", doubts[doubt]);
     if (doubt == GW_DOUBT_NO_EVENTS)
         fputs(s->a->model.imported ? "Try: Record the GPU too: activities=[ProfilerActivity.CPU, "
@@ -218,11 +226,12 @@ static void say_unknown(const speech *s)
 
 static void say_coverage(const speech *s)
 {
-    if (!s->d->judged || s->a->hang.kind != GW_HANG_NONE ||
+    if (!s->a->whole->judged || s->a->hang.kind != GW_HANG_NONE ||
         (s->d->doubt != GW_NO_DOUBT && s->d->doubt != GW_DOUBT_LITTLE_JUDGED))
         return;
     fprintf(s->out, "This covers %s of the time after %s of start-up.\n",
-            gw_show_percentage(s->d->judged_share).text, gw_show_duration(s->job->startup_ns).text);
+            gw_show_percentage(s->job->judged_share).text,
+            gw_show_duration(s->job->startup_ns).text);
 }
 
 static void say_sampling(const speech *s)
@@ -307,9 +316,12 @@ char *gw_verdict_text(const gw_analysis *a, const char *hosts)
     fputs(crashed && !gw_hangs(a) ? "" : endings, s.out);
     free(endings);
     say_sampling(&s);
-    GW_EACH (finding, &s.d->findings)
-        if (finding->kind == GW_FOUND_AFTER_STEPS && a->hang.kind == GW_HANG_NONE)
-            gw_say(s.out, "", gw_finding_evidence(a, finding), "\n");
+    for (size_t i = 0; i < gw_result_count(a->results, GW_R_FINDINGS); i++) {
+        const gw_finding_result *finding = gw_result_row(a->results, GW_R_FINDINGS, i);
+        if (strcmp(finding->kind, gw_finding_names[GW_FOUND_AFTER_STEPS]) == 0 &&
+            a->hang.kind == GW_HANG_NONE)
+            fprintf(s.out, "%s\n", finding->evidence);
+    }
     say_coverage(&s);
     say_basis(s);
     char *text = gw_draft_close(&draft), *end = text + strlen(text);

@@ -157,21 +157,18 @@ static char *describe_side(const gw_analysis *a, size_t match, const gw_part *si
 }
 
 /* Only the first is told: one skipped collective makes all later ones disagree. */
-static void add_disagreement(const gw_analysis *a)
+gw_status gw_tabulate_disagreement(const gw_analysis *a)
 {
     const gw_model *model = &a->model;
-    for (size_t match = 0; match < model->match_count; match++) {
-        const gw_part *odd = gw_match_dissenter(model, match);
-        if (!odd)
-            continue;
-        char *one = describe_side(a, match, &model->parts.items[*gw_match_parts(model, match)]);
-        char *other = describe_side(a, match, odd);
-        warn(a, &(gw_numbers){0},
-             gw_format("Ranks disagree on a collective: %s where %s", one, other));
-        free(one);
-        free(other);
-        return;
-    }
+    if (gw_summary_disagreement(a->summary) != (int64_t)model->segment.index)
+        return GW_OK;
+    size_t match = (size_t)gw_first_disagreement(model);
+    char *one = describe_side(a, match, &model->parts.items[*gw_match_parts(model, match)]);
+    char *other = describe_side(a, match, gw_match_dissenter(model, match));
+    warn(a, &(gw_numbers){0}, gw_format("Ranks disagree on a collective: %s where %s", one, other));
+    free(one);
+    free(other);
+    return GW_OK;
 }
 
 gw_status gw_tabulate_warnings(const gw_analysis *a)
@@ -179,7 +176,6 @@ gw_status gw_tabulate_warnings(const gw_analysis *a)
     gw_status status = add_notes(a);
     if (status == GW_OK)
         status = add_replays(a);
-    add_disagreement(a);
     add_placement(a);
     add_differing_settings(a);
     return status;

@@ -1,0 +1,200 @@
+#include "analysis/long_run.h"
+
+#include "analysis/summary/conclusion.h"
+#include "analysis/summary/survey.h"
+#include "base/parallel.h"
+#include "team/team.h"
+
+typedef struct {
+    const gw_subject *subject;
+    gw_numbers bins;
+    gw_summary summary;
+    gw_suspects suspects;
+    gw_trends trends;
+    gw_clusters clusters;
+    gw_analysis held; /* the segment that was diagnosed last */
+    gw_diagnosis whole;
+    gw_hang hang;
+} long_run;
+
+static void carry_summary(void *summary, gw_parcel *parcel, int member)
+{
+    (void)member;
+    gw_numbers words = parcel->arrived ? (gw_numbers){0} : gw_summary_pack(summary);
+    gw_carry_vector(parcel, &words);
+    if (parcel->arrived)
+        gw_summary_add_packed(summary, words.items);
+    else
+        gw_summary_free(summary);
+    free(words.items);
+}
+
+static gw_status add_up(long_run *run, gw_status status)
+{
+    status = gw_team_agree(status);
+    if (status == GW_OK)
+        gw_team_reduce(carry_summary, &run->summary);
+    gw_summary_sort(&run->summary);
+    return status;
+}
+
+/* Segments that are surveyed side by side. */
+typedef struct {
+    const long_run *run;
+    size_t first;
+    gw_summary *summaries;
+} batch;
+
+static gw_status survey_segment(void *context, size_t index)
+{
+    const batch *b = context;
+    gw_analysis a;
+    gw_status status = gw_examine(b->run->subject, b->first + index, &a);
+    gw_evidence e = gw_evidence_of(&a);
+    if (status == GW_OK)
+        gw_survey(&b->summaries[index], &e, NULL, &b->run->bins);
+    gw_analysis_free(&a);
+    return status;
+}
+
+static gw_status survey(long_run *run)
+{
+    const gw_segments *segments = &run->subject->segments;
+    size_t member = (size_t)gw_team_member(), members = (size_t)gw_team_size();
+    size_t after = (member + 1) * segments->all.count / members;
+    size_t most = (size_t)gw_min((int64_t)segments->at_once, (int64_t)gw_parallel_cores());
+    batch b = {run, member * segments->all.count / members, gw_allocate(most, sizeof(gw_summary))};
+    gw_status status = GW_OK;
+    for (; b.first < after && status == GW_OK; b.first += most) {
+        size_t count = after - b.first < most ? after - b.first : most;
+        for (size_t i = 0; i < count; i++)
+            b.summaries[i] = gw_summary_empty();
+        status = gw_parallel_try(count, survey_segment, &b);
+        for (size_t i = 0; i < count; i++)
+            gw_summary_absorb(&run->summary, &b.summaries[i]);
+    }
+    free(b.summaries);
+    return add_up(run, status);
+}
+
+static void carry_plan(void *context, gw_parcel *parcel, int member)
+{
+    long_run *run = context;
+    (void)member;
+    for (size_t reading = 0; reading < GW_READINGS; reading++)
+        gw_carry_vector(parcel, &run->suspects.readings[reading]);
+    gw_carry_vector(parcel, &run->trends);
+    gw_carry_vector(parcel, &run->clusters);
+}
+
+static gw_status plan_replays(long_run *run)
+{
+    gw_status status = GW_OK;
+    if (gw_team_leads()) {
+        run->suspects = gw_summary_suspects(&run->summary);
+        run->trends = gw_summary_trends(&run->summary);
+        run->clusters = gw_find_clusters(&run->summary, &run->suspects);
+        if (run->subject->input.step_at && gw_summary_figures(&run->summary).step_count == 0)
+            status = gw_refuse_step_at(&run->subject->input, 0);
+    }
+    gw_team_announce(carry_plan, run);
+    return gw_team_agree(status);
+}
+
+static gw_status hold(long_run *run, size_t segment)
+{
+    gw_analysis *a = &run->held;
+    if (a->model.segment.count && a->model.segment.index == segment)
+        return GW_OK;
+    gw_analysis_free(a);
+    gw_status status = gw_examine(run->subject, segment, a);
+    return status == GW_OK ? gw_examine_causes(a, &run->suspects, &run->trends) : status;
+}
+
+/* The leader ends with the longest cluster's, which mostly shows the verdict too. */
+static gw_status replay(long_run *run)
+{
+    gw_status status = GW_OK;
+    for (size_t i = run->clusters.count; i-- > 0 && status == GW_OK;) {
+        const gw_cluster *cluster = &run->clusters.items[i];
+        const gw_diagnosis *d = &run->held.diagnosis;
+        if (i % (size_t)gw_team_size() != (size_t)gw_team_member())
+            continue;
+        status = hold(run, cluster->segment);
+        if (status != GW_OK || !d->judged)
+            continue;
+        gw_evidence e = gw_evidence_of(&run->held);
+        gw_survey_gains(&run->summary, &e, d, cluster);
+        status =
+            gw_survey_critical_path(&run->summary, &e, gw_ratio(cluster->time, d->judged_time));
+    }
+    return add_up(run, status);
+}
+
+static gw_status conclude(long_run *run)
+{
+    if (hold(run, run->clusters.count ? run->clusters.items->segment : 0) != GW_OK)
+        return GW_FAILED;
+    gw_evidence typical = gw_evidence_of(&run->held);
+    gw_conclude(&run->summary, &run->suspects, &typical, &run->held.diagnosis,
+                gw_analysed(&run->subject->input), &run->whole);
+    return gw_examine_ending(&run->held, &run->summary, &run->hang);
+}
+
+static gw_status tabulate(long_run *run, size_t segment, gw_status (*make)(const gw_analysis *))
+{
+    gw_analysis *a = &run->held;
+    if (hold(run, segment) != GW_OK)
+        return GW_FAILED;
+    gw_adopt_conclusion(&run->summary, &run->whole, segment, &a->diagnosis);
+    a->summary = &run->summary;
+    a->bins = &run->bins;
+    a->whole = &run->whole;
+    a->hang = run->hang;
+    return make(a);
+}
+
+static gw_status describe(long_run *run)
+{
+    size_t main = run->hang.kind != GW_HANG_NONE ? run->subject->segments.all.count - 1
+                  : run->whole.lead              ? run->whole.lead->segment
+                                                 : run->held.model.segment.index;
+    gw_numbers others = {0};
+    gw_push(&others, gw_summary_disagreement(&run->summary));
+    GW_EACH (finding, &run->whole.findings)
+        gw_push(&others, (int64_t)finding->segment);
+    gw_sort_numbers(others.items, others.count);
+    gw_status status = GW_OK;
+    GW_EACH (other, &others)
+        if (status == GW_OK && *other != GW_NONE && *other != (int64_t)main &&
+            (other == others.items || other[-1] != *other))
+            status = tabulate(run, (size_t)*other, gw_tabulate_segment);
+    free(others.items);
+    return status == GW_OK ? tabulate(run, main, gw_tabulate) : status;
+}
+
+gw_status gw_analyse_long_run(const gw_subject *subject)
+{
+    long_run run = {subject,
+                    gw_make_bins(gw_analysed(&subject->input), subject->segments.busy,
+                                 subject->input.ranks.count, NULL),
+                    .summary = gw_summary_empty()};
+    gw_status status = survey(&run);
+    if (status == GW_OK)
+        status = plan_replays(&run);
+    if (status == GW_OK)
+        status = replay(&run);
+    if (status == GW_OK && gw_team_leads())
+        status = conclude(&run);
+    if (status == GW_OK && gw_team_leads())
+        status = describe(&run);
+    gw_hang_free(&run.hang);
+    gw_diagnosis_free(&run.whole);
+    gw_analysis_free(&run.held);
+    free(run.clusters.items);
+    free(run.trends.items);
+    gw_suspects_free(&run.suspects);
+    gw_summary_free(&run.summary);
+    free(run.bins.items);
+    return status;
+}
