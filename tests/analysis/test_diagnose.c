@@ -41,9 +41,13 @@ static void diagnose(details planted)
     gw_traffic_free(&traffic);
     sketch_analyse();
     traffic = gw_sort_traffic(&sketch.model, &sketch.steps, NULL);
-    gw_evidence evidence = {
-        &sketch.model, &sketch.steps,    &sketch.ledger,           &sketch.peers,
-        &traffic,      &sketch.schedule, {fill_profiles, &planted}};
+    gw_evidence evidence = {&sketch.model,
+                            &sketch.steps,
+                            &sketch.ledger,
+                            &sketch.peers,
+                            &traffic,
+                            &sketch.schedule,
+                            .profiler = {fill_profiles, &planted}};
     assert_int_equal(gw_diagnose(&evidence, &found), GW_OK);
 }
 
