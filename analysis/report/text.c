@@ -327,7 +327,9 @@ gw_status gw_render_text(FILE *out, const gw_report *report)
         print_section(out, report, GW_R_COMPARISON, true);
     if (gw_report_is_series(report)) {
         print_section(out, report, GW_R_RUNS, false);
-        print_section(out, report, GW_R_CHANGES, false);
+        const gw_run_result *first = gw_result_row(report->results, GW_R_RUNS, 0);
+        if (isnan(first->efficiency)) /* in a scaling study, everything changes */
+            print_section(out, report, GW_R_CHANGES, false);
         return GW_OK;
     }
     for (size_t i = 0; i < GW_COUNT_OF(default_sections); i++) {

@@ -1,11 +1,12 @@
-"""Opens the HTML report as a file in headless Chromium. No case may log an error, or leave a
-missing value on the page."""
+"""Opens the HTML report as a file in headless Chromium, or in Firefox if PAGE_BROWSER says so. No
+case may log an error, or leave a missing value on the page."""
 
 import os
 import re
 import shutil
 
 import pytest
+from firefox import start_firefox
 from runs import report
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
@@ -16,6 +17,15 @@ FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync --window-size=1300,900"
 ).split()
+
+IN_FIREFOX = os.environ.get("PAGE_BROWSER") == "firefox"
+
+# Firefox does not hand its log to Selenium.
+NOTE_ERRORS = b"""<head><script>
+    errors = [];
+    addEventListener("error", (event) => errors.push(event.message));
+    document.currentScript.remove();
+</script>"""
 
 # Where a canvas has exactly one of the theme's colours, as stretches of rows and of columns.
 FIND_COLOUR = """
@@ -41,7 +51,20 @@ class Page:
         self.browser, self.path = browser, folder / "report.html"
 
     def open(self, run, *options, theme="light", size=None, edit=lambda html: html):
-        self.path.write_bytes(edit(report(run, "html", *options)))
+        self.path.write_bytes(edit(report(run, "html", *options)).replace(b"<head>", NOTE_ERRORS, 1))
+        if IN_FIREFOX:
+            self.resize(*size or (1300, 760))
+        else:
+            self.emulate(theme, size)
+        self.browser.get(self.path.as_uri())
+        self.settle()
+        return self
+
+    def resize(self, width, height):
+        frame = self.script("return [outerWidth - innerWidth, outerHeight - innerHeight]")
+        self.browser.set_window_rect(width=width + frame[0], height=height + frame[1])
+
+    def emulate(self, theme, size):
         width, height = size or (0, 0)  # 0 is the window's
         self.browser.execute_cdp_cmd(
             "Emulation.setDeviceMetricsOverride",
@@ -51,9 +74,15 @@ class Page:
             "Emulation.setEmulatedMedia",
             {"features": [{"name": "prefers-color-scheme", "value": theme}]},
         )
-        self.browser.get(self.path.as_uri())
+
+    def script(self, *script_and_arguments):
+        return self.browser.execute_script(*script_and_arguments)
+
+    def in_window(self, selector):
+        """Whether all of an element can be seen, below the bar of links."""
         self.settle()
-        return self
+        box = self.script("return arguments[0].getBoundingClientRect().toJSON()", self.find(selector))
+        return box["top"] >= 40 and box["bottom"] <= self.script("return innerHeight")
 
     def settle(self):
         self.browser.execute_async_script(
@@ -106,6 +135,10 @@ class Page:
 
 @pytest.fixture(scope="module", name="browser")
 def browser_fixture(tmp_path_factory):
+    if IN_FIREFOX:
+        with start_firefox(tmp_path_factory.mktemp("profile")) as browser:
+            yield browser
+        return
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     for flag in [*FLAGS, f"--user-data-dir={tmp_path_factory.mktemp('profile')}"]:
@@ -123,7 +156,7 @@ def browser_fixture(tmp_path_factory):
 def page_fixture(browser, tmp_path):
     page = Page(browser, tmp_path)
     yield page
-    assert browser.get_log("browser") == []
+    assert page.script("return window.errors") == [] and (IN_FIREFOX or browser.get_log("browser") == [])
     assert browser.execute_script("return performance.getEntriesByType('resource')") == []
     shown = " ".join(page.texts("nav, main, #tip"))
     assert re.findall(r".{0,40}(?:null|NaN|undefined|Infinity)", shown) == []

@@ -225,12 +225,12 @@ def test_real_traces_show_every_chart_and_a_culprit_who_is_not_last(page):
     for chart in ("breakdown", "steps", "matrix", "bandwidth"):
         page.find(f"#{chart} canvas").send_keys(Keys.RIGHT, Keys.RIGHT)
         assert re.search(r"\d", page.text("#tip")) and "NaN" not in page.text("#tip")
-    assert re.search(r"Rank [023] arrives last.* culprit is rank 1\.", page.text("#inspector"))
+    assert re.search(r"Rank 1 arrives last.* is this step's culprit", page.text("#inspector"))
     assert "the pipeline fills and drains" in page.text(".finding:last-child")
     page.find(".lanes").send_keys(Keys.ESCAPE)
     page.find(".finding:last-child a").send_keys(Keys.ENTER)
     assert page.text(".finding:last-child a") == "See the worst instance"
-    assert "arrives last" in page.text("#inspector")
+    assert re.search(r"Rank [023] arrives last.* culprit is rank 1\.", page.text("#inspector"))
 
 
 def test_long_names_cannot_swell_the_page(page, tmp_path):

@@ -71,7 +71,7 @@ def lockstep(folder, times, size=3, steps=20):
     job, start = Job(folder, size), SECOND
     traces = [job.trace(rank).join() for rank in range(size)]
     for step in range(steps):
-        plan = [[ms * MS for ms in times(rank, step)] for rank in range(size)]
+        plan = [[round(ms * MS) for ms in times(rank, step)] for rank in range(size)]
         end = start + max(map(sum, plan)) + 100 * US
         for trace, (host, kernel) in zip(traces, plan):
             launch = {"name": "cudaLaunchKernel", "kind": "launch", "correlation": step}

@@ -29,6 +29,22 @@ setup() {
     run_cases top selenium
 }
 
+@test "the page leads to the culprit in Chromium" {
+    need_program chromium chromedriver
+    run_cases leading selenium
+}
+
+@test "the page leads to the culprit in Firefox" {
+    need_program firefox-esr
+    PAGE_BROWSER=firefox run_cases leading selenium
+}
+
+@test "Perfetto's trace processor reads every slice and arrow" {
+    need_program chromium chromedriver
+    [[ -d ${PERFETTO_PAGE:-} ]] || skip "PERFETTO_PAGE names no copy of Perfetto's page"
+    run_cases perfetto selenium
+}
+
 @test "the h5py and pandas example finds the planted kernel times" {
     need_built gpuwrap-merge tests/simulator/simulate
     need_python h5py pandas

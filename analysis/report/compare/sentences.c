@@ -158,13 +158,14 @@ static void say_scaling(const speech *s)
             gw_show_percentage(s->last->efficiency).text);
     say_growth(s);
     if (s->c->guessed)
-        fprintf(
-            s->out,
-            "%s is assumed, because a rank's compute goes from %s to %s. If the problem %s, "
-            "give --scaling %s.\n",
-            strong ? "One problem shared among the ranks" : "A problem that grows with the ranks",
-            gw_show_duration(s->first->compute_ns).text, gw_show_duration(s->last->compute_ns).text,
-            strong ? "grows with them" : "stays the same", strong ? "weak" : "strong");
+        fprintf(s->out,
+                "%s, because a rank's compute goes from %s to %s. If the problem %s, "
+                "give --scaling %s.\n",
+                strong ? "The ranks are taken to share one problem"
+                       : "The problem is taken to grow with the ranks",
+                gw_show_duration(s->first->compute_ns).text,
+                gw_show_duration(s->last->compute_ns).text,
+                strong ? "grows with them" : "stays the same", strong ? "weak" : "strong");
 }
 
 static void say_unlike(const speech *s, size_t run)

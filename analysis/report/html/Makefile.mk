@@ -6,12 +6,16 @@ page_scripts = \
 	analysis/report/html/page/canvas.js \
 	analysis/report/html/page/chart.js \
 	analysis/report/html/page/ranks.js \
+	analysis/report/html/page/hang.js \
 	analysis/report/html/page/verdict.js \
 	analysis/report/html/page/ledger.js \
 	analysis/report/html/page/findings.js \
 	analysis/report/html/page/efficiency.js \
 	analysis/report/html/page/table.js \
 	analysis/report/html/page/tables.js \
+	analysis/report/html/page/comparison.js \
+	analysis/report/html/page/coverage.js \
+	analysis/report/html/page/heat_cells.js \
 	analysis/report/html/page/heat.js \
 	analysis/report/html/page/breakdown.js \
 	analysis/report/html/page/steps.js \
@@ -23,9 +27,11 @@ page_scripts = \
 	analysis/report/html/page/events.js \
 	analysis/report/html/page/lanes.js \
 	analysis/report/html/page/view.js \
+	analysis/report/html/page/backdrop.js \
 	analysis/report/html/page/paint.js \
 	analysis/report/html/page/inspector.js \
 	analysis/report/html/page/gestures.js \
+	analysis/report/html/page/controls.js \
 	analysis/report/html/page/timeline.js \
 	analysis/report/html/page/main.js
 page_files = analysis/report/html/page/head.html analysis/report/html/page/theme.css \
@@ -35,6 +41,8 @@ page_files = analysis/report/html/page/head.html analysis/report/html/page/theme
 gpuwrap_report_SOURCES += \
 	analysis/report/html/detail.c \
 	analysis/report/html/html.c analysis/report/html/html.h \
+	analysis/report/html/nearby.c analysis/report/html/nearby.h \
+	analysis/report/html/rank_detail.c analysis/report/html/rank_detail.h \
 	analysis/report/html/tables.c
 nodist_gpuwrap_report_SOURCES = analysis/report/html/page_text.c
 EXTRA_DIST += analysis/report/html/embed.awk $(page_files)

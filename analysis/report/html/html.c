@@ -38,11 +38,33 @@ static void print_heading(FILE *out, const gw_input *input)
     gw_json_print_string(out, input->range ? input->range : "");
 }
 
+/* For each rank that paused, the percentage of each of the heat map's bins that it did not record.
+ */
+static void print_pauses(FILE *out, const gw_input *input, const gw_results *results)
+{
+    fputs(",\n\"paused\":{", out);
+    for (size_t rank = 0, printed = 0; rank < input->ranks.count; rank++) {
+        if (input->pauses[rank].count == 0 || !gw_input_shows(input, rank))
+            continue;
+        fprintf(out, "%s\n\"%" PRId64 "\":[", printed++ ? "," : "", gw_input_number(input, rank));
+        for (size_t i = 0; i < gw_result_count(results, GW_R_BINS); i++) {
+            const gw_bin_result *bin = gw_result_row(results, GW_R_BINS, i);
+            int64_t paused = gw_stretches_overlap(&input->pauses[rank], bin->start,
+                                                  bin->start + bin->duration_ns);
+            fprintf(out, "%s%" PRId64, i ? "," : "",
+                    paused ? gw_scale(100, gw_ratio(paused, bin->duration_ns)) : 0);
+        }
+        fputc(']', out);
+    }
+    fputc('}', out);
+}
+
 static gw_status print_data(FILE *out, const gw_input *input, const gw_results *results)
 {
     gw_draft draft;
     gw_draft_open(&draft);
     gw_html_print_tables(draft.out, results, input->start);
+    print_pauses(draft.out, input, results);
     char *tables = gw_draft_close(&draft);
     fputs("<script type=\"application/json\" id=\"data\">{", out);
     print_heading(out, input);

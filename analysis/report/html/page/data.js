@@ -5,8 +5,8 @@
  * @typedef {string | number | boolean | null} Cell
  * @typedef {{help: string, total: number, columns: Column[], rows: Cell[][]}} Table
  * @typedef {Record<string, any>} Row
- * @typedef {{featured: boolean, events: number[], operations: number[], tracks: string[]}}
- *     RankDetail
+ * @typedef {{featured: boolean, events: number[], operations: number[], pauses: number[],
+ *     tracks: string[]}} RankDetail
  *
  * @typedef {object} Detail
  * @property {Record<number, RankDetail>} ranks
@@ -24,6 +24,7 @@
  * @property {string} ranks the selected ones, or ""
  * @property {string} range the selected one, or ""
  * @property {Record<string, Table>} tables those of analysis/result_columns.h
+ * @property {Record<number, number[]>} paused the percentage of each bin that a rank did not record
  * @property {Detail} detail
  */
 
@@ -50,6 +51,11 @@ export function rowsOf(name) {
 
 export const job = rowsOf("job")[0];
 export const verdict = rowsOf("verdict")[0];
+
+/** By gain, but the verdict's own comes first: a larger gain may be the program's structure. */
+export const findings = [...rowsOf("findings")].sort(
+    (a, b) => Number(b.kind === verdict.kind) - Number(a.kind === verdict.kind),
+);
 
 /** @template T @param {T[]} items @param {(item: T) => number} value */
 export function largest(items, value) {

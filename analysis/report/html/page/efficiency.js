@@ -3,6 +3,7 @@ import { barElement } from "./bar_table.js";
 import { rowsOf, run } from "./data.js";
 import { card, element, note } from "./dom.js";
 import { showDuration, showPercentage } from "./format.js";
+import { hang } from "./hang.js";
 
 /**
  * @param {string} table @param {string} name of a column
@@ -38,15 +39,15 @@ export function efficiencyCard() {
         card(
             "efficiency",
             "Efficiency",
-            "Each figure is the product of those under it.",
+            `Each figure is the product of those under it${hang ? ", before the hang" : ""}.`,
             ...meters,
             total_ns > 0 &&
                 note(
                     `All ranks wait ${showDuration(total_ns)}: ${showDuration(blame_ns)} ` +
                         `for late ranks, ` +
                         `${showDuration(structural_ns)} by the program's structure, ` +
-                        `${showDuration(unresolved_ns)} within ` +
-                        `the clocks' bounds and ${showDuration(startup_ns)} outside the ` +
+                        `${showDuration(unresolved_ns)} that the clocks leave ` +
+                        `open and ${showDuration(startup_ns)} outside the ` +
                         `steady steps.`,
                 ),
         )

@@ -1,5 +1,6 @@
 // The timeline's events, from the flat lists that detail.c writes.
 import { groupBy, rowsOf, run, verdict } from "./data.js";
+import { standstills } from "./hang.js";
 
 /**
  * @typedef {{match: number, kind: string, size: number, communicator: number}} Operation
@@ -7,7 +8,7 @@ import { groupBy, rowsOf, run, verdict } from "./data.js";
  * @typedef {object} TraceEvent
  * @property {number} rank
  * @property {string} track the name of its thread or stream
- * @property {string} type one of EVENT_TYPES
+ * @property {string} type one of EVENT_TYPES, or in a hang "stuck" or "absent"
  * @property {string} label
  * @property {string} name
  * @property {number} start
@@ -17,14 +18,16 @@ import { groupBy, rowsOf, run, verdict } from "./data.js";
  * @property {Operation[]} operations
  * @property {number} wait at its start, before the transfer
  * @property {number} blocker the rank whose arrival ended that
+ * @property {number} unresolved the part of the wait that the clocks leave open
  * @property {boolean} blamed the analysis names it as a culprit's cause
+ * @property {import("./data.js").Row} [stuck] the operation, if it is a rank's part in a hang
  *
  * Numbers that are not known are -1.
  */
 
 const EVENT_TYPES = ["range", "mpi", "call", "sync", "kernel", "nccl", "copy", "open"];
 const EVENT_FIELDS = 7,
-    OPERATION_FIELDS = 7;
+    OPERATION_FIELDS = 8;
 
 /** @type {Operation[]} */
 const NO_OPERATIONS = [];
@@ -51,6 +54,7 @@ function decodeEvents(rank, { events: numbers, tracks }) {
             operations: NO_OPERATIONS,
             wait: -1,
             blocker: -1,
+            unresolved: -1,
             blamed: blamedNames.includes(name),
         });
     }
@@ -60,7 +64,7 @@ function decodeEvents(rank, { events: numbers, tracks }) {
 /** @param {TraceEvent[]} events @param {number[]} numbers */
 function addOperations(events, numbers) {
     for (let i = 0; i < numbers.length; i += OPERATION_FIELDS) {
-        const [index, match, kind, size, communicator, wait, blocker] = numbers.slice(
+        const [index, match, kind, size, communicator, wait, blocker, unresolved] = numbers.slice(
             i,
             i + OPERATION_FIELDS,
         );
@@ -69,6 +73,7 @@ function addOperations(events, numbers) {
         event.operations.push({ match, kind: run.detail.kinds[kind], size, communicator });
         event.wait = Math.max(event.wait, Math.min(wait, event.end - event.start));
         event.blocker = blocker;
+        event.unresolved = unresolved;
     }
 }
 
@@ -84,6 +89,18 @@ export const eventsByRank = new Map(
     }),
 );
 
+/**
+ * Each rank's part in a hang. What never ends leaves no record, so these stand in for it.
+ * @type {TraceEvent[]}
+ */
+export const hangEvents = [...standstills].map(([rank, { stuck, start, end, absent, text }]) => ({
+    ...{ rank, start, end, stuck, track: "hang", label: text, name: text, blamed: absent },
+    ...{ type: absent ? "absent" : "stuck", operations: NO_OPERATIONS },
+    ...{ amount: -1, lag: -1, wait: -1, blocker: -1, unresolved: -1 },
+}));
+for (const event of hangEvents)
+    eventsByRank.set(event.rank, [...(eventsByRank.get(event.rank) ?? []), event]);
+
 /** The kernels and calls that carry operations. */
 export const carriers = [...eventsByRank.values()].flatMap((events) =>
     events.filter((event) => event.operations.length > 0),
@@ -94,6 +111,7 @@ export const carriers = [...eventsByRank.values()].flatMap((events) =>
  * @param {TraceEvent} event
  */
 export function withPartners(event) {
+    if (event.stuck) return hangEvents.filter((other) => other.stuck === event.stuck);
     const matches = new Set(event.operations.map((operation) => operation.match));
     matches.delete(-1);
     return [
@@ -136,24 +154,3 @@ export function longestWaitFor(rank, from, to) {
 export function isOnGpu({ type }) {
     return type === "kernel" || type === "nccl" || type === "copy";
 }
-
-/**
- * Puts stretches in order and apart, within the run.
- * @param {[number, number][]} windows
- */
-function joinWindows(windows) {
-    /** @type {[number, number][]} */
-    const joined = [];
-    for (const [start, end] of [...windows].sort((a, b) => a[0] - b[0])) {
-        const last = joined.at(-1);
-        if (last && start <= last[1]) last[1] = Math.min(end, run.to);
-        else joined.push([Math.max(start, run.from), Math.min(end, run.to)]);
-    }
-    return joined;
-}
-
-/** Where no event is missing. */
-export const detailWindows = joinWindows(run.detail.windows);
-
-/** Where none of the featured ranks' is. */
-export const featuredWindows = joinWindows(run.detail.featuredWindows);

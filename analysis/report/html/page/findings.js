@@ -1,11 +1,13 @@
 // The findings and the hiccups, each with a link into the timeline.
-import { job, rowsOf, run, stepAt, stepName } from "./data.js";
+import { findings, job, rowsOf, run, stepAt, stepName, verdict } from "./data.js";
 import { card, element, note } from "./dom.js";
 import { showCount, showDuration, showInterval, showRatio, showStamp } from "./format.js";
+import { describeStuck, hang } from "./hang.js";
 
 /** @typedef {import("./timeline.js").Timeline} Timeline */
 
 const LISTED_HICCUPS = 5;
+const LISTED_STUCK = 4;
 
 /** @type {Record<string, string>} */
 const HICCUP_CAUSES = { kernel: ", in kernels", copy: ", in copies", host: ", on the host" };
@@ -47,11 +49,51 @@ function findingItem(finding, timeline) {
     );
 }
 
-/** @param {Timeline} timeline */
+/** @param {import("./data.js").Row} stuck @param {Timeline} timeline */
+function stuckItem(stuck, timeline) {
+    return element(
+        "div",
+        { class: "finding" },
+        element(
+            "div",
+            {},
+            element("strong", {}, showDuration(stuck.stuck_ns)),
+            note("standing still"),
+        ),
+        element("p", {}, describeStuck(stuck)),
+        timelineLink("See the hang", () => {
+            timeline.showStuck(stuck);
+            timeline.bringIntoSight();
+        }),
+    );
+}
+
+/**
+ * A job that stands still needs no advice on its speed.
+ * @param {Timeline} timeline
+ */
 export function findingsCard(timeline) {
-    const items = rowsOf("findings").map((finding) => findingItem(finding, timeline));
+    if (hang) {
+        const stuck = rowsOf("stuck")
+            .filter((row) => row.since !== null)
+            .slice(0, LISTED_STUCK);
+        const title = verdict.kind === "hang" ? "The hang" : "Standing still";
+        return card(
+            "findings",
+            title,
+            "The cause first.",
+            ...stuck.map((row) => stuckItem(row, timeline)),
+        );
+    }
+    const items = findings.map((finding) => findingItem(finding, timeline));
     return (
-        items.length > 0 && card("findings", "Things to fix", "By the speedup to gain.", ...items)
+        items.length > 0 &&
+        card(
+            "findings",
+            "Things to fix",
+            "The verdict's first, then by the speedup to gain.",
+            ...items,
+        )
     );
 }
 
@@ -81,6 +123,7 @@ export function hiccupsCard(timeline) {
         unlisted = hiccups.length - LISTED_HICCUPS;
     return (
         hiccups.length > 0 &&
+        !hang &&
         card(
             "hiccups",
             "Hiccups",

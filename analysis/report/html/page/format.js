@@ -89,6 +89,16 @@ export function showCell(cell, unit) {
 }
 
 /**
+ * With its sign. Tenfold growth and more reads better as a factor.
+ * @param {number | null} value @param {string} unit
+ */
+export function showChange(value, unit) {
+    if (value === null) return showCell(value, unit);
+    if (unit === "fraction" && value >= 9) return `${showCount(Math.round(value + 1))}\u00d7`;
+    return ["\u2212", "", "+"][Math.sign(value) + 1] + showCell(Math.abs(value), unit);
+}
+
+/**
  * Counts keep all their digits.
  * @param {number} value
  * @param {string | null} unit as the table of metrics gives it

@@ -1,4 +1,5 @@
 // The timeline's mouse, touch and keyboard.
+import { describeBackdrop } from "./backdrop.js";
 import { run } from "./data.js";
 import { element, hideTip, note, showTip } from "./dom.js";
 import { carriers } from "./events.js";
@@ -21,8 +22,17 @@ export function listenToPointer(timeline) {
     });
     canvas.addEventListener("pointermove", ({ clientX: x, clientY: y, offsetX, offsetY }) => {
         const found = drag ? undefined : view.eventAt(offsetX, offsetY);
-        showTip(found ? describeEvent(found) : [], x, y);
-        canvas.style.cursor = found ? "pointer" : "";
+        const rank = drag ? undefined : view.blockAt(offsetY)?.rank,
+            onLabel = rank && offsetX < view.gutter;
+        if (onLabel)
+            showTip(
+                [`Click to ${view.pinned.has(rank.rank) ? "unpin" : "pin"} rank ${rank.rank}`],
+                x,
+                y,
+            );
+        else if (found) showTip(describeEvent(found), x, y);
+        else showTip(rank ? describeBackdrop(rank, view.timeAt(offsetX)) : [], x, y);
+        canvas.style.cursor = found || onLabel ? "pointer" : "";
         if (!drag || (!drag.moved && Math.hypot(x - drag.x, y - drag.y) < CLICK_SLACK)) return;
         view.pan(drag.x - x);
         timeline.scroller.scrollTop += drag.y - y;
@@ -30,7 +40,11 @@ export function listenToPointer(timeline) {
         timeline.repaint();
     });
     canvas.addEventListener("pointerup", (event) => {
-        if (drag && !drag.moved) timeline.select(view.eventAt(event.offsetX, event.offsetY));
+        const block = view.blockAt(event.offsetY);
+        if (drag && !drag.moved) {
+            if (block && event.offsetX < view.gutter) timeline.togglePin(block.rank.rank);
+            else timeline.select(view.eventAt(event.offsetX, event.offsetY));
+        }
         drag = null;
     });
     canvas.addEventListener("pointercancel", () => (drag = null));
@@ -147,6 +161,6 @@ export function gesturesHelp() {
     const help =
         "Drag or [A] [D] to pan. [Ctrl] + wheel or [W] [S] to zoom, [0] for the whole run. " +
         "[N] [P] for the next and previous collective, the arrow keys for any event, " +
-        "[Esc] for none.";
+        "[Esc] for none. A click on a rank's name pins it.";
     return note(...help.split(/[[\]]/).map((part, i) => (i % 2 ? element("kbd", {}, part) : part)));
 }

@@ -1,51 +1,27 @@
 // The heat map of waiting and blame, by rank and time.
 import { fill, snapped, tickBelow, ticks, write } from "./canvas.js";
 import { chartCanvas } from "./chart.js";
-import { clamp, largest, rowsOf, stepAt, stepName, sum } from "./data.js";
+import { detailWindows, featuredWindows, holdsAll, holdsEvents, windowsOf } from "./coverage.js";
+import { clamp, stepAt, stepName } from "./data.js";
 import { card, legend, shades } from "./dom.js";
-import { showDuration, showPercentage, showStamp } from "./format.js";
+import { showDuration, showStamp } from "./format.js";
+import { hang } from "./hang.js";
+import {
+    PAUSE_LEGEND,
+    bins,
+    describeHeat,
+    heatOf,
+    joinHeat,
+    paintHeat,
+    standstillOf,
+} from "./heat_cells.js";
 import { BAND_LABELS, describeRanks, hosts, makeBands, paintBandLabels } from "./ranks.js";
-
-/** @typedef {{wait: number[], blame: number[]}} Heat in percent, for each bin */
 
 /** Start-up and the end each take at most this share of the steady steps' width. */
 const OUTER_WIDTH = 0.08;
 
-export const bins = rowsOf("bins");
-
-/** @type {Map<number, Heat>} */
-export const heatOf = new Map(
-    rowsOf("heat").map((row) => [
-        row.rank,
-        { wait: row.wait.split(" ").map(Number), blame: row.blame.split(" ").map(Number) },
-    ]),
-);
-
-/**
- * Blame is drawn in full from here: never for less than one rank's whole time, lest jitter glow.
- */
-const fullBlame = Math.max(
-    100,
-    largest([...heatOf.values()], (heat) => largest(heat.blame, Number)),
-);
-
-/**
- * @param {import("./canvas.js").Pen} pen @param {import("./canvas.js").Box} box
- * @param {Heat} heat @param {number} bin @param {number} [alpha]
- */
-export function paintHeat(pen, box, { wait, blame }, bin, alpha = 1) {
-    if (wait[bin] > 0) fill(pen, "wait", box, alpha * Math.min(1, wait[bin] / 100));
-    if (blame[bin] > 0) fill(pen, "blame", box, alpha * (blame[bin] / fullBlame) ** 0.7);
-}
-
-/** @param {import("./ranks.js").Band} band @returns {Heat} */
-function bandHeat(band) {
-    const heats = band.ranks.flatMap((row) => heatOf.get(row.rank) ?? []);
-    return {
-        wait: bins.map((_, i) => sum(heats, (heat) => heat.wait[i]) / heats.length),
-        blame: bins.map((_, i) => largest(heats, (heat) => heat.blame[i])),
-    };
-}
+/** A hang takes this share of it, however long it lasts. */
+const HANG_WIDTH = 1.2;
 
 /**
  * An axis on which the time outside the steady steps is squeezed.
@@ -56,10 +32,10 @@ function squeezedAxis(plot) {
     const start = bins[0].start,
         end = endOf(bins[bins.length - 1]);
     const from = bins.find((bin) => bin.steady)?.start ?? start;
-    const to = endOf(bins.findLast((bin) => bin.steady) ?? bins[bins.length - 1]);
-    const [before, after] = [from - start, end - to].map((time) =>
-        Math.min(time, OUTER_WIDTH * (to - from)),
-    );
+    const last = endOf(bins.findLast((bin) => bin.steady) ?? bins[bins.length - 1]);
+    const to = Math.max(from + 1, Math.min(last, hang?.since ?? last));
+    const before = Math.min(from - start, OUTER_WIDTH * (to - from));
+    const after = hang ? HANG_WIDTH * (to - from) : Math.min(end - to, OUTER_WIDTH * (to - from));
     const scale = plot.w / (before + to - from + after);
     /** @param {number} time */
     const xOf = (time) =>
@@ -81,31 +57,64 @@ function paintHeatAxis(pen, plot, { start, from, to, end, xOf }) {
     for (const time of values) tickBelow(pen, plot, xOf(time), showStamp(time, step));
     for (const [first, last, name] of /** @type {const} */ ([
         [start, from, "start-up"],
-        [to, end, "end"],
+        [to, end, hang ? "standing still" : "end"],
     ])) {
         if (xOf(last) - xOf(first) < 3) continue;
         const room = xOf(last) - xOf(first),
-            text = `${name}, ${showDuration(last - first)}`;
-        fill(pen, "card", { x: xOf(first), y: plot.y, w: room, h: plot.h }, 0.45);
+            text = `${name}, ${showDuration(name === "standing still" ? hang?.stuck_ns : last - first)}`;
+        if (name !== "standing still")
+            fill(pen, "card", { x: xOf(first), y: plot.y, w: room, h: plot.h }, 0.45);
         fill(pen, "faint", {
-            x: Math.round(xOf(name === "end" ? first : last)),
+            x: Math.round(xOf(name === "start-up" ? last : first)),
             y: 2,
             w: 1,
             h: plot.y + plot.h - 2,
         });
-        write(pen, pen.measureText(text).width < room - 4 ? text : name, xOf(first) + room / 2, 7, {
-            align: "center",
-            room,
-        });
+        if (pen.measureText(name).width < room)
+            write(
+                pen,
+                pen.measureText(text).width < room - 4 ? text : name,
+                xOf(first) + room / 2,
+                7,
+                {
+                    align: "center",
+                    room,
+                },
+            );
     }
-    write(pen, "steady time", xOf(from) + 8, 7);
+    write(pen, hang ? "before the hang" : "steady time", xOf(from) + 8, 7);
+}
+
+/**
+ * A band's part in a hang, and a line where the page has its events if it lacks some.
+ * @param {import("./canvas.js").Pen} pen @param {import("./ranks.js").Band} band
+ * @param {ReturnType<typeof squeezedAxis>} axis @param {number} y @param {number} h
+ */
+function paintBandMarks(pen, { ranks }, { xOf }, y, h) {
+    const still = standstillOf(ranks);
+    if (still) {
+        const x = xOf(still.start),
+            w = xOf(still.end) - x,
+            ground = still.absent ? "blame" : "wait";
+        fill(pen, ground, snapped({ x, y, w, h }));
+        if (h >= 12)
+            write(pen, still.text, x + 6, y + h / 2, { ink: `on-${ground}`, room: w - 12 });
+    }
+    if (holdsAll || ranks.length > 1 || windowsOf(ranks[0].rank) !== featuredWindows) return;
+    for (const [from, to] of featuredWindows)
+        fill(pen, "text", {
+            x: xOf(from),
+            y: y + h - 2,
+            w: Math.max(2, xOf(to) - xOf(from)),
+            h: 2,
+        });
 }
 
 /** @param {import("./timeline.js").Timeline} timeline */
 export function heatCard(timeline) {
     if (heatOf.size === 0) return null;
     const { bands, height, joined } = makeBands(96, 260, 4, 22);
-    const heats = bands.map(bandHeat),
+    const heats = bands.map((band) => joinHeat(band.ranks)),
         top = 18;
     const canvas = chartCanvas({
         label: "Waiting and blame by rank and time",
@@ -120,13 +129,19 @@ export function heatCard(timeline) {
                 const y = top + band.y,
                     h = band.h - (band.h < 8 ? 0 : 1 + 2 * Number(endsHost));
                 fill(pen, "well", { x: plot.x, y, w: plot.w, h });
-                return bins.map((bin, i) => {
+                const cells = bins.map((bin, i) => {
                     const x = axis.xOf(bin.start);
                     const box = snapped({ x, y, w: axis.xOf(bin.start + bin.duration_ns) - x, h });
                     paintHeat(pen, box, heats[row], i);
                     return box;
                 });
+                paintBandMarks(pen, band, axis, y, h);
+                return cells;
             });
+            for (const [from, to] of holdsAll ? [] : detailWindows) {
+                const x = axis.xOf(from);
+                fill(pen, "text", { x, y: top + height, w: Math.max(2, axis.xOf(to) - x), h: 3 });
+            }
             paintBandLabels(pen, bands, top);
             paintHeatAxis(pen, plot, axis);
             return marks;
@@ -134,26 +149,26 @@ export function heatCard(timeline) {
         describe(mark) {
             const row = Math.floor(mark / bins.length),
                 i = mark % bins.length;
-            const { wait, blame } = heats[row],
-                step = stepAt(bins[i].start);
+            const { start, duration_ns } = bins[i],
+                { ranks } = bands[row],
+                step = stepAt(start);
             return [
-                describeRanks(bands[row].ranks),
-                `${showStamp(bins[i].start)}, for ${showDuration(bins[i].duration_ns)}` +
+                describeRanks(ranks),
+                `${showStamp(start)}, for ${showDuration(duration_ns)}` +
                     `${step ? `, ${stepName(step)}` : ""}`,
-                `Waits ${showPercentage(wait[i] / 100)} of the time`,
-                blame[i] > 0
-                    ? `Causes ${showDuration((blame[i] / 100) * bins[i].duration_ns)} of waiting`
-                    : "",
+                ...describeHeat(ranks, heats[row], i),
+                holdsEvents(ranks[0].rank, start, start + duration_ns)
+                    ? ""
+                    : "This page has no events here",
             ];
         },
         open(mark) {
             const { start, duration_ns } = bins[mark % bins.length],
                 reach = Math.max(duration_ns, stepAt(start)?.duration_ns ?? 0);
-            timeline.show(
-                start - reach,
-                start + duration_ns + reach,
-                bands[Math.floor(mark / bins.length)].ranks[0].rank,
-            );
+            const { ranks } = bands[Math.floor(mark / bins.length)],
+                still = standstillOf(ranks);
+            timeline.show(start - reach, start + duration_ns + reach, ranks[0].rank);
+            if (still && start + duration_ns > still.start) timeline.showStuck(still.stuck);
         },
     });
     return card(
@@ -161,6 +176,18 @@ export function heatCard(timeline) {
         "Waiting and blame",
         `Who waits when, and who causes it. Click to see that time.${joined}`,
         canvas,
-        legend([shades("wait", "waits, up to all the time"), shades("blame", "makes others wait")]),
+        legend([
+            shades("wait", "waits, up to all the time"),
+            shades("blame", hang ? "makes others wait, or is absent" : "makes others wait"),
+            ...PAUSE_LEGEND,
+            ...(holdsAll
+                ? []
+                : [
+                      [
+                          "linear-gradient(transparent 8px, var(--text) 0)",
+                          "where the timeline has events: under a row for that rank, under the map for all",
+                      ],
+                  ]),
+        ]),
     );
 }

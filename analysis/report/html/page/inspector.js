@@ -1,7 +1,8 @@
 // Puts an event, and the selection, into words.
 import { rowsOf, stepAt, stepName } from "./data.js";
 import { element, note } from "./dom.js";
-import { showCount, showDuration, showSize, showStamp, shorten } from "./format.js";
+import { showCell, showCount, showDuration, showSize, showStamp, shorten } from "./format.js";
+import { describeStuck } from "./hang.js";
 
 /**
  * @typedef {import("./events.js").TraceEvent} TraceEvent
@@ -30,7 +31,19 @@ function describeAmount({ type, amount }) {
 }
 
 /** @param {TraceEvent} event */
+function describeDoubtOf({ wait, unresolved }) {
+    if (wait <= 0 || unresolved < wait / 10) return "";
+    const part = unresolved >= wait ? "That wait" : `Of that wait, ${showDuration(unresolved)}`;
+    return `${part} lies within the clocks' error bars, and is not blamed.`;
+}
+
+/** @param {TraceEvent} event */
 export function describeEvent(event) {
+    if (event.stuck)
+        return [
+            `Rank ${event.rank} is ${event.blamed ? "absent from" : "stuck in"} ${event.stuck.operation}`,
+            describeStuck(event.stuck),
+        ];
     const { operations, wait, lag } = event,
         duration = event.end - event.start,
         step = stepAt(event.start);
@@ -45,7 +58,8 @@ export function describeEvent(event) {
             ? `It waits ${showDuration(wait)} for rank ${event.blocker}, then transfers ` +
               `for ${showDuration(duration - wait)}.`
             : "",
-        operations.length && wait < 0 ? "Its wait is not known." : "",
+        describeDoubtOf(event),
+        operations.length && wait < 0 ? "This page does not know how much of it is wait." : "",
         event.type === "open" ? "It had not returned when the trace ended." : "",
         event.blamed ? "The analysis names this as the cause of the rank's delay." : "",
     ];
@@ -54,8 +68,9 @@ export function describeEvent(event) {
 /** @param {Selection} selection */
 function describeDelay({ late, culprit, longest, arrival }) {
     if (late === null) return "";
-    const last =
-        `Rank ${late} arrives last, ${showDuration(longest.wait)} after rank ` + `${longest.rank}`;
+    const last = `Rank ${late} arrives last, ${showDuration(longest.wait)} after rank ${longest.rank}`;
+    if (longest.unresolved >= longest.wait)
+        return `Rank ${late} seems to arrive last, but the clocks' error bars leave that open.`;
     if (culprit === null) return `${last}.`;
     const part = stepAt(arrival)?.stretch ? "stretch" : "step";
     return culprit === late
@@ -64,17 +79,18 @@ function describeDelay({ late, culprit, longest, arrival }) {
 }
 
 /**
- * The longest waits, and the last to arrive.
+ * The selected rank, the longest waits, and the last to arrive.
  * @param {Selection} selection
  */
-function memberTable({ members, late, culprit }) {
-    const sorted = [...members].sort(
-        (a, b) => Number(a.rank === late) - Number(b.rank === late) || b.wait - a.wait,
-    );
-    const listed =
-        sorted.length > LISTED_MEMBERS
-            ? [...sorted.slice(0, LISTED_MEMBERS - 1), ...sorted.slice(-1)]
-            : sorted;
+function memberTable({ event, members, late, culprit }) {
+    const others = [...members]
+        .filter((member) => member !== event)
+        .sort((a, b) => Number(a.rank === late) - Number(b.rank === late) || b.wait - a.wait);
+    const fewer = others.length >= LISTED_MEMBERS;
+    const listed = [
+        event,
+        ...(fewer ? [...others.slice(0, LISTED_MEMBERS - 2), ...others.slice(-1)] : others),
+    ];
     /** @param {"th" | "td"} tag @param {string[]} texts */
     const row = (tag, texts, kind = "") =>
         element(
@@ -89,10 +105,16 @@ function memberTable({ members, late, culprit }) {
         ...listed.map(({ rank, wait, start, end }) =>
             row(
                 "td",
-                [String(rank), ...[wait, end - start - wait].map(showDuration)],
-                rank === culprit ? "culprit" : "",
+                [
+                    String(rank),
+                    ...[wait, end - start - wait].map((time) =>
+                        showCell(wait < 0 ? null : time, "ns"),
+                    ),
+                ],
+                `${rank === culprit ? "culprit" : ""} ${rank === event.rank ? "own" : ""}`,
             ),
         ),
+        fewer && element("caption", {}, `and ${showCount(members.size - listed.length)} more`),
     );
 }
 
@@ -113,7 +135,7 @@ export function describeSelection(selection) {
                 .filter(Boolean)
                 .join(" "),
         ),
-        event.name !== title && note(shorten(event.name, 2000)),
+        event.name !== title && !event.stuck && note(shorten(event.name, 2000)),
     );
     return ranks > 1 && event.wait >= 0 ? [text, memberTable(selection)] : [text];
 }

@@ -11,7 +11,7 @@ import { leadingCulprits, ranksByHost } from "./ranks.js";
  */
 
 const DEEPEST_NESTING = 5;
-export const TIMELINE_HEIGHT = 520;
+const READABLE = 14;
 
 /** @param {string} label @param {TraceEvent[]} events @param {number} h @returns {Lane} */
 function makeLane(label, events, h, shared = false) {
@@ -30,14 +30,18 @@ function stackTrack(events) {
         (levels[Math.min(free < 0 ? levels.length : free, DEEPEST_NESTING - 1)] ??= []).push(event);
     }
     return levels.map((level, depth) =>
-        makeLane(depth ? "" : events[0].track, level, isOnGpu(events[0]) ? 18 : 14),
+        makeLane(
+            depth ? "" : events[0].track,
+            level,
+            isOnGpu(events[0]) || events[0].stuck ? 18 : 14,
+        ),
     );
 }
 
 /** @param {TraceEvent[]} events */
 function everyLane(events) {
     const order = (/** @type {TraceEvent[]} */ [first]) =>
-        isOnGpu(first) ? 2 : Number(first.type !== "range");
+        first.stuck ? 3 : isOnGpu(first) ? 2 : Number(first.type !== "range");
     return [...groupBy(events, (event) => event.track).values()]
         .sort(
             (a, b) =>
@@ -58,30 +62,44 @@ function gpuEvents(events) {
     ];
 }
 
-/** @param {TraceEvent[]} events */
-function hostAndGpu(events) {
+/** @param {TraceEvent[]} events @param {boolean} apart */
+function hostAndGpu(events, apart) {
     const gpu = gpuEvents(events),
         host = events.filter(
-            (event) => !isOnGpu(event) && (event.type !== "range" || event.blamed),
+            (event) => !isOnGpu(event) && !event.stuck && (event.type !== "range" || event.blamed),
         );
-    const tall = ranksByHost.length <= 16;
-    const hostLane = makeLane("host", host, gpu.length ? (tall ? 13 : 6) : 18, true);
-    return gpu.length ? [hostLane, makeLane("GPU", gpu, tall ? 20 : 14, true)] : [hostLane];
+    const tall = ranksByHost.length <= 16 || apart,
+        stuck = events.filter((event) => event.stuck);
+    const hostLane = makeLane(
+        "host",
+        gpu.length ? host : [...host, ...stuck],
+        gpu.length ? (tall ? 13 : 6) : 18,
+        true,
+    );
+    return gpu.length
+        ? [hostLane, makeLane("GPU", [...gpu, ...stuck], tall ? 20 : 14, true)]
+        : [hostLane];
 }
 
 /**
- * A culprit stays readable.
  * @param {TraceEvent[]} events
- * @param {number} rank
+ * @param {boolean} apart it stays readable
+ * @param {number} share of the height that each other rank can have
  */
-function oneLane(events, rank) {
+function oneLane(events, apart, share) {
     const host = events.filter(
         (event) =>
-            !isOnGpu(event) && (event.blamed || event.type === "mpi" || event.type === "open"),
+            !isOnGpu(event) &&
+            (event.blamed || event.stuck || event.type === "mpi" || event.type === "open"),
     );
-    const apart = ranksByHost.length > 32 && leadingCulprits.has(rank);
-    const share = (TIMELINE_HEIGHT - 30 - 14 * leadingCulprits.size) / ranksByHost.length;
-    return [makeLane("", [...host, ...gpuEvents(events)], apart ? 14 : Math.min(20, share), true)];
+    return [
+        makeLane(
+            "",
+            [...host, ...gpuEvents(events)],
+            Math.max(apart ? READABLE : 0, Math.min(20, share)),
+            true,
+        ),
+    ];
 }
 
 /** Each has its lanes, and the room around a rank. */
@@ -93,12 +111,26 @@ export const DENSITIES = {
 
 /** @typedef {keyof typeof DENSITIES} Density */
 
-/** @param {Density} density @returns {Block[]} */
-export function layOut(density) {
+/**
+ * Pinned ranks come first. They, the chosen one and the culprits stay readable.
+ * @param {{density: Density, room: number, pinned: Set<number>, chosen: number | null}} view
+ * @returns {Block[]}
+ */
+export function layOut({ density, room, pinned, chosen }) {
+    const apart = new Set([...leadingCulprits, ...pinned, chosen]);
+    const share = Math.max(30, room - 30 - READABLE * apart.size) / ranksByHost.length;
+    const place = new Map([...pinned].map((rank, i) => [rank, i - pinned.size]));
+    const ranks = [...ranksByHost].sort(
+        (a, b) => (place.get(a.rank) ?? 0) - (place.get(b.rank) ?? 0),
+    );
     const { lanesOf, margin, least } = DENSITIES[density];
     let y = 0;
-    return ranksByHost.map((rank) => {
-        const lanes = lanesOf(eventsByRank.get(rank.rank) ?? [], rank.rank),
+    return ranks.map((rank) => {
+        const stands =
+            density === "All ranks"
+                ? apart.has(rank.rank)
+                : pinned.has(rank.rank) || leadingCulprits.has(rank.rank);
+        const lanes = lanesOf(eventsByRank.get(rank.rank) ?? [], stands, share),
             top = y;
         y += margin;
         for (const lane of lanes) {

@@ -25,7 +25,7 @@ const ACCOUNT_LOOKS = {
 const SMALLEST_SHARE = 0.005;
 
 /** @param {import("./data.js").Row} row @param {import("./dom.js").Child} [label] */
-function accountPatch({ account }, label) {
+export function accountPatch({ account }, label) {
     const [colour, pattern = ""] = ACCOUNT_LOOKS[account] ?? ["host"];
     const style = `--ground: var(--${colour}); --ink: var(--on-${colour})`;
     return element("i", { class: `patch ${pattern}`, style }, label);
@@ -94,12 +94,11 @@ export function ledgerCard() {
         listed.some((row) => row.account === "late_peer" && row.speedup !== null) &&
             "Late ranks come first: the other gains are what remains after them.",
         rest >= 0.0001 && `Smaller accounts hold ${showPercentage(rest)} of the run.`,
-        hangs && "The hang itself counts as the end.",
     ];
     return card(
         "ledger",
         "Where the time goes",
-        `${steady.length ? "The steady time" : "The run"}, on the mean ${onGpu ? "GPU" : "rank"}.`,
+        `${steady.length ? (hangs ? "The steps before the hang" : "The steady time") : "The run"}, on the mean ${onGpu ? "GPU" : "rank"}.`,
         steady.length > 0 && ledgerBar(steady),
         ledgerTable(listed, withGain),
         note(remarks.filter(Boolean).join(" ")),

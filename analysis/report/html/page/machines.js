@@ -126,6 +126,17 @@ function clockDoubt({ below_ns, above_ns }) {
     return below_ns === null || above_ns === null ? Number.MAX_VALUE : Math.max(below_ns, above_ns);
 }
 
+function describeDoubt() {
+    const { total_ns, unresolved_ns } = rowsOf("waiting")[0];
+    const rule =
+        "A rank is named for how long its own work takes, which needs no common clock. A wait " +
+        "counts as its blame if it exceeds the error bars, or if the lengths of the calls prove it.";
+    if (!(total_ns > 0)) return rule;
+    return unresolved_ns > 0
+        ? `${rule} Neither holds for ${showDuration(unresolved_ns)} of ${showDuration(total_ns)}, which is not blamed.`
+        : `${rule} One or the other holds for all the steady wait here.`;
+}
+
 export function clocksCard() {
     const clocks = rowsOf("clocks");
     if (clocks.length < 2) return null;
@@ -158,8 +169,9 @@ export function clocksCard() {
     return card(
         "clocks",
         "Clock quality",
-        "A wait across hosts is blamed only where it exceeds the error bars.",
+        "Each clock's offset from the reference.",
         barTable(["Clock", "Aligned", "Offset", "Error bar", "Shared operations"], rows),
         restNote(clocks, "clock", "with the widest error bars"),
+        note(describeDoubt()),
     );
 }

@@ -2,6 +2,7 @@
 import { bandwidthCard } from "./bandwidth.js";
 import { breakdownCard } from "./breakdown.js";
 import { setTheme } from "./canvas.js";
+import { comparisonCard, lastRunHeading } from "./comparison.js";
 import { job, run } from "./data.js";
 import { button, element, tip } from "./dom.js";
 import { efficiencyCard } from "./efficiency.js";
@@ -13,7 +14,7 @@ import { clocksCard, migrationsCard, sensorsCard } from "./machines.js";
 import { matrixCard } from "./matrix.js";
 import { memoryCard, metricsCard } from "./metrics.js";
 import { stepsCard } from "./steps.js";
-import { leadingTables, otherTables } from "./tables.js";
+import { changesTable, otherTables } from "./tables.js";
 import { Timeline } from "./timeline.js";
 import { verdictCard } from "./verdict.js";
 
@@ -62,6 +63,7 @@ function navigation(sections) {
 function buildPage() {
     const timeline = new Timeline(),
         top = element("div", { id: "top" }, verdictCard(), ledgerCard()),
+        compared = comparisonCard(),
         heat = heatCard(timeline),
         tables = otherTables();
     const charts = element(
@@ -77,6 +79,7 @@ function buildPage() {
     document.title = `${describeRun()} \u2013 gpuwrap`;
     document.body.append(
         navigation({
+            Comparison: compared,
             Verdict: top,
             "Heat map": heat,
             Timeline: timeline.card,
@@ -87,8 +90,10 @@ function buildPage() {
         element(
             "main",
             {},
+            compared,
+            changesTable(),
+            lastRunHeading(),
             top,
-            ...leadingTables(),
             findingsCard(timeline),
             hiccupsCard(timeline),
             heat,

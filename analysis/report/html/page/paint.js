@@ -1,9 +1,9 @@
 // Draws the timeline.
-import { colour, fill, snapped, ticks, write } from "./canvas.js";
+import { paintBackdrop } from "./backdrop.js";
+import { colour, fill, ticks, write } from "./canvas.js";
+import { detailWindows, featuredWindows } from "./coverage.js";
 import { rowsOf, run } from "./data.js";
-import { detailWindows, featuredWindows } from "./events.js";
 import { showStamp } from "./format.js";
-import { bins, heatOf, paintHeat } from "./heat.js";
 import { culprits, hosts, roomForLabels } from "./ranks.js";
 import { AXIS_HEIGHT } from "./view.js";
 
@@ -22,6 +22,7 @@ const EVENT_COLOURS = {
     call: "call",
     sync: "host",
     open: "wait-ground",
+    stuck: "wait-ground",
     mpi: "transfer",
     nccl: "transfer",
     kernel: "compute",
@@ -54,11 +55,12 @@ function paintEvent({ pen, view, hatching }, event, y, h) {
         Math.max(view.gutter - 3, Math.min(view.width + 3, view.xOf(time)));
     const x = edge(event.start),
         w = Math.max(1, edge(event.end) - x - (edge(event.end) - x > 4 ? 1 : 0));
-    const ground = event.blamed ? "blame" : EVENT_COLOURS[event.type];
+    const unsplit = event.operations.length > 0 && event.wait < 0;
+    const ground = event.blamed ? "blame" : unsplit ? "overlap" : EVENT_COLOURS[event.type];
     const lit = view.selection?.members.has(event),
         others = (view.selection?.members.size ?? 0) > 1;
     const dimmed = others && !lit && !event.blamed;
-    const wait = event.type === "open" ? event.end - event.start : event.wait;
+    const wait = ground === "wait-ground" ? event.end - event.start : event.wait;
     const waiting = wait > 0 ? Math.min(w, edge(event.start + wait) - x) : 0;
     pen.globalAlpha = dimmed ? DIMMED : 1;
     pen.fillStyle = colour(ground);
@@ -121,55 +123,6 @@ function paintLane(frame, lane) {
 }
 
 /**
- * The stretches of the view for which the page has no events.
- * @param {View} view
- */
-function gapsIn(view) {
-    const edges = [run.from, ...detailWindows.flat(), run.to];
-    return edges
-        .flatMap((edge, i) =>
-            i % 2 ? [] : [[Math.max(edge, view.from), Math.min(edges[i + 1], view.to)]],
-        )
-        .filter(([from, to]) => to > from && run.detail.kept < run.detail.total);
-}
-
-/**
- * The heat map stands in for missing events.
- * @param {Frame} frame
- * @param {Block[]} blocks
- */
-function paintSummary({ pen, view, height, top }, blocks) {
-    for (const [from, to] of gapsIn(view)) {
-        const left = view.xOf(from),
-            w = view.xOf(to) - left;
-        fill(pen, "well", { x: left, y: AXIS_HEIGHT, w, h: height });
-        bins.forEach((bin, i) => {
-            const x = view.xOf(Math.max(from, bin.start)),
-                right = view.xOf(Math.min(to, bin.start + bin.duration_ns));
-            for (const block of right > x ? blocks : []) {
-                const heat = heatOf.get(block.rank.rank);
-                if (heat)
-                    paintHeat(
-                        pen,
-                        snapped({ x, y: top + block.y, w: right - x, h: Math.max(1, block.h) }),
-                        heat,
-                        i,
-                        0.6,
-                    );
-            }
-        });
-        fill(pen, "well", { x: left, y: AXIS_HEIGHT, w, h: 16 }, 0.9);
-        if (w > 80) write(pen, "summary only", left + w / 2, AXIS_HEIGHT + 8, { align: "center" });
-    }
-    for (const { y, h } of blocks.filter(({ rank }) => run.detail.ranks[rank.rank]?.featured))
-        for (const [from, to] of featuredWindows) {
-            const x = Math.max(0, view.xOf(from)),
-                w = Math.min(view.width, view.xOf(to)) - x;
-            if (w > 0) fill(pen, "card", { x, y: top + y, w, h });
-        }
-}
-
-/**
  * A line where the wait ends. The rank that ends it gets a flag, and a bar as long as it is late.
  * @param {Frame} frame
  */
@@ -190,7 +143,7 @@ function paintArrival({ pen, view, height, top }) {
 
     const event = [...members].find(({ rank }) => rank === late);
     const { y, h } = block.lanes.find(({ events }) => event && events.includes(event)) ?? block;
-    const text = `rank ${late} arrives last`,
+    const text = `rank ${late} ${longest.unresolved >= longest.wait ? "seems" : "arrives"} last`,
         w = pen.measureText(text).width + 12,
         after = view.xOf(event?.end ?? arrival) + 5;
     const box = { x: after + w < view.width ? after : x - w - 4, y: top + y + h / 2 - 9, w, h: 17 };
@@ -214,7 +167,17 @@ function paintGutter({ pen, view, height, top }, blocks) {
     const legible = blocks.filter(
         (block) => middle(block) > AXIS_HEIGHT + 5 && middle(block) < height - 5,
     );
-    for (const block of roomForLabels(legible, (each) => isCulprit(view, each), middle, 14)) {
+    const marked = (/** @type {Block} */ { rank }) =>
+        view.pinned.has(rank.rank) || rank.rank === view.chosen;
+    const preferred = (/** @type {Block} */ block) => isCulprit(view, block) || marked(block);
+    for (const { y, h, rank } of blocks.filter(marked))
+        fill(
+            pen,
+            "accent",
+            { x: 0, y: top + y, w: view.gutter, h },
+            rank.rank === view.chosen ? 0.18 : 0.07,
+        );
+    for (const block of roomForLabels(legible, preferred, middle, 14)) {
         const y = middle(block),
             guilty = isCulprit(view, block);
         if (guilty) fill(pen, "blame", { x: 0, y: top + block.y, w: 3, h: Math.max(3, block.h) });
@@ -238,6 +201,14 @@ function paintGutter({ pen, view, height, top }, blocks) {
     for (const block of blocks)
         if (block.h >= 14 && block.lanes[0]?.y !== block.y)
             fill(pen, "line", { x: 0, y: top + block.y, w: view.width, h: 1 });
+    const lastPinned = view.blocks[view.pinned.size - 1];
+    if (lastPinned)
+        fill(pen, "accent", {
+            x: 0,
+            y: top + lastPinned.y + lastPinned.h - 1,
+            w: view.width,
+            h: 2,
+        });
     fill(pen, "line", { x: view.gutter - 1, y: 0, w: 1, h: height });
 }
 
@@ -271,7 +242,7 @@ export function paintTimeline(pen, view, height) {
         ...inSight.filter((block) => Math.floor(block.y + block.h) > Math.floor(block.y)),
         ...inSight.filter((block) => block.h < 1 && isCulprit(view, block)),
     ];
-    paintSummary(frame, blocks);
+    paintBackdrop(frame, blocks);
     for (const step of rowsOf("steps"))
         if (view.xOf(step.start + step.duration_ns) - view.xOf(step.start) > 24)
             fill(pen, "line", { x: Math.round(view.xOf(step.start)), y: 0, w: 1, h: height });
@@ -295,6 +266,7 @@ export function paintOverview(pen, view, width) {
         return { x: Math.min(width - w, (from - run.from) * scale), y: 4, w, h: 6 };
     };
     fill(pen, "host", box(run.from, run.to));
+    for (const [from, to] of featuredWindows) fill(pen, "compute", box(from, to), 0.4);
     for (const [from, to] of detailWindows) fill(pen, "compute", box(from, to));
     fill(pen, "accent", { ...box(view.from, view.to), y: 1, h: 12 }, 0.7);
 }

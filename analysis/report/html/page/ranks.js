@@ -1,7 +1,7 @@
 // The ranks in order of host, and joined into bands where there are too many to draw.
 import { fill, write } from "./canvas.js";
-import { clamp, groupBy, rowsOf, verdict } from "./data.js";
-import { showCount } from "./format.js";
+import { clamp, groupBy, job, largest, rowsOf, verdict } from "./data.js";
+import { showCount, shorten } from "./format.js";
 
 /**
  * @typedef {import("./data.js").Row} Row
@@ -12,20 +12,30 @@ const LABEL_HEIGHT = 13;
 
 export const hosts = groupBy(rowsOf("ranks"), (rank) => rank.host);
 export const ranksByHost = [...hosts.values()].flat();
+const highestRank = Math.max(
+    job.size - 1,
+    largest(ranksByHost, (row) => row.rank),
+);
 
 /**
- * Worst first. Where the culprit rotates, only a step has one.
- * @type {Set<number>}
+ * The numbers in a folded list such as "5,0-3". Other text gives none.
+ * @param {string | null} list
  */
-export const culprits = new Set(
-    String(verdict.ranks ?? "")
-        .split(",")
-        .filter(Boolean)
-        .flatMap((part) => {
-            const [first, last = first] = part.split("-").map(Number);
-            return Array.from({ length: last - first + 1 }, (_, i) => first + i);
-        }),
-);
+export function listRanks(list) {
+    return (list ?? "").split(",").flatMap((part) => {
+        const [first, last = first] = /^\d+(-\d+)?$/.test(part) ? part.split("-").map(Number) : [];
+        const length = Math.min(last, highestRank) - first + 1;
+        return Array.from({ length }, (_, i) => first + i);
+    });
+}
+
+/** @param {string | null} list folded */
+export function nameRanks(list) {
+    return `Rank${/\D/.test(list ?? "") ? "s" : ""} ${shorten(list ?? "unknown", 40)}`;
+}
+
+/** Worst first. Where the culprit rotates, only a step has one. */
+export const culprits = new Set(listRanks(verdict.ranks));
 
 /** Those that keep a readable row of their own. */
 export const leadingCulprits = new Set([...culprits].slice(0, 8));

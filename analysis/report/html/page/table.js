@@ -4,6 +4,12 @@ import { showCell, showCount, showHeading } from "./format.js";
 
 /** @typedef {import("./data.js").Cell} Cell */
 
+/**
+ * What some columns, by name, show in place of the usual: their heading, text and class.
+ * @typedef {Record<string, {heading: string, show?: (row: Cell[]) => string,
+ *     kind?: (row: Cell[]) => string}>} Looks
+ */
+
 const FIRST_ROWS = 10;
 const LONG_TEXT = 40;
 const collator = new Intl.Collator("en", { numeric: true });
@@ -21,10 +27,9 @@ function compareCells(a, b, direction) {
     );
 }
 
-/** @param {Cell} cell @param {import("./data.js").Column} column */
-function cellElement(cell, column) {
-    const text = showCell(cell, column.unit);
-    if (column.numeric) return element("td", { class: "number" }, text);
+/** @param {string} text @param {import("./data.js").Column} column @param {string} [kind] */
+function cellElement(text, column, kind) {
+    if (column.numeric) return element("td", { class: kind ? `number ${kind}` : "number" }, text);
     return element(
         "td",
         text.length > LONG_TEXT ? { class: "long", title: text, tabindex: "0" } : {},
@@ -32,8 +37,14 @@ function cellElement(cell, column) {
     );
 }
 
-/** @param {import("./data.js").Table} table @param {string} title */
-export function tableView({ columns, rows, total }, title) {
+/** @param {import("./data.js").Table} table @param {string} title @param {Looks} looks */
+export function tableView({ columns, rows, total }, title, looks = {}) {
+    /** @param {Cell[]} row @param {number} i */
+    const textOf = (row, i) =>
+        looks[columns[i].name]?.show?.(row) ?? showCell(row[i], columns[i].unit);
+    /** @param {Cell[]} row @param {number} i */
+    const cellOf = (row, i) =>
+        cellElement(textOf(row, i), columns[i], looks[columns[i].name]?.kind?.(row));
     const used = [...columns.keys()].filter((i) => rows.some((row) => row[i] !== null));
     const search = element("input", {
         type: "search",
@@ -56,7 +67,7 @@ export function tableView({ columns, rows, total }, title) {
                 ? sorted
                 : sorted.filter((row) => {
                       const text = used
-                          .map((i) => showCell(row[i], columns[i].unit))
+                          .map((i) => textOf(row, i))
                           .join(" ")
                           .toLowerCase();
                       return words.every((word) => text.includes(word));
@@ -64,9 +75,7 @@ export function tableView({ columns, rows, total }, title) {
         body.replaceChildren(
             ...found
                 .slice(0, limit)
-                .map((row) =>
-                    element("tr", {}, ...used.map((i) => cellElement(row[i], columns[i]))),
-                ),
+                .map((row) => element("tr", {}, ...used.map((i) => cellOf(row, i)))),
         );
         status.textContent =
             `${showCount(body.childElementCount)} of ` + `${showCount(found.length, "row")}`;
@@ -76,7 +85,7 @@ export function tableView({ columns, rows, total }, title) {
         const heading = element("th", { scope: "col", class: columns[i].numeric ? "number" : "" });
         heading.append(
             button(
-                showHeading(columns[i]),
+                looks[columns[i].name]?.heading ?? showHeading(columns[i]),
                 () => {
                     const before = heading.ariaSort,
                         down = before ? before === "ascending" : columns[i].numeric;

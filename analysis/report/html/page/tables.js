@@ -1,13 +1,13 @@
 // Which result tables the page lists. One that is not named here is listed too, when it has rows.
+import { changeLooks, isScaling } from "./comparison.js";
 import { run } from "./data.js";
 import { element } from "./dom.js";
 import { capitalised, showCount } from "./format.js";
 import { tableView } from "./table.js";
 
-/** What a hang or a comparison is about; these go under the verdict. */
-const LEADING_TABLES = ["stuck", "absent", "changes"];
-const OPEN_TABLES = ["kernels", "operations"];
+const OPEN_TABLES = ["stuck", "absent", "kernels", "operations"];
 const CLOSED_TABLES = [
+    "runs",
     "ledger",
     "ranks",
     "culprits",
@@ -28,6 +28,7 @@ const CLOSED_TABLES = [
 const SHOWN_OTHERWISE = [
     "verdict",
     "comparison",
+    "changes",
     "warnings",
     "findings",
     "waiting",
@@ -55,9 +56,9 @@ function tableCard(name) {
                 `${table.help} \u00b7 ${showCount(table.total, "row")}`,
             ),
         ),
-        tableView(table, title),
+        tableView(table, title, name === "changes" ? changeLooks() : {}),
     );
-    details.open = !CLOSED_TABLES.includes(name);
+    details.open = !CLOSED_TABLES.includes(name) && !(name === "changes" && isScaling);
     return details;
 }
 
@@ -66,12 +67,12 @@ function tableCards(names) {
     return names.filter((name) => run.tables[name]?.rows.length > 0).map(tableCard);
 }
 
-export function leadingTables() {
-    return tableCards(LEADING_TABLES);
+export function changesTable() {
+    return tableCards(["changes"]).at(0);
 }
 
 export function otherTables() {
-    const known = [...LEADING_TABLES, ...OPEN_TABLES, ...CLOSED_TABLES, ...SHOWN_OTHERWISE];
+    const known = [...OPEN_TABLES, ...CLOSED_TABLES, ...SHOWN_OTHERWISE];
     const further = Object.keys(run.tables).filter((name) => !known.includes(name));
     return tableCards([...OPEN_TABLES, ...further, ...CLOSED_TABLES]);
 }

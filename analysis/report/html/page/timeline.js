@@ -1,18 +1,16 @@
 // The timeline of all ranks: its controls, and the ways in which the rest of the page leads to it.
 import { keepPainted } from "./canvas.js";
-import { job, rowsOf, run, stepAt, stepName, sum } from "./data.js";
+import { timelineToolbar } from "./controls.js";
+import { describeCoverage, featuredWindows } from "./coverage.js";
+import { clamp, findings, job, rowsOf, run, stepAt } from "./data.js";
 import { button, card, element, hideTip, legend, note } from "./dom.js";
-import { carrierAt, detailWindows, featuredWindows, longestWaitFor } from "./events.js";
-import { capitalised, showCount, showDuration, showStamp } from "./format.js";
-import {
-    ZOOM_STEP,
-    gesturesHelp,
-    listenToKeys,
-    listenToOverview,
-    listenToPointer,
-} from "./gestures.js";
+import { carrierAt, carriers, hangEvents, longestWaitFor } from "./events.js";
+import { showDuration, showStamp } from "./format.js";
+import { gesturesHelp, listenToKeys, listenToOverview, listenToPointer } from "./gestures.js";
+import { hang } from "./hang.js";
+import { PAUSE_LEGEND } from "./heat_cells.js";
 import { describeSelection } from "./inspector.js";
-import { DENSITIES, TIMELINE_HEIGHT } from "./lanes.js";
+import { DENSITIES } from "./lanes.js";
 import { paintOverview, paintTimeline } from "./paint.js";
 import { ranksByHost } from "./ranks.js";
 import { AXIS_HEIGHT, View } from "./view.js";
@@ -27,29 +25,13 @@ const TIMELINE_LEGEND = [
     ["var(--copy)", "copy"],
     ["var(--call)", "CUDA call"],
     ["var(--host)", "range, or waiting for the GPU"],
+    ...(carriers.some((event) => event.wait < 0) ? [["var(--overlap)", "wait or transfer"]] : []),
+    ...PAUSE_LEGEND,
 ];
 
-function leftOut() {
-    const { kept, total } = run.detail;
-    if (kept === total) return `This page holds all ${showCount(total, "event")}.`;
-    const [held, featured] = [detailWindows, featuredWindows].map((windows) =>
-        sum(windows, ([from, to]) => to - from),
-    );
-    return (
-        `To stay small, this page holds ${showCount(kept)} of ${showCount(total, "event")}: ` +
-        `${showDuration(held)} of ${showDuration(run.to - run.from)}, around the worst moments` +
-        (featured > held ? `, and ${showDuration(featured)} of the ranks that matter there` : "") +
-        ". The rest is summarised. For detail elsewhere, make the report again with --from and " +
-        "--to, or --ranks."
-    );
-}
-
-/** @param {import("./data.js").Row} moment */
-function momentName({ reason, focus }) {
-    const step = stepAt(focus);
-    if (reason === "hang" || reason === "end") return `The ${reason}`;
-    return step ? capitalised(stepName(step)) : showStamp(focus);
-}
+/** The lanes' height is what the window leaves beside the card's top and this for the inspector. */
+const INSPECTOR_ROOM = 180;
+const NAVIGATION_ROOM = 56;
 
 export class Timeline {
     view = new View();
@@ -71,6 +53,7 @@ export class Timeline {
     );
     inspector = element("div", { id: "inspector", role: "status" });
     position = element("span", { id: "position", class: "note" });
+    unpin = button("Unpin all", () => this.pin([]));
     densities = Object.keys(DENSITIES).map((name) =>
         button(name, () => this.setDensity(/** @type {Density} */ (name))),
     );
@@ -101,74 +84,100 @@ export class Timeline {
             rowsOf("clocks").some((clock) => clock.source === "failed")
                 ? "The clocks could not be aligned: times of different ranks do not compare."
                 : "All ranks on the aligned clock.",
-            this.toolbar(),
+            timelineToolbar(this),
             this.overview,
             this.scroller,
-            legend(TIMELINE_LEGEND),
             this.inspector,
+            legend(TIMELINE_LEGEND),
             gesturesHelp(),
-            note(leftOut()),
+            note(describeCoverage()),
         );
-    }
-
-    toolbar() {
-        const moments = rowsOf("moments").map((moment) =>
-            button(momentName(moment), () => this.goTo(moment.waiting_rank, moment.at), {
-                class: "moment",
-            }),
-        );
-        return element(
-            "div",
-            { class: "toolbar" },
-            element(
-                "div",
-                {},
-                element("span", { class: "note" }, "Worst moments:\u00a0"),
-                ...moments,
-            ),
-            element(
-                "div",
-                {},
-                this.position,
-                "\u00a0",
-                button("\u2212", () => this.zoom(ZOOM_STEP), { "aria-label": "Zoom out" }),
-                button("+", () => this.zoom(1 / ZOOM_STEP), { "aria-label": "Zoom in" }),
-                button("Whole run", () => this.zoom(Number.MAX_SAFE_INTEGER)),
-            ),
-            element("div", {}, ...this.densities),
-        );
+        this.card.querySelector("header")?.append(this.position);
     }
 
     /** Once the card is in the page: the fullest layout that fits, at the worst moment. */
     start() {
+        const { view } = this;
+        this.fitWindow();
+        addEventListener("resize", () => this.fitWindow());
         this.setDensity(ranksByHost.length <= 8 ? "Every lane" : "Host and GPU");
-        if (this.view.density === "Every lane" && this.view.height > TIMELINE_HEIGHT)
-            this.setDensity("Host and GPU");
+        if (view.height > view.room) this.setDensity("Host and GPU");
         this.select(undefined);
-        const [worst] = rowsOf("moments");
-        if (worst) this.goTo(worst.waiting_rank, worst.at);
+        const moments = rowsOf("moments"),
+            worst = moments.find(({ at }) => !hang && at === findings[0]?.at) ?? moments[0];
+        if (worst) this.showMoment(worst);
     }
 
-    /** @param {Density} density */
-    setDensity(density) {
+    fitWindow() {
+        const above =
+            this.scroller.getBoundingClientRect().top - this.card.getBoundingClientRect().top;
+        this.view.room = Math.round(
+            clamp(innerHeight - NAVIGATION_ROOM - above - INSPECTOR_ROOM, 200, 720),
+        );
+        this.layOut();
+    }
+
+    layOut() {
         const { view } = this;
-        view.setDensity(density);
+        view.layOut();
+        this.content.style.height = `${view.height}px`;
+        this.canvas.style.height = `${Math.min(view.height, view.room)}px`;
+        this.scroller.style.maxHeight = `${view.room + 2}px`;
+        this.unpin.hidden = view.pinned.size === 0;
+        this.repaint();
+    }
+
+    /**
+     * The chosen rank stays in view, or if it had been scrolled away, the rank in the middle.
+     * @param {Density} density
+     */
+    setDensity(density) {
+        const { view } = this,
+            top = (view.scroll = this.scroller.scrollTop);
+        const block = view.blocks.find((each) => each.rank.rank === view.chosen);
+        const seen = block && block.y + block.h > top && block.y < top + view.room - AXIS_HEIGHT;
+        const kept = seen ? block : top > 0 ? view.blockAt(view.room / 2) : undefined;
+        view.density = density;
         for (const choice of this.densities)
             choice.ariaPressed = String(choice.textContent === density);
-        this.content.style.height = `${view.height}px`;
-        this.canvas.style.height = `${Math.min(view.height, TIMELINE_HEIGHT)}px`;
-        this.scroller.style.maxHeight = `${TIMELINE_HEIGHT + 2}px`;
-        this.scrollTo(view.selection?.late ?? view.selection?.event.rank);
+        this.layOut();
+        this.keepInView(kept?.rank.rank);
     }
 
     /** @param {number | null | undefined} rank */
-    scrollTo(rank) {
+    keepInView(rank) {
         const block = this.view.blocks.find((each) => each.rank.rank === rank),
             top = this.scroller.scrollTop;
-        const room = TIMELINE_HEIGHT - AXIS_HEIGHT;
+        const room = this.view.room - AXIS_HEIGHT;
         if (block && (block.y < top || block.y + block.h > top + room))
             this.scroller.scrollTop = block.y - Math.max(0, room - block.h) / 2;
         this.repaint();
+    }
+
+    /**
+     * Chooses a rank.
+     * @param {number | null | undefined} rank
+     */
+    scrollTo(rank) {
+        this.view.chosen = rank ?? this.view.chosen;
+        if (this.view.density === "All ranks") this.layOut();
+        this.keepInView(rank);
+    }
+
+    /** @param {number[]} ranks all that are to be pinned */
+    pin(ranks) {
+        this.view.pinned = new Set(ranks);
+        this.layOut();
+        if (ranks.length) this.scroller.scrollTop = 0;
+        this.scrollTo(ranks.at(-1) ?? this.view.chosen);
+    }
+
+    /** @param {number} rank */
+    togglePin(rank) {
+        const { pinned } = this.view;
+        this.pin(
+            pinned.has(rank) ? [...pinned].filter((each) => each !== rank) : [...pinned, rank],
+        );
     }
 
     /**
@@ -186,6 +195,7 @@ export class Timeline {
     /** @param {import("./events.js").TraceEvent | undefined} event */
     select(event) {
         this.view.select(event);
+        this.view.chosen = event?.rank ?? this.view.chosen;
         this.inspector.replaceChildren(...describeSelection(this.view.selection));
         this.repaint();
     }
@@ -226,8 +236,29 @@ export class Timeline {
         this.scrollTo(this.view.selection?.late ?? rank);
     }
 
+    /**
+     * The last steps before an operation got stuck, and who is absent from it.
+     * @param {import("./data.js").Row} stuck
+     */
+    showStuck(stuck) {
+        const parts = hangEvents.filter((event) => event.stuck === stuck),
+            event = parts.find(({ type }) => type === "absent") ?? parts.at(0);
+        const before = Math.min(2 * (job.step_ns ?? Infinity), stuck.stuck_ns / 4);
+        this.view.setTime(stuck.since - before, stuck.since + 2 * before);
+        this.select(event);
+        this.scrollTo(event?.rank);
+    }
+
+    /** @param {import("./data.js").Row} moment */
+    showMoment({ reason, waiting_rank, at }) {
+        if (reason === "hang" && hang) this.showStuck(hang);
+        else this.goTo(waiting_rank, at);
+    }
+
+    /** As a step in the browser's history, so that Back returns to where the reader was. */
     bringIntoSight() {
         hideTip();
+        history.pushState(null, "", "#timeline");
         this.card.scrollIntoView();
         this.scroller.focus({ preventScroll: true });
     }

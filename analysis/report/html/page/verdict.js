@@ -55,7 +55,7 @@ function keyFigures() {
 }
 
 /** @param {string} sentence */
-function withLead(sentence) {
+export function withLead(sentence) {
     const lead = /^(Cause[^:]{0,40}|Try):/.exec(sentence)?.[0] ?? "";
     return element("p", {}, lead && element("strong", {}, lead), sentence.slice(lead.length));
 }

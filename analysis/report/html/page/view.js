@@ -34,7 +34,13 @@ export class View {
     from = run.from;
     to = Math.max(run.to, run.from + NARROWEST_VIEW);
     width = 1000;
+    /** The height that the window leaves for the lanes. */
+    room = 520;
     scroll = 0;
+    /** @type {number | null} The rank that was last asked for, or clicked. */
+    chosen = null;
+    /** @type {Set<number>} */
+    pinned = new Set();
     /** @type {ReturnType<typeof makeSelection> | null} */
     selection = null;
     /** @type {import("./lanes.js").Block[]} */
@@ -52,10 +58,8 @@ export class View {
         return Math.ceil(AXIS_HEIGHT + last.y + last.h);
     }
 
-    /** @param {import("./lanes.js").Density} density */
-    setDensity(density) {
-        this.density = density;
-        this.blocks = layOut(density);
+    layOut() {
+        this.blocks = layOut(this);
     }
 
     /** @param {TraceEvent | undefined} event */
@@ -98,6 +102,14 @@ export class View {
         this.setTime(this.from + shift, this.to + shift);
     }
 
+    /** @param {number} y of the canvas */
+    blockAt(y) {
+        const depth = y + this.scroll - AXIS_HEIGHT;
+        return this.blocks.find(
+            (block) => y >= AXIS_HEIGHT && depth >= block.y && depth < block.y + block.h,
+        );
+    }
+
     /**
      * The topmost event at a point of the canvas, or one a few pixels from it.
      * @param {number} x
@@ -107,10 +119,7 @@ export class View {
         const depth = y + this.scroll - AXIS_HEIGHT,
             holds = (/** @type {{y: number, h: number}} */ part) =>
                 depth >= part.y && depth < part.y + part.h;
-        const events =
-            x < this.gutter || y < AXIS_HEIGHT
-                ? []
-                : (this.blocks.find(holds)?.lanes.find(holds)?.events ?? []);
+        const events = x < this.gutter ? [] : (this.blockAt(y)?.lanes.find(holds)?.events ?? []);
         const within = (/** @type {number} */ slack) => {
             const from = this.timeAt(x - slack),
                 to = this.timeAt(x + slack);

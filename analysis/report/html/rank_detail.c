@@ -1,0 +1,175 @@
+#include "analysis/report/html/rank_detail.h"
+
+#include <inttypes.h>
+
+#include "analysis/report/events.h"
+
+enum {
+    SHORT_GAP_ROWS = 8192
+};
+
+typedef struct {
+    gw_map track_numbers;
+    GW_VEC(char *) tracks;
+    gw_numbers events, operations;
+    int64_t count, last_start;
+} rank_detail;
+
+/* As page/events.js lists them. */
+static int64_t type_of(const gw_event *event)
+{
+    enum {
+        RANGE,
+        MPI,
+        CALL,
+        SYNC,
+        KERNEL,
+        NCCL,
+        COPY,
+        OPEN
+    };
+    switch (event->kind) {
+    case GW_RANGES:
+        return RANGE;
+    case GW_MPI_CALLS:
+        return MPI;
+    case GW_CUDA_CALLS:
+        return ((const gw_cuda_call_row *)event->row)->kind == GW_CALL_SYNC ? SYNC : CALL;
+    case GW_KERNELS:
+        return ((const gw_kernel_row *)event->row)->kind == GW_KERNEL_NCCL ? NCCL : KERNEL;
+    case GW_COPIES:
+        return COPY;
+    default:
+        return OPEN;
+    }
+}
+
+/* A kernel's blocks, a copy's bytes, or the calls of a polling loop. */
+static int64_t amount_of(const gw_event *event)
+{
+    const gw_kernel_row *kernel = (const gw_kernel_row *)event->row;
+    if (event->kind == GW_KERNELS && kernel->grid_x != GW_NULL)
+        return (int64_t)((uint64_t)kernel->grid_x * (uint64_t)gw_known_or(kernel->grid_y, 1) *
+                         (uint64_t)gw_known_or(kernel->grid_z, 1));
+    if (event->kind == GW_COPIES)
+        return ((const gw_copy_row *)event->row)->bytes;
+    return event->kind == GW_MPI_CALLS ? ((const gw_mpi_call_row *)event->row)->calls : GW_NULL;
+}
+
+static void add_numbers(gw_numbers *list, const int64_t *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        gw_push(list, gw_known_or(values[i], -1));
+}
+
+static void add_operation(const gw_detail *d, rank_detail *r, const gw_carried *part)
+{
+    int64_t row =
+        gw_map_get(&d->waits, gw_wait_key(part->library == GW_LIBRARY_MPI, part->interval));
+    bool known = d->input->aligned && part->match != GW_NULL &&
+                 gw_reach_needed(d->moments, part->start, part->end) <= d->waits_reach;
+    gw_wait_result wait = {.wait_ns = known ? 0 : GW_NULL, .blocker = GW_NULL};
+    if (row != GW_NULL)
+        wait = *(gw_wait_result *)gw_result_row(d->results, GW_R_WAITS, (size_t)row);
+    int64_t fields[] = {r->count,           part->match,  part->kind,   part->size,
+                        part->communicator, wait.wait_ns, wait.blocker, wait.unresolved_ns};
+    add_numbers(&r->operations, fields, GW_COUNT_OF(fields));
+}
+
+static void add_event(gw_detail *d, rank_detail *r, const gw_event *event)
+{
+    size_t track = gw_map_number(&r->track_numbers, gw_event_track_key(event));
+    if (track == r->tracks.count)
+        gw_push(&r->tracks, gw_event_track_name(event));
+    size_t name = gw_map_number(&d->name_numbers, (uint64_t)event->name);
+    if (name == d->names.count)
+        gw_push(&d->names, event->name);
+    int64_t fields[] = {(int64_t)track,
+                        type_of(event),
+                        (int64_t)name,
+                        event->start - r->last_start,
+                        event->end - event->start,
+                        amount_of(event),
+                        event->on_gpu && event->issued != GW_NULL ? event->start - event->issued
+                                                                  : GW_NULL};
+    add_numbers(&r->events, fields, GW_COUNT_OF(fields));
+    for (size_t i = 0; i < event->operation_count; i++)
+        add_operation(d, r, &event->operations[i]);
+    r->last_start = event->start;
+    r->count++;
+}
+
+/* Also frees them. */
+static void print_numbers(FILE *out, const char *key, gw_numbers *numbers)
+{
+    fprintf(out, "\"%s\":[", key);
+    for (size_t i = 0; i < numbers->count; i++)
+        fprintf(out, "%s%" PRId64, i ? "," : "", numbers->items[i]);
+    fputs("],", out);
+    free(numbers->items);
+}
+
+static bool touches(const gw_stretches *windows, int64_t start, int64_t end)
+{
+    size_t at = gw_stretches_find(windows, start - 1);
+    return at < windows->count && windows->items[at].start <= end;
+}
+
+/* Whether reading through a gap costs less than starting again after it. */
+static bool is_short_gap(const gw_input *input, size_t rank, int64_t gap)
+{
+    int64_t number = gw_input_number(input, rank);
+    int64_t rows = gw_run_rank_rows(input->run, GW_KERNELS, number).count +
+                   gw_run_rank_rows(input->run, GW_MPI_CALLS, number).count;
+    return gw_ratio(gap, input->end - input->start) * (double)rows < SHORT_GAP_ROWS;
+}
+
+/* An event that overlaps two readings is taken with the first. */
+static gw_status add_windows(gw_detail *d, rank_detail *r, size_t rank, const gw_stretches *windows)
+{
+    gw_status status = GW_OK;
+    for (size_t i = 0; i < windows->count && status == GW_OK; i++) {
+        int64_t taken = i ? windows->items[i - 1].end : INT64_MIN;
+        gw_stretch read = windows->items[i];
+        while (i + 1 < windows->count &&
+               is_short_gap(d->input, rank, windows->items[i + 1].start - read.end))
+            read.end = windows->items[++i].end;
+        gw_events events;
+        gw_events_open_near(&events, d->input, rank, read);
+        for (const gw_event *event; (event = gw_events_next(&events));)
+            if (event->start > taken && event->start <= read.end &&
+                touches(windows, event->start, event->end))
+                add_event(d, r, event);
+        status = gw_events_close(&events);
+    }
+    return status;
+}
+
+gw_status gw_print_rank_detail(FILE *out, gw_detail *detail, size_t rank,
+                               const gw_stretches *windows)
+{
+    const gw_input *input = detail->input;
+    rank_detail r = {.last_start = input->start};
+    gw_status status = add_windows(detail, &r, rank, windows);
+    detail->kept += r.count;
+    gw_numbers pauses = {0};
+    GW_EACH (pause, &input->pauses[rank]) {
+        int64_t ends[] = {pause->start - input->start,
+                          gw_min(pause->end, input->end) - input->start};
+        if (touches(windows, pause->start, pause->end))
+            add_numbers(&pauses, ends, GW_COUNT_OF(ends));
+    }
+
+    print_numbers(out, "events", &r.events);
+    print_numbers(out, "operations", &r.operations);
+    print_numbers(out, "pauses", &pauses);
+    fputs("\"tracks\":[", out);
+    for (size_t i = 0; i < r.tracks.count; i++) {
+        fprintf(out, "%s\"%s\"", i ? "," : "", r.tracks.items[i]);
+        free(r.tracks.items[i]);
+    }
+    fputc(']', out);
+    free(r.tracks.items);
+    gw_map_free(&r.track_numbers);
+    return status;
+}
