@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/policy.h"
 #include "format/operation.h"
 
 /* Where a kind has the columns of an event. Those before `name` are the same in all. */
@@ -35,10 +36,11 @@ gw_status gw_events_read_operations(const gw_input *input, size_t rank, gw_carri
 {
 #define WITH(field) GW_WITH(gw_operation_row, field)
     gw_cursor *cursor =
-        gw_input_cursor(input, GW_OPERATIONS, rank,
-                        WITH(library) | WITH(interval) | WITH(interval_start) | WITH(end) |
-                            WITH(posted) | WITH(kind) | WITH(match) | WITH(communicator) |
-                            WITH(bytes) | WITH(member) | WITH(peer));
+        gw_cursor_open_during(input->run, GW_OPERATIONS, gw_input_number(input, rank), input->from,
+                              input->to + gw_policy.stamp_error,
+                              WITH(library) | WITH(interval) | WITH(interval_start) | WITH(end) |
+                                  WITH(posted) | WITH(kind) | WITH(match) | WITH(communicator) |
+                                  WITH(bytes) | WITH(member) | WITH(peer));
     for (const gw_operation_row *row; (row = gw_cursor_next(cursor));) {
         int64_t issued = row->library == GW_LIBRARY_MPI ? GW_NULL : row->posted;
         if (row->interval == GW_NULL ||
@@ -82,7 +84,6 @@ static void advance(gw_events *events, size_t index)
     const source *from = &sources[index];
     gw_event *head = &events->heads[index];
     for (const int64_t *row; (row = gw_cursor_next(events->cursors[index]));) {
-        int64_t row_number = events->row_numbers[index]++;
         const gw_range_row *common = (const gw_range_row *)row;
         if (!is_selected(events->input, events->rank, common->start, common->end,
                          row[from->issued]))
@@ -100,7 +101,7 @@ static void advance(gw_events *events, size_t index)
             .on_gpu = from->kind == GW_KERNELS || from->kind == GW_COPIES,
         };
         if (from->kind == GW_KERNELS || from->kind == GW_MPI_CALLS)
-            find_operations(&events->operations, head, row_number);
+            find_operations(&events->operations, head, gw_cursor_row(events->cursors[index]));
         return;
     }
     head->row = NULL;
@@ -152,9 +153,8 @@ void gw_events_open(gw_events *events, const gw_input *input, size_t rank, bool 
                          (events->unfinished.count ? UINT64_C(1) << sources[i].track : 0) |
                          (input->range ? UINT64_C(1) << sources[i].issued : 0);
         events->cursors[i] =
-            gw_input_cursor(input, sources[i].kind, rank, in_full ? GW_ALL_COLUMNS : times);
-        events->row_numbers[i] =
-            gw_run_rank_rows(input->run, sources[i].kind, gw_input_number(input, rank)).first;
+            gw_cursor_open_during(input->run, sources[i].kind, gw_input_number(input, rank),
+                                  input->from, input->to, in_full ? GW_ALL_COLUMNS : times);
         advance(events, i);
     }
 }

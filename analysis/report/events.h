@@ -1,5 +1,5 @@
 /* All that one rank did, on the host and on its GPUs, as one stream in order of start: what the
- * timelines draw. It holds the rank's operations in memory, and nothing else.
+ * timelines draw. It holds their operations in memory, and nothing else.
  * The calls that never returned come last, and end at the rank's last heartbeat. */
 #ifndef GW_ANALYSIS_REPORT_EVENTS_H
 #define GW_ANALYSIS_REPORT_EVENTS_H
@@ -35,7 +35,6 @@ typedef struct {
     size_t rank;
     gw_cursor *cursors[GW_EVENT_SOURCES];
     gw_event heads[GW_EVENT_SOURCES];
-    int64_t row_numbers[GW_EVENT_SOURCES];
     int given; /* the source of the last event, which is yet to move on; or GW_NONE */
     gw_carried_list operations;
     GW_VEC(gw_event) unfinished;

@@ -51,7 +51,8 @@ class Page:
         self.browser, self.path = browser, folder / "report.html"
 
     def open(self, run, *options, theme="light", size=None, edit=lambda html: html):
-        self.path.write_bytes(edit(report(run, "html", *options)).replace(b"<head>", NOTE_ERRORS, 1))
+        html = edit(report(run, "html", *options))
+        self.path.write_bytes(html.replace(b"<head>", NOTE_ERRORS, 1))
         if IN_FIREFOX:
             self.resize(*size or (1300, 760))
         else:
@@ -81,7 +82,8 @@ class Page:
     def in_window(self, selector):
         """Whether all of an element can be seen, below the bar of links."""
         self.settle()
-        box = self.script("return arguments[0].getBoundingClientRect().toJSON()", self.find(selector))
+        element = self.find(selector)
+        box = self.script("return arguments[0].getBoundingClientRect().toJSON()", element)
         return box["top"] >= 40 and box["bottom"] <= self.script("return innerHeight")
 
     def settle(self):
@@ -156,7 +158,8 @@ def browser_fixture(tmp_path_factory):
 def page_fixture(browser, tmp_path):
     page = Page(browser, tmp_path)
     yield page
-    assert page.script("return window.errors") == [] and (IN_FIREFOX or browser.get_log("browser") == [])
+    assert page.script("return window.errors") == []
+    assert IN_FIREFOX or browser.get_log("browser") == []
     assert browser.execute_script("return performance.getEntriesByType('resource')") == []
     shown = " ".join(page.texts("nav, main, #tip"))
     assert re.findall(r".{0,40}(?:null|NaN|undefined|Infinity)", shown) == []

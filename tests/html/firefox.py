@@ -12,6 +12,7 @@ from selenium import webdriver
 COMMANDS = {
     "newSession": "NewSession",
     "get": "Navigate",
+    "getCurrentUrl": "GetCurrentURL",
     "goBack": "Back",
     "w3cExecuteScript": "ExecuteScript",
     "w3cExecuteScriptAsync": "ExecuteAsyncScript",
@@ -21,6 +22,7 @@ COMMANDS = {
     "clearElement": "ElementClear",
     "w3cGetActiveElement": "GetActiveElement",
     "actions": "PerformActions",
+    "getElementValueOfCssProperty": "GetElementCSSValue",
     "screenshot": "TakeScreenshot",
 }
 PREFERENCES = {"marionette.port": 0, "network.dns.disabled": True, "ui.prefersReducedMotion": 1}
@@ -58,7 +60,8 @@ def start_firefox(profile):
         while not (port.exists() and port.read_text()):
             assert process.poll() is None
             time.sleep(0.1)
-        yield webdriver.Remote(Marionette(int(port.read_text())), options=webdriver.FirefoxOptions())
+        connection = Marionette(int(port.read_text()))
+        yield webdriver.Remote(connection, options=webdriver.FirefoxOptions())
     finally:
         process.terminate()
         process.wait()

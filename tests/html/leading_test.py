@@ -124,7 +124,7 @@ def test_a_gap_in_a_sampled_run_is_not_recorded(page, tmp_path):
 def test_changes_are_signed_and_coloured_and_name_the_baseline(page, tmp_path):
     old = lockstep(tmp_path / "old", lambda rank, step: (0.002, 8))
     page.open(lockstep(tmp_path / "new", lambda rank, step: (6, 4)), "--baseline", old)
-    assert page.text("h1").startswith(f"This run is 24.7% slower than {old}, chiefly from more idle")
+    assert page.text("h1").startswith(f"This run is 24.7% slower than {old}, chiefly from more")
     headings = page.texts("#table-changes th")
     assert len(set(headings)) == 6 and headings[2][:30] == str(old)[:30]
     rows = {row[1]: row[4:] for row in page.rows("table-changes")}

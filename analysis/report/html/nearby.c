@@ -5,13 +5,20 @@
 static const gw_kind kinds[GW_EVENT_SOURCES] = {GW_RANGES, GW_MPI_CALLS, GW_CUDA_CALLS, GW_KERNELS,
                                                 GW_COPIES};
 
+/* From the start of the selected time. */
+static gw_status rows_before(const gw_input *input, gw_kind kind, size_t rank, int64_t time,
+                             gw_row_range *rows)
+{
+    return gw_run_rows_between(input->run, kind, gw_input_number(input, rank), input->from,
+                               gw_max(input->from, time), rows);
+}
+
 gw_status gw_count_events(const gw_input *input, size_t rank, int64_t *count)
 {
     *count = 0;
     for (size_t i = 0; i < GW_COUNT_OF(kinds); i++) {
         gw_row_range rows;
-        if (gw_events_find_rows(input, kinds[i], rank, (gw_stretch){input->from, input->to},
-                                &rows) != GW_OK)
+        if (rows_before(input, kinds[i], rank, input->to, &rows) != GW_OK)
             return GW_FAILED;
         *count += rows.count;
     }
@@ -42,13 +49,11 @@ static gw_status add_kind(gw_nearby *nearby, const gw_input *input, gw_kind kind
                           int64_t most)
 {
     gw_row_range all, before = {0};
-    gw_status status =
-        gw_events_find_rows(input, kind, rank, (gw_stretch){input->from, input->to}, &all);
+    gw_status status = rows_before(input, kind, rank, input->to, &all);
     gw_stretches near = {0}; /* of row numbers */
     GW_EACH (instant, &nearby->around.instants) {
         if (status == GW_OK && all.count > most)
-            status = gw_events_find_rows(input, kind, rank, (gw_stretch){input->from, *instant},
-                                         &before);
+            status = rows_before(input, kind, rank, *instant, &before);
         if (status == GW_OK && all.count > 0)
             gw_stretches_add(&near, all.first + gw_max(0, before.count - most),
                              all.first + gw_min(all.count, before.count + most));

@@ -4,10 +4,6 @@
 
 #include "analysis/report/events.h"
 
-enum {
-    SHORT_GAP_ROWS = 8192
-};
-
 typedef struct {
     gw_map track_numbers;
     GW_VEC(char *) tracks;
@@ -109,36 +105,18 @@ static void print_numbers(FILE *out, const char *key, gw_numbers *numbers)
     free(numbers->items);
 }
 
-static bool touches(const gw_stretches *windows, int64_t start, int64_t end)
-{
-    size_t at = gw_stretches_find(windows, start - 1);
-    return at < windows->count && windows->items[at].start <= end;
-}
-
-/* Whether reading through a gap costs less than starting again after it. */
-static bool is_short_gap(const gw_input *input, size_t rank, int64_t gap)
-{
-    int64_t number = gw_input_number(input, rank);
-    int64_t rows = gw_run_rank_rows(input->run, GW_KERNELS, number).count +
-                   gw_run_rank_rows(input->run, GW_MPI_CALLS, number).count;
-    return gw_ratio(gap, input->end - input->start) * (double)rows < SHORT_GAP_ROWS;
-}
-
-/* An event that overlaps two readings is taken with the first. */
+/* An event that overlaps two windows is taken with the first. */
 static gw_status add_windows(gw_detail *d, rank_detail *r, size_t rank, const gw_stretches *windows)
 {
     gw_status status = GW_OK;
     for (size_t i = 0; i < windows->count && status == GW_OK; i++) {
-        int64_t taken = i ? windows->items[i - 1].end : INT64_MIN;
-        gw_stretch read = windows->items[i];
-        while (i + 1 < windows->count &&
-               is_short_gap(d->input, rank, windows->items[i + 1].start - read.end))
-            read.end = windows->items[++i].end;
+        gw_input part = *d->input;
+        part.from = gw_max(part.from, windows->items[i].start - 1);
+        part.to = gw_min(part.to, windows->items[i].end + 1);
         gw_events events;
-        gw_events_open_near(&events, d->input, rank, read);
+        gw_events_open(&events, &part, rank, true);
         for (const gw_event *event; (event = gw_events_next(&events));)
-            if (event->start > taken && event->start <= read.end &&
-                touches(windows, event->start, event->end))
+            if (i == 0 || event->start > windows->items[i - 1].end)
                 add_event(d, r, event);
         status = gw_events_close(&events);
     }
@@ -156,7 +134,7 @@ gw_status gw_print_rank_detail(FILE *out, gw_detail *detail, size_t rank,
     GW_EACH (pause, &input->pauses[rank]) {
         int64_t ends[] = {pause->start - input->start,
                           gw_min(pause->end, input->end) - input->start};
-        if (touches(windows, pause->start, pause->end))
+        if (gw_stretches_overlap(windows, pause->start, pause->end) > 0)
             add_numbers(&pauses, ends, GW_COUNT_OF(ends));
     }
 
