@@ -21,6 +21,7 @@ GW_ZSTD
 GW_CUDA
 GW_NCCL
 GW_MPI
+GW_LIBDW
 GW_HDF5
 GW_ZLIB
 GW_IMPORT
@@ -43,6 +44,9 @@ AS_IF([test "$gw_offline" != yes],
 
 gw_gpu="yes ($gw_cuda)"
 test -n "$gw_cuda" || gw_gpu="no: $gw_cuda_why"
+
+gw_native=yes
+test $gw_libdw = yes || gw_native="no: needs elfutils' libdw (--with-libdw=DIR)"
 
 gw_mpi_example="yes ($gw_mpis)"
 test -n "$gw_mpis" || gw_mpi_example="no: needs MPICH or Open MPI (MPICC=PROGRAM)"
@@ -67,6 +71,7 @@ $PACKAGE_STRING will be built as follows, to install under $prefix:
   gpuwrap, libgpuwrap.so          yes
     recording of MPI              yes (MPICH and Open MPI families, found at run time)
     recording of CUDA and NCCL    $gw_gpu
+    stacks of C, C++ and Fortran  $gw_native
   gpuwrap-merge, gpuwrap-report   $gw_offline
     import of PyTorch traces      $gw_pytorch
     import of Nsight Systems      $gw_nsight

@@ -33,7 +33,8 @@ merge_libmerge_a_SOURCES = \
 	merge/survey.c merge/survey.h \
 	merge/trace.c merge/trace.h \
 	merge/warnings.c merge/warnings.h \
-	merge/write.c merge/write.h merge/write_intervals.c merge/write_operations.c \
+	merge/write.c merge/write.h merge/write_frames.c \
+	merge/write_intervals.c merge/write_operations.c \
 	merge/write_plain.c merge/write_windows.c merge/writing.h
 MERGE_ARCHIVES = merge/libmerge.a merge/clock/libclock.a merge/import/libimport.a $(RUN_ARCHIVES)
 MERGE_LIBS = $(RUN_LIBS) $(IMPORT_LIBS) $(DEMANGLE_LIBS) -ldl

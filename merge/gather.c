@@ -88,6 +88,15 @@ static void see_kernel(void *context, gw_trace *trace, const void *row)
         gw_carriers_add_kernel(&((harvest *)context)->kernels, kernel, (int64_t)trace->owner, 0);
 }
 
+/* Their functions are demangled like kernels. */
+static void see_frame(void *context, gw_trace *trace, const void *row)
+{
+    (void)context;
+    const gw_frame_row *frame = row;
+    if (frame->kind == GW_FRAME_NATIVE && (uint64_t)frame->function < trace->texts.count)
+        trace->texts.items[frame->function].names_kernel = true;
+}
+
 static void see_member(void *context, gw_trace *trace, const void *row)
 {
     harvest *found = context;
@@ -203,6 +212,7 @@ static void *prepare(void *context, gw_merge_rank *rank, bool alone)
         gw_reader_spread(&reader);
     read_texts(found, &reader);
     gw_reader_visit(&reader, GW_MEMBERS, see_member, found);
+    gw_reader_visit(&reader, GW_FRAMES, see_frame, NULL);
     gw_reader_visit(&reader, GW_KERNELS, see_kernel, found);
     gw_progress_add(rank->rows[GW_KERNELS]);
 

@@ -72,8 +72,9 @@ static void write_members(gw_writing *own)
 /* Kinds that a trace stores, and that need no joining. */
 static bool is_plain(gw_kind kind)
 {
-    static const gw_kind others[] = {GW_KERNELS,   GW_COPIES,     GW_CUDA_CALLS, GW_RANGES,
-                                     GW_MPI_CALLS, GW_OPERATIONS, GW_MEMBERS,    GW_WINDOWS};
+    static const gw_kind others[] = {GW_KERNELS, GW_COPIES,    GW_CUDA_CALLS,
+                                     GW_RANGES,  GW_MPI_CALLS, GW_OPERATIONS,
+                                     GW_MEMBERS, GW_WINDOWS,   GW_FRAMES};
     for (size_t i = 0; i < GW_COUNT_OF(others); i++)
         if (kind == others[i])
             return false;
@@ -108,5 +109,6 @@ void gw_write_plain(gw_writing *own)
             write_kind(own, kind);
     note_running(own);
     write_members(own);
+    gw_write_frames(own);
     gw_write_windows(own);
 }

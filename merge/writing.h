@@ -28,6 +28,9 @@ void gw_write_plain(gw_writing *own);
 /* Its last part, which needs the heartbeats. */
 void gw_write_windows(gw_writing *own);
 
+/* Another part. */
+void gw_write_frames(gw_writing *own);
+
 /* Fills `kernels` and `calls`. */
 void gw_write_intervals(gw_writing *own);
 

@@ -35,6 +35,7 @@ include tests/recorder/Makefile.mk
 include tests/cuda/Makefile.mk
 include tests/metrics/Makefile.mk
 include tests/mpi/Makefile.mk
+include tests/stacks/Makefile.mk
 include tests/merge/Makefile.mk
 include tests/clock/Makefile.mk
 include tests/import/Makefile.mk

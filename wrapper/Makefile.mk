@@ -12,6 +12,7 @@ EXTRA_DIST += wrapper/core/exports.map
 libgpuwrap_so_LDADD = format/libformat.a $(JOB_ARCHIVES) base/libsafe.a $(ZSTD_LIBS) -ldl
 
 include wrapper/core/Makefile.mk
+include wrapper/stacks/Makefile.mk
 include wrapper/mpi/Makefile.mk
 if HAVE_CUDA
 include wrapper/cuda/Makefile.mk

@@ -13,6 +13,7 @@ wrapper_core = \
 	wrapper/core/notes.c wrapper/core/notes.h \
 	wrapper/core/output.c wrapper/core/output.h \
 	wrapper/core/parts.c wrapper/core/parts.h \
+	wrapper/core/proc.c wrapper/core/proc.h \
 	wrapper/core/recorder.h \
 	wrapper/core/sampler.c wrapper/core/sampler.h \
 	wrapper/core/schedule.c wrapper/core/schedule.h \

@@ -64,9 +64,9 @@ static int move_high(int number)
     return moved;
 }
 
-bool gw_descriptor_open(gw_descriptor *descriptor, const char *path, int flags)
+static bool open_high(gw_descriptor *descriptor, const char *path, int flags)
 {
-    int number = open(path, flags | O_CLOEXEC | O_NOFOLLOW | O_NOCTTY, 0666);
+    int number = open(path, flags | O_CLOEXEC | O_NOCTTY, 0666);
     if (number < 0)
         return false;
     number = move_high(number);
@@ -74,6 +74,16 @@ bool gw_descriptor_open(gw_descriptor *descriptor, const char *path, int flags)
         return true;
     close(number);
     return false;
+}
+
+bool gw_descriptor_open(gw_descriptor *descriptor, const char *path, int flags)
+{
+    return open_high(descriptor, path, flags | O_NOFOLLOW);
+}
+
+bool gw_descriptor_open_through_links(gw_descriptor *descriptor, const char *path)
+{
+    return open_high(descriptor, path, O_RDONLY | O_NONBLOCK);
 }
 
 bool gw_descriptor_is_ours(const gw_descriptor *descriptor)

@@ -17,6 +17,9 @@ typedef struct {
 /* As open(), with errno; never follows a final symlink, and closes on exec. */
 bool gw_descriptor_open(gw_descriptor *descriptor, const char *path, int flags);
 
+/* The same for reading, where a symlink does no harm. */
+bool gw_descriptor_open_through_links(gw_descriptor *descriptor, const char *path);
+
 /* Whether the number still leads to the file that was opened. */
 bool gw_descriptor_is_ours(const gw_descriptor *descriptor);
 

@@ -1,5 +1,5 @@
 /* The counters of a heartbeat, from /proc: they tell a thread that computes from one that is
- * starved of a core or blocked on I/O. Only gw_sampler_watch() is for other threads than the
+ * starved of a core or blocked on I/O. Only the first two functions are for other threads than the
  * writer. */
 #ifndef GW_WRAPPER_CORE_SAMPLER_H
 #define GW_WRAPPER_CORE_SAMPLER_H
@@ -8,6 +8,9 @@
 
 /* Counts this thread too, from now until it ends, if fewer than 16 are. Takes no lock. */
 void gw_sampler_watch(int64_t thread);
+
+/* What this thread of ours reads is not the program's. */
+void gw_sampler_leave_out(int64_t thread);
 
 /* Looks whether the threads are blocked on I/O, if the last look is some 20 ms ago. The kernel's
  * own account of that is usually switched off. */

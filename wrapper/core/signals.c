@@ -14,14 +14,18 @@ GW_DEFINE_NEXT(signal)
 GW_DEFINE_NEXT(__sysv_signal)
 GW_DEFINE_NEXT(raise)
 
-typedef void handler(int number, siginfo_t *info, void *context);
-
 /* A trap, such as a failed check in C++'s library, gives SIGILL on x86-64 and SIGTRAP on Arm. */
 static const int fatal_signals[] = {SIGTERM, SIGINT,  SIGHUP,  SIGQUIT, SIGUSR1,
                                     SIGUSR2, SIGALRM, SIGXCPU, SIGPIPE, SIGBUS,
                                     SIGSEGV, SIGFPE,  SIGILL,  SIGABRT, SIGTRAP};
 static atomic_bool is_watching;
 static atomic_int window_signal;
+
+static struct {
+    gw_signal_handler *_Atomic handler;
+    void (*give_back)(void);
+    atomic_int number;
+} borrowed;
 
 static bool is_fault(int number, const siginfo_t *info)
 {
@@ -55,7 +59,7 @@ static void on_window_signal(int number, siginfo_t *info, void *context)
     errno = saved;
 }
 
-static handler *handler_for(int number)
+static gw_signal_handler *handler_for(int number)
 {
     if (number == window_signal)
         return on_window_signal;
@@ -67,7 +71,8 @@ static handler *handler_for(int number)
 
 static bool is_ours(const struct sigaction *action)
 {
-    return action->sa_sigaction == on_fatal_signal || action->sa_sigaction == on_window_signal;
+    return action->sa_sigaction == on_fatal_signal || action->sa_sigaction == on_window_signal ||
+           (borrowed.handler && action->sa_sigaction == borrowed.handler);
 }
 
 /* False if the program has its own action for the signal. */
@@ -93,6 +98,30 @@ void gw_signals_watch(void)
                        "the program uses the signal given to --signal itself; choose another");
 }
 
+bool gw_signals_borrow(int number, gw_signal_handler *handler, void (*give_back)(void))
+{
+    struct sigaction old, ours = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigfillset(&ours.sa_mask);
+    borrowed.handler = handler;
+    borrowed.give_back = give_back;
+    borrowed.number = number;
+    if (next_sigaction()(number, NULL, &old) != 0 || old.sa_handler != SIG_DFL ||
+        next_sigaction()(number, &ours, &old) != 0)
+        return false;
+    /* The program may have come in between. */
+    if (old.sa_handler != SIG_DFL)
+        next_sigaction()(number, &old, NULL);
+    return old.sa_handler == SIG_DFL;
+}
+
+static void give_back(int number)
+{
+    int saved = errno;
+    if (number && number == borrowed.number)
+        borrowed.give_back();
+    errno = saved;
+}
+
 /* From the start: launchers signal whole process groups, and none of those may die of it. */
 __attribute__((constructor)) static void watch_window_signal(void)
 {
@@ -104,6 +133,7 @@ __attribute__((constructor)) static void watch_window_signal(void)
 
 static sighandler_t set_handler(__typeof__(signal) *set, int number, sighandler_t action)
 {
+    give_back(number);
     struct sigaction old = {.sa_handler = set(number, action)};
     if (old.sa_handler != SIG_ERR && action == SIG_DFL)
         stand_in(number);
@@ -114,6 +144,8 @@ static sighandler_t set_handler(__typeof__(signal) *set, int number, sighandler_
 GW_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
     bool restores_default = action && action->sa_handler == SIG_DFL;
+    if (action)
+        give_back(number);
     int result = next_sigaction()(number, action, old);
     if (result == 0 && old && is_ours(old))
         *old = (struct sigaction){.sa_handler = SIG_DFL};

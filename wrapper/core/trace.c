@@ -43,6 +43,8 @@ static struct {
     int64_t next_note, note_interval, next_open;
 } trace;
 
+static _Atomic int64_t told_last_work, files_begun;
+
 static int64_t *row_at(gw_kind kind, size_t index)
 {
     return trace.rows[kind].values + index * gw_schemas[kind].column_count;
@@ -133,6 +135,7 @@ static bool open_part(void)
     }
     trace.texts_written = trace.rows_in_part = 0;
     trace.part_began = gw_now();
+    files_begun++;
     for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
         if (!gw_kind_is_bulk(kind))
             repeat_descriptions(kind);
@@ -296,6 +299,7 @@ static void rotate(int64_t kept_time)
 
 void gw_trace_flush(bool urgent)
 {
+    told_last_work = trace.last_work;
     if (gw_output_has_vanished(&trace.output)) {
         trace.lost += trace.rows_in_part;
         trace.error = ENOENT;
@@ -341,4 +345,9 @@ int64_t gw_trace_size(void)
 int64_t gw_trace_last_work(void)
 {
     return trace.last_work;
+}
+
+gw_trace_state gw_trace_progress(void)
+{
+    return (gw_trace_state){told_last_work, files_begun};
 }

@@ -27,4 +27,12 @@ int64_t gw_trace_size(void);
 /* When the latest work that was added took place; polling is no work. GW_NULL before any. */
 int64_t gw_trace_last_work(void);
 
+typedef struct {
+    int64_t last_work; /* as of the last flush */
+    int64_t files;     /* begun so far */
+} gw_trace_state;
+
+/* For any thread. */
+gw_trace_state gw_trace_progress(void);
+
 #endif

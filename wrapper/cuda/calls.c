@@ -14,6 +14,7 @@
 #include "wrapper/cuda/graph_edges.h"
 #include "wrapper/cuda/polling.h"
 #include "wrapper/mpi/nesting.h"
+#include "wrapper/stacks/stacks.h"
 
 /* What a function means beyond its row. */
 typedef enum {
@@ -245,6 +246,10 @@ static void write_row(const function *called, const CUpti_CallbackData *call)
     int64_t end = gw_now();
     /* A launch that was captured, or failed, has nothing on the GPU to go with it. */
     int64_t kind = current.node || !succeeded(call) ? GW_CALL_OTHER : called->rule->kind;
+    role what = called->rule->role;
+    bool is_kernel = what == KERNEL || what == KERNEL_EX;
+    int64_t path =
+        gw_sampled_call_path(is_kernel ? (uintptr_t)call->symbolName : (uintptr_t)called);
     gw_cuda_call_row *row =
         gw_every_call_covers(call, kind) ? NULL : gw_record_begin(GW_CUDA_CALLS);
     if (!row)
@@ -256,6 +261,7 @@ static void write_row(const function *called, const CUpti_CallbackData *call)
     row->thread = gw_record_thread();
     row->correlation = call->correlationId;
     row->device = gw_device_of(call->context);
+    row->path = path;
     gw_record_commit();
 }
 

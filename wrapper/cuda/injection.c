@@ -15,6 +15,7 @@
 #include "wrapper/cuda/session.h"
 #include "wrapper/metrics/measuring.h"
 #include "wrapper/nccl/hook.h"
+#include "wrapper/stacks/stacks.h"
 
 static CUpti_SubscriberHandle subscriber;
 
@@ -92,6 +93,7 @@ int InitializeInjection(void)
     }
     if (is_first && gw_recorder_wake()) {
         gw_tables_see_cuda();
+        gw_stacks_start();
         bool wanted = gw_recorder_traces(GW_TRACE_CUDA | GW_TRACE_API | GW_TRACE_NCCL) ||
                       !gw_recorder_settings()->profile_from_start;
         if (wanted && start() != GW_OK)

@@ -6,6 +6,7 @@
 #include "wrapper/mpi/call.h"
 #include "wrapper/mpi/nesting.h"
 #include "wrapper/mpi/symbols.h"
+#include "wrapper/stacks/stacks.h"
 
 enum {
     ERROR_OTHER = 16,         /* MPI_ERR_OTHER, or MPI_ERR_INTERN in MPICH */
@@ -82,6 +83,7 @@ static void begin_recording(void)
     recording = true;
     record_version();
     gw_recorder_add_part(&part);
+    gw_stacks_start();
     gw_mpi_adopt_world();
 }
 
@@ -134,12 +136,14 @@ int gw_mpi_intercept(gw_mpi_export_id id, gw_mpi_word arguments[GW_MPI_MAX_ARGUM
         (thread->call && (function->handler == gw_mpi_handle_abort || gw_mpi_is_nested(caller))))
         return pass_on_nested(function, next, arguments);
 
+    /* MPI_Abort again: a new path takes memory. */
+    int64_t path = function->handler == gw_mpi_handle_abort ? GW_NULL : gw_call_path(caller);
     gw_mpi_call call = {.function = function,
                         .next = next,
                         .arguments = arguments,
                         .large = export->large,
                         .thread = thread,
-                        .interval = {.start = gw_now(), .thread = thread->id}};
+                        .interval = {.start = gw_now(), .thread = thread->id, .path = path}};
     thread->call = &call;
     thread->call_frame = (uintptr_t)__builtin_frame_address(0);
     if (thread->loop.engaged)

@@ -10,7 +10,7 @@
 
 typedef struct gw_mpi_operation {
     gw_mpi_plan plan; /* completed as the ordinal and the message become known */
-    int64_t posted;
+    int64_t posted, path;
     gw_mpi_interval carrier; /* its times are GW_NULL until it completes */
     gw_mpi_interval probe;   /* the one that found its message; all 0 if none did */
     bool queued, spoiled;    /* in its communicator's queue */

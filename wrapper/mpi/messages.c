@@ -50,7 +50,7 @@ int gw_mpi_handle_message(gw_mpi_call *call)
 static void take_message(gw_mpi_call *call, const gw_mpi_plan *plan, const void *status)
 {
     gw_lock_take(&gw_mpi_lock);
-    gw_mpi_operation *receive = gw_mpi_operation_post(plan, call->interval.start);
+    gw_mpi_operation *receive = gw_mpi_operation_post(plan, &call->interval);
     if (receive) {
         receive->probe = call->interval;
         gw_mpi_operation_resolve(receive, status);

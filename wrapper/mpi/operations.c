@@ -19,7 +19,7 @@ static void record(const gw_mpi_operation *operation, bool with_end)
     gw_mpi_interval carrier = operation->carrier;
     if (!with_end)
         carrier.start = carrier.end = GW_NULL;
-    gw_mpi_plan_record(&operation->plan, operation->posted, &carrier);
+    gw_mpi_plan_record(&operation->plan, operation->posted, operation->path, &carrier);
 }
 
 static void release(gw_mpi_operation *operation)
@@ -47,7 +47,7 @@ static void make_lasting(gw_mpi_operation *operation)
     operation->lasting = true;
 }
 
-gw_mpi_operation *gw_mpi_operation_post(const gw_mpi_plan *plan, int64_t start)
+gw_mpi_operation *gw_mpi_operation_post(const gw_mpi_plan *plan, const gw_mpi_interval *posting)
 {
     gw_mpi_operation *operation = TAILQ_FIRST(&spare);
     if (operation)
@@ -57,7 +57,8 @@ gw_mpi_operation *gw_mpi_operation_post(const gw_mpi_plan *plan, int64_t start)
         return NULL;
     }
     operation->plan = *plan;
-    operation->posted = start;
+    operation->posted = posting->start;
+    operation->path = posting->path;
     operation->probe = (gw_mpi_interval){0};
     operation->carrier = (gw_mpi_interval){.start = GW_NULL, .end = GW_NULL};
     operation->queued = operation->spoiled = operation->finished = false;

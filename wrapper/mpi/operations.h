@@ -6,7 +6,7 @@
 #include "wrapper/mpi/matching.h"
 
 /* Numbers the operation, as far as it can be yet. NULL when memory runs out. */
-gw_mpi_operation *gw_mpi_operation_post(const gw_mpi_plan *plan, int64_t start);
+gw_mpi_operation *gw_mpi_operation_post(const gw_mpi_plan *plan, const gw_mpi_interval *posting);
 
 /* For one that goes on after its call, so that the trace can tell of it if it never completes. */
 void gw_mpi_operation_keep(gw_mpi_operation *operation, const gw_mpi_interval *posting);

@@ -68,7 +68,7 @@ static bool was_probed(const gw_mpi_call *call, const gw_mpi_plan *plan)
 
 gw_mpi_operation *gw_mpi_call_post(gw_mpi_call *call, const gw_mpi_plan *plan)
 {
-    gw_mpi_operation *operation = gw_mpi_operation_post(plan, call->interval.start);
+    gw_mpi_operation *operation = gw_mpi_operation_post(plan, &call->interval);
     if (!operation)
         return NULL;
     if (was_probed(call, plan)) {
@@ -203,7 +203,7 @@ GW_INLINE void finish_direct(gw_mpi_call *call, int result, gw_mpi_plan *plan, c
 
     gw_mpi_lock_if(locking || !done);
     if (done)
-        gw_mpi_plan_record(plan, call->interval.start, &call->interval);
+        gw_mpi_plan_record(plan, call->interval.start, call->interval.path, &call->interval);
     else
         gw_mpi_return_ordinal(plan);
     gw_mpi_comm_release(plan->comm);

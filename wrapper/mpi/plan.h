@@ -6,7 +6,7 @@
 
 /* A row of /mpi_calls. */
 typedef struct {
-    int64_t start, end, thread;
+    int64_t start, end, thread, path;
     bool recorded; /* a window was open */
 } gw_mpi_interval;
 
@@ -62,7 +62,7 @@ GW_INLINE void gw_mpi_plan_describe(const gw_mpi_plan *plan, gw_operation_row *r
 }
 
 /* `carrier` is the call that completed it, or has null times. Under gw_mpi_lock. */
-GW_INLINE void gw_mpi_plan_record(const gw_mpi_plan *plan, int64_t posted,
+GW_INLINE void gw_mpi_plan_record(const gw_mpi_plan *plan, int64_t posted, int64_t path,
                                   const gw_mpi_interval *carrier)
 {
     gw_operation_row *row = carrier->recorded ? gw_record_begin(GW_OPERATIONS) : NULL;
@@ -70,6 +70,7 @@ GW_INLINE void gw_mpi_plan_record(const gw_mpi_plan *plan, int64_t posted,
         return;
     gw_mpi_plan_describe(plan, row);
     row->posted = row->start = posted;
+    row->path = path;
     row->interval_start = carrier->start;
     row->end = carrier->end;
     row->thread = carrier->thread;

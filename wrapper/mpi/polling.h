@@ -40,6 +40,7 @@ GW_INLINE void gw_mpi_record_call(int64_t name, const gw_mpi_interval *interval,
     row->name = name;
     row->thread = interval->thread;
     row->calls = calls;
+    row->path = interval->path;
     gw_record_commit();
 }
 

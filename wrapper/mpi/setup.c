@@ -48,7 +48,7 @@ static void record_birth(gw_mpi_call *call, gw_mpi_comm *comm)
         return;
     gw_mpi_plan plan = gw_mpi_call_plan(call, comm);
     gw_lock_take(&gw_mpi_lock);
-    gw_mpi_operation *operation = gw_mpi_operation_post(&plan, call->interval.start);
+    gw_mpi_operation *operation = gw_mpi_operation_post(&plan, &call->interval);
     if (operation)
         gw_mpi_operation_finish(operation, &call->interval);
     gw_lock_release(&gw_mpi_lock);

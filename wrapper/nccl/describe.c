@@ -5,6 +5,7 @@
 
 #include "format/operation.h"
 #include "wrapper/cuda/text_cache.h"
+#include "wrapper/stacks/stacks.h"
 
 static int64_t kind_named(const char *function)
 {
@@ -48,6 +49,7 @@ void gw_nccl_describe(gw_operation_row *row, const gw_communicator *communicator
     row->communicator = communicator->identity;
     row->member = communicator->member;
     row->basis = GW_MATCH_COUNTED;
+    row->path = gw_call_path(0);
 #define SET_WORK(from, root) set_work(row, (from).function, (from).count, (from).datatype, root)
     if (event->type == GW_NCCL_COLLECTIVE_CALL)
         SET_WORK(event->collective_call, event->collective_call.root);

@@ -1,0 +1,1 @@
+EXTRA_DIST += tests/stacks/frames_test.py tests/stacks/programs tests/stacks/recorded.py
