@@ -174,8 +174,13 @@ const gw_thresholds gw_policy = {
     .segment_for_a_rank = 1024,
     /* Fewer for a rank would hold no step at all, so beyond that, memory grows with the ranks. */
     .least_for_a_rank = 48,
-    /* Each margin is this share of a segment. It should hold a step. */
-    .margin = 1.0 / 16,
+    /* The margin before a segment should hold a step, and the one after it the partners of its last
+     * operations. They have so many for each rank... */
+    .margin_before = 192,
+    .margin_after = 8,
+    /* ...within these shares of a segment. */
+    .narrow_margin = 1.0 / 32,
+    .wide_margin = 1.0 / 4,
     /* One segment stands for others if their ledgers differ by this share of the time, on average.
      * That is well within what reruns differ by. */
     .like_segments = 0.01,

@@ -31,8 +31,8 @@ typedef struct {
     double slow_transfer, fallen_bandwidth, overlap_matters, size_range, latency_bound;
     /* Long runs */
     int64_t in_one_piece, small_segment, large_segment, segment_for_a_rank, least_for_a_rank;
-    int64_t most_clusters;
-    double margin, like_segments;
+    int64_t margin_before, margin_after, most_clusters;
+    double narrow_margin, wide_margin, like_segments;
     /* Hangs */
     int64_t least_patience, steps_of_patience, live_patience, heartbeat_slack, kill_skew, flush;
     double busy_core;

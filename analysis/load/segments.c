@@ -76,9 +76,17 @@ static int64_t segment_size(int64_t ranks)
     return gw_max(gw_min(wanted, gw_policy.large_segment), ranks * gw_policy.least_for_a_rank);
 }
 
-static void cut(const gw_numbers *times, size_t count, gw_segments *segments)
+/* In samples, of which a segment has `samples`. */
+static size_t margin_of(int64_t for_a_rank, int64_t ranks, size_t samples)
 {
-    size_t margin = (size_t)gw_max(1, gw_scale((int64_t)(times->count / count), gw_policy.margin));
+    double share = fmin(gw_policy.wide_margin, gw_ratio(for_a_rank * ranks, segment_size(ranks)));
+    return (size_t)gw_max(1, gw_scale((int64_t)samples, fmax(gw_policy.narrow_margin, share)));
+}
+
+static void cut(const gw_numbers *times, size_t count, int64_t ranks, gw_segments *segments)
+{
+    size_t before = margin_of(gw_policy.margin_before, ranks, times->count / count);
+    size_t after = margin_of(gw_policy.margin_after, ranks, times->count / count);
     gw_segment_place next = {.segment.owned.start = -GW_LATEST_STAMP,
                              .read.start = -GW_LATEST_STAMP};
     for (size_t i = 1; i < count; i++) {
@@ -86,10 +94,11 @@ static void cut(const gw_numbers *times, size_t count, gw_segments *segments)
         if (times->items[at] == next.segment.owned.start)
             continue;
         next.segment.owned.end = times->items[at];
-        next.read.end = times->items[at + margin] + 1;
+        next.read.end = times->items[at + after] + 1;
+        next.segment.next_from = times->items[at - before];
         gw_push(&segments->all, next);
         next = (gw_segment_place){{segments->all.count, .owned.start = times->items[at]},
-                                  .read.start = times->items[at - margin]};
+                                  .read.start = times->items[at - before]};
     }
     next.segment.owned.end = next.read.end = GW_LATEST_STAMP;
     gw_push(&segments->all, next);
@@ -124,7 +133,7 @@ gw_status gw_plan_segments(const gw_input *input, gw_segments *segments)
                          times.items[times.count - 1 - times.count / SAMPLES_IN_A_SEGMENT / 8]};
     cut(&times,
         all > in_one_piece ? (size_t)gw_min((all + size - 1) / size, (int64_t)times.count / 2) : 1,
-        segments);
+        (int64_t)input->ranks.count, segments);
     free(times.items);
     return status;
 }

@@ -14,6 +14,7 @@
 typedef struct {
     size_t index, count;
     gw_stretch owned;
+    int64_t next_from; /* where the next segment's margin begins */
 } gw_segment;
 
 static inline bool gw_segment_is_whole(gw_segment segment)

@@ -285,8 +285,16 @@ static void leave_out_slow_start(const gw_model *model, gw_steps *steps)
     }
 }
 
+/* The stretches at a segment's end are the beginning of a step. That is left to the next segment,
+ * if it can see all of it. */
 static void leave_out_margins(gw_segment segment, gw_steps *steps)
 {
+    gw_stretch *owned = &segment.owned;
+    const gw_step *last = NULL;
+    GW_EACH (step, &steps->all)
+        last = step->is_stretch ? last : step;
+    if (last && last->end >= segment.next_from)
+        owned->end = gw_min(owned->end, last->end + 1);
     GW_EACH (step, &steps->all) {
         step->in_margin = step == steps->all.items && !gw_segment_is_first(segment);
         step->in_margin |= step > steps->all.items && !gw_segment_owns(segment, step->end);
