@@ -25,8 +25,10 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/diagnose/hang_chain.c \
 	analysis/diagnose/host_bound.c \
 	analysis/diagnose/host_cause.c \
+	analysis/diagnose/locate.c analysis/diagnose/locate.h \
 	analysis/diagnose/missing_overlap.c \
 	analysis/diagnose/rotating.c \
+	analysis/diagnose/rotating_cause.c \
 	analysis/diagnose/slow_communicators.c \
 	analysis/diagnose/slow_pairs.c \
 	analysis/diagnose/small_collectives.c \
@@ -35,31 +37,42 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/diagnose/transfer_bound.c \
 	analysis/diagnose/unevenness.c \
 	analysis/diagnose/verdicts.h \
+	analysis/diagnose/where.c analysis/diagnose/where.h \
 	analysis/examine.c analysis/examine.h \
 	analysis/folding.c analysis/folding.h \
 	analysis/load/activity.c analysis/load/activity.h \
 	analysis/load/attendance.c \
 	analysis/load/collective_kernels.c analysis/load/collective_kernels.h \
 	analysis/load/events.c \
+	analysis/load/frames.c \
 	analysis/load/infer.c analysis/load/infer.h \
 	analysis/load/input.c analysis/load/input.h \
 	analysis/load/issue_order.c analysis/load/issue_order.h \
+	analysis/load/launches.c \
 	analysis/load/load.c analysis/load/load.h \
 	analysis/load/marks.c \
+	analysis/load/mpi_calls.c analysis/load/mpi_calls.h \
 	analysis/load/operations.c \
+	analysis/load/path_totals.c analysis/load/path_totals.h \
+	analysis/load/paths.h \
 	analysis/load/profile.c \
 	analysis/load/reading.h \
+	analysis/load/samples.c \
 	analysis/load/segments.c analysis/load/segments.h \
 	analysis/load/sensors.c analysis/load/sensors.h \
 	analysis/load/standing.c \
+	analysis/load/standstills.c \
 	analysis/load/tasks.c analysis/load/tasks.h \
 	analysis/load/totals.c analysis/load/totals.h \
 	analysis/long_run.c analysis/long_run.h \
+	analysis/model/call_tree.c analysis/model/call_tree.h \
 	analysis/model/hang.h \
+	analysis/model/known_code.c \
 	analysis/model/marks.h \
 	analysis/model/matches.c \
 	analysis/model/model.c analysis/model/model.h \
 	analysis/model/own_kernels.c \
+	analysis/model/path_times.h \
 	analysis/model/profile.h \
 	analysis/model/segment.h \
 	analysis/model/stalls.c \
@@ -72,9 +85,11 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/replay/schedule.c \
 	analysis/report/measurement_text.c analysis/report/measurement_text.h \
 	analysis/report/phrase.c analysis/report/phrase.h \
+	analysis/report/places.c analysis/report/places.h \
 	analysis/report/reach.c analysis/report/reach.h \
 	analysis/report/result_columns.h \
 	analysis/report/results.c analysis/report/results.h \
+	analysis/report/tables/call_paths.c \
 	analysis/report/tables/cause_text.c \
 	analysis/report/tables/critical_path.c \
 	analysis/report/tables/endings_text.c \
@@ -87,11 +102,13 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/report/tables/metrics.c \
 	analysis/report/tables/migrations.c \
 	analysis/report/tables/moments.c \
+	analysis/report/tables/mpi.c \
 	analysis/report/tables/naming.c \
 	analysis/report/tables/ranks.c \
 	analysis/report/tables/sensors.c \
 	analysis/report/tables/sentences.h \
 	analysis/report/tables/settings.c \
+	analysis/report/tables/stacks.c \
 	analysis/report/tables/steps.c \
 	analysis/report/tables/tables.c analysis/report/tables/tables.h \
 	analysis/report/tables/traffic.c \
@@ -99,6 +116,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/report/tables/verdict_text.c \
 	analysis/report/tables/waits_for.c \
 	analysis/report/tables/warnings.c \
+	analysis/report/tables/where_text.c \
 	analysis/selection.h \
 	analysis/statistics.c analysis/statistics.h \
 	analysis/steps/follow.c \
@@ -112,6 +130,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/summary/critical_path.c \
 	analysis/summary/gains.c \
 	analysis/summary/heat.c \
+	analysis/summary/mpi_calls.c \
 	analysis/summary/rows.h \
 	analysis/summary/summary.c analysis/summary/summary.h \
 	analysis/summary/sums.c analysis/summary/sums.h \

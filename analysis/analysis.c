@@ -1,5 +1,6 @@
 #include "analysis/analysis.h"
 
+#include "analysis/load/paths.h"
 #include "analysis/long_run.h"
 #include "analysis/report/measurement_text.h"
 #include "analysis/summary/survey.h"
@@ -17,6 +18,8 @@ static gw_status sum_up_and_tabulate(gw_analysis *a)
     gw_survey(&summary, &e, &a->diagnosis, &bins);
     gw_survey_hiccups(&summary, &e, &a->diagnosis);
     gw_status status = a->diagnosis.judged ? gw_survey_critical_path(&summary, &e, 1) : GW_OK;
+    if (status == GW_OK)
+        status = gw_survey_mpi_calls(&summary, &a->part, &a->model);
     gw_summary_sort(&summary);
     a->summary = &summary;
     a->bins = &bins;
@@ -47,6 +50,8 @@ static gw_status analyse(gw_run *run, const gw_selection *selection, gw_results 
 {
     gw_subject subject = {.results = results};
     gw_status status = gw_input_load(&subject.input, run, selection);
+    if (status == GW_OK)
+        status = gw_load_call_tree(&subject.input);
     gw_input selected =
         gw_input_narrow(&subject.input, (gw_segment){0}, (gw_stretch){INT64_MIN, INT64_MAX});
     if (status == GW_OK)

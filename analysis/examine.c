@@ -1,5 +1,8 @@
 #include "analysis/examine.h"
 
+#include "analysis/diagnose/where.h"
+#include "analysis/load/paths.h"
+
 static gw_traffic sort_traffic(const gw_analysis *a)
 {
     bool *shown = gw_allocate(a->model.ranks.count, sizeof *shown);
@@ -63,6 +66,9 @@ gw_status gw_examine_ending(const gw_analysis *a, const gw_summary *summary, gw_
     if (gw_load_standings(&a->input, hang) != GW_OK || gw_take_attendance(&a->input, hang) != GW_OK)
         return GW_FAILED;
     gw_follow_chains(hang);
+    if (hang->kind != GW_HANG_NONE && gw_load_stacks(&a->input, hang) != GW_OK)
+        return GW_FAILED;
+    gw_locate_threads(&a->input.tree, hang);
     return GW_OK;
 }
 

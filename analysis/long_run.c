@@ -51,8 +51,10 @@ static gw_status survey_segment(void *context, size_t index)
     gw_analysis a;
     gw_status status = gw_examine(b->run->subject, b->first + index, &a);
     gw_evidence e = gw_evidence_of(&a);
-    if (status == GW_OK)
+    if (status == GW_OK) {
         gw_survey(&b->summaries[index], &e, NULL, &b->run->bins);
+        status = gw_survey_mpi_calls(&b->summaries[index], &a.part, &a.model);
+    }
     gw_analysis_free(&a);
     return status;
 }

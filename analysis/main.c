@@ -39,10 +39,11 @@ enum {
 };
 
 static const gw_option options[] = {
-    [FORMAT] = {.name = "format",
-                .value = "F",
-                .help = "text, json, csv, html, or chrome (also perfetto); by default as the name "
-                        "after -o ends, or else text"},
+    [FORMAT] =
+        {.name = "format",
+         .value = "F",
+         .help = "text, json, csv, html, chrome (also perfetto) or folded; by default as the name "
+                 "after -o ends, or else text"},
     [OUTPUT] = {.name = "output",
                 .letter = 'o',
                 .value = "FILE",
@@ -51,12 +52,13 @@ static const gw_option options[] = {
         {.name = "section",
          .value = "NAME,...",
          .help =
-             "the tables to show as text, or the one as CSV (all omits the last four): all, "
+             "the tables to show as text, or the one as CSV (all omits the last six): all, "
              "verdict, warnings, job, ledger, waiting, efficiency, ranks, culprits, stuck, absent, "
-             "findings, kernels, operations, communicators, pairs, waits-for, steps, hiccups, "
+             "stacks, findings, kernels, operations, operation-kinds, mpi, mpi-sites, call-paths, "
+             "communicators, pairs, waits-for, steps, hiccups, "
              "critical-path, metrics, memory, sensors, migrations, clocks, settings, comparison, "
              "runs, changes, "
-             "bins, heat, moments, waits"},
+             "bins, heat, moments, waits, where, rank-paths"},
     [TOP] = {.name = "top", .value = "N", .help = "show N rows of each table, in text and CSV"},
     [SCHEMA] = {.name = "schema", .help = "print the JSON Schema of --format json"},
     [RANKS] = {.heading = "A part of the run",
@@ -115,7 +117,8 @@ static const struct {
     const char *ending; /* of the files that get it by default; or NULL */
 } formats[] = {{"text", gw_render_text, ".txt"},         {"json", gw_render_json, ".json"},
                {"csv", gw_render_csv, ".csv"},           {"html", gw_render_html, ".html"},
-               {"chrome", gw_render_chrome, ".json.gz"}, {"perfetto", gw_render_chrome, NULL}};
+               {"chrome", gw_render_chrome, ".json.gz"}, {"perfetto", gw_render_chrome, NULL},
+               {"folded", gw_render_folded, ".folded"}};
 
 typedef struct {
     const gw_arguments *arguments;
@@ -181,9 +184,18 @@ static gw_status parse_study(request *r)
 /* The tables that only the HTML page can make readable are shown only by name. */
 static bool is_among_all(const request *r, gw_result_id id)
 {
-    if (id == GW_R_BINS || id == GW_R_HEAT || id == GW_R_MOMENTS || id == GW_R_WAITS)
+    if (id == GW_R_BINS || id == GW_R_HEAT || id == GW_R_MOMENTS || id == GW_R_WAITS ||
+        id == GW_R_WHERE || id == GW_R_RANK_PATHS)
         return false;
     return (id != GW_R_CHANGES && id != GW_R_COMPARISON && id != GW_R_RUNS) || compares(r);
+}
+
+/* As text, these two sections bring their second tables. */
+static bool goes_with(const request *r, gw_result_id id, const char *name)
+{
+    return r->render == gw_render_text &&
+           ((id == GW_R_MPI_SITES && strcmp(name, "mpi") == 0) ||
+            (id == GW_R_OPERATION_KINDS && strcmp(name, "operations") == 0));
 }
 
 static gw_status add_section(request *r, char *name)
@@ -193,7 +205,7 @@ static gw_status add_section(request *r, char *name)
     size_t before = r->report.sections.count;
     for (gw_result_id id = 0; id < GW_RESULT_COUNT; id++)
         if (strcmp(name, gw_result_layouts[id].name) == 0 ||
-            (id == GW_R_OPERATIONS && strcmp(name, "nccl") == 0) ||
+            (id == GW_R_OPERATIONS && strcmp(name, "nccl") == 0) || goes_with(r, id, name) ||
             (strcmp(name, "all") == 0 && is_among_all(r, id)))
             gw_push(&r->report.sections, id);
     return r->report.sections.count > before

@@ -141,6 +141,16 @@ const gw_thresholds gw_policy = {
     .throttled = 0.25,
     .slower_clock = 0.95,
 
+    /* The recorder looks at a thread about this often. */
+    .sample_period = 10 * GW_MILLISECOND,
+    /* A hot loop's body lies within this many lines of its hottest one, and without lines each is
+     * about this much code. */
+    .lines_of_a_loop = 12,
+    .bytes_of_a_line = 32,
+    /* A line beneath which a rank makes this share of its calls to MPI and CUDA is its whole loop.
+     * A forward pass may make nine in ten. */
+    .encloses = 0.99,
+
     /* Latency decides the time of collectives up to this size, where no fit says otherwise. */
     .small_bytes = 65536,
     /* Fusing is worth advising from this many small collectives in the run, and in a step. */

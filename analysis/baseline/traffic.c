@@ -115,6 +115,7 @@ static void classify(sorting *s, const gw_interval *interval, const gw_part *par
     class->protocol = part->protocol;
     if (counts(s, interval, part)) {
         class->count++;
+        class->bytes += gw_known_or(gw_part_size(s->model, part), 0);
         class->fused += interval->part_count > 1;
     }
     double share = gw_part_share(s->model, part);

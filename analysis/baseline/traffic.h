@@ -15,7 +15,7 @@ typedef struct {
     uint8_t kind, library;
     int64_t size;
     bool rounded, matched;
-    int64_t count, fused;
+    int64_t count, fused, bytes;
     int64_t startup, wait, transfer, exposed;
     int32_t algorithm, protocol;   /* of the last part */
     GW_VEC(const gw_part *) parts; /* the selected ones, by rank and then by time */

@@ -49,15 +49,21 @@ static void find_late_steps(comparison *c, const gw_numbers *group, int64_t rank
     free(lateness);
 }
 
+void gw_ask_for_gpu_time(const gw_evidence *e, const bool *steps, gw_profile *profile)
+{
+    for (size_t step = 1; step < e->steps->all.count; step++)
+        if (steps[step])
+            gw_stretches_add(&profile->on_gpu,
+                             gw_step_end_on(e->model, e->steps, profile->rank, step - 1),
+                             gw_step_end_on(e->model, e->steps, profile->rank, step));
+}
+
 static void add_profile(comparison *c, int64_t rank, bool on_gpu, bool on_host)
 {
     gw_profile *profile = &c->profiles[c->count++];
     profile->rank = (size_t)rank;
-    for (size_t step = 1; on_gpu && step < c->e->steps->all.count; step++)
-        if (c->late[step])
-            gw_stretches_add(&profile->on_gpu,
-                             gw_step_end_on(c->e->model, c->e->steps, profile->rank, step - 1),
-                             gw_step_end_on(c->e->model, c->e->steps, profile->rank, step));
+    if (on_gpu)
+        gw_ask_for_gpu_time(c->e, c->late, profile);
     if (on_host)
         gw_ask_for_host_time(c->e, c->late, false, profile);
 }
@@ -209,6 +215,12 @@ static void explain_work(const comparison *c, gw_cause *cause)
     }
     if (reason == GW_REASON_SLOWER && doing == GW_DOING_COMPUTE)
         find_throttling(c, cause);
+    /* No line is at fault for a GPU that is slow at everything. */
+    bool alone = top && cause->share > 0.5;
+    if (alone || cause->remedy != GW_REMOVE)
+        cause->where = gw_locate_work(&(gw_compared){c->profiles, c->count, 1}, doing,
+                                      alone ? top->name : GW_NULL,
+                                      alone ? gw_scale(excess, cause->share) : excess);
 }
 
 static int compare_excess(const void *left, const void *right)

@@ -3,6 +3,7 @@
 #define GW_ANALYSIS_DIAGNOSE_DETECTORS_H
 
 #include "analysis/diagnose/diagnosis.h"
+#include "analysis/diagnose/where.h"
 
 gw_status gw_detect_stragglers(const gw_evidence *e, gw_diagnosis *d);
 void gw_culprits_free(gw_culprits *culprits);
@@ -10,23 +11,34 @@ void gw_culprits_free(gw_culprits *culprits);
 /* cause.c: the culprits' `causes` and `remedy`. */
 gw_status gw_explain_culprits(const gw_evidence *e, gw_culprits *culprits);
 
-/* host_cause.c: the `name` and `reason` of a cause on the host. `profiles` has the culprit first,
- * and then its peers. */
+/* cause.c: asks a profile for the GPU's work in some steps. */
+void gw_ask_for_gpu_time(const gw_evidence *e, const bool *steps, gw_profile *profile);
+
+/* host_cause.c: the `name`, `where` and `reason` of a cause on the host. `profiles` has the culprit
+ * first, and then its peers. */
 void gw_explain_host_time(const gw_evidence *e, const gw_profile *profiles, size_t count,
                           gw_cause *cause);
 
-/* host_cause.c: asks a profile for the host's own time in some steps, or for its pauses alone. */
+/* host_cause.c: asks a profile for the host's own time in some steps, or for the pauses
+ * alone in which its GPU runs out of work. */
 void gw_ask_for_host_time(const gw_evidence *e, const bool *steps, bool pauses,
                           gw_profile *profile);
+
+/* host_cause.c: whether time at a location is lost, rather than the job's own work. */
+bool gw_is_overhead(const gw_location *where);
+
+/* rotating_cause.c: where the ranks are while they are the latest, on the host or the GPU. */
+gw_status gw_locate_turns(const gw_evidence *e, const gw_diagnosis *d, gw_resource resource,
+                          gw_location *where);
 
 /* host_cause.c: the innermost range or call that holds half of `time` more than on the peers. */
 int64_t gw_name_host_time(const gw_profile *profiles, size_t count, int64_t time,
                           int64_t step_time);
 
 void gw_measure_unevenness(const gw_evidence *e, gw_diagnosis *d); /* unevenness.c */
-void gw_detect_rotation(const gw_evidence *e, gw_diagnosis *d);
+gw_status gw_detect_rotation(const gw_evidence *e, gw_diagnosis *d);
 gw_status gw_detect_host_bound(const gw_evidence *e, gw_diagnosis *d);
-void gw_detect_copy_bound(const gw_evidence *e, gw_diagnosis *d);
+gw_status gw_detect_copy_bound(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_transfer_bound(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_structural_waits(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_late_ending(const gw_evidence *e, gw_diagnosis *d);

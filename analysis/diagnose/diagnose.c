@@ -166,16 +166,18 @@ void gw_decide(const gw_evidence *e, gw_diagnosis *d, int64_t recorded)
 static gw_status detect(const gw_evidence *e, gw_diagnosis *d)
 {
     static void (*const detectors[])(const gw_evidence *, gw_diagnosis *) = {
-        gw_measure_unevenness,       gw_detect_rotation,        gw_detect_transfer_bound,
-        gw_detect_structural_waits,  gw_detect_late_ending,     gw_detect_small_collectives,
-        gw_detect_falling_bandwidth, gw_detect_missing_overlap, gw_detect_slow_communicators,
-        gw_detect_slow_pairs,        gw_detect_copy_bound};
+        gw_detect_transfer_bound,     gw_detect_structural_waits,  gw_detect_late_ending,
+        gw_detect_small_collectives,  gw_detect_falling_bandwidth, gw_detect_missing_overlap,
+        gw_detect_slow_communicators, gw_detect_slow_pairs};
     d->observed = gw_replay(e->schedule, &(gw_scenario){0});
     if (gw_detect_stragglers(e, d) != GW_OK)
         return GW_FAILED;
+    gw_measure_unevenness(e, d);
+    if (gw_detect_rotation(e, d) != GW_OK)
+        return GW_FAILED;
     for (size_t i = 0; i < GW_COUNT_OF(detectors); i++)
         detectors[i](e, d);
-    return gw_detect_host_bound(e, d);
+    return gw_detect_copy_bound(e, d) == GW_OK ? gw_detect_host_bound(e, d) : GW_FAILED;
 }
 
 void gw_begin_diagnosis(const gw_evidence *e, gw_diagnosis *d, gw_doubt obstacle)

@@ -38,7 +38,9 @@
     X(GW_REASON_STARVED, "starved") \
     X(GW_REASON_STOPPED, "stopped") \
     X(GW_REASON_IO, "io") \
-    X(GW_REASON_ASLEEP, "asleep")
+    X(GW_REASON_ASLEEP, "asleep") \
+    X(GW_REASON_GC, "gc") \
+    X(GW_REASON_GIL, "gil")
 /* clang-format on */
 
 typedef enum {
@@ -90,6 +92,7 @@ typedef struct {
     double speedup;   /* with this rank alone fixed */
     bool all_kernels; /* the reason holds for its kernels at large */
     int64_t throttle_reasons;
+    gw_location where; /* the line that takes the time, or launches the work */
 } gw_cause;
 
 /* Ranks that are late by more than chance. */
@@ -113,6 +116,7 @@ typedef struct {
     const gw_interval *worst;  /* the instance to look at, or NULL */
     const gw_task *worst_task; /* the same, for what is no communication */
     const gw_part *operation;  /* the one that it is mostly about, or NULL */
+    gw_location where;         /* of `rotating` and `host` */
     double least;              /* the speedup from which it is listed, if more than the usual */
     /* In a long run: */
     int64_t identity; /* equal for the segments' findings that it adds up */

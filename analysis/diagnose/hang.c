@@ -109,8 +109,12 @@ bool gw_suspect_hang(const gw_model *model, const gw_hang *hang)
 
 void gw_hang_free(gw_hang *hang)
 {
-    for (size_t rank = 0; rank < hang->rank_count; rank++)
+    for (size_t rank = 0; rank < hang->rank_count; rank++) {
         free(hang->ranks[rank].stuck_in.items);
+        free(hang->ranks[rank].threads.items);
+        gw_path_times_free(&hang->ranks[rank].samples);
+        gw_path_times_free(&hang->ranks[rank].calls);
+    }
     GW_EACH (stuck, &hang->stuck) {
         free(stuck->waiting.items);
         free(stuck->entries.items);

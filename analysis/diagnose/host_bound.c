@@ -1,6 +1,10 @@
 /* All ranks wait for their hosts: for input, for launches, after synchronising, or for a core. */
 #include "analysis/diagnose/detectors.h"
 
+enum {
+    EXPLAINED = 4 /* ranks */
+};
+
 static const gw_task *longest_host_time(const gw_evidence *e)
 {
     const gw_task *longest = NULL;
@@ -57,19 +61,33 @@ static gw_account main_reason(const gw_evidence *e)
     return matters ? best : GW_ACCOUNT_COUNT;
 }
 
-static gw_status name_pauses(const gw_evidence *e, const gw_diagnosis *d, gw_finding *finding)
+/* Several ranks give more samples. The first one's ranges name the pauses. */
+static gw_status explain(const gw_evidence *e, const gw_diagnosis *d, gw_finding *finding)
 {
-    gw_profile profile = {0};
-    while (profile.rank + 1 < e->model->ranks.count &&
-           (d->culprits.is_culprit[profile.rank] ||
-            !gw_rank_has_gpu(&e->model->ranks.items[profile.rank])))
-        profile.rank++;
-    gw_ask_for_host_time(e, NULL, true, &profile);
-    gw_status status = e->profiler.fill(e->profiler.context, &profile, 1);
-    finding->host.name =
-        gw_name_host_time(&profile, 1, gw_stretches_overlap(&profile.on_host, INT64_MIN, INT64_MAX),
-                          e->steps->judged_time / (int64_t)e->steps->judged_count);
-    gw_profile_free(&profile);
+    gw_profile profiles[EXPLAINED] = {0};
+    gw_account reason = finding->host.reason;
+    size_t count = 0;
+    for (size_t rank = 0; rank < e->model->ranks.count && count < EXPLAINED; rank++) {
+        if (d->culprits.is_culprit[rank] || !gw_rank_has_gpu(&e->model->ranks.items[rank]))
+            continue;
+        profiles[count] = (gw_profile){rank, .without_peers = true,
+                                       .paths_only = count > 0 || reason != GW_HOST_WORK};
+        gw_ask_for_host_time(e, NULL, reason == GW_HOST_WORK, &profiles[count++]);
+    }
+    gw_status status = e->profiler.fill(e->profiler.context, profiles, count);
+    int64_t time = 0;
+    for (size_t i = 0; i < count; i++) {
+        int64_t own = gw_stretches_overlap(&profiles[i].on_host, INT64_MIN, INT64_MAX);
+        if (i == 0)
+            finding->host.name = gw_name_host_time(
+                profiles, 1, own, e->steps->judged_time / (int64_t)e->steps->judged_count);
+        time += own;
+    }
+    gw_compared all = {profiles, count, count};
+    finding->where =
+        reason == GW_HOST_SYNC ? gw_locate_syncs(&all) : gw_locate_host_time(&all, time);
+    for (size_t i = 0; i < count; i++)
+        gw_profile_free(&profiles[i]);
     return status;
 }
 
@@ -116,8 +134,8 @@ gw_status gw_detect_host_bound(const gw_evidence *e, gw_diagnosis *d)
         }
     }
     gw_status status = GW_OK;
-    if (finding.host.reason == GW_HOST_WORK && finding.gain.speedup >= gw_policy.balance_matters)
-        status = name_pauses(e, d, &finding);
+    if (finding.host.reason != GW_HOST_NO_CORE && finding.gain.speedup >= gw_policy.balance_matters)
+        status = explain(e, d, &finding);
     gw_add_finding(d, finding);
     detect_kernel_gaps(e, d);
     return status;

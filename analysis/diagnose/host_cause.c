@@ -3,9 +3,12 @@
 
 void gw_ask_for_host_time(const gw_evidence *e, const bool *steps, bool pauses, gw_profile *profile)
 {
+    int64_t busy_until = GW_NULL;
     GW_EACH_TASK (task, e->model, &e->model->ranks.items[profile->rank]) {
         size_t step = (size_t)e->steps->of_task[task - e->model->tasks.items];
-        if (gw_step_is_judged(e->steps, step) && (!steps || steps[step]))
+        bool hidden = pauses && busy_until >= task->issued;
+        busy_until = gw_task_blocks(task) ? busy_until : gw_max(busy_until, task->end);
+        if (gw_step_is_judged(e->steps, step) && (!steps || steps[step]) && !hidden)
             gw_stretches_add(&profile->on_host,
                              task->issued - (pauses ? task->pause : gw_task_host_time(task)),
                              task->issued);
@@ -52,6 +55,32 @@ static gw_reason judge_counters(const int64_t *own, const int64_t *usual, int64_
                : GW_REASON_ASLEEP;
 }
 
+bool gw_is_overhead(const gw_location *where)
+{
+    return gw_is_in(where, GW_THREAD_GC) || gw_is_in(where, GW_THREAD_GIL) ||
+           gw_is_in(where, GW_IN_COMPILER) || gw_is_checkpoint(where);
+}
+
+/* Samples tell better than the counters what a line does. But a rank without a core is slow in
+ * whatever it runs, and then only a line that its peers do not run is a cause. */
+static void weigh_location(gw_cause *cause)
+{
+    const gw_location *where = &cause->where;
+    if (cause->reason == GW_REASON_STOPPED ||
+        (cause->reason == GW_REASON_STARVED && !where->only_here && !gw_is_overhead(where)))
+        cause->where = (gw_location){0};
+    else if (gw_is_in(where, GW_THREAD_GC))
+        cause->reason = GW_REASON_GC;
+    else if (gw_is_in(where, GW_THREAD_GIL))
+        cause->reason = GW_REASON_GIL;
+    else if (gw_is_in_files(where) || gw_is_checkpoint(where))
+        cause->reason = GW_REASON_IO;
+    else if (gw_is_in(where, GW_THREAD_ASLEEP))
+        cause->reason = GW_REASON_ASLEEP;
+    else if (where->place && cause->reason != GW_REASON_IO)
+        cause->reason = GW_REASON_COMPUTING;
+}
+
 void gw_explain_host_time(const gw_evidence *e, const gw_profile *profiles, size_t count,
                           gw_cause *cause)
 {
@@ -81,8 +110,12 @@ void gw_explain_host_time(const gw_evidence *e, const gw_profile *profiles, size
         cause->reason = judge_counters(grown->of, usual.of, excess, starved);
     free(values);
     free(grown);
+    cause->where = gw_locate_host_time(&(gw_compared){profiles, count, 1}, gw_max(1, excess));
+    weigh_location(cause);
 
     /* Without a GPU, computing is the job's work: more of it and a slower core look the same. */
     bool may_be_work = cause->reason == GW_REASON_COMPUTING || cause->reason == GW_REASON_UNKNOWN;
-    cause->remedy = may_be_work && !gw_rank_has_gpu(rank) ? GW_EITHER : GW_REMOVE;
+    cause->remedy = may_be_work && !gw_rank_has_gpu(rank) && !gw_is_overhead(&cause->where)
+                        ? GW_EITHER
+                        : GW_REMOVE;
 }

@@ -65,7 +65,7 @@ static bool pauses_are_idle(const gw_evidence *e, int64_t lateness)
     return idle * 2 >= lateness;
 }
 
-void gw_detect_rotation(const gw_evidence *e, gw_diagnosis *d)
+gw_status gw_detect_rotation(const gw_evidence *e, gw_diagnosis *d)
 {
     int64_t most, mean;
     gw_wait_limits(e, d->culprits.groups, &most, &mean);
@@ -73,10 +73,10 @@ void gw_detect_rotation(const gw_evidence *e, gw_diagnosis *d)
                           .operation = gw_main_operation(e, true)};
     bool has_straggler = d->findings.count && d->findings.items->kind == GW_FOUND_STRAGGLER;
     if (has_straggler || d->even_gain.speedup < gw_policy.worth_listing)
-        return;
+        return GW_OK;
     turns t = count_turns(e, d);
     if (t.all == 0)
-        return;
+        return GW_OK;
     if (gw_ratio(t.most_by_one_rank, t.all) >= gw_policy.mostly &&
         d->slow_steps * 2 >= e->steps->judged_count) {
         /* One rank is late throughout, and yet it was not named. */
@@ -84,7 +84,7 @@ void gw_detect_rotation(const gw_evidence *e, gw_diagnosis *d)
         if (d->culprits.ranks.count == 0 && cost >= 1 - 1 / gw_policy.balance_matters &&
             e->steps->judged_count < GW_MOST_BLOCKS / 2)
             d->doubt = GW_DOUBT_FEW_STEPS;
-        return;
+        return GW_OK;
     }
     for (gw_resource r = 0; r < GW_RESOURCE_COUNT; r++)
         if (t.by_resource[r] > t.by_resource[finding.rotating.resource])
@@ -92,7 +92,11 @@ void gw_detect_rotation(const gw_evidence *e, gw_diagnosis *d)
     finding.rotating.pauses = t.in_events * 2 > t.all;
     finding.rotating.time = t.all / (int64_t)d->slow_steps;
     bool has_gpu = gw_rank_has_gpu(&e->model->ranks.items[*d->culprits.groups->all.items->items]);
+    if (gw_locate_turns(e, d, finding.rotating.resource, &finding.where) != GW_OK)
+        return GW_FAILED;
+    finding.rotating.pauses |= gw_is_overhead(&finding.where);
     finding.rotating.remedy = !finding.rotating.pauses                  ? GW_SHARE
+                              : gw_is_overhead(&finding.where)          ? GW_REMOVE
                               : finding.rotating.resource != GW_ON_HOST ? GW_EITHER
                               : has_gpu || pauses_are_idle(e, t.all)    ? GW_REMOVE
                                                                         : GW_EITHER;
@@ -103,4 +107,5 @@ void gw_detect_rotation(const gw_evidence *e, gw_diagnosis *d)
     finding.gain = finding.rotating.remedy == GW_REMOVE ? finding.rotating.if_removed
                                                         : finding.rotating.if_shared;
     gw_add_finding(d, finding);
+    return GW_OK;
 }

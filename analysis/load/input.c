@@ -149,6 +149,7 @@ void gw_input_free(gw_input *input)
         free(input->pauses[rank].items);
     free(input->pauses);
     free(input->endings);
+    gw_call_tree_free(&input->tree);
     free(input->ranks.items);
     free(input->processes.items);
     free(input->devices.items);

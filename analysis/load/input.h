@@ -3,7 +3,7 @@
 #ifndef GW_ANALYSIS_LOAD_INPUT_H
 #define GW_ANALYSIS_LOAD_INPUT_H
 
-#include "analysis/model/model.h"
+#include "analysis/model/call_tree.h"
 #include "analysis/selection.h"
 #include "format/run_file.h"
 
@@ -28,6 +28,7 @@ typedef struct {
     gw_stretches *pauses;   /* for each rank, when its busiest process was not recording */
     gw_ending_row *endings; /* for each rank, how that process ended; all null if not known */
     bool aligned;           /* no clock has failed */
+    gw_call_tree tree;      /* empty until gw_load_call_tree() */
 } gw_input;
 
 /* Checks that the small tables refer to each other soundly. Free the input also after a failure. */

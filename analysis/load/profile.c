@@ -1,6 +1,7 @@
 /* The second pass over a rank, for the names that the model does not keep. */
 #include "analysis/load/activity.h"
 #include "analysis/load/load.h"
+#include "analysis/load/paths.h"
 #include "analysis/load/sensors.h"
 #include "base/parallel.h"
 
@@ -71,14 +72,17 @@ static gw_status fill(void *context, size_t index)
 {
     const profiling *p = context;
     gw_profile *profile = &p->profiles[index];
+    if (profile->paths_only && !gw_has_paths(p->input))
+        return GW_OK;
     if (profile->on_gpu.count &&
         (read_work(p->input, profile) != GW_OK ||
          (!profile->exclusive && read_throttling(p->input, profile) != GW_OK)))
         return GW_FAILED;
-    if (profile->on_host.count && (read_openings(p->input, profile, GW_RANGES) != GW_OK ||
-                                   read_openings(p->input, profile, GW_CUDA_CALLS) != GW_OK))
+    if (profile->on_host.count && !profile->paths_only &&
+        (read_openings(p->input, profile, GW_RANGES) != GW_OK ||
+         read_openings(p->input, profile, GW_CUDA_CALLS) != GW_OK))
         return GW_FAILED;
-    return GW_OK;
+    return profile->exclusive ? GW_OK : gw_read_path_profile(p->input, profile);
 }
 
 gw_status gw_load_profiles(const void *input, gw_profile *profiles, size_t count)

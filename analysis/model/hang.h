@@ -2,7 +2,14 @@
 #ifndef GW_ANALYSIS_MODEL_HANG_H
 #define GW_ANALYSIS_MODEL_HANG_H
 
-#include "analysis/model/model.h"
+#include "analysis/model/path_times.h"
+
+typedef struct {
+    int64_t name, state;
+    int32_t path; /* or GW_NONE */
+    bool drives;  /* it is the rank's main one */
+    gw_location where;
+} gw_thread_stack;
 
 /* What one rank was doing at the moment that is examined. */
 typedef struct {
@@ -12,11 +19,13 @@ typedef struct {
     GW_VEC(gw_open_call_row) stuck_in; /* operations that it has started and stood still in */
     int64_t open_call;                 /* the name of a call that it was in, or GW_NULL */
     int64_t open_since;
-    int64_t started_until; /* NCCL operations posted later, if unfinished, only queue */
-    bool in_kernel;        /* a kernel of its own, not NCCL's, had not finished */
-    int64_t kernel;        /* the name of what ran at that place before, or GW_NULL */
-    bool paused;           /* its recording was off */
-    double cpu;            /* its share of a core since `progress`, or NaN */
+    int64_t started_until;           /* NCCL operations posted later, if unfinished, only queue */
+    bool in_kernel;                  /* a kernel of its own, not NCCL's, had not finished */
+    int64_t kernel;                  /* the name of what ran at that place before, or GW_NULL */
+    bool paused;                     /* its recording was off */
+    double cpu;                      /* its share of a core since `progress`, or NaN */
+    GW_VEC(gw_thread_stack) threads; /* of one that stands still, in a run with call paths */
+    gw_path_times samples, calls;    /* its main thread's last ones */
 } gw_standing;
 
 /* What a rank passed to a collective. */
@@ -69,6 +78,17 @@ static inline gw_open_call_row gw_as_open_call(const gw_operation_row *row, int6
 static inline bool gw_stands_still(const gw_hang *hang, size_t rank)
 {
     return hang->ranks[rank].seen - hang->ranks[rank].progress >= hang->patience;
+}
+
+/* Where the first culprit's main thread stands; without a place if that is not known. */
+static inline const gw_location *gw_hang_location(const gw_hang *hang)
+{
+    static const gw_location nowhere;
+    if (hang->culprits.count)
+        GW_EACH (thread, &hang->ranks[*hang->culprits.items].threads)
+            if (thread->drives)
+                return &thread->where;
+    return &nowhere;
 }
 
 #endif

@@ -3,13 +3,24 @@
 #ifndef GW_ANALYSIS_MODEL_PROFILE_H
 #define GW_ANALYSIS_MODEL_PROFILE_H
 
-#include "analysis/model/model.h"
+#include "analysis/model/path_times.h"
+
+/* Empty in a run without call paths. */
+typedef struct {
+    const gw_call_tree *tree;
+    gw_path_times host, beside; /* during `on_host`: the thread that drives the rank, and others */
+    gw_path_times gpu;          /* during `on_gpu` */
+    gw_path_times calls, syncs; /* counts of calls to MPI and CUDA about then */
+} gw_path_profile;
 
 typedef struct {
     size_t rank;
     gw_stretches on_gpu, on_host; /* what is asked for; either may be empty */
     bool exclusive;               /* time in which kernels overlap goes to the first alone */
-    gw_tallies work;              /* kernels and copies during `on_gpu` */
+    bool without_peers;           /* it will not be compared with others */
+    bool paths_only;              /* nothing is needed but what explains `paths` */
+    gw_path_profile paths;
+    gw_tallies work;          /* kernels and copies during `on_gpu` */
     gw_tallies openings;      /* ranges and CUDA calls during `on_host`, by their stems' hashes */
     gw_map opening_names;     /* a name for each of those */
     double throttled;         /* share of the samples in `on_gpu` with a lowered clock */
@@ -30,6 +41,11 @@ static inline void gw_profile_free(gw_profile *profile)
     gw_tallies_free(&profile->work);
     gw_tallies_free(&profile->openings);
     gw_map_free(&profile->opening_names);
+    gw_path_times_free(&profile->paths.host);
+    gw_path_times_free(&profile->paths.beside);
+    gw_path_times_free(&profile->paths.gpu);
+    gw_path_times_free(&profile->paths.calls);
+    gw_path_times_free(&profile->paths.syncs);
 }
 
 #endif

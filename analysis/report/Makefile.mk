@@ -5,6 +5,7 @@ gpuwrap_report_SOURCES = \
 	analysis/main.c \
 	analysis/series.c analysis/series.h \
 	analysis/source.c analysis/source.h \
+	analysis/report/call_paths_text.c analysis/report/call_paths_text.h \
 	analysis/report/chrome.c \
 	analysis/report/chrome_arrows.c analysis/report/chrome_arrows.h \
 	analysis/report/chrome_tracks.c analysis/report/chrome_tracks.h \
@@ -16,6 +17,7 @@ gpuwrap_report_SOURCES = \
 	analysis/report/conditions.c analysis/report/conditions.h \
 	analysis/report/csv.c \
 	analysis/report/events.c analysis/report/events.h \
+	analysis/report/folded.c \
 	analysis/report/gzip.c analysis/report/gzip.h \
 	analysis/report/json.c analysis/report/json.h \
 	analysis/report/json_schema.c \

@@ -51,13 +51,33 @@ void gw_json_print_cell(FILE *out, gw_cell cell, gw_cell_type type)
         fprintf(out, "%" PRId64, cell.integer);
 }
 
-static void print_row(FILE *out, const gw_table *table, size_t row)
+static void print_cells(FILE *out, const gw_table *table, size_t row, size_t first, size_t end)
 {
-    for (size_t i = 0; i < table->layout->column_count; i++) {
+    for (size_t i = first; i < end; i++) {
         const gw_table_column *column = &table->layout->columns[i];
         fprintf(out, "%s\"%s\": ", i ? ", " : "{", column->name);
         gw_json_print_cell(out, gw_table_row(table, row)[i], column->type);
     }
+}
+
+static void print_row(FILE *out, const gw_table *table, size_t row)
+{
+    print_cells(out, table, row, 0, table->layout->column_count);
+    fputc('}', out);
+}
+
+/* Its `where` is the table of that name. */
+static void print_verdict(FILE *out, const gw_results *results)
+{
+    const gw_table *table = &results->tables[GW_R_VERDICT];
+    size_t where = GW_COLUMN(gw_verdict_result, where);
+    print_cells(out, table, 0, 0, where);
+    fputs(", \"where\": ", out);
+    if (gw_table_row(table, 0)[where].text)
+        print_row(out, &results->tables[GW_R_WHERE], 0);
+    else
+        fputs("null", out);
+    print_cells(out, table, 0, where + 1, table->layout->column_count);
     fputc('}', out);
 }
 
@@ -85,8 +105,13 @@ gw_status gw_render_json(FILE *out, const gw_report *report)
     fprintf(out, "{\n  \"schema\": %d,\n  \"imbalance\": ", GW_JSON_SCHEMA);
     gw_json_print_cell(out, (gw_cell){.real = job->imbalance}, GW_CELL_REAL);
     for (gw_result_id id = 0; id < GW_RESULT_COUNT; id++) {
+        if (id == GW_R_WHERE)
+            continue;
         fprintf(out, ",\n  \"%s\": ", gw_result_layouts[id].name);
-        print_table(out, &results->tables[id], gw_result_shapes[id]);
+        if (id == GW_R_VERDICT)
+            print_verdict(out, results);
+        else
+            print_table(out, &results->tables[id], gw_result_shapes[id]);
     }
     fputs("\n}\n", out);
     return GW_OK;

@@ -20,15 +20,27 @@ static void print_column(FILE *out, const gw_table_column *column)
     fputc('}', out);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): only the verdict holds another table */
 static void print_row(FILE *out, const gw_table_layout *layout)
 {
-    fputs("\"type\": \"object\",\n      \"required\": [", out);
+    const gw_table_layout *where = &gw_result_layouts[GW_R_WHERE];
+    fprintf(out, "\"type\": %s,\n      \"required\": [",
+            layout == where ? "[\"object\", \"null\"]" : "\"object\"");
     for (size_t i = 0; i < layout->column_count; i++)
         fprintf(out, "%s\"%s\"", i ? ", " : "", layout->columns[i].name);
     fputs("],\n      \"properties\": {", out);
     for (size_t i = 0; i < layout->column_count; i++) {
         fputs(i ? "," : "", out);
-        print_column(out, &layout->columns[i]);
+        if (layout != &gw_result_layouts[GW_R_VERDICT] ||
+            i != GW_COLUMN(gw_verdict_result, where)) {
+            print_column(out, &layout->columns[i]);
+            continue;
+        }
+        fputs("\n        \"where\": {\"description\": ", out);
+        gw_json_print_string(out, where->help);
+        fputs(", ", out);
+        print_row(out, where);
+        fputc('}', out);
     }
     fputs("\n      }", out);
 }
@@ -40,7 +52,8 @@ void gw_json_print_schema(FILE *out)
           "  \"required\": [\"schema\", \"imbalance\"",
           out);
     for (gw_result_id id = 0; id < GW_RESULT_COUNT; id++)
-        fprintf(out, ", \"%s\"", gw_result_layouts[id].name);
+        if (id != GW_R_WHERE)
+            fprintf(out, ", \"%s\"", gw_result_layouts[id].name);
     fprintf(out,
             "],\n  \"properties\": {\n    \"schema\": {\"const\": %d},\n"
             "    \"imbalance\": {\"type\": [\"number\", \"null\"], \"description\": \"as in job\"}",
@@ -48,6 +61,8 @@ void gw_json_print_schema(FILE *out)
 
     for (gw_result_id id = 0; id < GW_RESULT_COUNT; id++) {
         gw_result_shape shape = gw_result_shapes[id];
+        if (id == GW_R_WHERE)
+            continue;
         fprintf(out, ",\n    \"%s\": {\"description\": ", gw_result_layouts[id].name);
         gw_json_print_string(out, gw_result_layouts[id].help);
         fputs(shape == GW_SHAPE_OBJECT ? ", " : ", \"type\": \"array\", \"items\": {", out);

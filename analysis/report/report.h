@@ -21,7 +21,8 @@ typedef struct {
 
 typedef gw_status gw_renderer(FILE *out, const gw_report *report);
 
-gw_renderer gw_render_text, gw_render_json, gw_render_csv, gw_render_html, gw_render_chrome;
+gw_renderer gw_render_text, gw_render_json, gw_render_csv, gw_render_html, gw_render_chrome,
+    gw_render_folded;
 
 /* Whether it is of --compare, and so about all its runs rather than the last. */
 static inline bool gw_report_is_series(const gw_report *report)

@@ -16,10 +16,21 @@
     X(speedup_high, REAL, "ratio", "the upper end") \
     X(speedup_if_removed, REAL, "ratio", "with the late ranks' excess gone; for `straggler` and `rotating`") \
     X(speedup_if_shared, REAL, "ratio", "with that excess shared among their peers") \
-    X(where, TEXT, "", "the function, file and line; null, since no trace has call paths") \
+    X(where, TEXT, "", "the line of code that explains most of it; null if none does, or without call paths") \
     X(hosts, TEXT, "", "hosts all of whose ranks are culprits, separated by commas") \
     X(pattern, TEXT, "", "steady, occasional or rotating; for a hang absent, mismatch, deadlock or stalled") \
     X(text, TEXT, "", "the verdict in plain words, a sentence to a line")
+
+#define GW_WHERE_RESULT(X) \
+    X(function, TEXT, "", "the user's own in preference to a library's; null in stripped code") \
+    X(file, TEXT, "", "as much of its path as tells files apart; null without debug information") \
+    X(line, INTEGER, "", "null also where the time is spread over the function") \
+    X(module, TEXT, "", "the executable or shared library, for native code") \
+    X(offset, INTEGER, "", "within that, in stripped code") \
+    X(callee, TEXT, "", "what the line calls, if most of the time is spent in that") \
+    X(library, TEXT, "", "the package or library of that callee, or of the function itself") \
+    X(caller, TEXT, "", "the user's line from which the function is mostly called") \
+    X(share, REAL, "fraction", "of the time to explain, by the samples")
 
 #define GW_JOB_RESULT(X) \
     X(size, INTEGER, "", "ranks in the job") \
@@ -112,7 +123,7 @@
     X(speedup, REAL, "ratio", "with this rank's excess alone removed") \
     X(late_steps, INTEGER, "", "steady steps in which it is late") \
     X(cause, TEXT, "", "kernel, copy or host") \
-    X(reason, TEXT, "", "slower, throttled, larger_grid, more_launches, more_bytes, only_here; for the host computing, starved, stopped, io or asleep") \
+    X(reason, TEXT, "", "slower, throttled, larger_grid, more_launches, more_bytes, only_here; for the host computing, starved, stopped, io, asleep, gc or gil") \
     X(name, TEXT, "", "the kernel or copy, or the range or call that was open on the host") \
     X(time_ns, INTEGER, "ns", "its time in a late step") \
     X(peer_time_ns, INTEGER, "ns", "the peers' median in those steps") \
@@ -120,7 +131,8 @@
     X(share, REAL, "fraction", "the named kernel's or copy's share of the excess in all of them") \
     X(overall, REAL, "ratio", "the time of all its kernels, or copies, over the peers'") \
     X(throttled_by, TEXT, "", "why its GPU was throttled") \
-    X(remedy, TEXT, "", "remove, share or either: what a fix does with the excess")
+    X(remedy, TEXT, "", "remove, share or either: what a fix does with the excess") \
+    X(where, TEXT, "", "the line that takes the time, or launches the work")
 
 #define GW_STUCK_RESULT(X) \
     X(operation, TEXT, "", "in words") \
@@ -140,6 +152,14 @@
     X(culprit, BOOLEAN, "", "it is a cause of the hang, and not just held up elsewhere") \
     X(doing, TEXT, "", "what it was last doing")
 
+#define GW_STACK_RESULT(X) \
+    X(ranks, RANKS, "", "ranks with a thread that stands there") \
+    X(main, BOOLEAN, "", "it is the thread that calls CUDA or MPI") \
+    X(thread, TEXT, "", "the name of another") \
+    X(state, TEXT, "", "running, ready, asleep, io, gil or gc") \
+    X(where, TEXT, "", "the user's innermost line, and what that calls") \
+    X(stack, TEXT, "", "all frames on the first of the ranks, from the outermost, separated by semicolons")
+
 #define GW_FINDING_RESULT(X) \
     X(kind, TEXT, "", "what was found") \
     X(gain_ns, INTEGER, "ns", "steady time to gain") \
@@ -149,7 +169,8 @@
     X(evidence, TEXT, "", "what shows it") \
     X(advice, TEXT, "", "a thing to try") \
     X(rank, INTEGER, "", "the rank of its worst instance") \
-    X(at, INTEGER, "stamp", "when that began")
+    X(at, INTEGER, "stamp", "when that began") \
+    X(where, TEXT, "", "the line of code that explains most of it")
 
 #define GW_KERNEL_RESULT(X) \
     X(name, TEXT, "", "kernel name") \
@@ -183,6 +204,60 @@
     X(exposed, REAL, "fraction", "share of their time with no compute beside it") \
     X(algorithm, TEXT, "", "NCCL's, for the last of them; or that kernel's name") \
     X(protocol, TEXT, "", "NCCL's, for the last of them")
+
+#define GW_OPERATION_KIND_RESULT(X) \
+    X(library, TEXT, "", "as in operations") \
+    X(kind, TEXT, "", "what it does") \
+    X(count, INTEGER, "", "operations of all sizes and communicators, each counted once") \
+    X(bytes, INTEGER, "bytes", "the sum of their sizes") \
+    X(startup_ns, INTEGER, "ns", "all ranks' time in them outside the steady steps") \
+    X(wait_ns, INTEGER, "ns", "all ranks' steady wait in them") \
+    X(transfer_ns, INTEGER, "ns", "the rest of their steady time") \
+    X(exposed, REAL, "fraction", "share of their time with no compute beside it")
+
+#define GW_MPI_RESULT(X) \
+    X(function, TEXT, "", "MPI function") \
+    X(calls, INTEGER, "", "over all ranks, start-up included") \
+    X(time_ns, INTEGER, "ns", "in them, over all ranks") \
+    X(share, REAL, "fraction", "of all time in MPI") \
+    X(wait_ns, INTEGER, "ns", "the part of it that is wait for other ranks; null if they complete no matched operation") \
+    X(bytes, INTEGER, "bytes", "of the messages and collectives that they post") \
+    X(sent_bytes, INTEGER, "bytes", "of the sends among those") \
+    X(longest_ns, INTEGER, "ns", "of one call") \
+    X(mean_ns, INTEGER, "ns", "the mean total of a rank") \
+    X(min_ns, INTEGER, "ns", "the smallest") \
+    X(max_ns, INTEGER, "ns", "the largest") \
+    X(max_rank, INTEGER, "", "the rank with the largest")
+
+#define GW_MPI_SITE_RESULT(X) \
+    GW_MPI_RESULT(X) \
+    X(site, TEXT, "", "the function, file and line that call it") \
+    X(caller, TEXT, "", "the user's line above that, if it is a library's")
+
+#define GW_CALL_PATH_RESULT(X) \
+    X(id, INTEGER, "", "its row, from 0") \
+    X(caller, INTEGER, "", "the `id` of the path that calls it, which comes earlier; null if it is outermost") \
+    X(function, TEXT, "", "or a kernel, or in brackets what a thread was doing") \
+    X(file, TEXT, "", "as much of its path as tells files apart") \
+    X(line, INTEGER, "", "in the user's own code") \
+    X(library, TEXT, "", "the package or library of other code") \
+    X(code, TEXT, "", "own, library or system; null if it is no function") \
+    X(host_ns, INTEGER, "ns", "a rank's mean time there and in all that it calls, in the steady steps if there are any and no hang") \
+    X(host_min_ns, INTEGER, "ns", "the least of a rank") \
+    X(host_max_ns, INTEGER, "ns", "the most of a rank") \
+    X(host_max_rank, INTEGER, "", "the rank with the most") \
+    X(gpu_ns, INTEGER, "ns", "the same for the kernels and copies launched there, estimated from a sample of the launches") \
+    X(gpu_min_ns, INTEGER, "ns", "the least of a rank") \
+    X(gpu_max_ns, INTEGER, "ns", "the most of a rank") \
+    X(gpu_max_rank, INTEGER, "", "the rank with the most") \
+    X(peer_host_ns, INTEGER, "ns", "the mean over the peers of the worst late rank; null if none is late") \
+    X(peer_gpu_ns, INTEGER, "ns", "the same on the GPU") \
+    X(startup_ns, INTEGER, "ns", "a rank's mean host time there outside the steady steps")
+
+#define GW_RANK_PATH_RESULT(X) \
+    X(rank, INTEGER, "", "rank in the job") \
+    X(host, TEXT, "", "its microseconds in each of `call_paths`, separated by spaces") \
+    X(gpu, TEXT, "", "the same on its GPU")
 
 #define GW_COMMUNICATOR_RESULT(X) \
     X(id, INTEGER, "", "row in /communicators") \
@@ -364,6 +439,7 @@
 /* X(constant, row type, name, shape, columns, help) */
 #define GW_RESULT_TABLES(X) \
     X(GW_R_VERDICT, verdict, "verdict", OBJECT, GW_VERDICT_RESULT, "What holds the job back") \
+    X(GW_R_WHERE, where, "where", OBJECT, GW_WHERE_RESULT, "The line of code that explains most of it; null if none does, or without call paths") \
     X(GW_R_WARNINGS, warning, "warnings", STRINGS, GW_WARNING_RESULT, "What is missing or doubtful") \
     X(GW_R_JOB, job, "job", OBJECT, GW_JOB_RESULT, "The run as a whole") \
     X(GW_R_LEDGER, ledger, "ledger", LIST, GW_LEDGER_RESULT, "Where the time goes") \
@@ -373,9 +449,15 @@
     X(GW_R_CULPRITS, culprit, "culprits", LIST, GW_CULPRIT_RESULT, "Why the worst ranks are late, a row for each cause") \
     X(GW_R_STUCK, stuck, "stuck", LIST, GW_STUCK_RESULT, "Operations that ranks hang in, the cause first") \
     X(GW_R_ABSENT, absent, "absent", LIST, GW_ABSENT_RESULT, "The ranks that those wait for") \
+    X(GW_R_STACKS, stack, "stacks", LIST, GW_STACK_RESULT, "Where the threads of a job that hangs stand") \
     X(GW_R_FINDINGS, finding, "findings", LIST, GW_FINDING_RESULT, "Things to fix, by time to gain") \
     X(GW_R_KERNELS, kernel, "kernels", LIST, GW_KERNEL_RESULT, "Kernels by imbalance across ranks") \
     X(GW_R_OPERATIONS, operation, "operations", LIST, GW_OPERATION_RESULT, "Communication by communicator, kind and size") \
+    X(GW_R_OPERATION_KINDS, operation_kind, "operation_kinds", LIST, GW_OPERATION_KIND_RESULT, "Communication by kind") \
+    X(GW_R_MPI, mpi, "mpi", LIST, GW_MPI_RESULT, "MPI by function") \
+    X(GW_R_MPI_SITES, mpi_site, "mpi_sites", LIST, GW_MPI_SITE_RESULT, "MPI by call site, the 1000 with the most time") \
+    X(GW_R_CALL_PATHS, call_path, "call_paths", LIST, GW_CALL_PATH_RESULT, "Host and GPU time by call path: the mean, least and most of a rank") \
+    X(GW_R_RANK_PATHS, rank_path, "rank_paths", LIST, GW_RANK_PATH_RESULT, "The same on each of 32 ranks at most") \
     X(GW_R_COMMUNICATORS, communicator, "communicators", LIST, GW_COMMUNICATOR_RESULT, "The communicators in use") \
     X(GW_R_PAIRS, pair, "pairs", LIST, GW_PAIR_RESULT, "The send/receive matrix") \
     X(GW_R_WAITS_FOR, waits_for, "waits_for", LIST, GW_WAITS_FOR_RESULT, "Who waits for whom") \

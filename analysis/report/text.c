@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/report/call_paths_text.h"
 #include "analysis/report/compare/ledgers.h"
 #include "analysis/report/measurement_text.h"
 #include "analysis/report/phrase.h"
@@ -48,7 +49,7 @@ static const view views[GW_RESULT_COUNT] = {
          8},
     [GW_R_CULPRITS] =
         {.columns = "rank,speedup=if removed,late_steps=late steps,cause,reason,?name,time_ns=time,"
-                    "peer_time_ns=on peers,?factor,remedy"},
+                    "peer_time_ns=on peers,?factor,remedy,?where"},
     [GW_R_STUCK] = {.columns = "operation,stuck_ns=for,waiting,entered,absent,?unknown"},
     [GW_R_ABSENT] = {.columns = "rank,culprit,doing"},
     [GW_R_KERNELS] = {.columns =
@@ -62,6 +63,12 @@ static const view views[GW_RESULT_COUNT] = {
                          "algbw=algbw GB/s,busbw_p5=busbw p5,busbw_p95=p95,?fused,?algorithm=algo,"
                          "?protocol=proto,?startup_ns=start-up",
                          5},
+    [GW_R_OPERATION_KINDS] = {.columns = "library=lib,kind,count,bytes,wait_ns=wait,"
+                                         "transfer_ns=transfer,exposed,?startup_ns=start-up"},
+    [GW_R_MPI] = {.columns = "function,calls,time_ns=time,share,wait_ns=wait,bytes,mean_ns=a rank,"
+                             "min_ns=min,max_ns=max,max_rank=on"},
+    [GW_R_MPI_SITES] = {.columns = "function,site,calls,time_ns=time,share,wait_ns=wait,bytes",
+                        "function,site,longest_ns=longest,min_ns=min,max_ns=max,max_rank=on"},
     [GW_R_COMMUNICATORS] = {.columns = "id=comm,library=lib,?name,size,ranks,?hosts,operations,"
                                        "?latency_ns=latency,?bandwidth=GB/s",
                             NULL,
@@ -305,11 +312,16 @@ static void print_section(FILE *out, const gw_report *report, gw_result_id id, b
         print_object(out, report, table);
     else if (count > 0 && id == GW_R_METRICS)
         gw_print_metrics(out, report->results, limit);
+    else if (count > 0 && id == GW_R_CALL_PATHS)
+        gw_print_call_paths(out, report->results, limit);
+    else if (count > 0 && id == GW_R_STACKS)
+        gw_print_stacks(out, report->results, limit);
     else if (count > 0)
         print_list(out, report, id, rows, count < limit ? count : limit);
     else if (named)
         fputs("  none\n", out);
-    if (gw_result_shapes[id] != GW_SHAPE_OBJECT && id != GW_R_METRICS && count > limit)
+    if (gw_result_shapes[id] != GW_SHAPE_OBJECT && id != GW_R_METRICS && id != GW_R_CALL_PATHS &&
+        id != GW_R_STACKS && count > limit)
         print_rest(out, report, id, rows + limit, count - limit);
     if (id == GW_R_COMMUNICATORS && count > 0)
         print_nccl_settings(out, report);

@@ -4,6 +4,7 @@
 
 #include "analysis/baseline/chance.h"
 #include "analysis/baseline/ledger.h"
+#include "analysis/load/mpi_calls.h"
 
 /* clang-format off */
 #define GW_SUM_ROW(name, keys, sums, bests) \
@@ -47,6 +48,8 @@ GW_SUM_ROW(progress, int64_t rank;, , int64_t time;)
 
 GW_SUM_ROW(kernel, GW_OF(int64_t name, rank;), GW_OF(int64_t count, time;), int64_t communicates;)
 
+GW_SUM_ROW(mpi, GW_OF(int64_t rank, name, process, path;), gw_mpi_figures figures;, int64_t longest;)
+
 GW_SUM_ROW(blocker, GW_OF(int64_t rank, blocker;), int64_t wait;, )
 
 /* Steps in a row that are judged alike. Only a long run has more than one in a row. */
@@ -68,7 +71,7 @@ typedef struct {
 
 GW_SUM_ROW(class,
     gw_class_key of;,
-    GW_OF(int64_t count, fused, startup, wait, transfer, exposed, rounded, matched;),
+    GW_OF(int64_t count, fused, startup, wait, transfer, exposed, rounded, matched, bytes;),
     GW_OF(int64_t segment, algorithm, protocol;))
 
 /* A class's medians in one of GW_MOST_BLOCKS parts of the run, from the segment with the most
@@ -107,7 +110,7 @@ GW_SUM_ROW(culprit, int64_t rank;, int64_t saved;, )
 
 #define GW_SUMMARY_TABLES(X) \
     X(segment) X(rank) X(progress) X(kernel) X(blocker) X(step) X(hiccup) X(bin) X(heat) X(class) \
-    X(rate) X(pair) X(critical) X(cost) X(gain) X(culprit)
+    X(rate) X(pair) X(critical) X(cost) X(gain) X(culprit) X(mpi)
 /* clang-format on */
 
 #endif

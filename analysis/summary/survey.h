@@ -36,6 +36,9 @@ void gw_survey_heat(gw_summary *summary, const gw_evidence *e, const gw_diagnosi
 /* critical_path.c: of a segment that was diagnosed, and stands for `weight` times its own time. */
 gw_status gw_survey_critical_path(gw_summary *summary, const gw_evidence *e, double weight);
 
+/* mpi_calls.c: `input` is the segment's. */
+gw_status gw_survey_mpi_calls(gw_summary *summary, const gw_input *input, const gw_model *model);
+
 /* traffic.c */
 void gw_survey_traffic(gw_summary *summary, const gw_evidence *e);
 

@@ -30,7 +30,7 @@ void gw_survey_traffic(gw_summary *summary, const gw_evidence *e)
     GW_EACH (class, &e->traffic->classes) {
         gw_add_sum(summary, class, .key.of = key_of(class),
                    .sum = {class->count, class->fused, class->startup, class->wait, class->transfer,
-                           class->exposed, class->rounded, class->matched},
+                           class->exposed, class->rounded, class->matched, class->bytes},
                    .best = {(int64_t)segment.index, class->algorithm, class->protocol});
         gw_rate_sum row = {.key = {key_of(class), block},
                            .sum.samples = (int64_t) class->samples,
@@ -126,6 +126,7 @@ static gw_traffic_class describe_class(const gw_class_sum *row, class_rates rate
         .matched = row->sum.matched,
         .count = row->sum.count,
         .fused = row->sum.fused,
+        .bytes = row->sum.bytes,
         .startup = row->sum.startup,
         .wait = row->sum.wait,
         .transfer = row->sum.transfer,

@@ -9,7 +9,22 @@ static void say_host_cause(FILE *out, const gw_analysis *a, const gw_cause *caus
                                           [GW_REASON_STARVED] = ", ready to run but without a core",
                                           [GW_REASON_STOPPED] = ", while its process was stopped",
                                           [GW_REASON_IO] = ", reading or writing files",
-                                          [GW_REASON_ASLEEP] = ", asleep"};
+                                          [GW_REASON_ASLEEP] = ", asleep",
+                                          [GW_REASON_GC] = "",
+                                          [GW_REASON_GIL] = ""};
+    const gw_location *where = &cause->where;
+    const char *activity = gw_activity_at(where);
+    if (where->place || activity) {
+        fprintf(out, "it spends %s more than its peers",
+                gw_show_duration(cause->time - cause->usual).text);
+        if (where->elsewhere || !where->place)
+            fprintf(out, " %s", activity);
+        gw_say_location(out, where);
+        if (where->place && !where->elsewhere)
+            fprintf(out, "%s%s", activity ? ", " : "",
+                    activity ? activity : reasons[cause->reason]);
+        return;
+    }
     fprintf(out,
             gw_rank_has_gpu(&a->model.ranks.items[cause->rank])
                 ? "its GPU waits %s for the host, and its peers' %s"
@@ -55,6 +70,10 @@ static void say_work_cause(FILE *out, const gw_cause *cause, const char *name)
             fprintf(out, " takes %s there and %s elsewhere", own.text, usual.text);
     }
     say_work_reason(out, cause);
+    if (cause->where.place) {
+        fputs(alone ? "; it is launched" : "; the difference is launched", out);
+        gw_say_location(out, &cause->where);
+    }
 }
 
 char *gw_cause_sentence(const gw_analysis *a, const gw_cause *cause)
@@ -72,6 +91,8 @@ char *gw_cause_sentence(const gw_analysis *a, const gw_cause *cause)
 static const char *host_advice(const gw_analysis *a, const gw_cause *cause)
 {
     const char *name = gw_input_text(&a->input, cause->name);
+    if (gw_advice_at(&cause->where))
+        return gw_advice_at(&cause->where);
     if (name && strstr(name, "DataLoader"))
         return "Give its data loader more workers, or look at its share of the data.";
     switch (cause->reason) {
@@ -82,7 +103,9 @@ static const char *host_advice(const gw_analysis *a, const gw_cause *cause)
     case GW_REASON_IO:
         return "Prefetch its input, or write its output in the background.";
     case GW_REASON_ASLEEP:
-        return "Find what it sleeps on, such as a data loader, a lock or a timer.";
+        return cause->where.place
+                   ? "Take that wait out of the step, or let it run ahead on a thread."
+                   : "Find what it sleeps on, such as a data loader, a lock or a timer.";
     default:
         break;
     }

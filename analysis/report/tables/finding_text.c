@@ -34,6 +34,18 @@ static void say_late(FILE *out, const gw_analysis *a, const gw_finding *finding)
     }
 }
 
+/* A sentence of its own. */
+static void say_where(FILE *out, const char *opening, const gw_location *where)
+{
+    const char *activity = gw_activity_at(where);
+    if (!where->place && !activity)
+        return;
+    bool leads = activity && (where->elsewhere || !where->place);
+    fprintf(out, " %s%s%s", opening, leads ? " " : "", leads ? activity : "");
+    gw_say_location(out, where);
+    fprintf(out, "%s%s.", activity && !leads ? ", " : "", activity && !leads ? activity : "");
+}
+
 static void say_rotating(FILE *out, const gw_analysis *a, const gw_finding *finding)
 {
     static const char *const where[] = {"in its kernels", "in its copies", "on the host"};
@@ -42,6 +54,10 @@ static void say_rotating(FILE *out, const gw_analysis *a, const gw_finding *find
             gw_show_duration(finding->rotating.time).text, where[finding->rotating.resource],
             finding->rotating.pauses ? "now this one, now that"
                                      : "all of them vary, which is jitter");
+    say_where(out,
+              finding->rotating.resource == GW_ON_HOST ? "The late rank spends that time"
+                                                       : "That work is launched",
+              &finding->where);
 }
 
 static void say_host(FILE *out, const gw_analysis *a, const gw_finding *finding)
@@ -61,7 +77,7 @@ static void say_host(FILE *out, const gw_analysis *a, const gw_finding *finding)
                 gpus, share.text);
     else
         fprintf(out, "%s idle %s of the time after calls that synchronise", gpus, share.text);
-    if (name)
+    if (name && !finding->where.place)
         gw_say(out, ", in ", gw_short_name(name, 60), "");
     int64_t all = 0;
     for (gw_account account = GW_HOST_WORK; account <= GW_HOST_SYNC; account++)
@@ -73,6 +89,11 @@ static void say_host(FILE *out, const gw_analysis *a, const gw_finding *finding)
         fprintf(out, "; most of that is in %" PRId64 " of %zu %s", finding->gain.steps,
                 a->steps.judged_count, gw_word_for_steps(a));
     fputc('.', out);
+    say_where(out,
+              finding->host.reason == GW_COPYING     ? "The copies are made"
+              : finding->host.reason == GW_HOST_SYNC ? "The calls are made"
+                                                     : "The host spends that time",
+              &finding->where);
 }
 
 static void say_structural(FILE *out, const gw_analysis *a, const gw_finding *finding)
@@ -196,6 +217,10 @@ char *gw_finding_evidence(const gw_analysis *a, const gw_finding *finding)
 
 static const char *rotating_advice(const gw_finding *finding)
 {
+    if (gw_advice_at(&finding->where))
+        return gw_advice_at(&finding->where);
+    if (finding->rotating.remedy == GW_REMOVE && finding->where.place)
+        return "Take that out of the steps, or do it in the same steps on every rank.";
     if (finding->rotating.remedy == GW_REMOVE)
         return "Find what pauses the ranks, such as garbage collection, logging or input, and take "
                "it out of the steps.";
@@ -220,11 +245,16 @@ static char *host_advice(const gw_analysis *a, const gw_finding *finding)
             "Read results back less often, so that the host can launch ahead of the GPU.",
         [GW_HOST_NO_CORE] = ("Give each rank a core of its own: check the binding, the number of "
                              "threads, and what else runs on the hosts.")};
-    if (finding->host.reason == GW_HOST_WORK && gw_lies_in_few_steps(&a->steps, finding->gain))
+    const char *fitting =
+        finding->host.reason == GW_HOST_WORK ? gw_advice_at(&finding->where) : NULL;
+    if (!fitting && finding->where.place && finding->host.reason == GW_HOST_WORK)
+        fitting = "Do that in the background, or ahead of the step.";
+    if (!fitting && finding->host.reason == GW_HOST_WORK &&
+        gw_lies_in_few_steps(&a->steps, finding->gain))
         return gw_copy_text(
             "Find what the host does then, such as writing a checkpoint or compiling, and do "
             "it in the background or beforehand. --section steps shows when.");
-    char *text = gw_copy_text(advice[finding->host.reason]);
+    char *text = gw_copy_text(fitting ? fitting : advice[finding->host.reason]);
     for (gw_account other = GW_HOST_WORK; other <= GW_HOST_LAUNCH && !finding->host.alone; other++)
         if (other != finding->host.reason)
             gw_result_append(&text, " ",

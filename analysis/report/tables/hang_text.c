@@ -110,6 +110,7 @@ static void say_known_hang(FILE *out, const gw_analysis *a)
             fprintf(out, "Rank %" PRId64 " (%s) %s.\n", row->rank, host, row->doing);
         free(host);
     }
+    gw_say_stacks(out, a);
     fprintf(
         out, "Try: %s\n",
         is_over_messages(&a->hang)
@@ -137,6 +138,7 @@ static void say_possible_hang(FILE *out, const gw_analysis *a)
         fprintf(out, ": rank %" PRId64 "'s trace stops after %s (frozen, killed or cut short)",
                 first->rank, gw_show_duration(first->last_seen - a->input.start).text);
     fputs(".\n", out);
+    gw_say_stacks(out, a);
 }
 
 void gw_say_hang(FILE *out, const gw_analysis *a)

@@ -18,6 +18,29 @@ char *gw_culprits_advice(const gw_analysis *a, const gw_culprits *culprits);
 char *gw_finding_evidence(const gw_analysis *a, const gw_finding *finding);
 char *gw_finding_advice(const gw_analysis *a, const gw_finding *finding);
 
+/* where_text.c: as in "queue.get, from next_batch (train.py:41)"; NULL without a place. */
+char *gw_name_location(const gw_location *location, bool briefly);
+
+/* where_text.c: the same after " in", with what calls it; nothing without a place. */
+void gw_say_location(FILE *out, const gw_location *location);
+
+/* where_text.c: as in "collecting garbage", and a thing to try for that; or NULL. Not to be freed.
+ */
+const char *gw_activity_at(const gw_location *location);
+const char *gw_advice_at(const gw_location *location);
+
+/* where_text.c: a line that asks for -g, if that would tell more. */
+void gw_say_missing_lines(FILE *out, const gw_location *location);
+
+/* where_text.c: never NULL. */
+const gw_location *gw_finding_location(const gw_finding *finding);
+
+/* where_text.c: the verdict's `where`. */
+void gw_tabulate_where(const gw_analysis *a, const gw_location *location);
+
+/* stacks.c: a line that groups the ranks of a hang by where they stand; or none. */
+void gw_say_stacks(FILE *out, const gw_analysis *a);
+
 /* hang_text.c: the verdict's sentences for any kind of hang, from the `stuck` and `absent` tables.
  */
 void gw_say_hang(FILE *out, const gw_analysis *a);

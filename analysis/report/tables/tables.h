@@ -14,7 +14,7 @@
 
 /* It rises with every change to what the stored results mean. */
 enum {
-    GW_ANALYSIS_VERSION = 3
+    GW_ANALYSIS_VERSION = 4
 };
 
 typedef struct {
@@ -55,8 +55,11 @@ gw_status gw_tabulate_metrics(const gw_analysis *a); /* and memory */
 gw_status gw_tabulate_sensors(const gw_analysis *a);
 gw_status gw_tabulate_migrations(const gw_analysis *a);
 gw_status gw_tabulate_warnings(const gw_analysis *a);
-gw_status gw_tabulate_traffic(const gw_analysis *a); /* operations, communicators and pairs */
+gw_status gw_tabulate_traffic(const gw_analysis *a); /* operations, kinds, communicators, pairs */
 gw_status gw_tabulate_hang(const gw_analysis *a);    /* stuck and absent */
+gw_status gw_tabulate_stacks(const gw_analysis *a);
+gw_status gw_tabulate_mpi(const gw_analysis *a);        /* and its sites */
+gw_status gw_tabulate_call_paths(const gw_analysis *a); /* and those of single ranks */
 gw_status gw_tabulate_verdict(const gw_analysis *a);
 gw_status gw_tabulate_findings(const gw_analysis *a);     /* and culprits */
 gw_status gw_tabulate_disagreement(const gw_analysis *a); /* a warning */

@@ -1,4 +1,4 @@
-/* Operations by class, the communicators, and the send/receive matrix. */
+/* Operations by class and by kind, the communicators, and the send/receive matrix. */
 #include "analysis/report/tables/tables.h"
 #include "analysis/summary/survey.h"
 
@@ -33,6 +33,47 @@ static void add_class(const gw_analysis *a, const gw_traffic_class *class)
     };
 }
 
+static int compare_time(const void *left, const void *right)
+{
+    const gw_traffic_class *a = left, *b = right;
+    int order = gw_compare(b->wait + b->transfer, a->wait + a->transfer);
+    return order ? order : gw_compare(a->library << 8 | a->kind, b->library << 8 | b->kind);
+}
+
+static void add_kinds(const gw_analysis *a, const gw_traffic *traffic)
+{
+    GW_VEC(gw_traffic_class) kinds = {0};
+    gw_map index = {0};
+    GW_EACH (class, &traffic->classes) {
+        size_t at = gw_map_number(&index, (uint64_t) class->library << 8 | class->kind);
+        if (at >= kinds.count)
+            gw_push(&kinds, {.library = class->library, .kind = class->kind, .size = GW_NULL});
+        gw_traffic_class *kind = &kinds.items[at];
+        kind->size = gw_max(kind->size, class->size);
+        kind->matched |= class->matched;
+        kind->count += class->count;
+        kind->bytes += class->bytes;
+        kind->startup += class->startup;
+        kind->wait += class->wait;
+        kind->transfer += class->transfer;
+        kind->exposed += class->exposed;
+    }
+    gw_sort(kinds.items, kinds.count, sizeof *kinds.items, compare_time);
+    GW_EACH (kind, &kinds)
+        *(gw_operation_kind_result *)gw_result_add(a->results, GW_R_OPERATION_KINDS) =
+            (gw_operation_kind_result){
+                cell_library(kind->library),
+                gw_copy_text(gw_enum_name(&gw_operation_kind_enum, kind->kind)),
+                kind->count,
+                kind->size == GW_NULL ? GW_NULL : kind->bytes,
+                kind->startup,
+                kind->matched ? kind->wait : GW_NULL,
+                kind->matched ? kind->transfer : GW_NULL,
+                gw_ratio(kind->exposed, kind->wait + kind->transfer)};
+    free(kinds.items);
+    gw_map_free(&index);
+}
+
 static void add_communicator(const gw_analysis *a, size_t id, const gw_fit *fit)
 {
     const gw_communicator_row *row = &a->model.communicators[id];
@@ -55,6 +96,7 @@ gw_status gw_tabulate_traffic(const gw_analysis *a)
     gw_traffic traffic = gw_summary_traffic(a->summary, &a->model);
     GW_EACH (class, &traffic.classes)
         add_class(a, class);
+    add_kinds(a, &traffic);
     for (size_t id = 0; id < a->model.communicator_count; id++)
         add_communicator(a, id, &traffic.fits[id]);
     GW_EACH (pair, &traffic.pairs)

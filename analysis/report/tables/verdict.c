@@ -25,6 +25,7 @@ static void add_cause(const gw_analysis *a, const gw_cause *cause)
             cause->resource == GW_ON_HOST ? NAN : gw_ratio(cause->all_time, cause->all_usual),
         .throttled_by = gw_name_throttle_reasons(cause->throttle_reasons),
         .remedy = gw_copy_text(remedies[cause->remedy]),
+        .where = gw_name_location(&cause->where, false),
     };
 }
 
@@ -48,6 +49,7 @@ static void add_finding(const gw_analysis *a, const gw_finding *finding)
         .advice = gw_finding_advice(a, finding),
         .rank = task ? gw_input_number(&a->input, (size_t)task->rank) : GW_NULL,
         .at = task ? task->start : GW_NULL,
+        .where = gw_name_location(gw_finding_location(finding), false),
     };
 }
 
@@ -100,6 +102,7 @@ static bool describe_lead(const gw_analysis *a, gw_verdict_result *verdict)
         verdict->speedup = 1;
     if (!d->lead)
         return false;
+    gw_tabulate_where(a, gw_finding_location(d->lead));
     verdict->speedup = d->lead->gain.speedup;
     verdict->speedup_low = d->lead->gain.low;
     verdict->speedup_high = d->lead->gain.high;
@@ -123,6 +126,8 @@ static void describe_hang(const gw_analysis *a, gw_verdict_result *verdict)
         gw_copy_text(gw_verdict_names[gw_hangs(a) ? GW_VERDICT_HANG : GW_VERDICT_UNKNOWN]);
     verdict->ranks = gw_hangs(a) ? gw_cell_ranks(a, &a->hang.culprits) : NULL;
     verdict->pattern = gw_result_text(patterns[a->hang.kind]);
+    if (gw_hangs(a))
+        gw_tabulate_where(a, gw_hang_location(&a->hang));
 }
 
 gw_status gw_tabulate_findings(const gw_analysis *a)

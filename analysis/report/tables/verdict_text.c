@@ -143,6 +143,7 @@ static void say_lead(const speech *s, const char *hosts)
         gw_say(s->out, " and the details are as seen ", gw_name_segment(s->a), ".\n");
     }
     gw_say(s->out, "Try: ", gw_finding_advice(s->a, lead), "\n");
+    gw_say_missing_lines(s->out, gw_finding_location(lead));
 }
 
 static gw_shown share_of(const speech *s, int64_t time)

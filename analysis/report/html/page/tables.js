@@ -11,6 +11,9 @@ const CLOSED_TABLES = [
     "ledger",
     "ranks",
     "culprits",
+    "operation_kinds",
+    "mpi",
+    "mpi_sites",
     "communicators",
     "pairs",
     "waits_for",
@@ -36,6 +39,9 @@ const SHOWN_OTHERWISE = [
     "bins",
     "heat",
     "moments",
+    "where",
+    "call_paths",
+    "rank_paths",
 ];
 
 /** @param {string} name */

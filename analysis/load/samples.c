@@ -1,0 +1,150 @@
+/* Where a rank's threads spent their time. */
+#include "analysis/load/paths.h"
+#include "analysis/policy.h"
+
+/* The thread with the most, unless the process's first thread has a fair part: PyTorch launches
+ * more from its autograd thread, while the first one, which has the user's code, waits for that. */
+static int64_t choose_thread(const gw_map *counts, int64_t pid)
+{
+    int64_t best = pid, most = 0;
+    for (size_t i = 0; i < counts->capacity; i++) {
+        const gw_map_slot *slot = &counts->slots[i];
+        if (slot->value > most || (slot->value == most && (int64_t)slot->key < best)) {
+            most = slot->value;
+            best = (int64_t)slot->key;
+        }
+    }
+    return gw_ratio(gw_map_get(counts, (uint64_t)pid), most) >= gw_policy.telling_share ? pid
+                                                                                        : best;
+}
+
+typedef struct {
+    int64_t process, start, thread, path;
+    bool syncs;
+} host_call;
+
+static host_call describe_call(gw_kind kind, const void *row)
+{
+    const gw_mpi_call_row *mpi = row;
+    const gw_cuda_call_row *cuda = row;
+    return kind == GW_MPI_CALLS
+               ? (host_call){mpi->process, mpi->start, mpi->thread, mpi->path, false}
+               : (host_call){cuda->process, cuda->start, cuda->thread, cuda->path,
+                             cuda->kind == GW_CALL_SYNC};
+}
+
+#define CALL_COLUMNS(type) \
+    (GW_WITH(type, process) | GW_WITH(type, start) | GW_WITH(type, thread) | GW_WITH(type, path))
+
+/* Counts by thread, and by path with the thread in place of a state. */
+static gw_status count_calls(const gw_rank_paths *paths, gw_kind kind, gw_stretch during,
+                             gw_map *threads, gw_path_times *calls, gw_path_times *syncs)
+{
+    const gw_input *input = paths->input;
+    gw_cursor *cursor = gw_input_cursor(input, kind, paths->rank,
+                                        kind == GW_MPI_CALLS ? CALL_COLUMNS(gw_mpi_call_row)
+                                                             : CALL_COLUMNS(gw_cuda_call_row) |
+                                                                   GW_WITH(gw_cuda_call_row, kind));
+    for (const void *row; (row = gw_cursor_next(cursor));) {
+        host_call call = describe_call(kind, row);
+        if (call.process != input->ranks.items[paths->rank].process)
+            continue;
+        gw_add_to_sum(threads, (uint64_t)call.thread, 1);
+        if (!calls || call.path == GW_NULL || call.start < during.start || call.start > during.end)
+            continue;
+        gw_path_time one = {gw_rank_path(paths, call.process, call.path), (int32_t)call.thread, 1,
+                            1};
+        gw_path_times_add(calls, one);
+        if (call.syncs && syncs)
+            gw_path_times_add(syncs, (gw_path_time){one.path, GW_NONE, 1, 1});
+    }
+    return gw_cursor_close(cursor);
+}
+
+gw_status gw_read_calls(gw_rank_paths *paths, gw_stretch during, gw_path_times *calls,
+                        gw_path_times *syncs)
+{
+    gw_map threads = {0};
+    gw_path_times by_thread = {0}, *counts = calls ? &by_thread : NULL;
+    gw_status status = count_calls(paths, GW_MPI_CALLS, during, &threads, counts, syncs);
+    if (status == GW_OK)
+        status = count_calls(paths, GW_CUDA_CALLS, during, &threads, counts, syncs);
+    paths->thread = choose_thread(&threads, gw_input_process(paths->input, paths->rank)->pid);
+    GW_EACH (count, &by_thread.all)
+        if (calls && count->what == (int32_t)paths->thread)
+            gw_path_times_add(calls,
+                              (gw_path_time){count->path, GW_NONE, count->time, count->time});
+    gw_path_times_free(&by_thread);
+    gw_map_free(&threads);
+    return status;
+}
+
+/* A row stands for as many samples as found the same. */
+static void add_sample(gw_path_times *times, gw_path_time sample, int64_t time)
+{
+    sample.time = time;
+    sample.samples = gw_max(1, (time + gw_policy.sample_period / 2) / gw_policy.sample_period);
+    if (times && time > 0)
+        gw_path_times_add(times, sample);
+}
+
+gw_status gw_read_samples(const gw_rank_paths *paths, const gw_sample_sums *sums)
+{
+    const gw_input *input = paths->input;
+    gw_cursor *cursor = gw_input_cursor(input, GW_SAMPLES, paths->rank, GW_ALL_COLUMNS);
+    for (const gw_sample_row *row; (row = gw_cursor_next(cursor));) {
+        int64_t start = gw_max(row->start, input->from), end = gw_min(row->end, input->to);
+        if (row->start == GW_NULL || end <= start || !gw_input_selects(input, paths->rank, end - 1))
+            continue;
+        int64_t inside = end - start;
+        if (sums->during)
+            inside = sums->by_instant ? inside * gw_stretches_overlap(sums->during, end - 1, end)
+                                      : gw_stretches_overlap(sums->during, start, end);
+        gw_path_time sample = {gw_rank_path(paths, row->process, row->path),
+                               .what = gw_enum_name(&gw_thread_state_enum, row->state)
+                                           ? (int32_t)row->state
+                                           : GW_NONE};
+        bool drives = gw_drives_rank(paths, row->process, row->thread);
+        add_sample(drives ? sums->host : sums->beside, sample, inside);
+        add_sample(drives ? sums->outside : NULL, sample, end - start - inside);
+    }
+    return gw_cursor_close(cursor);
+}
+
+/* A sample's time reaches back to the one before, so that short stretches cannot be told from what
+ * lies between them. Those are therefore joined, on a rank and on its peers alike. */
+static gw_stretches widen(const gw_stretches *stretches)
+{
+    gw_stretches wide = {0};
+    GW_EACH (stretch, stretches)
+        gw_stretches_add(&wide, stretch->start - gw_policy.sample_period,
+                         stretch->end + gw_policy.sample_period);
+    return wide;
+}
+
+static gw_stretch extent_of(const gw_stretches *stretches)
+{
+    return (gw_stretch){stretches->items->start, stretches->items[stretches->count - 1].end};
+}
+
+gw_status gw_read_path_profile(const gw_input *input, gw_profile *profile)
+{
+    gw_path_profile *found = &profile->paths;
+    if (!gw_has_paths(input) || (!profile->on_host.count && !profile->on_gpu.count))
+        return GW_OK;
+    found->tree = &input->tree;
+    gw_stretches wide = widen(profile->on_host.count ? &profile->on_host : &profile->on_gpu);
+    gw_rank_paths paths;
+    gw_status status = gw_rank_paths_open(&paths, input, profile->rank);
+    if (status == GW_OK)
+        status = gw_read_calls(&paths, extent_of(&wide), &found->calls, &found->syncs);
+    if (status == GW_OK && profile->on_host.count)
+        status = gw_read_samples(
+            &paths, &(gw_sample_sums){profile->without_peers ? &profile->on_host : &wide,
+                                      profile->without_peers, &found->host, &found->beside, NULL});
+    if (status == GW_OK && profile->on_gpu.count)
+        status = gw_read_launches(&paths, &profile->on_gpu, &found->gpu);
+    gw_rank_paths_close(&paths);
+    free(wide.items);
+    return status;
+}
