@@ -2,6 +2,10 @@
 #include "analysis/load/paths.h"
 #include "analysis/policy.h"
 
+enum {
+    TELLING_CALLS = 4096 /* from the middle of a run, which show what thread makes them */
+};
+
 /* The thread with the most, unless the process's first thread has a fair part: PyTorch launches
  * more from its autograd thread, while the first one, which has the user's code, waits for that. */
 static int64_t choose_thread(const gw_map *counts, int64_t pid)
@@ -41,10 +45,16 @@ static gw_status count_calls(const gw_rank_paths *paths, gw_kind kind, gw_stretc
                              gw_map *threads, gw_path_times *calls, gw_path_times *syncs)
 {
     const gw_input *input = paths->input;
-    gw_cursor *cursor = gw_input_cursor(input, kind, paths->rank,
-                                        kind == GW_MPI_CALLS ? CALL_COLUMNS(gw_mpi_call_row)
-                                                             : CALL_COLUMNS(gw_cuda_call_row) |
-                                                                   GW_WITH(gw_cuda_call_row, kind));
+    uint64_t columns = kind == GW_MPI_CALLS
+                           ? CALL_COLUMNS(gw_mpi_call_row)
+                           : CALL_COLUMNS(gw_cuda_call_row) | GW_WITH(gw_cuda_call_row, kind);
+    gw_row_range rows = gw_run_rank_rows(input->run, kind, gw_input_number(input, paths->rank));
+    int64_t left_out = gw_max(0, rows.count - TELLING_CALLS);
+    gw_cursor *cursor =
+        calls ? gw_input_cursor(input, kind, paths->rank, columns)
+              : gw_cursor_open(input->run, kind,
+                               (gw_row_range){rows.first + left_out / 2, rows.count - left_out},
+                               columns);
     for (const void *row; (row = gw_cursor_next(cursor));) {
         host_call call = describe_call(kind, row);
         if (call.process != input->ranks.items[paths->rank].process)
