@@ -17,6 +17,7 @@ static const gw_mpi_abi_table mpich = {
     .null_comm = 0x04000000,
     .null_request = 0x2c000000,
     .null_type = 0x0c000000,
+    .null_group = 0x08000000,
     .byte = 0x4c00010d,
     .type_mask = 0x3c000000,
     .type_bits = 0x0c000000,
@@ -48,6 +49,7 @@ static const gw_mpi_abi_table standard = {
     .null_comm = 0x100,
     .null_request = 0x180,
     .null_type = 0x200,
+    .null_group = 0x108,
     .byte = 0x247,
 };
 
@@ -81,5 +83,6 @@ bool gw_mpi_abi_find(gw_mpi_finder *function, gw_mpi_finder *variable, gw_mpi_ab
            take(variable("ompi_mpi_comm_null"), &abi->null_comm) &&
            take(variable("ompi_request_null"), &abi->null_request) &&
            take(variable("ompi_mpi_datatype_null"), &abi->null_type) &&
+           take(variable("ompi_mpi_group_null"), &abi->null_group) &&
            take(variable("ompi_mpi_byte"), &abi->byte);
 }

@@ -16,7 +16,7 @@ typedef struct {
     gw_mpi_word status_ignore;
     int any_source, any_tag, proc_null;
     int error_truncate, thread_funneled;
-    gw_mpi_word world, self, null_comm, null_request, null_type, byte;
+    gw_mpi_word world, self, null_comm, null_request, null_type, null_group, byte;
     gw_mpi_word type_mask, type_bits; /* what every datatype's handle has in common */
 } gw_mpi_abi_table;
 

@@ -41,22 +41,13 @@ in_fortran() {
     each_mpi in_fortran 3
 }
 
-# An mpi4py is built for one MPI. Under another's launcher, each rank is a job of its own.
 in_python() {
-    local python size='from mpi4py import MPI; assert MPI.COMM_WORLD.size == 2'
-    for python in "${MPIEXEC%/*}/python3" python3 "$BUILD/mpi4py/bin/python3"; do
-        mpi_run -n 2 "$python" -c "$size" 2>/dev/null || continue
-        record_exactly 3 "$python" "$PROGRAMS/straggler.py"
-        names_rank_2
-        return
-    done
-    lacking+=("${MPIEXEC##*/}")
+    record_exactly 3 "$1" "$PROGRAMS/straggler.py"
+    names_rank_2
 }
 
 @test "mpi4py: exact counts, and the straggler" {
-    lacking=()
-    each_mpi in_python
-    ((${#lacking[@]} == 0)) || skip "no mpi4py for ${lacking[*]}; the other MPIs passed"
+    each_mpi4py in_python
 }
 
 some_ranks() {

@@ -38,9 +38,27 @@ each_mpi() {
     done
 }
 
-# Builds programs/NAME.c as ./NAME.
+# An mpi4py is built for one MPI. Under another's launcher, each rank is a job of its own.
+with_mpi4py() {
+    local python size='from mpi4py import MPI; assert MPI.COMM_WORLD.size == 2'
+    for python in "${MPIEXEC%/*}/python3" python3 "$BUILD/mpi4py/bin/python3"; do
+        mpi_run -n 2 "$python" -c "$size" 2>/dev/null || continue
+        "$1" "$python"
+        return
+    done
+    lacking+=("${MPIEXEC##*/}")
+}
+
+# each_mpi4py COMMAND: as each_mpi, and gives it a Python whose mpi4py is for that MPI.
+each_mpi4py() {
+    local lacking=()
+    each_mpi with_mpi4py "$1"
+    ((${#lacking[@]} == 0)) || skip "no mpi4py for ${lacking[*]}; the other MPIs passed"
+}
+
+# compile NAME [FLAG]...: builds programs/NAME.c as ./NAME.
 compile() {
-    PATH=$PATH:${MPICC%/*} "$MPICC" -w -pthread -o "$1" "$PROGRAMS/$1.c"
+    PATH=$PATH:${MPICC%/*} "$MPICC" -w -pthread -o "$1" "$PROGRAMS/$1.c" "${@:2}"
 }
 
 # whole_job COMMAND...: returns when its ranks and daemons are gone too, which an abort leaves behind.

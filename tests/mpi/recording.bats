@@ -31,6 +31,16 @@ messages() {
     each_mpi messages
 }
 
+objects() {
+    exactly objects 3
+    shows '[.operations[] | select(.kind | startswith("File")) | .file] | unique' '["absent", "data"]'
+    shows '[.operations[] | select(.kind == "Put") | (.peer - .member + 3) % 3] | unique' '[1]'
+}
+
+@test "every call on a window, a file or partitions gives its operations, with their sizes" {
+    each_mpi objects
+}
+
 crowded() {
     compile crowded
     mpi_run -n 1 "${GPUWRAP[@]}" --no-merge -o traces ./crowded 2>messages

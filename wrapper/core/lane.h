@@ -106,6 +106,13 @@ GW_INLINE void gw_record_commit(void)
     gw_count_one(&lane->rows_committed);
 }
 
+/* How many rows this thread has recorded. */
+GW_INLINE int64_t gw_record_count(void)
+{
+    const gw_buffer_lane *lane = *gw_own_lane_place();
+    return lane ? atomic_load_explicit(&lane->rows_committed, memory_order_relaxed) : 0;
+}
+
 /* Returns the version, which is even. */
 static inline uint64_t gw_call_close(gw_buffer_call *call)
 {

@@ -32,6 +32,7 @@ typedef struct {
     X(Comm_test_inter, gw_mpi_word comm, int *flag) \
     X(Comm_group, gw_mpi_word comm, gw_mpi_word *group) \
     X(Comm_remote_group, gw_mpi_word comm, gw_mpi_word *group) \
+    X(Win_get_group, gw_mpi_word window, gw_mpi_word *group) \
     X(Group_rank, gw_mpi_word group, int *rank) \
     X(Group_size, gw_mpi_word group, int *size) \
     X(Group_translate_ranks, gw_mpi_word from, int count, const int *ranks, gw_mpi_word to, \

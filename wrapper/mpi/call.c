@@ -71,7 +71,8 @@ void gw_mpi_call_await(gw_mpi_call *call, const gw_mpi_plan *plan)
 void gw_mpi_call_polled(gw_mpi_call *call, bool found)
 {
     if (call->function->form == GW_FORM_POLL && !call->is_over)
-        gw_mpi_loop_add(&call->thread->loop, call->function->text, &call->interval, found);
+        gw_mpi_loop_add(&call->thread->loop, call->function->text, call->caller, &call->interval,
+                        found);
 }
 
 int gw_mpi_handle_timed(gw_mpi_call *call)

@@ -31,7 +31,9 @@ typedef int gw_mpi_handler(gw_mpi_call *call);
 #define GW_MPI_HANDLERS(X) \
     X(collective) X(message) X(probe) X(matched_receive) X(start) X(cancel) X(request_free) \
     X(wait) X(init) X(session_init) X(duplicate) X(derive) X(assemble) X(set_name) X(comm_free) \
-    X(session_finalize) X(finalize) X(abort) X(timed) X(error_handler)
+    X(session_finalize) X(finalize) X(abort) X(timed) X(error_handler) X(look) X(disconnect) \
+    X(partitioned) X(ready) X(arrived) X(open) X(close) X(window) X(begin_epoch) X(end_epoch) \
+    X(file) X(begin_split) X(end_split)
 /* clang-format on */
 #define GW_MPI_DECLARE_HANDLER(name) gw_mpi_handler gw_mpi_handle_##name;
 GW_MPI_HANDLERS(GW_MPI_DECLARE_HANDLER)
@@ -80,13 +82,14 @@ typedef struct {
 
 typedef int gw_mpi_entry(gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word,
                          gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word,
-                         gw_mpi_word, gw_mpi_word);
+                         gw_mpi_word, gw_mpi_word, gw_mpi_word);
 
 struct gw_mpi_call {
     const gw_mpi_function *function;
     gw_mpi_entry *next;
     gw_mpi_word *arguments;
     bool large;
+    uintptr_t caller;
     gw_mpi_thread *thread;
     size_t awaited_count;
     gw_mpi_interval interval;      /* complete once the call is recorded */
@@ -98,7 +101,7 @@ struct gw_mpi_call {
 
 static inline int gw_mpi_invoke(gw_mpi_entry *entry, const gw_mpi_word *a)
 {
-    return entry(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
+    return entry(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12]);
 }
 
 /* A call's arguments, by their names in functions.h. A pointer that it does not have is NULL. */
@@ -174,8 +177,20 @@ void gw_mpi_call_attach(gw_mpi_call *call, const void *variable, gw_mpi_operatio
 /* A plan for a collective of the call's kind. */
 static inline gw_mpi_plan gw_mpi_call_plan(const gw_mpi_call *call, gw_mpi_comm *comm)
 {
-    return (gw_mpi_plan){comm,   call->function->kind, GW_NULL, GW_NULL, GW_NULL, GW_NULL, GW_NULL,
-                         GW_NULL};
+    return (gw_mpi_plan){
+        comm, call->function->kind, GW_NULL, GW_NULL, GW_NULL, GW_NULL, GW_NULL, GW_NULL, GW_NULL};
+}
+
+/* Gives a plan the size of so many elements of the call's `type`. Without elements the type is not
+ * looked at: MPI may not look either. */
+GW_INLINE void gw_mpi_call_measure(gw_mpi_call *call, gw_mpi_plan *plan, int64_t count)
+{
+    plan->bytes = 0;
+    if (count == 0)
+        return;
+    gw_mpi_type type = gw_mpi_type_of(&call->thread->types, GW_HANDLE(call, type));
+    plan->bytes = gw_mpi_type_bytes(type, count);
+    plan->datatype = type.name;
 }
 
 /* Registers the predefined communicators, if MPI was initialised without our seeing it. */

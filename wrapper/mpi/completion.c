@@ -72,8 +72,8 @@ static void start(gw_mpi_call *call, gw_mpi_request *request)
     if ((request->active.each[0] = gw_mpi_call_post(call, plan)))
         gw_mpi_operation_keep(request->active.each[0], &call->interval);
     gw_lock_release(&gw_mpi_lock);
-    if (plan->round != GW_NULL)
-        gw_window_on_collective(plan->comm->place.size, plan->ordinal + plan->round++);
+    gw_mpi_plan_tell_window(plan, plan->ordinal);
+    plan->round += plan->round != GW_NULL;
 }
 
 int gw_mpi_handle_start(gw_mpi_call *call)
@@ -197,8 +197,7 @@ static void complete(batch *requests, int64_t index, int64_t status_index)
         requests->found = true;
         gw_mpi_call_polled(call, true);
     }
-    if (GW_HAS(call, request)) {
-        /* MPI_Request_get_status only looks, as a probe does. */
+    if (call->function->handler == gw_mpi_handle_look) {
         if (first && !first->probe.recorded)
             first->probe = call->interval;
     } else if (request) {
@@ -255,4 +254,10 @@ int gw_mpi_handle_wait(gw_mpi_call *call)
     if (gw_mpi_call_may_wait(call))
         name_awaited(&requests);
     return gw_mpi_forward_then(call, conclude_wait, &requests);
+}
+
+/* MPI_Request_get_status and its kin leave the requests as they are, as a probe does a message. */
+int gw_mpi_handle_look(gw_mpi_call *call)
+{
+    return gw_mpi_handle_wait(call);
 }

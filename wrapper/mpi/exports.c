@@ -15,9 +15,10 @@
 #define EACH_10(F) EACH_9(F), F(j)
 #define EACH_11(F) EACH_10(F), F(k)
 #define EACH_12(F) EACH_11(F), F(l)
-#define THIRTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, chosen, ...) chosen
-#define EACH_OF(...) THIRTEENTH(__VA_ARGS__, EACH_12, EACH_11, EACH_10, EACH_9, EACH_8, EACH_7, \
-                                EACH_6, EACH_5, EACH_4, EACH_3, EACH_2, EACH_1, _)
+#define EACH_13(F) EACH_12(F), F(m)
+#define FOURTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, m, chosen, ...) chosen
+#define EACH_OF(...) FOURTEENTH(__VA_ARGS__, EACH_13, EACH_12, EACH_11, EACH_10, EACH_9, EACH_8, \
+                                EACH_7, EACH_6, EACH_5, EACH_4, EACH_3, EACH_2, EACH_1, _)
 /* clang-format on */
 #define PARAMETER(name) gw_mpi_word name
 #define ARGUMENT(name) name

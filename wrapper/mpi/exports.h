@@ -13,7 +13,7 @@
 #include "wrapper/mpi/functions.h"
 
 enum {
-    GW_MPI_MAX_ARGUMENTS = 12
+    GW_MPI_MAX_ARGUMENTS = 13
 };
 
 #define GW_MPI_FUNCTION_ID(name, ...) GW_MPI_##name,

@@ -18,7 +18,7 @@
     X(count) X(counts) X(type) X(types) X(root_count) X(root_counts) X(root_type) \
     X(request) X(requests) X(request_count) X(message) \
     X(status) X(statuses) X(flag) X(index) X(indices) X(index_count) X(code) X(label) \
-    X(callback)
+    X(callback) X(partitions) X(window) X(new_window) X(partners) X(file) X(new_file)
 
 #define GW_MPI_COLLECTIVE(X, name, immediate, counts, kind, ...) \
     X(name, counts, collective, kind, BLOCKING, __VA_ARGS__) \
@@ -111,7 +111,13 @@
     GW_MPI_ON_REQUESTS(X, Testany, wait, POLL, request_count, requests, index, flag, status) \
     GW_MPI_ON_REQUESTS(X, Testsome, wait, POLL, \
                        request_count, requests, index_count, indices, statuses) \
-    GW_MPI_ON_REQUESTS(X, Request_get_status, wait, POLL, request, flag, status)
+    GW_MPI_ON_REQUESTS(X, Request_get_status, look, POLL, request, flag, status) \
+    GW_MPI_ON_REQUESTS(X, Request_get_status_all, look, POLL, \
+                       request_count, requests, flag, statuses) \
+    GW_MPI_ON_REQUESTS(X, Request_get_status_any, look, POLL, \
+                       request_count, requests, index, flag, status) \
+    GW_MPI_ON_REQUESTS(X, Request_get_status_some, look, POLL, \
+                       request_count, requests, index_count, indices, statuses)
 
 #define GW_MPI_SETUP(X, name, handler, ...) X(name, INT, handler, SETUP, BLOCKING, __VA_ARGS__)
 
@@ -139,47 +145,114 @@
     GW_MPI_SETUP(X, Comm_create_from_group, assemble, group, label, info, on_error, new_comm) \
     GW_MPI_SETUP(X, Intercomm_create_from_groups, assemble, \
                  group, leader, group, leader, label, info, on_error, new_comm) \
+    GW_MPI_SETUP(X, Comm_spawn, collective, command, argv, n, info, leader, comm, result, codes) \
+    GW_MPI_SETUP(X, Comm_spawn_multiple, collective, \
+                 n, commands, argv, n, info, leader, comm, result, codes) \
+    GW_MPI_SETUP(X, Comm_accept, collective, port, info, leader, comm, result) \
+    GW_MPI_SETUP(X, Comm_connect, collective, port, info, leader, comm, result) \
     GW_MPI_SETUP(X, Comm_set_name, set_name, comm, label) \
     GW_MPI_SETUP(X, Comm_free, comm_free, new_comm) \
-    GW_MPI_SETUP(X, Comm_disconnect, comm_free, new_comm) \
+    GW_MPI_SETUP(X, Comm_disconnect, disconnect, new_comm) \
     X(Session_finalize, INT, session_finalize, FINALIZE, BLOCKING, session) \
     X(Finalize, INT, finalize, FINALIZE, BLOCKING, nothing) \
     X(Abort, INT, abort, UNKNOWN, BLOCKING, comm, code)
 
+#define GW_MPI_PARTITIONED(X) \
+    X(Psend_init, INT, partitioned, PSEND, PERSISTENT, \
+      from, partitions, count, type, dest, tag, comm, info, request) \
+    X(Precv_init, INT, partitioned, PRECV, PERSISTENT, \
+      to, partitions, count, type, dest, tag, comm, info, request) \
+    GW_MPI_ON_REQUESTS(X, Pready, ready, IMMEDIATE, partition, request) \
+    GW_MPI_ON_REQUESTS(X, Pready_range, ready, IMMEDIATE, low, high, request) \
+    GW_MPI_ON_REQUESTS(X, Pready_list, ready, IMMEDIATE, n, list, request) \
+    GW_MPI_ON_REQUESTS(X, Parrived, arrived, POLL, request, partition, flag)
+
+#define GW_MPI_WINDOW_ACCESS(X, name, immediate, kind, ...) \
+    X(name, LARGE, window, kind, BLOCKING, __VA_ARGS__, window) \
+    X(immediate, LARGE, window, kind, IMMEDIATE, __VA_ARGS__, window, request)
+
+/* What has a `type` and no `count` moves one element. */
+#define GW_MPI_WINDOWS(X) \
+    X(Win_create, LARGE, open, WIN_CREATE, BLOCKING, base, size, unit, info, comm, new_window) \
+    X(Win_allocate, LARGE, open, WIN_CREATE, BLOCKING, size, unit, info, comm, base, new_window) \
+    X(Win_allocate_shared, LARGE, open, WIN_CREATE, BLOCKING, \
+      size, unit, info, comm, base, new_window) \
+    X(Win_create_dynamic, INT, open, WIN_CREATE, BLOCKING, info, comm, new_window) \
+    X(Win_free, INT, close, WIN_FREE, BLOCKING, new_window) \
+    X(Win_fence, INT, window, WIN_FENCE, BLOCKING, assertion, window) \
+    X(Win_post, INT, begin_epoch, WIN_POST, BLOCKING, partners, assertion, window) \
+    X(Win_start, INT, begin_epoch, WIN_START, BLOCKING, partners, assertion, window) \
+    X(Win_complete, INT, end_epoch, WIN_COMPLETE, BLOCKING, window) \
+    X(Win_wait, INT, end_epoch, WIN_WAIT, BLOCKING, window) \
+    X(Win_test, INT, end_epoch, WIN_WAIT, POLL, window, flag) \
+    X(Win_lock, INT, window, WIN_LOCK, BLOCKING, how, dest, assertion, window) \
+    X(Win_lock_all, INT, window, WIN_LOCK, BLOCKING, assertion, window) \
+    X(Win_unlock, INT, window, WIN_UNLOCK, BLOCKING, dest, window) \
+    X(Win_unlock_all, INT, window, WIN_UNLOCK, BLOCKING, window) \
+    X(Win_flush, INT, window, WIN_FLUSH, BLOCKING, dest, window) \
+    X(Win_flush_all, INT, window, WIN_FLUSH, BLOCKING, window) \
+    X(Win_flush_local, INT, window, WIN_FLUSH, BLOCKING, dest, window) \
+    X(Win_flush_local_all, INT, window, WIN_FLUSH, BLOCKING, window) \
+    GW_MPI_WINDOW_ACCESS(X, Put, Rput, PUT, from, count, type, dest, offset, n, t) \
+    GW_MPI_WINDOW_ACCESS(X, Get, Rget, GET, to, count, type, dest, offset, n, t) \
+    GW_MPI_WINDOW_ACCESS(X, Accumulate, Raccumulate, ACCUMULATE, \
+                         from, count, type, dest, offset, n, t, op) \
+    GW_MPI_WINDOW_ACCESS(X, Get_accumulate, Rget_accumulate, ACCUMULATE, \
+                         from, n, t, to, count, type, dest, offset, n, t, op) \
+    X(Fetch_and_op, INT, window, ACCUMULATE, BLOCKING, from, to, type, dest, offset, op, window) \
+    X(Compare_and_swap, INT, window, ACCUMULATE, BLOCKING, \
+      from, expected, to, type, dest, offset, window)
+
+#define GW_MPI_FILE_FORMS(X, verb, how, kind, ...) \
+    X(File_##verb##how, LARGE, file, kind, BLOCKING, __VA_ARGS__, count, type, status) \
+    X(File_i##verb##how, LARGE, file, kind, IMMEDIATE, __VA_ARGS__, count, type, request)
+
+#define GW_MPI_FILE_SPLIT(X, name, kind, ...) \
+    X(name##_begin, LARGE, begin_split, kind, BLOCKING, __VA_ARGS__, count, type) \
+    X(name##_end, INT, end_split, kind, BLOCKING, file, buffer, status)
+
+#define GW_MPI_FILE_ACCESS(X, verb, kind) \
+    GW_MPI_FILE_FORMS(X, verb, , kind, file, buffer) \
+    GW_MPI_FILE_FORMS(X, verb, _shared, kind, file, buffer) \
+    GW_MPI_FILE_FORMS(X, verb, _at, kind, file, offset, buffer) \
+    GW_MPI_FILE_FORMS(X, verb, _all, kind##_ALL, file, buffer) \
+    GW_MPI_FILE_FORMS(X, verb, _at_all, kind##_ALL, file, offset, buffer) \
+    X(File_##verb##_ordered, LARGE, file, kind##_ALL, BLOCKING, file, buffer, count, type, status) \
+    GW_MPI_FILE_SPLIT(X, File_##verb##_all, kind##_ALL, file, buffer) \
+    GW_MPI_FILE_SPLIT(X, File_##verb##_ordered, kind##_ALL, file, buffer) \
+    GW_MPI_FILE_SPLIT(X, File_##verb##_at_all, kind##_ALL, file, offset, buffer)
+
+#define GW_MPI_FILES(X) \
+    GW_MPI_FILE_ACCESS(X, read, FILE_READ) \
+    GW_MPI_FILE_ACCESS(X, write, FILE_WRITE) \
+    X(File_open, INT, open, FILE_OPEN, BLOCKING, comm, label, mode, info, new_file) \
+    X(File_close, INT, close, FILE_CLOSE, BLOCKING, new_file) \
+    X(File_sync, INT, file, FILE_SYNC, BLOCKING, file) \
+    X(File_set_view, INT, file, FILE_SET, BLOCKING, file, offset, t, t, representation, info) \
+    X(File_set_size, INT, file, FILE_SET, BLOCKING, file, size) \
+    X(File_preallocate, INT, file, FILE_SET, BLOCKING, file, size) \
+    X(File_set_info, INT, file, FILE_SET, BLOCKING, file, info) \
+    X(File_set_atomicity, INT, file, FILE_SET, BLOCKING, file, on) \
+    X(File_seek_shared, INT, file, FILE_SET, BLOCKING, file, offset, whence)
+
 #define GW_MPI_TIMED(X, name, counts, ...) X(name, counts, timed, UNKNOWN, BLOCKING, __VA_ARGS__)
 
-#define GW_MPI_FILE_ACCESS(X, verb) \
-    GW_MPI_TIMED(X, File_##verb, LARGE, file, buffer, n, t, s) \
-    GW_MPI_TIMED(X, File_##verb##_all, LARGE, file, buffer, n, t, s) \
-    GW_MPI_TIMED(X, File_##verb##_shared, LARGE, file, buffer, n, t, s) \
-    GW_MPI_TIMED(X, File_##verb##_ordered, LARGE, file, buffer, n, t, s) \
-    GW_MPI_TIMED(X, File_##verb##_at, LARGE, file, offset, buffer, n, t, s) \
-    GW_MPI_TIMED(X, File_##verb##_at_all, LARGE, file, offset, buffer, n, t, s)
-
-/* Calls that can block, whose time is recorded but which are matched with no other rank's. */
+/* The other calls of MPI 4.1 that can block. They are timed, and matched with no other rank's. */
 #define GW_MPI_UNMATCHED(X) \
-    GW_MPI_FILE_ACCESS(X, read) \
-    GW_MPI_FILE_ACCESS(X, write) \
-    GW_MPI_TIMED(X, File_open, INT, members, path, mode, info, file) \
-    GW_MPI_TIMED(X, File_set_view, INT, file, offset, t, t, representation, info) \
-    GW_MPI_TIMED(X, File_set_size, INT, file, size) \
-    GW_MPI_TIMED(X, File_sync, INT, file) \
-    GW_MPI_TIMED(X, File_close, INT, file) \
-    GW_MPI_TIMED(X, Win_create, LARGE, base, size, unit, info, members, window) \
-    GW_MPI_TIMED(X, Win_allocate, LARGE, size, unit, info, members, base, window) \
-    GW_MPI_TIMED(X, Win_allocate_shared, LARGE, size, unit, info, members, base, window) \
-    GW_MPI_TIMED(X, Win_create_dynamic, INT, info, members, window) \
-    GW_MPI_TIMED(X, Win_free, INT, window) \
-    GW_MPI_TIMED(X, Win_fence, INT, assertion, window) \
-    GW_MPI_TIMED(X, Win_start, INT, group, assertion, window) \
-    GW_MPI_TIMED(X, Win_complete, INT, window) \
-    GW_MPI_TIMED(X, Win_wait, INT, window) \
-    GW_MPI_TIMED(X, Win_lock, INT, how, target, assertion, window) \
-    GW_MPI_TIMED(X, Win_lock_all, INT, assertion, window) \
-    GW_MPI_TIMED(X, Win_unlock, INT, target, window) \
-    GW_MPI_TIMED(X, Win_unlock_all, INT, window) \
-    GW_MPI_TIMED(X, Win_flush, INT, target, window) \
-    GW_MPI_TIMED(X, Win_flush_all, INT, window)
+    GW_MPI_TIMED(X, Buffer_detach, LARGE, buffer, size) \
+    GW_MPI_TIMED(X, Comm_detach_buffer, LARGE, owner, buffer, size) \
+    GW_MPI_TIMED(X, Session_detach_buffer, LARGE, owner, buffer, size) \
+    GW_MPI_TIMED(X, Buffer_flush, INT, nothing) \
+    GW_MPI_TIMED(X, Comm_flush_buffer, INT, owner) \
+    GW_MPI_TIMED(X, Session_flush_buffer, INT, owner) \
+    GW_MPI_TIMED(X, Comm_set_info, INT, owner, info) \
+    GW_MPI_TIMED(X, Win_set_info, INT, owner, info) \
+    GW_MPI_TIMED(X, Comm_join, INT, socket, result) \
+    GW_MPI_TIMED(X, Publish_name, INT, service, info, port) \
+    GW_MPI_TIMED(X, Unpublish_name, INT, service, info, port) \
+    GW_MPI_TIMED(X, Lookup_name, INT, service, info, port) \
+    GW_MPI_TIMED(X, File_delete, INT, path, info) \
+    X(Win_sync, INT, timed, UNKNOWN, POLL, owner)
 
 /* These get no row. */
 #define GW_MPI_ERROR_HANDLERS(X) \
@@ -190,7 +263,8 @@
 
 #define GW_MPI_FUNCTIONS(X) \
     GW_MPI_COLLECTIVES(X) GW_MPI_MESSAGES(X) GW_MPI_REQUESTS(X) GW_MPI_COMMUNICATORS(X) \
-    GW_MPI_UNMATCHED(X) GW_MPI_ERROR_HANDLERS(X)
+    GW_MPI_PARTITIONED(X) GW_MPI_WINDOWS(X) GW_MPI_FILES(X) GW_MPI_UNMATCHED(X) \
+    GW_MPI_ERROR_HANDLERS(X)
 /* clang-format on */
 
 #endif

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "wrapper/mpi/call.h"
 #include "wrapper/mpi/nesting.h"
+#include "wrapper/mpi/objects.h"
 #include "wrapper/mpi/symbols.h"
 #include "wrapper/stacks/stacks.h"
 
@@ -113,8 +113,12 @@ static int pass_on_nested(const gw_mpi_function *function, gw_mpi_entry *next,
 {
     if (function->handler == gw_mpi_handle_abort)
         gw_recorder_end(GW_ENDING_MPI_ABORT, (int)arguments[1]);
-    if (function->handler == gw_mpi_handle_comm_free && arguments[0])
+    if ((function->handler == gw_mpi_handle_comm_free ||
+         function->handler == gw_mpi_handle_disconnect) &&
+        arguments[0])
         gw_mpi_comm_remove(gw_mpi_handle_at((const void *)arguments[0], 0));
+    if (function->handler == gw_mpi_handle_close && arguments[0])
+        gw_mpi_object_forget(function->kind == GW_OP_FILE_CLOSE, (const void *)arguments[0]);
     return gw_mpi_invoke(next, arguments);
 }
 
@@ -142,11 +146,12 @@ int gw_mpi_intercept(gw_mpi_export_id id, gw_mpi_word arguments[GW_MPI_MAX_ARGUM
                         .next = next,
                         .arguments = arguments,
                         .large = export->large,
+                        .caller = caller,
                         .thread = thread,
                         .interval = {.start = gw_now(), .thread = thread->id, .path = path}};
     thread->call = &call;
     thread->call_frame = (uintptr_t)__builtin_frame_address(0);
-    if (thread->loop.engaged)
+    if (thread->loop.engaged || thread->loop.retries.polls)
         gw_mpi_loop_resume(&thread->loop, function->form == GW_FORM_POLL, call.interval.start);
     int result = function->handler(&call);
     thread->call = NULL;

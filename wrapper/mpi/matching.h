@@ -11,8 +11,9 @@
 typedef struct gw_mpi_operation {
     gw_mpi_plan plan; /* completed as the ordinal and the message become known */
     int64_t posted, path;
+    int64_t ready;           /* when the latest partition of a send was; or GW_NULL */
     gw_mpi_interval carrier; /* its times are GW_NULL until it completes */
-    gw_mpi_interval probe;   /* the one that found its message; all 0 if none did */
+    gw_mpi_interval probe;   /* an earlier call that may have done the waiting; or all 0 */
     bool queued, spoiled;    /* in its communicator's queue */
     bool finished;           /* no call will refer to it again */
     bool lasting;            /* it has outlived the call that posted it */
@@ -41,7 +42,8 @@ void gw_mpi_matching_warn(void);
 
 static inline uint32_t gw_mpi_matching_channel(const gw_mpi_plan *message)
 {
-    return (uint32_t)message->peer << 1 | (message->kind == GW_OP_RECV);
+    return (uint32_t)gw_mpi_plan_is_partitioned(message) << 31 | (uint32_t)message->peer << 1 |
+           gw_operation_receives(message->kind);
 }
 
 /* Gives the next ordinal to a send, or to a specific receive that no queued one holds up. */

@@ -11,13 +11,7 @@ static bool plan_send(gw_mpi_call *call, gw_mpi_comm *comm, gw_mpi_plan *plan)
     *plan = gw_mpi_call_plan(call, comm);
     plan->peer = comm->place.first_peer + dest;
     plan->tag = tag;
-    plan->bytes = 0;
-    int64_t count = GW_COUNT(call, count);
-    if (count != 0) {
-        gw_mpi_type type = gw_mpi_type_of(&call->thread->types, GW_HANDLE(call, type));
-        plan->bytes = gw_mpi_type_bytes(type, count);
-        plan->datatype = type.name;
-    }
+    gw_mpi_call_measure(call, plan, GW_COUNT(call, count));
     return true;
 }
 
@@ -63,11 +57,10 @@ static void take_message(gw_mpi_call *call, const gw_mpi_plan *plan, const void 
 static void remember_probe(gw_mpi_call *call, const gw_mpi_plan *message)
 {
     gw_mpi_probed *last = &call->thread->probed;
-    const gw_mpi_interval *now = &call->interval;
     if (last->message.comm != message->comm ||
         !gw_mpi_plan_accepts(&last->message, message->peer, message->tag) ||
-        now->end - now->start > last->interval.end - last->interval.start)
-        *last = (gw_mpi_probed){*message, *now};
+        gw_mpi_time_spent(&call->interval) > gw_mpi_time_spent(&last->interval))
+        *last = (gw_mpi_probed){*message, call->interval};
 }
 
 int gw_mpi_handle_probe(gw_mpi_call *call)

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "format/operation.h"
 #include "wrapper/mpi/matching.h"
 
 enum {
@@ -18,8 +17,9 @@ static void record(const gw_mpi_operation *operation, bool with_end)
 {
     gw_mpi_interval carrier = operation->carrier;
     if (!with_end)
-        carrier.start = carrier.end = GW_NULL;
-    gw_mpi_plan_record(&operation->plan, operation->posted, operation->path, &carrier);
+        carrier = (gw_mpi_interval){GW_NULL, GW_NULL, carrier.thread, .recorded = carrier.recorded};
+    int64_t arrived = gw_max(operation->posted, operation->ready);
+    gw_mpi_plan_record(&operation->plan, operation->posted, arrived, operation->path, &carrier);
 }
 
 static void release(gw_mpi_operation *operation)
@@ -59,15 +59,16 @@ gw_mpi_operation *gw_mpi_operation_post(const gw_mpi_plan *plan, const gw_mpi_in
     operation->plan = *plan;
     operation->posted = posting->start;
     operation->path = posting->path;
+    operation->ready = GW_NULL;
     operation->probe = (gw_mpi_interval){0};
     operation->carrier = (gw_mpi_interval){.start = GW_NULL, .end = GW_NULL};
     operation->queued = operation->spoiled = operation->finished = false;
     operation->lasting = operation->announced = operation->written = false;
     plan->comm->references++;
-    if (gw_operation_is_message(plan->kind))
+    if (gw_mpi_plan_is_plain_message(plan))
         gw_mpi_matching_post(operation, retire_if_done);
-    else if (plan->ordinal == GW_NULL)
-        operation->plan.ordinal = plan->comm->collectives++;
+    else
+        gw_mpi_plan_number(&operation->plan);
     return operation;
 }
 
@@ -75,6 +76,10 @@ void gw_mpi_operation_keep(gw_mpi_operation *operation, const gw_mpi_interval *p
 {
     operation->carrier.thread = posting->thread;
     operation->carrier.recorded = posting->recorded;
+    /* MPIs often do all of these in the call that posts them. */
+    if (gw_operation_is_file_io(operation->plan.kind) ||
+        gw_operation_is_one_sided(operation->plan.kind))
+        operation->probe = *posting;
     make_lasting(operation);
 }
 
@@ -89,13 +94,14 @@ void gw_mpi_operation_resolve(gw_mpi_operation *operation, const void *status)
 static void choose_carrier(gw_mpi_operation *operation, const gw_mpi_interval *completing)
 {
     const gw_mpi_interval *probe = &operation->probe;
-    bool by_probe = probe->recorded && probe->end - probe->start >
-                                           completing->end - completing->start + PROBE_MARGIN_NS;
+    bool by_probe = probe->recorded &&
+                    gw_mpi_time_spent(probe) > gw_mpi_time_spent(completing) + PROBE_MARGIN_NS;
     /* `posted` ties the row to the one that announced it, and then must not move. */
     by_probe &= !operation->announced || probe->start >= operation->posted;
     operation->carrier = by_probe ? *probe : *completing;
     /* A polling loop can begin before the operation that ends it is posted. */
     operation->posted = gw_min(operation->posted, operation->carrier.start);
+    operation->ready = gw_min(operation->ready, operation->carrier.start);
 }
 
 void gw_mpi_operation_finish(gw_mpi_operation *operation, const gw_mpi_interval *carrier)
@@ -128,7 +134,7 @@ static void return_message_ordinal(const gw_mpi_plan *gone)
 
 void gw_mpi_return_ordinal(const gw_mpi_plan *gone)
 {
-    if (gw_operation_is_message(gone->kind))
+    if (gw_mpi_plan_is_plain_message(gone))
         return_message_ordinal(gone);
     else if (gone->round == GW_NULL && gone->ordinal == gone->comm->collectives - 1)
         gone->comm->collectives--;

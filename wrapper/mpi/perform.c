@@ -1,6 +1,5 @@
 /* Makes the real call, and does what blocking, non-blocking and persistent calls do with their
  * operations. */
-#include "format/operation.h"
 #include "wrapper/mpi/call.h"
 #include "wrapper/mpi/matching.h"
 
@@ -95,7 +94,8 @@ void gw_mpi_call_attach(gw_mpi_call *call, const void *variable, gw_mpi_operatio
 }
 
 /* Persistent collectives may be started in any order, but are made in the same one everywhere. So
- * each takes its ordinal here, and counts its starts as rounds. */
+ * each takes its ordinal here, and counts its starts as rounds. Partitioned messages do likewise.
+ */
 static int make_persistent(gw_mpi_call *call, const gw_mpi_plan *plan)
 {
     int result = gw_mpi_forward(call);
@@ -104,7 +104,10 @@ static int make_persistent(gw_mpi_call *call, const gw_mpi_plan *plan)
     gw_lock_take(&gw_mpi_lock);
     gw_mpi_request *request = gw_mpi_request_add(GW_POINTER(call, request), &call->interval);
     gw_mpi_plan lasting = *plan;
-    if (!gw_operation_is_message(plan->kind)) {
+    if (gw_mpi_plan_is_partitioned(plan)) {
+        lasting.ordinal = gw_mpi_matching_count(plan, 1);
+        lasting.round = 1; /* a plain message with that ordinal has round 0 */
+    } else if (!gw_mpi_plan_is_plain_message(plan)) {
         lasting.ordinal = plan->comm->collectives++;
         lasting.round = 0;
     }
@@ -116,16 +119,12 @@ static int make_persistent(gw_mpi_call *call, const gw_mpi_plan *plan)
     return result;
 }
 
-static void tell_window(const gw_mpi_plan *plan, int64_t ordinal)
-{
-    if (!gw_operation_is_message(plan->kind))
-        gw_window_on_collective(plan->comm->place.size, ordinal);
-}
-
+/* Where a file is at fault, ranks have met all the same, and the others may see no error. */
 static bool took_place(const gw_mpi_call *call, int result)
 {
     return result == GW_MPI_SUCCESS ||
-           (call->function->form == GW_FORM_BLOCKING && gw_mpi_was_truncated(result));
+           (call->function->form == GW_FORM_BLOCKING &&
+            (gw_operation_is_file_io(call->function->kind) || gw_mpi_was_truncated(result)));
 }
 
 typedef struct {
@@ -169,7 +168,7 @@ static __attribute__((noinline)) int perform_tracked(gw_mpi_call *call, const gw
     for (size_t i = 0, used = 0; i < count; i++)
         used += (posted.each[used] = gw_mpi_call_post(call, &plans[i])) != NULL;
     gw_mpi_unlock_if(locking);
-    tell_window(plans, ordinal);
+    gw_mpi_plan_tell_window(plans, ordinal);
 
     gw_mpi_status own;
     tracked_call tracked = {posted, gw_mpi_call_status(call, &own), locking};
@@ -185,10 +184,10 @@ static bool post_directly(const gw_mpi_call *call, gw_mpi_plan *plan, bool locki
     gw_mpi_lock_if(locking);
     gw_mpi_comm *comm = plan->comm;
     bool direct = plan->kind != GW_OP_RECV || TAILQ_EMPTY(&comm->unnumbered);
-    if (direct && gw_operation_is_message(plan->kind))
+    if (direct && gw_mpi_plan_is_plain_message(plan))
         gw_mpi_matching_number(plan);
     else if (direct)
-        plan->ordinal = comm->collectives++;
+        gw_mpi_plan_number(plan);
     comm->references += direct;
     gw_mpi_unlock_if(locking);
     return direct;
@@ -198,12 +197,15 @@ GW_INLINE void finish_direct(gw_mpi_call *call, int result, gw_mpi_plan *plan, c
                              bool locking)
 {
     bool done = took_place(call, result);
-    if (done && status)
+    if (result != GW_MPI_SUCCESS && gw_operation_is_file_io(plan->kind))
+        plan->bytes = GW_NULL;
+    else if (done && status)
         gw_mpi_plan_read_status(plan, status);
 
     gw_mpi_lock_if(locking || !done);
     if (done)
-        gw_mpi_plan_record(plan, call->interval.start, call->interval.path, &call->interval);
+        gw_mpi_plan_record(plan, call->interval.start, call->interval.start, call->interval.path,
+                           &call->interval);
     else
         gw_mpi_return_ordinal(plan);
     gw_mpi_comm_release(plan->comm);
@@ -219,7 +221,7 @@ static void conclude_direct(gw_mpi_call *call, int result, void *plan)
  * Nothing else ever refers to that plan, so it needs no operation. */
 static int perform_directly(gw_mpi_call *call, gw_mpi_plan *plan, bool locking)
 {
-    tell_window(plan, plan->ordinal);
+    gw_mpi_plan_tell_window(plan, plan->ordinal);
     gw_mpi_status own;
     const void *status = gw_mpi_call_status(call, &own);
     gw_operation_row awaited;

@@ -2,20 +2,56 @@
 #ifndef GW_WRAPPER_MPI_PLAN_H
 #define GW_WRAPPER_MPI_PLAN_H
 
+#include "format/operation.h"
 #include "wrapper/mpi/communicators.h"
 
 /* A row of /mpi_calls. */
 typedef struct {
     int64_t start, end, thread, path;
-    bool recorded; /* a window was open */
+    int64_t retried; /* for how long before its start polls had failed; see retries.h */
+    bool recorded;   /* a window was open */
 } gw_mpi_interval;
+
+static inline int64_t gw_mpi_time_spent(const gw_mpi_interval *interval)
+{
+    return interval->end - interval->start + interval->retried;
+}
 
 /* A receive's `peer` and `tag` are GW_NULL where any will do. */
 typedef struct {
     gw_mpi_comm *comm;
     int64_t kind, peer, tag, bytes, datatype;
-    int64_t ordinal, round; /* GW_NULL until it is posted, except in a persistent collective */
+    /* GW_NULL until it is posted. But what belongs to a persistent collective, a partitioned
+     * message, a window or a file has the ordinal of the call that made that, and counts rounds. */
+    int64_t ordinal, round;
+    int64_t file;
 } gw_mpi_plan;
+
+/* Whether it is a message that is numbered by matching.h. */
+static inline bool gw_mpi_plan_is_plain_message(const gw_mpi_plan *plan)
+{
+    return plan->kind == GW_OP_SEND || plan->kind == GW_OP_RECV;
+}
+
+static inline bool gw_mpi_plan_is_partitioned(const gw_mpi_plan *plan)
+{
+    return plan->kind == GW_OP_PSEND || plan->kind == GW_OP_PRECV;
+}
+
+/* Gives any other plan its ordinal, if it lacks one. Under gw_mpi_lock. */
+static inline void gw_mpi_plan_number(gw_mpi_plan *plan)
+{
+    if (plan->ordinal == GW_NULL && !gw_operation_is_independent(plan->kind))
+        plan->ordinal = plan->comm->collectives++;
+}
+
+/* Lets --collectives count a plan that has its ordinal, or is about to get this one. */
+static inline void gw_mpi_plan_tell_window(const gw_mpi_plan *plan, int64_t ordinal)
+{
+    if (!gw_operation_is_message(plan->kind) && !gw_operation_is_independent(plan->kind))
+        gw_window_on_collective(plan->comm->place.size,
+                                gw_known_or(plan->ordinal, ordinal) + gw_known_or(plan->round, 0));
+}
 
 static inline bool gw_mpi_plan_is_specific(const gw_mpi_plan *message)
 {
@@ -34,9 +70,12 @@ static inline int64_t gw_mpi_plan_sender(const gw_mpi_plan *receive, const void 
     return (int64_t)receive->comm->place.first_peer + gw_mpi_envelope_of(status)->source;
 }
 
-/* Takes a receive's size from a status. False if the status cannot be that of its message. */
+/* Takes a receive's size from a status, or that of a read, which may meet the end of its file.
+ * False unless the status can be that of a receive's message. */
 GW_INLINE bool gw_mpi_plan_read_status(gw_mpi_plan *plan, const void *status)
 {
+    if (plan->kind == GW_OP_FILE_READ || plan->kind == GW_OP_FILE_READ_ALL)
+        plan->bytes = gw_min(plan->bytes, gw_known_or(gw_mpi_received_bytes(status), plan->bytes));
     const gw_mpi_envelope *envelope = gw_mpi_envelope_of(status);
     if (plan->kind != GW_OP_RECV || envelope->source < 0 ||
         envelope->source >= plan->comm->place.peers || envelope->tag < 0 ||
@@ -62,18 +101,22 @@ GW_INLINE void gw_mpi_plan_describe(const gw_mpi_plan *plan, gw_operation_row *r
 }
 
 /* `carrier` is the call that completed it, or has null times. Under gw_mpi_lock. */
-GW_INLINE void gw_mpi_plan_record(const gw_mpi_plan *plan, int64_t posted, int64_t path,
-                                  const gw_mpi_interval *carrier)
+GW_INLINE void gw_mpi_plan_record(const gw_mpi_plan *plan, int64_t posted, int64_t arrived,
+                                  int64_t path, const gw_mpi_interval *carrier)
 {
     gw_operation_row *row = carrier->recorded ? gw_record_begin(GW_OPERATIONS) : NULL;
     if (!row)
         return;
     gw_mpi_plan_describe(plan, row);
-    row->posted = row->start = posted;
+    row->posted = posted;
+    row->start = arrived;
     row->path = path;
     row->interval_start = carrier->start;
     row->end = carrier->end;
     row->thread = carrier->thread;
+    row->file = plan->file;
+    if (carrier->retried)
+        row->polled = carrier->start - carrier->retried;
     bool doubtful = plan->kind == GW_OP_RECV && plan->comm->doubtful;
     row->basis = doubtful ? GW_MATCH_ASSUMED : GW_MATCH_COUNTED;
     gw_record_commit();

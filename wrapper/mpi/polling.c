@@ -1,15 +1,11 @@
 #include "wrapper/mpi/polling.h"
 
-#include <sys/resource.h>
-
 enum {
     TINY_GAP_NS = 5000,
     INTERRUPT_NS = 100000,
-    INTERRUPT_SHARE = 16, /* interrupts take at most one part in so many of a loop */
-    SHORTEST_STREAK = 4,  /* before an interrupt: work comes between all polls */
+    SHORTEST_STREAK = 4, /* before an interrupt: work comes between all polls */
     SAMPLE_EVERY_NS = 100000,
-    SHORTEST_NAP_NS = 50000, /* a sleep between polls; a longer one is taken for work */
-    LONGEST_NAP_NS = 20000000,
+    SHORTEST_NAP_NS = 50000,
     LEFT_AFTER_NS = 200000000,
 };
 
@@ -47,47 +43,35 @@ void gw_mpi_loop_unregister(gw_mpi_loop *loop)
     gw_lock_release(&loops_lock);
 }
 
-static gw_mpi_usage sample_usage(void)
-{
-    struct rusage usage = {0};
-    struct timespec cpu = {0};
-    getrusage(RUSAGE_THREAD, &usage);
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
-    return (gw_mpi_usage){gw_now(), cpu.tv_sec * INT64_C(1000000000) + cpu.tv_nsec, usage.ru_nvcsw,
-                          usage.ru_nivcsw};
-}
-
-/* Whether the thread lost its core or took a nap in the gap, and did not work in it. */
-static bool was_idle(const gw_mpi_loop *loop, int64_t gap)
-{
-    if (loop->usage.time == 0)
-        return false;
-    gw_mpi_usage now = sample_usage();
-    int64_t polling = loop->resumed - loop->usage.time;
-    bool away = now.sleeps == loop->usage.sleeps ? now.preemptions > loop->usage.preemptions
-                                                 : gap <= LONGEST_NAP_NS;
-    return away && now.cpu - loop->usage.cpu < polling + INTERRUPT_NS;
-}
-
-void gw_mpi_loop_resume(gw_mpi_loop *loop, bool poll, int64_t now)
+static void resume_row(gw_mpi_loop *loop, bool poll, int64_t now)
 {
     int64_t gap = now - loop->resumed;
-    loop->may_nap = poll && gap >= SHORTEST_NAP_NS && gap <= LONGEST_NAP_NS;
+    loop->may_nap = poll && gap >= SHORTEST_NAP_NS && gap <= GW_LONGEST_NAP_NS;
     if (poll && gap <= TINY_GAP_NS) {
         loop->streak++;
         return;
     }
     bool interrupted = gap <= INTERRUPT_NS && loop->streak >= SHORTEST_STREAK &&
-                       (loop->interrupted + gap) * INTERRUPT_SHARE <= now - loop->since;
+                       (loop->interrupted + gap) * GW_INTERRUPT_SHARE <= now - loop->since;
     loop->streak = 0;
     if (poll && interrupted)
         loop->interrupted += gap;
-    else if (!poll || !was_idle(loop, gap))
+    else if (!poll || !gw_mpi_was_idle(&loop->usage, loop->resumed, gap, INTERRUPT_NS))
         end_loop(loop);
 }
 
-void gw_mpi_loop_add(gw_mpi_loop *loop, int64_t name, gw_mpi_interval *interval, bool found)
+void gw_mpi_loop_resume(gw_mpi_loop *loop, bool poll, int64_t now)
 {
+    if (!poll || now - loop->resumed > TINY_GAP_NS)
+        gw_mpi_retries_resume(&loop->retries, poll, &loop->usage, loop->resumed, now);
+    if (loop->engaged)
+        resume_row(loop, poll, now);
+}
+
+void gw_mpi_loop_add(gw_mpi_loop *loop, int64_t name, uintptr_t caller, gw_mpi_interval *interval,
+                     bool found)
+{
+    gw_mpi_retries_add(&loop->retries, caller, interval->start);
     gw_lock_take(&loop->lock);
     if (!loop->engaged) {
         loop->name = name;
@@ -100,6 +84,7 @@ void gw_mpi_loop_add(gw_mpi_loop *loop, int64_t name, gw_mpi_interval *interval,
     loop->interval.recorded |= interval->recorded;
     if (found) {
         *interval = loop->interval;
+        interval->retried = gw_mpi_retries_end(&loop->retries, interval->start);
         record_so_far(loop);
     }
     gw_lock_release(&loop->lock);
@@ -115,8 +100,9 @@ void gw_mpi_loop_add(gw_mpi_loop *loop, int64_t name, gw_mpi_interval *interval,
         !found &&
         (loop->may_nap || interval->end - gw_max(loop->usage.time, loop->since) >= SAMPLE_EVERY_NS);
     loop->may_nap = false;
+    loop->retries.rows = gw_record_count();
     if (loop->refresh) {
-        loop->usage = sample_usage();
+        loop->usage = gw_mpi_sample_usage();
         loop->resumed = loop->usage.time;
     }
 }

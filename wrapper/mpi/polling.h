@@ -6,11 +6,7 @@
 #define GW_WRAPPER_MPI_POLLING_H
 
 #include "wrapper/mpi/operations.h"
-
-typedef struct {
-    int64_t time, cpu;
-    long sleeps, preemptions;
-} gw_mpi_usage;
+#include "wrapper/mpi/retries.h"
 
 /* One thread's loop. Start it as {0}. */
 typedef struct gw_mpi_loop {
@@ -22,6 +18,7 @@ typedef struct gw_mpi_loop {
     int64_t streak;      /* tiny gaps in a row */
     int64_t interrupted; /* time in the gaps that were taken for interrupts */
     gw_mpi_usage usage;  /* as last sampled; its time is 0 before that */
+    gw_mpi_retries retries;
 
     /* Also for whoever flushes. */
     gw_lock lock;
@@ -47,11 +44,13 @@ GW_INLINE void gw_mpi_record_call(int64_t name, const gw_mpi_interval *interval,
 void gw_mpi_loop_register(gw_mpi_loop *loop);
 void gw_mpi_loop_unregister(gw_mpi_loop *loop);
 
-/* At the start of any call while the loop is engaged: ends it, unless this poll continues it. */
+/* At the start of any call while it is engaged or has retries: ends what this call does not
+ * continue. */
 void gw_mpi_loop_resume(gw_mpi_loop *loop, bool poll, int64_t now);
 
 /* Adds a poll. If it found something, the loop is recorded and `interval` becomes its row's. */
-void gw_mpi_loop_add(gw_mpi_loop *loop, int64_t name, gw_mpi_interval *interval, bool found);
+void gw_mpi_loop_add(gw_mpi_loop *loop, int64_t name, uintptr_t caller, gw_mpi_interval *interval,
+                     bool found);
 
 /* Records the loops that their threads have left; with `last`, also the others so far. */
 void gw_mpi_loops_flush(bool last);

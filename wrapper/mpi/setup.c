@@ -184,3 +184,23 @@ int gw_mpi_handle_comm_free(gw_mpi_call *call)
         gw_mpi_comm_remove(handle);
     return gw_mpi_forward(call);
 }
+
+/* Unlike MPI_Comm_free in any known MPI, it waits for the other members. */
+int gw_mpi_handle_disconnect(gw_mpi_call *call)
+{
+    const void *variable = GW_POINTER(call, new_comm);
+    gw_mpi_word handle = variable ? gw_mpi_handle_at(variable, 0) : gw_mpi_abi.null_comm;
+    gw_mpi_comm *comm = gw_mpi_comm_find(&call->thread->comm, handle);
+    if (!comm || handle == gw_mpi_abi.world || handle == gw_mpi_abi.self)
+        return gw_mpi_forward(call);
+    gw_lock_take(&gw_mpi_lock);
+    comm->references++;
+    gw_lock_release(&gw_mpi_lock);
+    gw_mpi_comm_remove(handle);
+    gw_mpi_plan plan = gw_mpi_call_plan(call, comm);
+    int result = gw_mpi_perform(call, &plan, 1);
+    gw_lock_take(&gw_mpi_lock);
+    gw_mpi_comm_release(comm);
+    gw_lock_release(&gw_mpi_lock);
+    return result;
+}

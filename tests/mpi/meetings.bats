@@ -1,0 +1,119 @@
+#!/usr/bin/env bats
+# Each way in which ranks can meet, through to the verdict.
+
+load ../helpers
+load mpis
+
+# judge COMMAND...: leaves report.json, and what the program printed in truth.json.
+judge() {
+    need_built gpuwrap-report
+    rm -rf traces data*
+    mpi_run -n 2 "${GPUWRAP[@]}" --no-merge -o traces "$@" >truth.json
+    "$BUILD/gpuwrap-report" --format json traces >report.json
+    json_holds report.json '.warnings == []'
+}
+
+# The time that the fix saves in a step is the delay, however slow the rest is on a loaded machine.
+# shellcheck disable=SC2016  # jq's variable
+saves_ms() {
+    json_holds report.json '.verdict.kind == "straggler" and .verdict.ranks == [1]'
+    json_holds report.json '(.job.steady_ns * (1 - 1 / .verdict.speedup_if_removed)
+        / .ranks[1].excess_ns | . > 0.7 and . < 1.2) and
+        (.ranks[1].excess_ns / 1e6 / $delay | . > 0.7 and . < 1.3)' --argjson delay "$1"
+}
+
+# late_in WAY...: of six steps with a delay of 45 ms, the first is start-up.
+late_in() {
+    compile meetings "${MORE_FLAGS[@]}"
+    for way in "$@"; do
+        echo "$way"
+        judge ./meetings "$way" 5
+        [[ ! -s truth.json && $way =~ partitioned|arrived ]] || saves_ms 225
+    done
+}
+
+@test "the late rank and its gain: fences, epochs, and making and freeing windows" {
+    each_mpi late_in fence epoch epoch_polled create release
+}
+
+@test "the late rank and its gain: locks and flushes" {
+    each_mpi late_in lock flush held_lock
+}
+
+@test "the late rank and its gain: collective file I/O" {
+    each_mpi late_in write_all read_all split immediate synchronise reopen
+}
+
+@test "the late rank and its gain: partitioned messages, where the MPI has them" {
+    each_mpi late_in partitioned arrived
+}
+
+@test "the late rank and its gain: loops that work a little between polls" {
+    each_mpi late_in busy_test busy_probe
+}
+
+hdf5() {
+    local package=hdf5-${MPICC##*.}
+    [[ $MPICC == /usr/bin/mpicc.* ]] || return 0 # it must be built for that MPI
+    pkg-config --exists "$package" || skip "pkg-config does not know $package"
+    read -ra MORE_FLAGS <<<"-DWITH_HDF5 $(pkg-config --cflags --libs "$package")"
+    late_in hdf5
+    json_holds report.json '.files | any(.name == "data.h5" and .write_bytes >= 6 * 2 * 4096)'
+}
+
+@test "the late rank and its gain: parallel HDF5" {
+    each_mpi hdf5
+}
+
+# The fence, the epoch and the write each hold a wait.
+waits_in_all_three() {
+    json_holds report.json '.verdict.kind == "straggler" and .verdict.ranks == [1]'
+    json_holds report.json '[.operations[] | select(.wait_ns > 60e6) | .kind
+        | sub("Start|Complete|Wait"; "Epoch")] | unique == ["FileWriteAll", "WinEpoch", "WinFence"]'
+    json_holds report.json '[.files[] | [.name, .writes, .write_bytes]] == [["data", 8, 32]]'
+}
+
+in_fortran() {
+    [[ $MPIFORT ]] || return 0
+    need_program "$MPIFORT"
+    PATH=$PATH:${MPIFORT%/*} "$MPIFORT" -w -o meetings "$PROGRAMS/meetings.F90"
+    judge ./meetings
+    waits_in_all_three
+}
+
+@test "windows and files from Fortran" {
+    each_mpi in_fortran
+}
+
+in_python() {
+    judge "$1" "$PROGRAMS/meetings.py"
+    waits_in_all_three
+}
+
+@test "windows and files from mpi4py" {
+    each_mpi4py in_python
+}
+
+overlap() {
+    compile meetings
+    judge ./meetings overlap_always 5
+    json_holds report.json '[.operations[] | select(.kind == "Recv") | .wait_ns] | add < 30e6'
+}
+
+@test "work that polls on the side stays work" {
+    each_mpi overlap
+}
+
+checkpoint() {
+    compile meetings
+    judge ./meetings checkpoint 5
+    json_holds report.json '.files | length == 1 and (.[0] | .writes == 12 and .reads == 0 and
+        .write_bytes == 12 * 8388608 and (.write_bandwidth * .write_ns / .write_bytes - 1 | fabs) < 0.01)'
+    json_holds report.json '[.findings[].kind] | index("io") and
+        . - ["io", "structural", "host", "rotating", "imbalance", "straggler"] == []'
+    json_holds report.json '.ledger[] | select(.account == "transfer") | .time_ns == 0'
+}
+
+@test "files get bytes and bandwidth, and their time is not taken for the network's" {
+    each_mpi checkpoint
+}
