@@ -25,6 +25,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/diagnose/hang_chain.c \
 	analysis/diagnose/host_bound.c \
 	analysis/diagnose/host_cause.c \
+	analysis/diagnose/io_bound.c \
 	analysis/diagnose/locate.c analysis/diagnose/locate.h \
 	analysis/diagnose/missing_overlap.c \
 	analysis/diagnose/rotating.c \
@@ -52,9 +53,11 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/load/load.c analysis/load/load.h \
 	analysis/load/marks.c \
 	analysis/load/mpi_calls.c analysis/load/mpi_calls.h \
+	analysis/load/one_sided.c \
 	analysis/load/operations.c \
 	analysis/load/path_totals.c analysis/load/path_totals.h \
 	analysis/load/paths.h \
+	analysis/load/polling.c \
 	analysis/load/profile.c \
 	analysis/load/reading.h \
 	analysis/load/samples.c \
@@ -93,6 +96,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/report/tables/cause_text.c \
 	analysis/report/tables/critical_path.c \
 	analysis/report/tables/endings_text.c \
+	analysis/report/tables/files.c \
 	analysis/report/tables/finding_text.c \
 	analysis/report/tables/hang.c \
 	analysis/report/tables/hang_text.c \
@@ -128,6 +132,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/summary/clusters.c analysis/summary/clusters.h \
 	analysis/summary/conclusion.c analysis/summary/conclusion.h \
 	analysis/summary/critical_path.c \
+	analysis/summary/files.c \
 	analysis/summary/gains.c \
 	analysis/summary/heat.c \
 	analysis/summary/mpi_calls.c \

@@ -37,6 +37,10 @@ const gw_thresholds gw_policy = {
     /* Two things end together if their ends differ by less than this share of how far apart they
      * began. */
     .ends_together = 0.25,
+    /* Where a fixed amount of work polls on the side, what is left after the poll that succeeds is
+     * shorter by as much as the loop was longer. Chance makes it look so, by this many standard
+     * errors, in one run of several hundred. */
+    .fixed_work = 3,
     /* A rank with a core of its own is without it for under 5% of the time. One that shares it is
      * for a third or more. */
     .starved = 0.15,

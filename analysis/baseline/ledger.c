@@ -47,9 +47,10 @@ static void add(claims *c, layer to, int64_t start, int64_t end, gw_account acco
 static void add_interval(claims *c, const gw_interval *interval, bool blocks)
 {
     int64_t arrived = interval->start + interval->wait, running = arrived + interval->stall;
-    gw_account rest = !gw_interval_is_traffic(c->model, interval) ? GW_STARTUP
-                      : !gw_transfer_is_known(c->model, interval) ? GW_NOT_UNDERSTOOD
-                                                                  : GW_TRANSFER;
+    gw_account rest = !gw_interval_is_traffic(c->model, interval)  ? GW_STARTUP
+                      : !gw_transfer_is_known(c->model, interval)  ? GW_NOT_UNDERSTOOD
+                      : gw_interval_is_file_io(c->model, interval) ? GW_FILE_IO
+                                                                   : GW_TRANSFER;
     if (!blocks && interval->library == GW_LIBRARY_MPI && !gw_rank_has_gpu(c->rank))
         return; /* beside the main thread, which stands for the rank */
     add(c, blocks ? ON_HOST : WAITING, interval->start, arrived, GW_LATE_PEER);

@@ -10,6 +10,7 @@
     X(GW_COMPUTE, "compute", "compute") \
     X(GW_COPYING, "copies", "copies") \
     X(GW_TRANSFER, "transfer", "transfer, with no compute beside it") \
+    X(GW_FILE_IO, "file_io", "MPI file I/O, with no compute beside it") \
     X(GW_LATE_PEER, "late_peer", "wait for a late rank") \
     X(GW_STRUCTURAL, "structural", "wait that the program's structure needs") \
     X(GW_HOST_WORK, "host_work", "idle: the host does other work") \

@@ -26,7 +26,8 @@ double gw_part_share(const gw_model *model, const gw_part *part)
 int64_t gw_part_transfer(const gw_model *model, const gw_part *part)
 {
     const gw_interval *interval = &model->intervals.items[part->interval];
-    if (interval->partial || !interval->matched || part->match == GW_NONE || part->left_early)
+    if (interval->partial || interval->retries || !interval->matched || part->match == GW_NONE ||
+        part->left_early)
         return GW_NULL;
     /* A message that was sent before its receive began lay in a buffer for an unknown time. */
     const gw_part *partner = gw_message_partner(model, part);
@@ -110,8 +111,8 @@ static void classify(sorting *s, const gw_interval *interval, const gw_part *par
 {
     gw_traffic_class *class = class_of(s, interval, part);
     gw_push(&class->parts, part);
-    class->matched |= interval->matched;
-    class->algorithm = part->algorithm;
+    class->matched |= gw_wait_is_known(s->model, interval);
+    class->algorithm = gw_class_is_network(class) ? part->algorithm : GW_NONE;
     class->protocol = part->protocol;
     if (counts(s, interval, part)) {
         class->count++;
@@ -168,7 +169,7 @@ static void measure(const sorting *s, gw_traffic_class *class)
             gw_push(&transfers, transfer);
         if (size > 0 && transfer != GW_NULL)
             gw_push(&rates, rate_of(size, transfer));
-        if (size > 0 && !(*part)->left_early)
+        if (size > 0 && !(*part)->left_early && !interval->retries)
             gw_push(&raw_rates, rate_of(size, gw_max(1, interval->end - (*part)->arrival)));
     }
     class->samples = transfers.count;

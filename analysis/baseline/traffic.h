@@ -26,6 +26,12 @@ typedef struct {
     double rates[3], raw_rate;     /* GB/s: 5th percentile, median and 95th; and with the wait */
 } gw_traffic_class;
 
+/* Whether its time tells of the network, or of what stands for that within a host. */
+static inline bool gw_class_is_network(const gw_traffic_class *class)
+{
+    return !gw_operation_is_file_io(class->kind);
+}
+
 /* transfer = latency + bus bytes / bandwidth */
 typedef struct {
     int64_t latency;  /* or GW_NULL */

@@ -40,6 +40,7 @@ gw_status gw_detect_rotation(const gw_evidence *e, gw_diagnosis *d);
 gw_status gw_detect_host_bound(const gw_evidence *e, gw_diagnosis *d);
 gw_status gw_detect_copy_bound(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_transfer_bound(const gw_evidence *e, gw_diagnosis *d);
+void gw_detect_io_bound(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_structural_waits(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_late_ending(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_small_collectives(const gw_evidence *e, gw_diagnosis *d);

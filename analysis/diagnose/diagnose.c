@@ -120,6 +120,8 @@ static gw_verdict verdict_for(const gw_evidence *e, const gw_diagnosis *d,
         return large ? GW_VERDICT_HOST : GW_VERDICT_UNKNOWN;
     case GW_FOUND_TRANSFER:
         return large ? GW_VERDICT_TRANSFER : GW_VERDICT_UNKNOWN;
+    case GW_FOUND_IO:
+        return large ? GW_VERDICT_IO : GW_VERDICT_UNKNOWN;
     case GW_FOUND_STRUCTURAL:
         return large ? GW_VERDICT_STRUCTURAL : GW_VERDICT_UNKNOWN;
     default:
@@ -168,7 +170,7 @@ static gw_status detect(const gw_evidence *e, gw_diagnosis *d)
     static void (*const detectors[])(const gw_evidence *, gw_diagnosis *) = {
         gw_detect_transfer_bound,     gw_detect_structural_waits,  gw_detect_late_ending,
         gw_detect_small_collectives,  gw_detect_falling_bandwidth, gw_detect_missing_overlap,
-        gw_detect_slow_communicators, gw_detect_slow_pairs};
+        gw_detect_slow_communicators, gw_detect_slow_pairs,        gw_detect_io_bound};
     d->observed = gw_replay(e->schedule, &(gw_scenario){0});
     if (gw_detect_stragglers(e, d) != GW_OK)
         return GW_FAILED;

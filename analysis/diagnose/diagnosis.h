@@ -16,6 +16,7 @@
     X(GW_FOUND_ROTATING, "rotating") \
     X(GW_FOUND_HOST, "host") \
     X(GW_FOUND_TRANSFER, "transfer") \
+    X(GW_FOUND_IO, "io") \
     X(GW_FOUND_STRUCTURAL, "structural") \
     X(GW_FOUND_IMBALANCE, "imbalance") \
     X(GW_FOUND_KERNEL_GAPS, "kernel_gaps") \
@@ -143,6 +144,9 @@ typedef struct {
                 *role;   /* that sets the pace; NULL for a pipeline or a chain of waits */
             double load; /* its own time over the mean */
         } structural;
+        struct {
+            int32_t rank; /* that does most of it, or GW_NONE */
+        } io;
         struct {
             int64_t count, time, usual;
             int32_t rank; /* one on the host that all slow communicators share, or GW_NONE */

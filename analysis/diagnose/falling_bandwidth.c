@@ -50,7 +50,7 @@ void gw_detect_falling_bandwidth(const gw_evidence *e, gw_diagnosis *d)
     gw_savings savings = {0};
     GW_EACH (class, &e->traffic->classes) {
         int64_t medians[2];
-        if (class->size <= gw_policy.small_bytes || class->rounded ||
+        if (class->size <= gw_policy.small_bytes || class->rounded || !gw_class_is_network(class) ||
             !find_trend(e, class, medians))
             continue;
         GW_EACH (part, &class->parts)

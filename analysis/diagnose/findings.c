@@ -70,8 +70,8 @@ void gw_wait_limits(const gw_evidence *e, const gw_groups *groups, int64_t *most
         int64_t sum = 0;
         GW_EACH (rank, group) {
             const int64_t *accounts = e->ledger->ranks[*rank].accounts;
-            int64_t idle = accounts[GW_LATE_PEER] + accounts[GW_TRANSFER] + accounts[GW_QUEUED] +
-                           accounts[GW_NOT_UNDERSTOOD];
+            int64_t idle = accounts[GW_LATE_PEER] + accounts[GW_TRANSFER] + accounts[GW_FILE_IO] +
+                           accounts[GW_QUEUED] + accounts[GW_NOT_UNDERSTOOD];
             *most = gw_max(*most, idle);
             sum += idle / (int64_t)group->count;
         }
@@ -85,6 +85,8 @@ const gw_part *gw_main_operation(const gw_evidence *e, bool by_wait)
     const gw_traffic_class *top = NULL;
     int64_t most = 0;
     GW_EACH (class, &e->traffic->classes) {
+        if (!by_wait && !gw_class_is_network(class))
+            continue;
         /* Sends and receives of any size are all messages. */
         uint64_t key = class->library * 256U +
                        (gw_operation_is_message(class->kind) ? GW_OP_SEND : class->kind);

@@ -87,7 +87,8 @@ void gw_detect_slow_communicators(const gw_evidence *e, gw_diagnosis *d)
     gw_folding shapes = {0};
     GW_EACH (class, &e->traffic->classes) {
         if (class->communicator == GW_NONE || gw_operation_is_message(class->kind) ||
-            (int64_t) class->samples < gw_policy.fewest_samples || class->rounded)
+            !gw_class_is_network(class) || (int64_t) class->samples < gw_policy.fewest_samples ||
+            class->rounded)
             continue;
         uint64_t shape = gw_hash_mix(
             gw_hash_mix((uint64_t)model->communicators[class->communicator].size,

@@ -3,8 +3,9 @@
 
 static bool is_latency_bound(const gw_evidence *e, const gw_traffic_class *class)
 {
-    if (gw_operation_is_message(class->kind) || class->communicator == GW_NONE ||
-        class->size == GW_NULL || class->median_transfer == GW_NULL)
+    if (gw_operation_is_message(class->kind) || !gw_class_is_network(class) ||
+        class->communicator == GW_NONE || class->size == GW_NULL ||
+        class->median_transfer == GW_NULL)
         return false;
     const gw_fit *fit = &e->traffic->fits[class->communicator];
     return isnan(fit->bandwidth)

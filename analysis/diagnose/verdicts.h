@@ -12,6 +12,7 @@
     X(GW_VERDICT_ROTATING, "rotating") \
     X(GW_VERDICT_HOST, "host") \
     X(GW_VERDICT_TRANSFER, "transfer") \
+    X(GW_VERDICT_IO, "io") \
     X(GW_VERDICT_STRUCTURAL, "structural") \
     X(GW_VERDICT_BALANCED, "balanced")
 /* clang-format on */

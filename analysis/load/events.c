@@ -11,6 +11,8 @@ typedef struct {
     const gw_cuda_call_row *call; /* the first that the builder has not seen */
     gw_map lanes;                 /* by a hash of each gw_lane */
     gw_numbers last_launch;       /* for each lane, or GW_NULL */
+    size_t loop;                  /* the first polling loop that is not over */
+    bool in_loop;
     gw_cover compute;
     gw_totals in_margins;
     GW_VEC(int32_t) running; /* intervals whose end the pass has not reached */
@@ -99,6 +101,21 @@ static int32_t find_interval(pass *p, gw_activity *activity)
                : gw_add_own_kernel(reading, activity, gw_known_or(kind, GW_OP_UNKNOWN));
 }
 
+/* The first row of a polling loop that waits stands for all of it. False for its other rows. */
+static bool stands_for_itself(pass *p, const gw_activity *call, int32_t *interval)
+{
+    const gw_reading *reading = p->reading;
+    if (p->loop == reading->loops.count || call->doing != GW_DOING_MPI ||
+        call->lane.number != reading->main_thread ||
+        call->start < reading->loops.items[p->loop].start)
+        return true;
+    bool is_first = !p->in_loop;
+    *interval = reading->loops.items[p->loop].interval;
+    p->in_loop = call->row < reading->intervals.items[*interval].row;
+    p->loop += !p->in_loop;
+    return is_first;
+}
+
 static void add_activity(pass *p, gw_adding *adding, gw_activity *activity)
 {
     gw_reading *reading = p->reading;
@@ -115,6 +132,8 @@ static void add_activity(pass *p, gw_adding *adding, gw_activity *activity)
         gw_tallies_add(&reading->rank->kernels, activity->name, activity->doing,
                        activity->end - activity->start, 0);
 
+    if (!stands_for_itself(p, activity, &interval))
+        return;
     end_intervals(p, activity->start);
     if (activity->doing == GW_DOING_COMPUTE)
         gw_cover_add(&p->compute, activity->start, activity->end);

@@ -83,6 +83,7 @@ static gw_status read_rank(void *context, size_t rank)
     bool read = gw_read_operations(reading) == GW_OK && find_origin(reading) == GW_OK &&
                 read_heartbeats(reading) == GW_OK && gw_read_events(reading) == GW_OK;
     gw_map_free(&reading->carriers);
+    free(reading->loops.items);
     return read ? GW_OK : GW_FAILED;
 }
 
@@ -278,8 +279,11 @@ gw_status gw_load_model(const gw_input *input, const gw_names *names, const gw_m
     if (model->aligned)
         gw_match_own_kernels(model);
     gw_index_matches(model);
-    if (model->aligned)
+    if (model->aligned) {
         gw_find_waits(model);
+        gw_find_one_sided_waits(input, model);
+    }
+    gw_trim_waiting_loops(model);
     gw_find_stalls(model);
     gw_infer_edges(model);
     return GW_OK;

@@ -3,7 +3,7 @@
 
 typedef struct {
     gw_part part;
-    int64_t start, end, row, match;
+    int64_t start, end, row, match, polled, thread;
     uint8_t library;
 } carried_part;
 
@@ -23,7 +23,7 @@ static carried_part describe(const gw_input *input, const gw_operation_row *row)
         .part.bytes = row->bytes >= 0 ? row->bytes : GW_NULL,
         .part.match = GW_NONE,
         .part.communicator = index_or_none(row->communicator, input->communicators.count),
-        .part.algorithm = index_or_none(row->algorithm, texts),
+        .part.algorithm = index_or_none(gw_known_or(row->file, row->algorithm), texts),
         .part.protocol = index_or_none(row->protocol, texts),
         .part.post = GW_NONE,
         .part.kind = known_kind ? (uint8_t)row->kind : GW_OP_UNKNOWN,
@@ -33,6 +33,8 @@ static carried_part describe(const gw_input *input, const gw_operation_row *row)
         .start = row->interval_start,
         .end = row->end,
         .row = row->interval,
+        .polled = row->polled,
+        .thread = row->thread,
         .match = row->match,
         .library = row->library == GW_LIBRARY_MPI ? GW_LIBRARY_MPI : GW_LIBRARY_NCCL,
     };
@@ -83,7 +85,8 @@ int32_t gw_add_own_kernel(gw_reading *reading, const gw_activity *kernel, int64_
                     .post = GW_NONE,
                     .kind = (uint8_t)kind};
     add_part(reading,
-             &(carried_part){part, kernel->start, kernel->end, kernel->row, GW_NULL, GW_OWN_KERNEL},
+             &(carried_part){part, kernel->start, kernel->end, kernel->row, GW_NULL,
+                             .library = GW_OWN_KERNEL},
              true);
     return (int32_t)reading->intervals.count - 1;
 }
@@ -119,9 +122,13 @@ gw_status gw_read_operations(gw_reading *reading)
             gw_map_set(&reading->carriers,
                        gw_carrier_key(carried->library == GW_LIBRARY_MPI, carried->row),
                        (int64_t)reading->intervals.count);
+        if (is_first && carried->thread == reading->main_thread && carried->polled >= input->from &&
+            carried->polled < carried->start)
+            gw_push(&reading->loops, {(int32_t)reading->intervals.count, carried->polled});
         add_part(reading, carried, is_first);
         gw_push(&reading->matches, carried->match);
     }
+    gw_choose_waiting_loops(reading);
     gw_map_free(&threads);
     free(parts.items);
     return gw_cursor_close(cursor);

@@ -4,6 +4,12 @@
 
 #include "analysis/load/activity.h"
 
+/* Polls with work between them, the last of which is an interval. */
+typedef struct {
+    int32_t interval;
+    int64_t start;
+} gw_polling_loop;
+
 typedef struct {
     const gw_input *input;
     size_t index;
@@ -13,9 +19,10 @@ typedef struct {
     GW_VEC(gw_task) tasks;
     GW_VEC(gw_interval) intervals;
     GW_VEC(gw_part) parts;
-    gw_numbers matches;  /* for each part from /operations: as in the run file, or GW_NULL */
-    gw_map carriers;     /* the interval of each kernel and MPI call that has one */
-    int64_t main_thread; /* the one that completes the most MPI operations */
+    gw_numbers matches; /* for each part from /operations: as in the run file, or GW_NULL */
+    gw_map carriers;    /* the interval of each kernel and MPI call that has one */
+    GW_VEC(gw_polling_loop) loops; /* in order */
+    int64_t main_thread;           /* the one that completes the most MPI operations */
 } gw_reading;
 
 static inline uint64_t gw_carrier_key(bool is_mpi, int64_t row)
@@ -28,6 +35,15 @@ gw_status gw_read_operations(gw_reading *reading);
 
 /* operations.c: an interval for a kernel in which ranks meet. Returns its index. */
 int32_t gw_add_own_kernel(gw_reading *reading, const gw_activity *kernel, int64_t kind);
+
+/* polling.c: keeps the loops that wait, and makes their intervals begin with them. */
+void gw_choose_waiting_loops(gw_reading *reading);
+
+/* polling.c: once the waits are found, ends each of those intervals with its wait. */
+void gw_trim_waiting_loops(gw_model *model);
+
+/* one_sided.c: the waits of locks, flushes and the like, once the others are found. */
+void gw_find_one_sided_waits(const gw_input *input, gw_model *model);
 
 /* events.c: tasks, totals and tallies, in one pass over the rank's events. */
 gw_status gw_read_events(gw_reading *reading);

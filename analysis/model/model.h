@@ -38,7 +38,10 @@ typedef struct {
     int32_t match;        /* or GW_NONE */
     int32_t communicator; /* or GW_NONE */
     int32_t root;         /* of a collective, as a member; or GW_NONE */
-    int32_t algorithm;    /* for GW_OWN_KERNEL, the kernel's name */
+    union {
+        int32_t algorithm; /* for GW_OWN_KERNEL, the kernel's name */
+        int32_t file;      /* in file I/O, its name */
+    };
     int32_t protocol;
     int32_t post; /* the task that posts it, if it does not block; or GW_NONE */
     uint8_t kind;
@@ -46,6 +49,7 @@ typedef struct {
     bool left_early : 1; /* its interval ended before every part had arrived */
     bool moves_on : 1;   /* the start of its interval is a second arrival: see waits.c */
     bool depends : 1;    /* it would wait for a later arrival */
+    bool releases : 1;   /* the start of its interval lets a one-sided call go on */
 } gw_part;
 
 /* A kernel or an MPI call that carries operations. Its time is wait, stall and transfer. */
@@ -62,10 +66,12 @@ typedef struct {
     int32_t blocker; /* the part whose arrival ended the wait, or GW_NONE */
     int32_t stalled; /* the rank of `stall`, or GW_NONE */
     uint8_t library;
-    bool matched;  /* one of its parts has a partner */
-    bool complete; /* one of them has all its partners */
-    bool partial;  /* a member of one of them left no record of it */
-    bool polls;    /* it is a loop of tests, between which the program may have worked */
+    bool matched;      /* one of its parts has a partner */
+    bool complete;     /* one of them has all its partners */
+    bool partial;      /* a member of one of them left no record of it */
+    bool polls : 1;    /* it is a loop of tests, between which the program may have worked */
+    bool retries : 1;  /* it is the wait in such a loop, which spans several rows: see polling.c */
+    bool released : 1; /* it is one-sided, and its blocker has no part in it: see one_sided.c */
     bool selected;
 } gw_interval;
 
@@ -212,6 +218,17 @@ static inline bool gw_interval_is_traffic(const gw_model *model, const gw_interv
 {
     uint8_t kind = gw_first_part(model, interval)->kind;
     return kind != GW_OP_SETUP && kind != GW_OP_FINALIZE;
+}
+
+static inline bool gw_interval_is_file_io(const gw_model *model, const gw_interval *interval)
+{
+    return gw_operation_is_file_io(gw_first_part(model, interval)->kind);
+}
+
+/* Whether its wait is known: it has a partner, or needs none. */
+static inline bool gw_wait_is_known(const gw_model *model, const gw_interval *interval)
+{
+    return interval->matched || gw_operation_is_independent(gw_first_part(model, interval)->kind);
 }
 
 /* Whether the rest of its time, after the wait, is known to be that of moving data. */

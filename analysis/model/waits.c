@@ -98,10 +98,11 @@ static uint64_t class_of(const gw_part *part)
 static void decide_dependence(const gw_model *model, gw_part *part, const gw_map *eager)
 {
     const gw_interval *interval = &model->intervals.items[part->interval];
-    if (part->match == GW_NONE || !interval->matched)
+    if (part->match == GW_NONE || !interval->matched || part->kind == GW_OP_WIN_POST)
         return;
     gw_order order = gw_operation_order(part->kind, part->bytes);
     bool needs_others = order == GW_ORDER_ALL || part->kind == GW_OP_RECV ||
+                        part->kind == GW_OP_PRECV || part->kind == GW_OP_WIN_WAIT ||
                         interval->library == GW_OWN_KERNEL ||
                         (order == GW_ORDER_TO_ROOT && part->is_root) ||
                         (order == GW_ORDER_FROM_ROOT && !part->is_root);
@@ -112,6 +113,8 @@ static void decide_dependence(const gw_model *model, gw_part *part, const gw_map
 
 static bool lacks_members(const gw_model *model, const gw_part *part)
 {
+    if (gw_operation_is_independent(part->kind))
+        return false;
     int64_t members = gw_operation_is_message(part->kind) || part->communicator == GW_NONE
                           ? 2
                           : model->communicators[part->communicator].size;

@@ -7,6 +7,7 @@ typedef struct {
     int64_t *hosts;  /* for each rank: how far its host has come */
     int64_t *at;     /* for each task: its issue, then its start, then its end */
     int64_t *latest; /* for each match: the latest arrival so far */
+    gw_map releases; /* for each part that `releases`: when its interval began */
     int64_t longest; /* the time of the outcome's `longest_wait` */
     gw_outcome outcome;
 } replay;
@@ -48,6 +49,8 @@ static void arrive(replay *r, const gw_part *part, int64_t time)
 static void begin_interval(replay *r, const gw_task *task, int64_t time)
 {
     const gw_interval *interval = &r->model->intervals.items[task->item];
+    if (gw_first_part(r->model, interval)->releases)
+        gw_map_set(&r->releases, (uint64_t)interval->first_part, time);
     GW_EACH_PART (part, r->model, interval)
         if (part->post == GW_NONE || part->moves_on)
             arrive(r, part, time);
@@ -120,13 +123,18 @@ static int64_t end_of_interval(replay *r, size_t index, const gw_task *task)
     GW_EACH_PART (part, r->model, interval)
         if (part->depends && !(judged && s->no_waits))
             arrived = gw_max(arrived, r->latest[part->match]);
+    /* Had it come earlier, an earlier call might have let it go on. So this wait never grows. */
+    if (interval->released && !(judged && s->no_waits))
+        arrived = gw_max(arrived, gw_min(gw_map_get(&r->releases, (uint64_t)interval->blocker),
+                                         r->at[index] + interval->wait));
     if (!judged)
         return arrived + stall + transfer;
 
     stall = stall && s->not_stalled && s->not_stalled[interval->stalled] ? 0 : stall;
     add_wait(r, interval,
              arrived - r->at[index] + (interval->stalled == interval->rank ? 0 : stall));
-    if (s->free_transfers && interval->matched && gw_transfer_is_known(r->model, interval) &&
+    if ((gw_interval_is_file_io(r->model, interval) ? s->no_file_io : s->free_transfers) &&
+        gw_wait_is_known(r->model, interval) && gw_transfer_is_known(r->model, interval) &&
         gw_interval_is_traffic(r->model, interval))
         transfer = 0;
     else if (s->saved)
@@ -212,5 +220,6 @@ gw_outcome gw_replay(const gw_schedule *schedule, const gw_scenario *scenario)
     free(r.hosts);
     free(r.at);
     free(r.latest);
+    gw_map_free(&r.releases);
     return r.outcome;
 }

@@ -21,7 +21,7 @@ typedef struct {
     const bool *not_stalled; /* for each rank: it is never stopped inside MPI */
     const double *starved;   /* for each rank: the share of its host's time that goes */
     const float *saved;      /* for each interval: the share of its transfer that goes */
-    bool free_transfers, no_copies;
+    bool free_transfers, no_copies, no_file_io;
     bool no_waits;                         /* no rank waits for another */
     bool no_pauses, no_launches, no_syncs; /* on hosts with a GPU */
 } gw_scenario;

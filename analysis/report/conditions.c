@@ -47,7 +47,7 @@ static gw_status parse_verdict(const char *text, gw_condition *condition)
         if (strcmp(text, gw_verdict_names[i]) == 0)
             return GW_OK;
     return gw_fail_usage("the verdicts are unknown, hang, straggler, rotating, host, transfer, "
-                         "structural and balanced");
+                         "io, structural and balanced");
 }
 
 /* "1.1" or "1.1x"; "10%" is the same gain. */

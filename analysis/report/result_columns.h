@@ -8,7 +8,7 @@
 
 /* clang-format off */
 #define GW_VERDICT_RESULT(X) \
-    X(kind, TEXT, "", "unknown, hang, straggler, rotating, host, transfer, structural or balanced") \
+    X(kind, TEXT, "", "unknown, hang, straggler, rotating, host, transfer, io, structural or balanced") \
     X(ranks, RANKS, "", "the culprits of a `straggler` or a `hang`, worst first") \
     X(cause, TEXT, "", "kernel, copy or host: for the worst culprit, or for the late ranks of `rotating`") \
     X(speedup, REAL, "ratio", "the gain of the fix that the text advises") \
@@ -54,7 +54,7 @@
     X(analysis_version, INTEGER, "", "of the method; a run file with an older one is analysed again")
 
 #define GW_LEDGER_RESULT(X) \
-    X(account, TEXT, "", "compute, copies, transfer, late_peer, structural, host_work, host_launch, host_sync, host_no_core, queued, not_understood, startup or not_recorded") \
+    X(account, TEXT, "", "compute, copies, transfer, file_io, late_peer, structural, host_work, host_launch, host_sync, host_no_core, queued, not_understood, startup or not_recorded") \
     X(meaning, TEXT, "", "the same in words") \
     X(time_ns, INTEGER, "ns", "on the mean GPU, or the mean rank without one; the accounts add up to the run") \
     X(share, REAL, "fraction", "of the run") \
@@ -279,6 +279,20 @@
     X(bandwidth, REAL, "GB/s", "over those whose transfer was seen") \
     X(slowdown, REAL, "ratio", "their transfer over the median for like messages between like hosts")
 
+#define GW_FILE_RESULT(X) \
+    X(name, TEXT, "", "without its folder; files of one name count as one") \
+    X(ranks, RANKS, "", "the ranks that used it") \
+    X(reads, INTEGER, "", "calls, over all ranks") \
+    X(read_bytes, INTEGER, "bytes", "over all ranks") \
+    X(read_ns, INTEGER, "ns", "time in those calls on the rank with the most, less its wait") \
+    X(read_bandwidth, REAL, "GB/s", "read_bytes / read_ns") \
+    X(writes, INTEGER, "", "calls, over all ranks") \
+    X(write_bytes, INTEGER, "bytes", "over all ranks") \
+    X(write_ns, INTEGER, "ns", "as read_ns") \
+    X(write_bandwidth, REAL, "GB/s", "write_bytes / write_ns; the data may then still be in a cache") \
+    X(other_ns, INTEGER, "ns", "the same for opening, setting views, syncing and closing") \
+    X(wait_ns, INTEGER, "ns", "all ranks' wait for each other in its collective calls")
+
 #define GW_WAITS_FOR_RESULT(X) \
     X(rank, INTEGER, "", "the rank that waits") \
     X(blocker, INTEGER, "", "the last to arrive, which need not be the cause") \
@@ -297,7 +311,7 @@
 
 #define GW_CRITICAL_PATH_RESULT(X) \
     X(rank, INTEGER, "", "the rank that the path runs on") \
-    X(kind, TEXT, "", "kernel, copy, host or transfer") \
+    X(kind, TEXT, "", "kernel, copy, host, transfer or file_io") \
     X(name, TEXT, "", "the kernel, copy or operation; null for a rank's lesser ones together") \
     X(time_ns, INTEGER, "ns", "on the path") \
     X(share, REAL, "fraction", "of the path")
@@ -460,6 +474,7 @@
     X(GW_R_RANK_PATHS, rank_path, "rank_paths", LIST, GW_RANK_PATH_RESULT, "The same on each of 32 ranks at most") \
     X(GW_R_COMMUNICATORS, communicator, "communicators", LIST, GW_COMMUNICATOR_RESULT, "The communicators in use") \
     X(GW_R_PAIRS, pair, "pairs", LIST, GW_PAIR_RESULT, "The send/receive matrix") \
+    X(GW_R_FILES, file, "files", LIST, GW_FILE_RESULT, "MPI-IO by file, start-up and end included") \
     X(GW_R_WAITS_FOR, waits_for, "waits_for", LIST, GW_WAITS_FOR_RESULT, "Who waits for whom") \
     X(GW_R_STEPS, step, "steps", LIST, GW_STEP_RESULT, "Time and culprit of each step") \
     X(GW_R_HICCUPS, hiccup, "hiccups", LIST, GW_HICCUP_RESULT, "Steps in which one rank was far later than is usual") \

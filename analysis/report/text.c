@@ -27,7 +27,7 @@ static const view views[GW_RESULT_COUNT] = {
     [GW_R_LEDGER] =
         {.columns = "meaning=account,time_ns=time,steady_share=of steps,share=of run,?speedup=gain",
          NULL,
-         13},
+         14},
     [GW_R_FINDINGS] = {.default_rows = 3},
     [GW_R_HICCUPS] = {.columns = "step,start,rank,cause,time_ns=late by", NULL, 3},
     [GW_R_CHANGES] = {.columns =
@@ -75,6 +75,11 @@ static const view views[GW_RESULT_COUNT] = {
                             3},
     [GW_R_PAIRS] = {.columns =
                         "sender,receiver,library=lib,messages,bytes,bandwidth=GB/s,slowdown"},
+    [GW_R_FILES] = {.columns =
+                        "name=file,ranks,?read_bytes=read,?read_bandwidth=GB/"
+                        "s,?write_bytes=written,?write_bandwidth=GB/s,other_ns=other,wait_ns=wait",
+                    "name=file,reads,?read_ns=reading,writes,?write_ns=writing",
+                    3},
     [GW_R_WAITS_FOR] = {.columns = "rank,blocker=waits for,wait_ns=wait"},
     [GW_R_STEPS] = {.columns = "step,steady,?stretch,start,duration_ns=time,balanced_ns=if "
                                "balanced,wait_ns=wait,culprit"},
@@ -102,9 +107,9 @@ static const view views[GW_RESULT_COUNT] = {
 };
 
 static const gw_result_id default_sections[] = {
-    GW_R_VERDICT, GW_R_LEDGER, GW_R_WARNINGS, GW_R_CHANGES,    GW_R_FINDINGS,
-    GW_R_HICCUPS, GW_R_RANKS,  GW_R_KERNELS,  GW_R_OPERATIONS, GW_R_COMMUNICATORS,
-    GW_R_METRICS, GW_R_MEMORY, GW_R_SENSORS,  GW_R_MIGRATIONS,
+    GW_R_VERDICT, GW_R_LEDGER,  GW_R_WARNINGS, GW_R_CHANGES,    GW_R_FINDINGS,
+    GW_R_HICCUPS, GW_R_RANKS,   GW_R_KERNELS,  GW_R_OPERATIONS, GW_R_COMMUNICATORS,
+    GW_R_FILES,   GW_R_METRICS, GW_R_MEMORY,   GW_R_SENSORS,    GW_R_MIGRATIONS,
 };
 
 static void print_heading(FILE *out, const gw_report *report, const char *text)

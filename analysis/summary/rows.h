@@ -86,6 +86,19 @@ GW_SUM_ROW(pair,
     GW_OF(int64_t messages, bytes, timed, timed_bytes, time;),
     GW_OF(int64_t most_timed, slowdown;) /* per mille */)
 
+typedef enum {
+    GW_FILE_READING,
+    GW_FILE_WRITING,
+    GW_FILE_OTHER,
+    GW_FILE_USES
+} gw_file_use;
+
+/* `time` leaves out the wait. */
+GW_SUM_ROW(file,
+    GW_OF(int64_t name, rank;),
+    GW_OF(int64_t calls[GW_FILE_USES], bytes[GW_FILE_USES], time[GW_FILE_USES], wait;),
+    )
+
 /* `doing` is a gw_doing, and `name` a text, a kind of operation or null. */
 GW_SUM_ROW(critical, GW_OF(int64_t rank, doing, name;), int64_t time;, )
 
@@ -110,7 +123,7 @@ GW_SUM_ROW(culprit, int64_t rank;, int64_t saved;, )
 
 #define GW_SUMMARY_TABLES(X) \
     X(segment) X(rank) X(progress) X(kernel) X(blocker) X(step) X(hiccup) X(bin) X(heat) X(class) \
-    X(rate) X(pair) X(critical) X(cost) X(gain) X(culprit) X(mpi)
+    X(rate) X(pair) X(file) X(critical) X(cost) X(gain) X(culprit) X(mpi)
 /* clang-format on */
 
 #endif

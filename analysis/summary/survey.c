@@ -144,5 +144,6 @@ void gw_survey(gw_summary *summary, const gw_evidence *e, const gw_diagnosis *d,
     gw_sums_add(GW_SUMS(summary, segment), &segment);
     gw_survey_heat(summary, e, d, &lateness, bins);
     gw_survey_traffic(summary, e);
+    gw_survey_files(summary, e);
     free(lateness.in_step);
 }

@@ -39,6 +39,9 @@ gw_status gw_survey_critical_path(gw_summary *summary, const gw_evidence *e, dou
 /* mpi_calls.c: `input` is the segment's. */
 gw_status gw_survey_mpi_calls(gw_summary *summary, const gw_input *input, const gw_model *model);
 
+/* files.c */
+void gw_survey_files(gw_summary *summary, const gw_evidence *e);
+
 /* traffic.c */
 void gw_survey_traffic(gw_summary *summary, const gw_evidence *e);
 

@@ -1,11 +1,14 @@
 """What must hold in every JSON report, whatever the job. Each check yields its complaints."""
 
-GAINS_AT_LEAST = dict(straggler=1.05, rotating=1.05, host=1.25, transfer=1.25, structural=1.25)
+GAINS_AT_LEAST = dict(
+    straggler=1.05, rotating=1.05, host=1.25, transfer=1.25, io=1.25, structural=1.25
+)
 ACCOUNTS_BEHIND = dict(
     straggler=("late_peer", "structural", "transfer"),
     rotating=("late_peer", "structural", "transfer"),
     host=("host_work", "host_launch", "host_sync", "host_no_core"),
     transfer=("transfer",),
+    io=("file_io",),
     structural=("structural",),
 )
 

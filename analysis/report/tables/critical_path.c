@@ -13,11 +13,13 @@ static void add_row(const gw_analysis *a, const gw_critical_sum *of, int64_t nam
                                         [GW_DOING_COPY] = "copy",
                                         [GW_DOING_NCCL] = "transfer",
                                         [GW_DOING_HOST] = "host"};
+    bool is_io = of->key.doing == GW_DOING_NCCL && gw_operation_is_file_io(name);
     const char *text = of->key.doing == GW_DOING_NCCL ? gw_enum_name(&gw_operation_kind_enum, name)
                                                       : gw_input_text(&a->input, name);
     *(gw_critical_path_result *)gw_result_add(a->results, GW_R_CRITICAL_PATH) =
         (gw_critical_path_result){gw_input_number(&a->input, (size_t)of->key.rank),
-                                  gw_copy_text(kinds[of->key.doing]), gw_result_text(text), time,
+                                  gw_copy_text(is_io ? "file_io" : kinds[of->key.doing]),
+                                  gw_result_text(text), time,
                                   gw_ratio(time, a->whole->judged_time)};
 }
 

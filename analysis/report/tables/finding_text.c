@@ -149,6 +149,19 @@ static void say_slow_pair(FILE *out, const gw_analysis *a, const gw_finding *fin
     fputc('.', out);
 }
 
+static void say_io(FILE *out, const gw_analysis *a, const gw_finding *finding)
+{
+    if (finding->io.rank == GW_NONE)
+        fprintf(out, "File I/O takes %s of the time", share_of(a, GW_FILE_IO).text);
+    else
+        fprintf(out, "Rank %" PRId64 " does most of the file I/O, in %s of its time",
+                gw_input_number(&a->input, (size_t)finding->io.rank),
+                gw_show_percentage(gw_ratio(a->ledger.ranks[finding->io.rank].accounts[GW_FILE_IO],
+                                            a->steps.judged_time))
+                    .text);
+    gw_say(out, ", mostly in ", gw_name_operations(a, finding->operation, false), ".");
+}
+
 char *gw_finding_evidence(const gw_analysis *a, const gw_finding *finding)
 {
     gw_draft draft;
@@ -169,6 +182,9 @@ char *gw_finding_evidence(const gw_analysis *a, const gw_finding *finding)
         fprintf(out, "Moving data takes %s of the time with no compute beside it",
                 share_of(a, GW_TRANSFER).text);
         gw_say(out, ", mostly in ", gw_name_operations(a, finding->operation, false), ".");
+        break;
+    case GW_FOUND_IO:
+        say_io(out, a, finding);
         break;
     case GW_FOUND_STRUCTURAL:
         say_structural(out, a, finding);
@@ -293,6 +309,24 @@ static const char *network_advice(const gw_analysis *a, const gw_finding *findin
     }
 }
 
+static const char *io_advice(const gw_finding *finding)
+{
+    if (finding->io.rank != GW_NONE)
+        return "Share it out among the ranks, or do it while they compute.";
+    switch (finding->operation->kind) {
+    case GW_OP_FILE_READ:
+    case GW_OP_FILE_WRITE:
+        return "Move less, in larger pieces or with collective calls, and compare the bandwidth in "
+               "--section files with what the file system should give.";
+    case GW_OP_FILE_READ_ALL:
+    case GW_OP_FILE_WRITE_ALL:
+        return "Move less or less often, and compare the bandwidth in --section files with what "
+               "the file system should give; check the files' striping.";
+    default:
+        return "Keep files open, and sync them less often.";
+    }
+}
+
 static const char *structural_advice(const gw_analysis *a, const gw_finding *finding)
 {
     if (finding->structural.role)
@@ -315,6 +349,8 @@ char *gw_finding_advice(const gw_analysis *a, const gw_finding *finding)
         return gw_copy_text(rotating_advice(finding));
     case GW_FOUND_HOST:
         return host_advice(a, finding);
+    case GW_FOUND_IO:
+        return gw_copy_text(io_advice(finding));
     case GW_FOUND_STRUCTURAL:
         return gw_copy_text(structural_advice(a, finding));
     case GW_FOUND_KERNEL_GAPS:

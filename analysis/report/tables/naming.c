@@ -111,6 +111,8 @@ char *gw_name_operation(const gw_analysis *a, const gw_part *part)
 char *gw_name_operations(const gw_analysis *a, const gw_part *part, bool by_wait)
 {
     uint8_t library = a->model.intervals.items[part->interval].library;
+    if (part->kind >= GW_OP_WIN_POST && part->kind <= GW_OP_WIN_WAIT)
+        return gw_copy_text("MPI_Win_start, MPI_Win_complete and MPI_Win_wait");
     if (gw_operation_is_message(part->kind))
         return gw_copy_text(library == GW_LIBRARY_MPI ? "MPI's sends and receives"
                                                       : "NCCL's sends and receives");

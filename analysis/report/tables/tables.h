@@ -54,6 +54,7 @@ gw_status gw_tabulate_settings(const gw_analysis *a);
 gw_status gw_tabulate_metrics(const gw_analysis *a); /* and memory */
 gw_status gw_tabulate_sensors(const gw_analysis *a);
 gw_status gw_tabulate_migrations(const gw_analysis *a);
+gw_status gw_tabulate_files(const gw_analysis *a);
 gw_status gw_tabulate_warnings(const gw_analysis *a);
 gw_status gw_tabulate_traffic(const gw_analysis *a); /* operations, kinds, communicators, pairs */
 gw_status gw_tabulate_hang(const gw_analysis *a);    /* stuck and absent */

@@ -117,6 +117,8 @@ static const char *headline_of(const speech *s)
                                 : "The host holds the job back: if the GPU never waited for it";
     case GW_VERDICT_TRANSFER:
         return "Communication holds the job back: with free transfers";
+    case GW_VERDICT_IO:
+        return "File I/O holds the job back: if it took no time";
     default:
         return lead->structural.role ? "Unequal roles hold the job back: with their work shared out"
                : s->a->peers.has_pipeline

@@ -11,6 +11,7 @@ const ACCOUNT_LOOKS = {
     compute: ["compute"],
     copies: ["copy"],
     transfer: ["transfer"],
+    file_io: ["transfer", "dotted"],
     late_peer: ["wait", "hatched"],
     structural: ["wait", "ruled"],
     host_work: ["good"],
