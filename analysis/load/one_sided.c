@@ -128,6 +128,15 @@ static int64_t guess_target(const search *s, const gw_interval *call)
     return at < members->count && members->items[at] == last->rank ? last->rank : call->rank;
 }
 
+static void wait_until(gw_model *model, gw_interval *call, const gw_interval *blocker)
+{
+    if (blocker->start - call->start <= call->wait)
+        return;
+    call->wait = blocker->start - call->start;
+    call->blocker = blocker->first_part;
+    call->released = model->parts.items[blocker->first_part].releases = true;
+}
+
 static void find_wait(const search *s, gw_interval *call)
 {
     gw_model *model = s->model;
@@ -145,13 +154,23 @@ static void find_wait(const search *s, gw_interval *call)
         blocker =
             later_of(back, later_of(last_release(s, seat_of(part->communicator, part->root), call),
                                     last_release(s, seat_of(part->communicator, GW_NONE), call)));
-    if (!blocker) {
+    if (blocker)
+        wait_until(model, call, blocker);
+    else
         call->partial |=
             is_lock || back || rank == GW_NULL || (target && may_have_served(model, target, call));
-    } else if (blocker->start - call->start > call->wait) {
-        call->wait = blocker->start - call->start;
-        call->blocker = blocker->first_part;
-        call->released = model->parts.items[blocker->first_part].releases = true;
+}
+
+/* MPI_Win_complete has partners, but any call of theirs may be the one that serves it. */
+static void find_wait_for_targets(gw_model *model, gw_interval *call)
+{
+    GW_EACH_PART (part, model, call) {
+        const gw_part *partner = gw_message_partner(model, part);
+        const gw_rank *target =
+            partner ? &model->ranks.items[model->intervals.items[partner->interval].rank] : NULL;
+        const gw_interval *back = target ? find_return(model, target, call) : NULL;
+        if (ends_with(call, back))
+            wait_until(model, call, back);
     }
 }
 
@@ -159,7 +178,8 @@ static bool may_wait(const gw_model *model, const gw_interval *interval)
 {
     const gw_part *part = gw_first_part(model, interval);
     return interval->end - interval->start > gw_policy.longest_short_call &&
-           gw_operation_is_one_sided(part->kind) && part->communicator != GW_NONE;
+           (gw_operation_is_one_sided(part->kind) || part->kind == GW_OP_WIN_COMPLETE) &&
+           part->communicator != GW_NONE;
 }
 
 static void prepare(search *s, const gw_input *input)
@@ -181,6 +201,10 @@ void gw_find_one_sided_waits(const gw_input *input, gw_model *model)
     GW_EACH (interval, &model->intervals) {
         if (!may_wait(model, interval))
             continue;
+        if (gw_first_part(model, interval)->kind == GW_OP_WIN_COMPLETE) {
+            find_wait_for_targets(model, interval);
+            continue;
+        }
         if (!prepared)
             prepare(&s, input);
         prepared = true;

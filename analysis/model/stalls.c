@@ -50,16 +50,17 @@ static bool can_stall(const gw_model *model, const gw_interval *interval)
            interval->end - interval->start - interval->wait >= gw_policy.time_slice;
 }
 
-/* How badly a rank was kept from running in an interval: infinitely if it was stopped. */
+/* How badly a rank was kept from running in an interval: infinitely if it was stopped. The time of
+ * file I/O varies too much to tell what a lack of cores has added. */
 static double hindrance(const gw_model *model, const gw_interval *interval)
 {
     const gw_rank *rank = &model->ranks.items[interval->rank];
     int64_t from = interval->start + interval->wait, length = interval->end - from;
     if (!can_stall(model, interval))
         return 0;
-    return gw_stretches_overlap(&rank->stopped, from, interval->end) * 2 > length
-               ? INFINITY
-               : starvation(rank, from + length / 2);
+    return gw_stretches_overlap(&rank->stopped, from, interval->end) * 2 > length ? INFINITY
+           : gw_interval_is_file_io(model, interval)                              ? 0
+                                                     : starvation(rank, from + length / 2);
 }
 
 /* The rank that was hindered the most holds up the others for as long as its own call lasts.

@@ -1,6 +1,7 @@
 if HAVE_OFFLINE
 UNIT_TESTS += tests/analysis/test_baseline tests/analysis/test_diagnose tests/analysis/test_hang \
-	tests/analysis/test_load tests/analysis/test_model tests/analysis/test_replay \
+	tests/analysis/test_load tests/analysis/test_model tests/analysis/test_polling \
+	tests/analysis/test_replay \
 	tests/analysis/test_statistics tests/analysis/test_steps tests/analysis/test_words
 endif
 analysis_test_libs = analysis/libanalysis.a $(RUN_ARCHIVES) $(RUN_LIBS) $(CMOCKA_LIBS)
@@ -15,6 +16,7 @@ tests_analysis_test_load_SOURCES = tests/analysis/test_load.c $(sketch_sources)
 tests_analysis_test_load_LDADD = $(analysis_test_libs)
 tests_analysis_test_model_SOURCES = tests/analysis/test_model.c $(sketch_sources)
 tests_analysis_test_model_LDADD = $(analysis_test_libs)
+tests_analysis_test_polling_LDADD = $(analysis_test_libs)
 tests_analysis_test_replay_SOURCES = tests/analysis/test_replay.c $(sketch_sources)
 tests_analysis_test_replay_LDADD = $(analysis_test_libs)
 tests_analysis_test_statistics_LDADD = $(analysis_test_libs)

@@ -8,8 +8,12 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 # A folded loop has the name of its first poll, so polls are compared as one sum.
-POLLS = {"Test", "Testall", "Testany", "Testsome", "Iprobe", "Improbe", "Request_get_status"}
-OWN_SHARE = {"GatherV", "ScatterV", "AllToAllV"}
+POLLS = ("Test", "Iprobe", "Improbe", "Request_get_status", "Parrived", "Win_test", "Win_sync")
+OWN_SHARE = {"GatherV", "ScatterV", "AllToAllV", "FileReadAll", "FileWriteAll"}
+RECEIVERS = dict(Send="Recv", PSend="PRecv", WinPost="WinStart", WinComplete="WinWait")
+INDEPENDENT = {
+    "WinLock", "WinUnlock", "WinFlush", "Put", "Get", "Accumulate", "FileRead", "FileWrite"
+}
 
 
 def read_traces(dump, folder):
@@ -30,7 +34,7 @@ def read_truth(rank, word):
 def count_calls(pairs):
     counts = Counter()
     for name, calls in pairs:
-        counts["polls" if name[4:] in POLLS else name] += int(calls)
+        counts["polls" if name[4:].startswith(POLLS) else name] += int(calls)
     return counts
 
 
@@ -56,7 +60,8 @@ def faults_of_rank(rank, tables):
     intervals = {(row["start"], row["end"], row["thread"]) for row in calls}
     for row in operations:
         carrier = row["interval_start"], row["end"], row["thread"]
-        if row["start"] not in starts or row["posted"] != row["start"]:
+        arrives_later = row["posted"] != row["start"] and row["kind"] != "PSend"
+        if not {row["posted"], row["start"]} <= starts or arrives_later:
             yield f"no call posted {row}"
         if row["end"] is not None and (carrier not in intervals or row["start"] > carrier[0]):
             yield f"no call completed {row}"
@@ -72,9 +77,14 @@ def faults_of_rank(rank, tables):
 def group_parts(operations):
     groups = defaultdict(list)
     for row in operations:
-        ends = {"Send": (row["member"], row["peer"]), "Recv": (row["peer"], row["member"])}
-        key = row["communicator"], row["ordinal"], row["round"], ends.get(row["kind"]), row["tag"]
-        groups[key].append(row)
+        ends = None
+        if row["kind"] in RECEIVERS:
+            ends = row["member"], row["peer"]
+        elif row["kind"] in RECEIVERS.values():
+            ends = row["peer"], row["member"]
+        key = row["communicator"], row["ordinal"], row["round"] or 0, ends, row["tag"]
+        if row["kind"] not in INDEPENDENT or row["ordinal"] is not None:
+            groups[key].append(row)
     return groups
 
 
@@ -89,7 +99,7 @@ def faults_of_matching(tables):
         yield "communicators do not have as many members as their sizes say"
     for (identity, ordinal, _, ends, _), parts in group_parts(tables["operations"]).items():
         if ends:
-            whole = sorted(row["kind"] for row in parts) == ["Recv", "Send"]
+            whole = sorted(row["kind"] for row in parts) in map(sorted, RECEIVERS.items())
         else:
             whole = sorted(row["member"] for row in parts) == list(range(sizes[identity]))
             whole &= not any(disagree(parts, column) for column in ("kind", "peer", "datatype"))

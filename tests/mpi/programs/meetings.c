@@ -31,13 +31,8 @@ static void work(void)
 
 static void spin_us(int microseconds)
 {
-    for (double until = MPI_Wtime() + microseconds * 1e-6; MPI_Wtime() < until;)
+    for (double until = cpu_seconds() + microseconds * 1e-6; cpu_seconds() < until;)
         continue;
-}
-
-static MPI_Offset own_place(void)
-{
-    return rank * (MPI_Offset)sizeof data;
 }
 
 static void make_window(void)
@@ -48,6 +43,17 @@ static void make_window(void)
 static void open_file(void)
 {
     REQUIRE(!MPI_File_open(WORLD, "./data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file));
+}
+
+/* With the ranks' elements in turn, every MPI has them exchange data. */
+static void open_interleaved(void)
+{
+    MPI_Datatype one_in_all;
+    open_file();
+    MPI_Type_create_resized(MPI_INT, 0, size * sizeof(int), &one_in_all);
+    MPI_Type_commit(&one_in_all);
+    MPI_File_set_view(file, rank * sizeof(int), MPI_INT, one_in_all, "native", MPI_INFO_NULL);
+    MPI_File_write_at_all(file, 0, data, COUNT, MPI_INT, IGNORE);
 }
 
 static void put_to(int target)
@@ -142,13 +148,13 @@ static void release(void)
 static void write_all(void)
 {
     work();
-    MPI_File_write_at_all(file, own_place(), data, COUNT, MPI_INT, IGNORE);
+    MPI_File_write_at_all(file, 0, data, COUNT, MPI_INT, IGNORE);
 }
 
 static void read_all(void)
 {
     work();
-    MPI_File_read_at_all(file, own_place(), data, COUNT, MPI_INT, IGNORE);
+    MPI_File_read_at_all(file, 0, data, COUNT, MPI_INT, IGNORE);
 }
 
 static void ordered(void)
@@ -161,15 +167,14 @@ static void ordered(void)
 static void split(void)
 {
     work();
-    MPI_File_write_at_all_begin(file, own_place(), data, COUNT, MPI_INT);
+    MPI_File_write_at_all_begin(file, 0, data, COUNT, MPI_INT);
     MPI_File_write_at_all_end(file, data, IGNORE);
-    MPI_Barrier(WORLD);
 }
 
 static void immediate(void)
 {
     work();
-    MPI_File_iwrite_at_all(file, own_place(), data, COUNT, MPI_INT, &request);
+    MPI_File_iwrite_at_all(file, 0, data, COUNT, MPI_INT, &request);
     MPI_Wait(&request, IGNORE);
     MPI_Barrier(WORLD);
 }
@@ -315,11 +320,11 @@ static const struct way {
     WAY(held_lock, make_window),
     WAY(create, NULL),
     WAY(release, make_window),
-    WAY(write_all, open_file),
-    WAY(read_all, open_file),
+    WAY(write_all, open_interleaved),
+    WAY(read_all, open_interleaved),
     WAY(ordered, open_file),
-    WAY(split, open_file),
-    WAY(immediate, open_file),
+    WAY(split, open_interleaved),
+    WAY(immediate, open_interleaved),
     WAY(synchronise, open_file),
     WAY(reopen, open_file),
     WAY(checkpoint, open_file),
@@ -353,7 +358,7 @@ static void run(const struct way *way, int steps)
         MPI_Win_unlock_all(window);
     if (way->prepare == make_window)
         MPI_Win_free(&window);
-    if (way->prepare == open_file)
+    if (way->prepare && way->prepare != make_window)
         MPI_File_close(&file);
 }
 

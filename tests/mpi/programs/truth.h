@@ -58,4 +58,11 @@ static inline void sleep_ms(long milliseconds)
     nanosleep(&time, NULL);
 }
 
+static inline double cpu_seconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
 #endif

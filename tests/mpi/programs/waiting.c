@@ -3,13 +3,6 @@
 
 #define WORLD MPI_COMM_WORLD
 
-static double cpu_seconds(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static void wait_for(int tag)
 {
     MPI_Request request;
