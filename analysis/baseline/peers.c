@@ -94,6 +94,9 @@ static void add_part(survey *s, const gw_interval *interval, const gw_part *part
     own->operations++;
     if (partner) {
         add_message(s, interval, part, other);
+        /* Epochs and partitions serve exchanges that are fixed beforehand, not a master's orders.
+         */
+        own->symmetric += part->kind != GW_OP_SEND && part->kind != GW_OP_RECV;
     } else if (!gw_operation_is_message(part->kind)) {
         size_t width = gw_match_size(s->model, (size_t)part->match);
         own->collectives |= UINT64_C(1)

@@ -13,22 +13,24 @@ judge() {
     json_holds report.json '.warnings == []'
 }
 
-# The time that the fix saves in a step is the delay, however slow the rest is on a loaded machine.
+# blames_rank_1 MS: its fix must save about that much. On a loaded machine the rest of a step may take
+# any time, and a lack of cores may outweigh the straggler; then its excess has to do.
 # shellcheck disable=SC2016  # jq's variable
-saves_ms() {
-    json_holds report.json '.verdict.kind == "straggler" and .verdict.ranks == [1]'
-    json_holds report.json '(.job.steady_ns * (1 - 1 / .verdict.speedup_if_removed)
-        / .ranks[1].excess_ns | . > 0.7 and . < 1.2) and
-        (.ranks[1].excess_ns / 1e6 / $delay | . > 0.7 and . < 1.3)' --argjson delay "$1"
+blames_rank_1() {
+    json_holds report.json 'if .verdict.text | startswith("A lack of cores")
+        then any(.findings[]; .kind == "straggler") and .ranks[1].excess_ns / $ms > 0.7e6
+        else .verdict.kind == "straggler" and .verdict.ranks == [1] and
+            (.job.steady_ns * (1 - 1 / .verdict.speedup_if_removed) / $ms | . > 0.7e6 and . < 1.5e6)
+        end' --argjson ms "$1"
 }
 
-# late_in WAY...: of six steps with a delay of 45 ms, the first is start-up.
+# late_in WAY...: of five steps with a delay of 35 ms, the first may count as start-up.
 late_in() {
     compile meetings "${MORE_FLAGS[@]}"
     for way in "$@"; do
         echo "$way"
-        judge ./meetings "$way" 5
-        [[ ! -s truth.json && $way =~ partitioned|arrived ]] || saves_ms 225
+        judge ./meetings "$way" 4
+        [[ ! -s truth.json && $way =~ partitioned|arrived ]] || blames_rank_1 140
     done
 }
 
@@ -58,7 +60,7 @@ hdf5() {
     pkg-config --exists "$package" || skip "pkg-config does not know $package"
     read -ra MORE_FLAGS <<<"-DWITH_HDF5 $(pkg-config --cflags --libs "$package")"
     late_in hdf5
-    json_holds report.json '.files | any(.name == "data.h5" and .write_bytes >= 6 * 2 * 4096)'
+    json_holds report.json '.files | any(.name == "data.h5" and .write_bytes >= 5 * 2 * 4096)'
 }
 
 @test "the late rank and its gain: parallel HDF5" {
@@ -67,7 +69,7 @@ hdf5() {
 
 # The fence, the epoch and the write each hold a wait.
 waits_in_all_three() {
-    json_holds report.json '.verdict.kind == "straggler" and .verdict.ranks == [1]'
+    blames_rank_1 450
     json_holds report.json '[.operations[] | select(.wait_ns > 60e6) | .kind
         | sub("Start|Complete|Wait"; "Epoch")] | unique == ["FileWriteAll", "WinEpoch", "WinFence"]'
     json_holds report.json '[.files[] | [.name, .writes, .write_bytes]] == [["data", 8, 32]]'

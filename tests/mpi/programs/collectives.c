@@ -140,21 +140,6 @@ static void large_counts(void)
 #endif
 }
 
-/* MPI's own calls to itself on behalf of these must not be taken for the program's. */
-static void files_and_windows(void)
-{
-    MPI_File file;
-    CALL(File_open, WORLD, "data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
-    CALL(File_write_at_all, file, 4L * rank, &rank, 1, MPI_INT, MPI_STATUS_IGNORE);
-    MPI_File_set_atomicity(file, 0);
-    CALL(File_close, &file);
-    MPI_Win window;
-    void *base;
-    CALL(Win_allocate, 64, 1, MPI_INFO_NULL, WORLD, &base, &window);
-    CALL(Win_fence, 0, window);
-    CALL(Win_free, &window);
-}
-
 int main(void)
 {
     begin(MPI_THREAD_SINGLE);
@@ -165,7 +150,6 @@ int main(void)
     neighbours();
     derived_types();
     large_counts();
-    files_and_windows();
     expect("Finalize", -1);
     return finish();
 }

@@ -122,7 +122,7 @@ static void held_lock(void)
         put_to(0);
         MPI_Win_flush(0, window);
     }
-    MPI_Barrier(WORLD);
+    MPI_Bcast(data, 1, MPI_INT, late, WORLD);
     work();
     if (rank != late)
         MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);
@@ -132,10 +132,9 @@ static void held_lock(void)
 
 static void create(void)
 {
-    MPI_Win other;
     work();
-    MPI_Win_create(data, sizeof data, 1, MPI_INFO_NULL, WORLD, &other);
-    MPI_Win_free(&other);
+    make_window();
+    MPI_Win_free(&window);
 }
 
 static void release(void)
@@ -366,7 +365,7 @@ int main(int argc, char **argv)
 {
     begin(MPI_THREAD_SINGLE);
     late = size - 1;
-    delay = argc > 3 ? atoi(argv[3]) : 45;
+    delay = argc > 3 ? atoi(argv[3]) : 35;
     MPI_Group all;
     MPI_Comm_group(WORLD, &all);
     MPI_Group_excl(all, 1, &rank, &others);

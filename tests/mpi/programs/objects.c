@@ -114,7 +114,9 @@ static void files(void)
     DO("FileSync", -1, File_sync, file);
     DO("FileSet", -1, File_seek_shared, file, 0, MPI_SEEK_SET);
     ACCESS(read, "FileRead", "FileReadAll");
-    DO("FileRead", 96, File_read_at, file, 4000, data, 64, MPI_INT, IGNORE);
+    MPI_Offset end;
+    MPI_File_get_size(file, &end);
+    DO("FileRead", 96, File_read_at, file, end - 96, data, 64, MPI_INT, IGNORE);
     DO("FileClose", -1, File_close, &file);
 }
 
