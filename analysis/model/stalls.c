@@ -50,17 +50,16 @@ static bool can_stall(const gw_model *model, const gw_interval *interval)
            interval->end - interval->start - interval->wait >= gw_policy.time_slice;
 }
 
-/* How badly a rank was kept from running in an interval: infinitely if it was stopped. The time of
- * file I/O varies too much to tell what a lack of cores has added. */
+/* How badly a rank was kept from running in an interval: infinitely if it was stopped. */
 static double hindrance(const gw_model *model, const gw_interval *interval)
 {
     const gw_rank *rank = &model->ranks.items[interval->rank];
     int64_t from = interval->start + interval->wait, length = interval->end - from;
     if (!can_stall(model, interval))
         return 0;
-    return gw_stretches_overlap(&rank->stopped, from, interval->end) * 2 > length ? INFINITY
-           : gw_interval_is_file_io(model, interval)                              ? 0
-                                                     : starvation(rank, from + length / 2);
+    return gw_stretches_overlap(&rank->stopped, from, interval->end) * 2 > length
+               ? INFINITY
+               : starvation(rank, from + length / 2);
 }
 
 /* The rank that was hindered the most holds up the others for as long as its own call lasts.
@@ -70,12 +69,13 @@ static void find_stall(const gw_model *model, size_t match, const gw_map *quicke
 {
     const int32_t *parts = gw_match_parts(model, match);
     const gw_interval *cause = NULL;
-    double worst = gw_policy.starved;
+    double worst = gw_policy.starved, all = 0;
     size_t starved = 0;
     for (size_t i = 0; i < gw_match_size(model, match); i++) {
         double share = hindrance(model, gw_interval_of(model, parts[i]));
         cause = share > worst ? gw_interval_of(model, parts[i]) : cause;
         worst = fmax(worst, share);
+        all += share;
         starved += share > gw_policy.starved;
     }
     bool crowded = isfinite(worst) && starved * 2 > gw_match_size(model, match);
@@ -84,6 +84,9 @@ static void find_stall(const gw_model *model, size_t match, const gw_map *quicke
         int64_t from = interval->start + interval->wait;
         int64_t usual = gw_known_or(gw_map_get(quickest, class_of(model, interval)), 0);
         int64_t stall = gw_min(interval->end - usual, cause->end) - from;
+        /* The time of file I/O varies so much that the quickest says little. */
+        if (gw_interval_is_file_io(model, interval))
+            stall = gw_min(stall, gw_scale(interval->end - from, fmin(1, all)));
         if (can_stall(model, interval) && stall >= gw_max(gw_policy.time_slice, interval->stall)) {
             interval->stall = stall;
             interval->stalled = crowded ? interval->rank : cause->rank;

@@ -40,10 +40,10 @@ each_mpi() {
 
 # An mpi4py is built for one MPI. Under another's launcher, each rank is a job of its own.
 with_mpi4py() {
-    local python size='from mpi4py import MPI; assert MPI.COMM_WORLD.size == 2'
-    for python in "${MPIEXEC%/*}/python3" python3 "$BUILD/mpi4py/bin/python3"; do
-        mpi_run -n 2 "$python" -c "$size" 2>/dev/null || continue
-        "$1" "$python"
+    local candidate size='from mpi4py import MPI; assert MPI.COMM_WORLD.size == 2'
+    for candidate in "${MPIEXEC%/*}/python3" python3 "$BUILD/mpi4py/bin/python3"; do
+        mpi_run -n 2 "$candidate" -c "$size" 2>/dev/null || continue
+        "$1" "$candidate"
         return
     done
     lacking+=("${MPIEXEC##*/}")

@@ -284,22 +284,25 @@ static void arrived(void)
 #endif
 
 #ifdef WITH_HDF5
+static hid_t output;
+
+static void create_hdf5(void)
+{
+    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_fapl_mpio(access, WORLD, MPI_INFO_NULL);
+    output = H5Fcreate("data.h5", H5F_ACC_TRUNC, H5P_DEFAULT, access);
+}
+
 static void hdf5(void)
 {
     hsize_t all = (hsize_t)size * COUNT, own = COUNT, first = (hsize_t)rank * COUNT;
-    hid_t access = H5Pcreate(H5P_FILE_ACCESS), transfer = H5Pcreate(H5P_DATASET_XFER);
-    H5Pset_fapl_mpio(access, WORLD, MPI_INFO_NULL);
+    hid_t transfer = H5Pcreate(H5P_DATASET_XFER);
     H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE);
-    hid_t output = H5Fcreate("data.h5", H5F_ACC_TRUNC, H5P_DEFAULT, access);
     hid_t space = H5Screate_simple(1, &all, NULL), memory = H5Screate_simple(1, &own, NULL);
-    hid_t set =
-        H5Dcreate2(output, "x", H5T_NATIVE_INT, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t set = H5Dcreate_anon(output, H5T_NATIVE_INT, space, H5P_DEFAULT, H5P_DEFAULT);
     H5Sselect_hyperslab(space, H5S_SELECT_SET, &first, NULL, &own, NULL);
     work();
     REQUIRE(H5Dwrite(set, H5T_NATIVE_INT, memory, space, transfer, data) >= 0);
-    H5Dclose(set);
-    H5Fclose(output);
-    H5Pclose(access);
 }
 #endif
 
@@ -336,7 +339,7 @@ static const struct way {
     WAY(arrived, NULL),
 #endif
 #ifdef WITH_HDF5
-    WAY(hdf5, NULL),
+    WAY(hdf5, create_hdf5),
 #endif
     {NULL}};
 
@@ -357,7 +360,7 @@ static void run(const struct way *way, int steps)
         MPI_Win_unlock_all(window);
     if (way->prepare == make_window)
         MPI_Win_free(&window);
-    if (way->prepare && way->prepare != make_window)
+    if (way->prepare == open_file || way->prepare == open_interleaved)
         MPI_File_close(&file);
 }
 
