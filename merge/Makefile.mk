@@ -7,7 +7,10 @@ bin_PROGRAMS += gpuwrap-merge
 endif
 merge_libmerge_a_SOURCES = \
 	merge/attempts.c merge/attempts.h \
+	merge/bins.c merge/bins.h \
+	merge/carriers.c merge/carriers.h \
 	merge/choose.c merge/choose.h \
+	merge/deltas.h \
 	merge/evidence.c merge/evidence.h \
 	merge/fetch.c merge/fetch.h \
 	merge/gaps.h \
@@ -17,17 +20,21 @@ merge_libmerge_a_SOURCES = \
 	merge/launches.c merge/launches.h \
 	merge/listing.c merge/listing.h \
 	merge/match.c merge/match.h \
+	merge/matches.c merge/matches.h \
+	merge/matching.c merge/matching.h \
 	merge/merge.c merge/merge.h \
 	merge/notes.c merge/notes.h \
 	merge/operations.c merge/operations.h \
+	merge/outbox.c merge/outbox.h \
 	merge/output.c merge/output.h \
 	merge/pass.c merge/pass.h \
 	merge/preparing.c merge/preparing.h \
 	merge/progress.c merge/progress.h \
 	merge/reader.c merge/reader.h \
 	merge/roster.c merge/roster.h \
+	merge/sample.c merge/sample.h \
+	merge/scratch.c merge/scratch.h \
 	merge/shares.c merge/shares.h \
-	merge/shipment.c merge/shipment.h \
 	merge/state.c merge/state.h \
 	merge/stream.c merge/stream.h \
 	merge/survey.c merge/survey.h \

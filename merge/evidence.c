@@ -2,18 +2,43 @@
 
 #include "format/operation.h"
 
-static const uint32_t UNUSED = UINT32_MAX;
+/* The fit takes about 130 bytes for each party. Its error no longer falls beyond a few thousand. */
+enum {
+    FEW_PARTS = 1 << 18, /* a run with no more is not worth thinning */
+    PARTIES_PER_RANK = 2048,
+    LEAST_PARTIES = 1 << 16,
+    MOST_PARTIES = 1 << 20,
+    LEAST_PARTIES_PER_RANK = 64, /* in the widest runs, also beyond that */
+};
 
-static gw_clock_evidence_group *group_at(gw_clock_evidence *evidence, int64_t group)
+/* A part's `evidence`. */
+enum {
+    SOURCE = 1 << 0,
+    SINK = 1 << 1,
+    PARTY = 1 << 2,
+    ENDS_APART = 1 << 3,
+    GUESSED = 1 << 4, /* paired by its order in an imported trace */
+    ANCHORED = 1 << 5,
+    MPI = 1 << 6,
+    INIT = 1 << 7,
+};
+
+gw_clock_evidence gw_clock_evidence_start(const int32_t *clocks, size_t ranks, int64_t parts, int64_t length)
 {
-    while (evidence->groups.count <= (size_t)group)
-        gw_push(&evidence->groups, (gw_clock_evidence_group){0});
-    return &evidence->groups.items[group];
+    int64_t budget = gw_min(gw_max((int64_t)ranks * PARTIES_PER_RANK, LEAST_PARTIES), MOST_PARTIES);
+    budget = gw_max(budget, (int64_t)ranks * LEAST_PARTIES_PER_RANK);
+    if (parts <= FEW_PARTS)
+        budget = gw_max(budget, parts);
+    int shift = 63 - __builtin_clzll((uint64_t)gw_max(length / budget, 1));
+    return (gw_clock_evidence){.clocks = clocks,
+                               .lock = PTHREAD_MUTEX_INITIALIZER,
+                               .sample = {.budget = (size_t)budget, .first_shift = shift},
+                               .init_row = INT64_MAX};
 }
 
-static gw_clock_party party_of(const gw_operation_row *part, gw_order order, int32_t clock)
+static gw_clock_party party_of(const gw_operation_row *part, gw_order order)
 {
-    gw_clock_party party = {.start = part->start, .end = part->end, .clock = clock};
+    gw_clock_party party = {.start = part->start, .end = part->end};
     bool root_known = part->peer != GW_NULL && part->member != GW_NULL;
     bool is_root = part->peer == part->member;
     if (order == GW_ORDER_ALL) {
@@ -42,90 +67,164 @@ static bool ends_with_others(const gw_operation_row *part, gw_order order)
            part->start == part->interval_start;
 }
 
-void gw_clock_evidence_add(gw_clock_evidence *evidence, const gw_operation_row *part, int64_t group,
-                           int32_t clock)
+void gw_clock_evidence_describe(const gw_operation_row *row, gw_match_part *part)
 {
-    gw_order order = gw_operation_order(part->kind, part->bytes);
-    gw_clock_party party = party_of(part, order, clock);
-    bool together = ends_with_others(part, order);
-    if (!party.source && !party.sink && !together)
-        return;
-    if (evidence->parties.count >= UNUSED)
-        gw_out_of_memory();
-    gw_push(&evidence->parties, party);
-    gw_push(&evidence->places, (uint32_t)group);
-
-    gw_clock_evidence_group *own = group_at(evidence, group);
-    if (own->parties++ == 0)
-        own->clock = clock;
-    own->spans_clocks |= clock != own->clock;
-    own->is_guessed |= part->basis == GW_MATCH_STEP || part->basis == GW_MATCH_ASSUMED;
-    evidence->anchored |= part->basis != GW_MATCH_ASSUMED;
-    own->is_mpi = part->library == GW_LIBRARY_MPI;
-    own->ends_apart |= !together;
+    gw_order order = gw_operation_order(row->kind, row->bytes);
+    gw_clock_party party = party_of(row, order);
+    bool together = ends_with_others(row, order), is_mpi = row->library == GW_LIBRARY_MPI;
+    bool is_guessed = row->basis == GW_MATCH_STEP || row->basis == GW_MATCH_ASSUMED;
+    if (party.source || party.sink || together)
+        part->evidence = PARTY | party.source * SOURCE | party.sink * SINK |
+                         !together * ENDS_APART | is_guessed * GUESSED |
+                         (row->basis != GW_MATCH_ASSUMED) * ANCHORED | is_mpi * MPI;
+    if (is_mpi && row->kind == GW_OP_SETUP && row->ordinal == 0 && row->end != GW_NULL)
+        part->evidence |= INIT;
+    if (part->evidence) {
+        part->end = party.end;
+        part->length = party.end - gw_known_or(party.start, party.end);
+    }
 }
 
-void gw_clock_evidence_note_init(gw_clock_evidence *evidence, const gw_operation_row *part,
-                                 int64_t group, gw_clock_input *clock)
+void gw_clock_evidence_part_ends(gw_match_part *part)
 {
-    if (part->library != GW_LIBRARY_MPI || part->kind != GW_OP_SETUP || part->ordinal != 0 ||
-        part->end == GW_NULL)
-        return;
-    if (!evidence->init)
-        evidence->init = group + 1;
-    if (evidence->init == group + 1 && !clock->set_out)
-        clock->set_out = part->end;
+    part->evidence |= ENDS_APART;
 }
 
-void gw_clock_evidence_part_ends(gw_clock_evidence *evidence, int64_t group)
+static int compare_parts(const void *left, const void *right)
 {
-    group_at(evidence, group)->ends_apart = true;
+    return gw_compare((*(const gw_match_part *const *)left)->row,
+                      (*(const gw_match_part *const *)right)->row);
 }
 
-/* Leaves in each group's `parties` where its first party belongs, or UNUSED. Returns their sum. */
-static uint32_t lay_out_meetings(gw_clock_evidence *evidence, const gw_matcher *matcher)
+/* Those of the group's parts that have the flag, in order. */
+static gw_clock_party *parties_of(const gw_clock_evidence *evidence, const gw_matcher *matcher,
+                                  const gw_match_group *group, unsigned flag, size_t *count)
 {
-    uint32_t total = 0;
-    GW_EACH (group, &evidence->groups) {
-        uint32_t count = group->parties;
-        group->parties = UNUSED;
-        bool agrees = gw_matcher_agrees(matcher, group - evidence->groups.items);
-        if (!group->spans_clocks || !(agrees || group->is_guessed))
+    GW_VEC(const gw_match_part *) parts = {0};
+    for (uint32_t i = group->head; i != GW_NO_PART; i = matcher->links[i].next)
+        if (matcher->parts.items[i].evidence & flag)
+            gw_push(&parts, &matcher->parts.items[i]);
+    gw_sort((void *)parts.items, parts.count, sizeof(gw_match_part *), compare_parts);
+    gw_clock_party *parties = gw_reallocate(NULL, parts.count, sizeof *parties);
+    for (size_t i = 0; i < parts.count; i++) {
+        const gw_match_part *part = parts.items[i];
+        parties[i] =
+            (gw_clock_party){part->end - part->length, part->end, evidence->clocks[part->process],
+                             part->evidence & SOURCE, part->evidence & SINK};
+    }
+    *count = parts.count;
+    free((void *)parts.items);
+    return parties;
+}
+
+/* A group that may matter to the fit. */
+typedef struct {
+    const gw_match_group *group;
+    gw_sampled_meeting sampled; /* its `count` is 0 unless it is a meeting */
+    int64_t init_row;
+} summary;
+
+static summary summarise(const gw_clock_evidence *evidence, const gw_matcher *matcher,
+                         const gw_match_group *group, bool *anchored)
+{
+    summary made = {.group = group, .init_row = INT64_MAX};
+    const gw_match_part *first = NULL;
+    int64_t lowest = INT64_MAX, highest = -1; /* clocks */
+    size_t count = 0;
+    unsigned flags = 0;
+    for (uint32_t i = group->head; i != GW_NO_PART; i = matcher->links[i].next) {
+        const gw_match_part *part = &matcher->parts.items[i];
+        flags |= part->evidence;
+        if (part->evidence & INIT)
+            made.init_row = gw_min(made.init_row, part->row);
+        if (!(part->evidence & PARTY))
             continue;
-        gw_push(&evidence->meetings,
-                (gw_clock_meeting){.first = total,
-                                   .count = count,
-                                   .ends_together = agrees && !group->ends_apart,
-                                   .mismatched = !agrees,
-                                   .library = group->is_mpi ? GW_LIBRARY_MPI : GW_LIBRARY_NCCL});
-        group->parties = total;
-        total += count;
+        count++;
+        first = first && first->row < part->row ? first : part;
+        lowest = gw_min(lowest, evidence->clocks[part->process]);
+        highest = gw_max(highest, evidence->clocks[part->process]);
     }
-    return total;
+    *anchored |= flags & ANCHORED;
+    bool agrees = group->matched && !group->disagrees;
+    if (!first || lowest == highest || !(agrees || flags & GUESSED))
+        return made;
+    uint64_t link = gw_hash_mix((uint64_t)(lowest << 32 | highest),
+                                (uint64_t)evidence->clocks[first->process] << 16 |
+                                    (flags & ENDS_APART) | (first->evidence & (SOURCE | SINK)));
+    made.sampled = (gw_sampled_meeting){
+        .row = matcher->parts.items[group->first].row,
+        .link = first->key.sender < 0 ? gw_hash_mix(link, (uint64_t)first->key.communicator) : link,
+        .time = first->end,
+        .meeting = {.count = count,
+                    .ends_together = agrees && !(flags & ENDS_APART),
+                    .mismatched = !agrees,
+                    .library = flags & MPI ? GW_LIBRARY_MPI : GW_LIBRARY_NCCL}};
+    return made;
 }
 
-void gw_clock_evidence_finish(gw_clock_evidence *evidence, const gw_matcher *matcher)
+void gw_clock_evidence_add(gw_clock_evidence *evidence, const gw_matcher *matcher)
 {
-    uint32_t total = lay_out_meetings(evidence, matcher);
-    gw_clock_party *sorted = gw_reallocate(NULL, total, sizeof *sorted);
-    for (size_t i = 0; i < evidence->parties.count; i++) {
-        uint32_t *next = &evidence->groups.items[evidence->places.items[i]].parties;
-        if (*next != UNUSED)
-            sorted[(*next)++] = evidence->parties.items[i];
+    GW_VEC(summary) summaries = {0};
+    bool anchored = false;
+    GW_EACH (group, &matcher->groups) {
+        summary made = summarise(evidence, matcher, group, &anchored);
+        if (made.sampled.meeting.count || made.init_row < INT64_MAX)
+            gw_push(&summaries, made);
     }
-    free(evidence->groups.items);
-    free(evidence->places.items);
-    free(evidence->parties.items);
-    *evidence = (gw_clock_evidence){.parties = {sorted, total, total},
-                                    .meetings = evidence->meetings,
-                                    .anchored = evidence->anchored};
+    pthread_mutex_lock(&evidence->lock);
+    evidence->anchored |= anchored;
+    GW_EACH (each, &summaries) {
+        gw_sampled_meeting *sampled = &each->sampled;
+        if (sampled->meeting.count && gw_sample_wants(&evidence->sample, sampled)) {
+            sampled->parties =
+                parties_of(evidence, matcher, each->group, PARTY, &sampled->meeting.count);
+            gw_sample_add(&evidence->sample, sampled);
+        }
+        if (each->init_row < evidence->init_row) {
+            evidence->init_row = each->init_row;
+            free(evidence->init.items);
+            evidence->init.items =
+                parties_of(evidence, matcher, each->group, INIT, &evidence->init.count);
+        }
+    }
+    pthread_mutex_unlock(&evidence->lock);
+    free(summaries.items);
+}
+
+void gw_clock_evidence_carry(gw_clock_evidence *evidence, gw_parcel *parcel)
+{
+    gw_sample_carry(&evidence->sample, parcel);
+    bool anchored = evidence->anchored;
+    int64_t init_row = evidence->init_row;
+    __typeof__(evidence->init) init = evidence->init;
+    gw_carry(parcel, &anchored);
+    gw_carry(parcel, &init_row);
+    gw_carry_vector(parcel, &init);
+    evidence->anchored |= anchored;
+    if (init_row < evidence->init_row) {
+        free(evidence->init.items);
+        evidence->init = init;
+        evidence->init_row = init_row;
+    } else if (parcel->arrived) {
+        free(init.items);
+    }
+}
+
+gw_clock_problem gw_clock_evidence_pose(gw_clock_evidence *evidence, gw_clock_input *clocks,
+                                        size_t clock_count)
+{
+    GW_EACH (party, &evidence->init)
+        if (!clocks[party->clock].set_out)
+            clocks[party->clock].set_out = party->end;
+    gw_clock_problem problem = {
+        .clocks = clocks, .clock_count = clock_count, .paired_by_order = !evidence->anchored};
+    gw_sample_pose(&evidence->sample, &problem);
+    return problem;
 }
 
 void gw_clock_evidence_free(gw_clock_evidence *evidence)
 {
-    free(evidence->groups.items);
-    free(evidence->parties.items);
-    free(evidence->places.items);
-    free(evidence->meetings.items);
+    gw_sample_free(&evidence->sample);
+    free(evidence->init.items);
     *evidence = (gw_clock_evidence){0};
 }

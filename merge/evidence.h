@@ -2,42 +2,40 @@
 #ifndef GW_MERGE_EVIDENCE_H
 #define GW_MERGE_EVIDENCE_H
 
-#include "merge/clock/fit.h"
+#include <pthread.h>
+
 #include "merge/match.h"
+#include "merge/sample.h"
 
 typedef struct {
-    uint32_t parties;
-    int32_t clock; /* that of its first party */
-    bool spans_clocks, ends_apart, is_mpi;
-    bool is_guessed; /* its parts were paired by their order in imported traces */
-} gw_clock_evidence_group;
-
-/* Start one as {0}. */
-typedef struct {
-    GW_VEC(gw_clock_evidence_group) groups; /* as the matcher numbers them */
-    GW_VEC(gw_clock_party) parties;
-    GW_VEC(uint32_t) places; /* each party's group */
-    GW_VEC(gw_clock_meeting) meetings;
+    const int32_t *clocks; /* of each process */
+    pthread_mutex_t lock;  /* for the rest */
+    gw_meeting_sample sample;
     bool anchored; /* some part's key rests on more than its order in an imported window */
-    int64_t init;  /* MPI_Init's group plus 1, or 0 */
+    /* MPI_Init, or the set-up that stands in for it where recording began later. */
+    int64_t init_row;
+    GW_VEC(gw_clock_party) init;
 } gw_clock_evidence;
 
-/* Adds a part of the matcher's `group`, with stamps of `clock`. */
-void gw_clock_evidence_add(gw_clock_evidence *evidence, const gw_operation_row *part, int64_t group,
-                           int32_t clock);
+/* `clocks` must outlive it. `length` is about that of the run, and the same for the whole team. */
+gw_clock_evidence gw_clock_evidence_start(const int32_t *clocks, size_t ranks, int64_t parts, int64_t length);
 
-/* Sets the clock's `set_out` if this is a part of MPI_Init, or of the set-up that stands in for it
- * where recording began later. */
-void gw_clock_evidence_note_init(gw_clock_evidence *evidence, const gw_operation_row *part,
-                                 int64_t group, gw_clock_input *clock);
+/* Gives a part its evidence, from the row that it describes. */
+void gw_clock_evidence_describe(const gw_operation_row *row, gw_match_part *part);
 
-/* Says that the group's ends need not coincide, as when a kernel carries it along with others. */
-void gw_clock_evidence_part_ends(gw_clock_evidence *evidence, int64_t group);
+/* Says that its group's ends need not coincide, as when a kernel carries it along with others. */
+void gw_clock_evidence_part_ends(gw_match_part *part);
 
-/* Leaves in `meetings` and `parties` the groups that span clocks and agree. A guessed one that
- * disagrees stays: it is a wrong match, and the fit must see those to refuse a run full of them. */
-void gw_clock_evidence_finish(gw_clock_evidence *evidence, const gw_matcher *matcher);
+/* Adds the groups that span clocks and agree. A guessed one that disagrees is added too: it is a
+ * wrong match, and the fit must see those to refuse a run full of them. For several threads. */
+void gw_clock_evidence_add(gw_clock_evidence *evidence, const gw_matcher *matcher);
 
+/* What arrives is added. */
+void gw_clock_evidence_carry(gw_clock_evidence *evidence, gw_parcel *parcel);
+
+/* Sets the clocks' `set_out`. The caller frees the problem's `meetings` and `parties`. */
+gw_clock_problem gw_clock_evidence_pose(gw_clock_evidence *evidence, gw_clock_input *clocks,
+                                        size_t clock_count);
 void gw_clock_evidence_free(gw_clock_evidence *evidence);
 
 #endif

@@ -4,88 +4,102 @@
 
 #include "base/intern.h"
 #include "format/operation.h"
-#include "merge/operations.h"
+#include "merge/matching.h"
 #include "merge/pass.h"
 #include "merge/progress.h"
-#include "merge/shares.h"
+#include "team/team.h"
 
 /* From the C++ runtime, whose header is not C. */
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
 
 enum {
-    MAX_MANGLED = 4096, /* the demangler works on the stack */
-    PARTS_AT_ONCE = 4096,
+    MAX_MANGLED = 4096,      /* the demangler works on the stack */
     MAX_RANK_TEXT = 1 << 30, /* bytes */
 };
 
 typedef struct {
     gw_merge *merge;
+    gw_matching *matching;
     gw_strings mangled;
     GW_VEC(int64_t) demangled; /* for each of those, its number in the run */
     gw_map seen_members;
-    gw_parcel *parcel; /* what a member other than the leader delivers into */
 } gathering;
 
+/* What the leader is told. A text, or a member's row, follows it. */
 typedef struct {
-    size_t trace; /* among the rank's, as below */
-    int64_t number;
-    char *text;
-} own_text;
+    enum {
+        TEXT,
+        MEMBER,
+        USED_COMMUNICATOR
+    } kind;
+    uint32_t trace;
+    int64_t number; /* of the text; or the identity */
+    int64_t library;
+    gw_trace_text text;
+} item;
 
+/* One rank while it is read. */
 typedef struct {
-    size_t trace;
-    gw_member_row row;
-} own_member;
+    const gw_merge *merge;
+    gw_outbox *out;
+    gw_operations operations;
+    gw_map used_communicators;
+} reading;
 
-typedef struct {
-    gw_operation_row row;
-    int64_t kernel; /* in `kernels`, or GW_NULL */
-} own_part;
-
-/* What one rank has to deliver. */
-typedef struct {
-    gw_merge_rank *rank;
-    int64_t operations;
-    GW_VEC(own_text) texts;
-    GW_VEC(own_member) members;
-    GW_VEC(own_part) parts;
-    gw_carriers kernels; /* once used, each one's `number` is its first operation's group */
-} harvest;
-
-static size_t read_text_block(harvest *found, gw_reader *reader, const gw_block *block)
+static gw_parcel *tell(reading *own, const gw_trace *trace, item told)
 {
-    gw_trace *trace = block->trace;
-    const char *text = gw_reader_texts(reader, block);
-    for (int64_t number = block->header.first; text && number <= block->header.last; number++) {
-        while ((int64_t)trace->texts.count <= number)
-            gw_push(&trace->texts, (gw_trace_text){.number = -1});
-        trace->texts.items[number].names_nccl = gw_kernel_is_nccl(text);
-        gw_push(&found->texts,
-                (own_text){(size_t)(trace - found->rank->traces), number, gw_copy_text(text)});
-        text += strlen(text) + 1;
-    }
-    return text ? block->header.raw_size : 0;
+    gw_parcel *parcel = gw_outbox_item(own->out);
+    told.trace = trace ? (uint32_t)(trace - own->merge->traces.items) : 0;
+    gw_carry(parcel, &told);
+    return parcel;
 }
 
-static void read_texts(harvest *found, gw_reader *reader)
+static gw_trace_text *text_at(gw_trace *trace, int64_t number)
 {
+    while ((int64_t)trace->texts.count <= number)
+        gw_push(&trace->texts, (gw_trace_text){.number = -1});
+    return &trace->texts.items[number];
+}
+
+static void classify_text(reading *own, gw_trace *trace, int64_t number, const char *text)
+{
+    (void)own;
+    text_at(trace, number)->names_nccl = gw_kernel_is_nccl(text);
+}
+
+static void tell_text(reading *own, gw_trace *trace, int64_t number, const char *text)
+{
+    gw_parcel *parcel =
+        tell(own, trace, (item){TEXT, .number = number, .text = *text_at(trace, number)});
+    gw_carry_text(parcel, (char **)&text);
+}
+
+static void each_text(reading *own, void (*see)(reading *, gw_trace *, int64_t, const char *))
+{
+    gw_reader *reader = own->operations.reader;
     size_t size = 0;
-    GW_EACH (block, &reader->string_blocks)
-        if (size < MAX_RANK_TEXT)
-            size += read_text_block(found, reader, block);
-        else
+    GW_EACH (block, &reader->string_blocks) {
+        if (size >= MAX_RANK_TEXT)
             block->trace->damaged_at = gw_known_or(block->trace->damaged_at, block->offset);
+        const char *text = size < MAX_RANK_TEXT ? gw_reader_texts(reader, block) : NULL;
+        size += text ? block->header.raw_size : 0;
+        for (int64_t number = block->header.first; text && number <= block->header.last; number++) {
+            see(own, block->trace, number, text);
+            text += strlen(text) + 1;
+        }
+    }
 }
 
 static void see_kernel(void *context, gw_trace *trace, const void *row)
 {
+    reading *own = context;
     const gw_kernel_row *kernel = row;
     if ((uint64_t)kernel->name >= trace->texts.count)
         return;
     gw_trace_text *name = &trace->texts.items[kernel->name];
     name->names_kernel = true;
-    if (name->names_nccl)
-        gw_carriers_add_kernel(&((harvest *)context)->kernels, kernel, (int64_t)trace->owner, 0);
+    if (name->names_nccl && own->merge->clocks.count > 1)
+        gw_operations_add_kernel(&own->operations, kernel, (int64_t)trace->owner, 0);
 }
 
 /* Their functions are demangled like kernels. */
@@ -99,9 +113,40 @@ static void see_frame(void *context, gw_trace *trace, const void *row)
 
 static void see_member(void *context, gw_trace *trace, const void *row)
 {
-    harvest *found = context;
-    gw_push(&found->members,
-            (own_member){(size_t)(trace - found->rank->traces), *(const gw_member_row *)row});
+    gw_carry_bytes(tell(context, trace, (item){.kind = MEMBER}), (void *)row,
+                   sizeof(gw_member_row));
+}
+
+static void see_communicator(void *context, const gw_operation_row *row)
+{
+    reading *own = context;
+    size_t known = own->used_communicators.count;
+    if (gw_map_number(&own->used_communicators, (uint64_t)row->communicator) == known)
+        tell(own, NULL,
+             (item){USED_COMMUNICATOR, .number = row->communicator, .library = row->library});
+}
+
+static void read_ranks(void *context, gw_rank_span ranks, gw_outbox *out, bool alone)
+{
+    gathering *shared = context;
+    GW_EACH (rank, &ranks) {
+        gw_reader reader;
+        gw_reader_open(&reader, rank->traces, rank->trace_count);
+        if (alone)
+            gw_reader_spread(&reader);
+        reading own = {shared->merge, out,
+                       .operations = {.reader = &reader, .first_process = rank->traces->owner}};
+        each_text(&own, classify_text);
+        gw_reader_visit(&reader, GW_KERNELS, see_kernel, &own);
+        gw_reader_visit(&reader, GW_FRAMES, see_frame, NULL);
+        gw_progress_add(rank->rows[GW_KERNELS]);
+        each_text(&own, tell_text);
+        gw_reader_visit(&reader, GW_MEMBERS, see_member, &own);
+        gw_matching_add_rank(shared->matching, rank, &own.operations, see_communicator, &own);
+        gw_operations_close(&own.operations);
+        gw_map_free(&own.used_communicators);
+        gw_reader_close(&reader);
+    }
 }
 
 static int64_t number_kernel_name(gathering *shared, const char *name)
@@ -121,13 +166,6 @@ static int64_t number_kernel_name(gathering *shared, const char *name)
     return shared->demangled.items[known];
 }
 
-static void deliver_text(gathering *shared, gw_trace *trace, const own_text *own)
-{
-    gw_trace_text *text = &trace->texts.items[own->number];
-    text->number = (int32_t)(text->names_kernel ? number_kernel_name(shared, own->text)
-                                                : gw_merge_text(shared->merge, own->text));
-}
-
 /* Also for one whose member records were lost. */
 static int64_t number_communicator(gw_merge *merge, int64_t identity, int64_t library)
 {
@@ -144,7 +182,7 @@ static int64_t number_communicator(gw_merge *merge, int64_t identity, int64_t li
     return (int64_t)number;
 }
 
-static void deliver_member(gathering *shared, const gw_trace *trace, gw_member_row *member)
+static void take_member(gathering *shared, const gw_trace *trace, gw_member_row *member)
 {
     gw_stream_translate(trace, GW_MEMBERS, (int64_t *)member, 1);
     int64_t number = number_communicator(shared->merge, member->identity, member->library);
@@ -163,120 +201,25 @@ static void deliver_member(gathering *shared, const gw_trace *trace, gw_member_r
         communicator->row.name = member->name;
 }
 
-static void deliver_part(gw_merge *merge, gw_operation_row *part, gw_carrier *kernel)
-{
-    part->communicator = number_communicator(merge, part->communicator, part->library);
-    int64_t group = gw_matcher_add(&merge->matcher, part);
-    if (group == GW_NULL || merge->clocks.count == 1)
-        return;
-    int32_t clock = merge->processes.items[part->process].clock;
-    gw_clock_evidence_add(&merge->evidence, part, group, clock);
-    gw_clock_evidence_note_init(&merge->evidence, part, group, &merge->clocks.items[clock]);
-    if (kernel && kernel->used) {
-        gw_clock_evidence_part_ends(&merge->evidence, kernel->number);
-        gw_clock_evidence_part_ends(&merge->evidence, group);
-    } else if (kernel) {
-        kernel->used = true;
-        kernel->number = group;
-    }
-}
-
-static void deliver_so_far(gathering *shared, harvest *found)
-{
-    gw_trace *traces = found->rank->traces;
-    GW_EACH (text, &found->texts) {
-        deliver_text(shared, &traces[text->trace], text);
-        free(text->text);
-    }
-    GW_EACH (member, &found->members)
-        deliver_member(shared, &traces[member->trace], &member->row);
-    GW_EACH (part, &found->parts)
-        deliver_part(shared->merge, &part->row,
-                     part->kernel == GW_NULL ? NULL : &found->kernels.items[part->kernel]);
-    found->texts.count = found->members.count = found->parts.count = 0;
-}
-
-static int64_t weigh(const gw_merge_rank *rank)
-{
-    return rank->rows[GW_OPERATIONS] * (int64_t)(sizeof(own_part) + sizeof(gw_carrier));
-}
-
-static void *prepare(void *context, gw_merge_rank *rank, bool alone)
+static gw_status take_item(void *context, gw_parcel *parcel)
 {
     gathering *shared = context;
-    harvest *found = gw_allocate(1, sizeof *found);
-    found->rank = rank;
-    gw_reader reader;
-    gw_reader_open(&reader, rank->traces, rank->trace_count);
-    if (alone)
-        gw_reader_spread(&reader);
-    read_texts(found, &reader);
-    gw_reader_visit(&reader, GW_MEMBERS, see_member, found);
-    gw_reader_visit(&reader, GW_FRAMES, see_frame, NULL);
-    gw_reader_visit(&reader, GW_KERNELS, see_kernel, found);
-    gw_progress_add(rank->rows[GW_KERNELS]);
-
-    gw_operations operations;
-    gw_carriers no_calls = {0};
-    gw_operations_open(&operations, &reader, &found->kernels, &no_calls);
-    gw_carrier *kernel;
-    for (const gw_operation_row *row; (row = gw_operations_next(&operations, &kernel));) {
-        gw_push(&found->parts, (own_part){*row, kernel ? kernel - found->kernels.items : GW_NULL});
-        found->operations++;
-        if (alone && !shared->parcel && found->parts.count == PARTS_AT_ONCE)
-            deliver_so_far(shared, found);
-    }
-    gw_operations_close(&operations);
-    gw_reader_close(&reader);
-    return found;
-}
-
-static void carry_harvest(harvest *found, gw_parcel *parcel)
-{
-    for (size_t i = 0; i < found->rank->trace_count; i++)
-        gw_carry_vector(parcel, &found->rank->traces[i].texts);
-    gw_carry(parcel, &found->operations);
-    gw_carry_vector(parcel, &found->texts);
-    GW_EACH (text, &found->texts)
-        gw_carry_text(parcel, &text->text);
-    gw_carry_vector(parcel, &found->members);
-    gw_carry_vector(parcel, &found->parts);
-    gw_carry_vector(parcel, &found->kernels);
-}
-
-static gw_status deliver(void *context, void *prepared)
-{
-    gathering *shared = context;
-    harvest *found = prepared;
-    if (shared->parcel)
-        carry_harvest(found, shared->parcel);
-    else
-        deliver_so_far(shared, found);
-    found->rank->rows[GW_OPERATIONS] = found->operations;
-    GW_EACH (text, &found->texts)
-        free(text->text);
-    free(found->texts.items);
-    free(found->members.items);
-    free(found->parts.items);
-    free(found->kernels.items);
-    free(found);
-    return GW_OK;
-}
-
-static gw_status gather_span(void *context, gw_rank_span ranks, gw_parcel *parcel)
-{
-    ((gathering *)context)->parcel = parcel;
-    return gw_merge_each_rank(ranks, &(gw_merge_pass){weigh, prepare, deliver}, context);
-}
-
-static gw_status take_span(void *context, gw_rank_span ranks, gw_parcel *parcel)
-{
-    GW_EACH (rank, &ranks) {
-        harvest *found = gw_allocate(1, sizeof *found);
-        found->rank = rank;
-        carry_harvest(found, parcel);
-        gw_progress_add(rank->rows[GW_KERNELS] + rank->rows[GW_OPERATIONS]);
-        deliver(context, found);
+    item told;
+    gw_carry(parcel, &told);
+    gw_trace *trace = &shared->merge->traces.items[told.trace];
+    if (told.kind == TEXT) {
+        char *text = NULL;
+        gw_carry_text(parcel, &text);
+        told.text.number = (int32_t)(told.text.names_kernel ? number_kernel_name(shared, text)
+                                                            : gw_merge_text(shared->merge, text));
+        *text_at(trace, told.number) = told.text;
+        free(text);
+    } else if (told.kind == MEMBER) {
+        gw_member_row member;
+        gw_carry(parcel, &member);
+        take_member(shared, trace, &member);
+    } else {
+        number_communicator(shared->merge, told.number, told.library);
     }
     return GW_OK;
 }
@@ -285,15 +228,14 @@ void gw_gather(gw_merge *merge)
 {
     int64_t rows = 0;
     GW_EACH (rank, &merge->ranks)
-        rows += rank->rows[GW_KERNELS] + rank->rows[GW_OPERATIONS];
-    gw_progress_step("matching operations", rows);
+        if (rank->member == gw_team_member())
+            rows += rank->rows[GW_KERNELS] + rank->rows[GW_OPERATIONS];
+    gw_progress_step("reading operations", rows);
 
-    gathering shared = {.merge = merge};
-    gw_shares_work(merge, gather_span, take_span, &shared);
+    gathering shared = {.merge = merge, .matching = gw_matching_start(merge)};
+    gw_merge_run_pass(merge, &(gw_merge_pass){read_ranks, take_item}, &shared);
     gw_strings_free(&shared.mangled);
     free(shared.demangled.items);
     gw_map_free(&shared.seen_members);
-
-    gw_matcher_finish(&merge->matcher);
-    gw_clock_evidence_finish(&merge->evidence, &merge->matcher);
+    gw_matching_finish(shared.matching);
 }

@@ -4,9 +4,9 @@
 
 #include "merge/state.h"
 
-/* Numbers the run's texts and communicators, matches its operations and collects the evidence for
- * its clocks. The numbering does not depend on how many cores or members there are. Called by
- * the whole team; only the leader gets the results. */
+/* Numbers the run's texts and communicators, matches its operations and fits its clocks. The
+ * results do not depend on how many cores or members there are. Called by the whole team; only the
+ * leader gets them, but for the matches. */
 void gw_gather(gw_merge *merge);
 
 #endif

@@ -1,40 +1,62 @@
 /* Pairs the ranks' parts of each operation, by key alone. Pure: no files, no clocks.
  *
  * A collective's key is its communicator, ordinal and round; a message's also has its two ends and
- * its tag. The parts with one key form a group. Memory grows with the groups, not with the parts.
- */
+ * its tag. The parts with one key form a group. The order of the parts makes no difference. */
 #ifndef GW_MERGE_MATCH_H
 #define GW_MERGE_MATCH_H
 
 #include "base/vector.h"
 #include "format/schema.h"
-#include "team/parcel.h"
 
-typedef struct gw_match_group gw_match_group;
-
-/* Start one as {0}. */
 typedef struct {
+    int64_t communicator, ordinal, round, tag;
+    int32_t sender, receiver; /* -1 in a collective */
+} gw_match_key;
+
+/* What matching and the clock fit need of an operation's row. A record for merge/deltas.h. */
+typedef struct {
+    gw_match_key key;
+    int64_t bytes;
+    int32_t member, root; /* of a collective; -1 if not known */
+    uint8_t kind;
+    bool must_agree_on_size;
+    uint16_t evidence; /* merge/evidence.c's, as are `end` and `length` */
+    int32_t process;
+    int64_t row;    /* differs for all parts */
+    int64_t origin; /* the caller's own */
+    int64_t end, length;
+} gw_match_part;
+
+/* Sets all but `row`, `origin` and the evidence. False if the key is incomplete. */
+bool gw_match_describe(const gw_operation_row *row, gw_match_part *part);
+
+/* Equal for a few operations in a row, whose parts then differ little. */
+uint64_t gw_match_neighbourhood(const gw_match_key *key);
+
+enum {
+    GW_NO_PART = UINT32_MAX
+};
+
+typedef struct {
+    uint32_t first; /* the part with the lowest row */
+    uint32_t head;  /* the list of all its parts begins here */
+    bool matched;   /* some part has a partner */
+    bool disagrees; /* on kind, size or root */
+} gw_match_group;
+
+typedef struct {
+    uint32_t group, next; /* part of that group, or GW_NO_PART */
+} gw_match_link;
+
+/* Start one as {0}. It may be filled again and again. */
+typedef struct {
+    GW_VEC(gw_match_part) parts;
     GW_VEC(gw_match_group) groups;
-    uint32_t *slots; /* a hash table of group numbers, plus one */
-    size_t slot_count;
-    int64_t disagreements; /* matches whose parts disagree, once it is finished */
+    gw_match_link *links; /* for each part */
 } gw_matcher;
 
-/* Returns the part's group, numbered from 0 as they come up; GW_NULL if its key is incomplete. */
-int64_t gw_matcher_add(gw_matcher *matcher, const gw_operation_row *part);
-
-/* Ends the adding, and numbers from 0 the groups in which parts have a partner. */
-void gw_matcher_finish(gw_matcher *matcher);
-
-/* That number for a part that was added, or GW_NULL. May be called from several threads. */
-int64_t gw_matcher_find(const gw_matcher *matcher, const gw_operation_row *part);
-
-/* Whether the group's parts have partners, and agree on kind, size and root. */
-bool gw_matcher_agrees(const gw_matcher *matcher, int64_t group);
-
-/* A finished matcher, into an empty one. */
-void gw_matcher_carry(gw_matcher *matcher, gw_parcel *parcel);
-
+/* Makes the groups of `parts`. */
+void gw_matcher_group(gw_matcher *matcher);
 void gw_matcher_free(gw_matcher *matcher);
 
 #endif

@@ -1,5 +1,7 @@
 #include "merge/merge.h"
 
+#include <inttypes.h>
+#include <malloc.h>
 #include <string.h>
 
 #include "base/temporary.h"
@@ -9,31 +11,18 @@
 #include "merge/gather.h"
 #include "merge/inputs.h"
 #include "merge/listing.h"
+#include "merge/matching.h"
 #include "merge/progress.h"
 #include "merge/roster.h"
+#include "merge/scratch.h"
 #include "merge/shares.h"
 #include "merge/warnings.h"
 #include "merge/write.h"
 #include "team/team.h"
 
-static void fit_clocks(gw_merge *merge)
-{
-    gw_progress_step("aligning clocks", 0);
-    merge->models =
-        gw_clock_fit(&(gw_clock_problem){.clocks = merge->clocks.items,
-                                         .clock_count = merge->clocks.count,
-                                         .meetings = merge->evidence.meetings.items,
-                                         .meeting_count = merge->evidence.meetings.count,
-                                         .parties = merge->evidence.parties.items,
-                                         .paired_by_order = !merge->evidence.anchored});
-    gw_clock_evidence_free(&merge->evidence);
-}
-
 static gw_status write_records(gw_merge *merge, gw_run *run)
 {
     gw_gather(merge);
-    if (gw_team_leads())
-        fit_clocks(merge);
     gw_shares_brief(merge);
     GW_EACH (trace, &merge->traces)
         trace->model = &merge->models[merge->processes.items[trace->owner].clock];
@@ -90,18 +79,25 @@ static int64_t attempt_of(const gw_traces *traces, const char *name)
 
 static gw_status choose_traces(gw_merge *merge, const gw_merge_request *request)
 {
-    int64_t attempt = request->attempt, records = 0;
+    int64_t attempt = request->attempt, records = 0, operations = 0;
     if (request->trace && !(attempt = attempt_of(&merge->traces, request->trace)))
         return gw_fail("--attempt: no attempt in %s has a trace named %s; name another, or give "
                        "the attempt's number",
                        request->operands[0], request->trace);
     if (gw_choose_attempt(&merge->traces, attempt, &merge->notes) != GW_OK)
         return GW_FAILED;
-    GW_EACH (trace, &merge->traces)
+    GW_EACH (trace, &merge->traces) {
         for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
             records += trace->rows[kind];
+        operations += trace->rows[GW_OPERATIONS];
+    }
     if (request->most_records && records > request->most_records)
         return gw_fail("%s", "");
+    if (operations > GW_MOST_OPERATIONS)
+        return gw_fail("%s holds %" PRId64 " operations, and a merge takes %" PRId64
+                       " at most; the "
+                       "traces are kept, so look at a part with gpuwrap-report --from and --to",
+                       request->operands[0], operations, GW_MOST_OPERATIONS);
     return GW_OK;
 }
 
@@ -133,7 +129,10 @@ gw_status gw_merge_traces(const gw_merge_request *request, gw_run **run)
                       .views = gw_allocate((size_t)gw_team_size(), sizeof *merge.views)};
     gw_run *made = NULL;
     char *elsewhere = gw_format("%s/", temporary_folder());
-    const char *scratch = gw_temporary_beside(request->output ? request->output : elsewhere);
+    bool has_output = request->output && gw_team_leads();
+    const char *scratch = gw_temporary_beside(has_output ? request->output : elsewhere);
+    gw_scratch_place(scratch,
+                     has_output ? "choose another place with -o" : "set TMPDIR to another folder");
     free(elsewhere);
     gw_status status = find_ranks(&merge, request, scratch);
     if (status == GW_OK)
@@ -148,6 +147,7 @@ gw_status gw_merge_traces(const gw_merge_request *request, gw_run **run)
     if (status == GW_OK && made)
         status = gw_run_seal(made, &merge.strings);
     gw_merge_free(&merge);
+    malloc_trim(0); /* the analysis follows, and cannot use what other threads have freed */
     if (status == GW_OK)
         *run = made;
     else

@@ -1,83 +1,52 @@
 #include "merge/operations.h"
 
-#include "base/search.h"
-
-void gw_carriers_add_kernel(gw_carriers *carriers, const gw_kernel_row *kernel, int64_t process,
-                            int64_t number)
+static void add(gw_carriers_by_process *all, size_t process, const gw_carrier *carrier)
 {
-    if (gw_stamp_is_sound(kernel->start) && gw_stamp_is_sound(kernel->end))
-        gw_push(carriers,
-                (gw_carrier){.key = {kernel->correlation, gw_known_or(kernel->graph_node, 0)},
-                             .start = kernel->start,
-                             .end = gw_max(kernel->start, kernel->end),
-                             .number = number,
-                             .process = (int32_t)process});
+    while (all->count <= process)
+        gw_push(all, NULL);
+    if (!all->items[process])
+        all->items[process] = gw_carriers_new();
+    gw_carriers_add(all->items[process], carrier);
 }
 
-void gw_carriers_add_call(gw_carriers *carriers, const gw_mpi_call_row *call, int64_t number)
+void gw_operations_add_kernel(gw_operations *operations, const gw_kernel_row *kernel,
+                              int64_t process, int64_t number)
 {
-    gw_push(carriers, (gw_carrier){.key = {call->start, call->thread},
-                                   .start = call->start,
-                                   .end = call->end,
-                                   .number = number,
-                                   .process = (int32_t)call->process});
+    if (!gw_stamp_is_sound(kernel->start) || !gw_stamp_is_sound(kernel->end))
+        return;
+    int64_t end = gw_max(kernel->start, kernel->end);
+    if (operations->kernel_count % 8 == 0)
+        gw_push(&operations->used, 0);
+    add(&operations->kernels, (size_t)process - operations->first_process,
+        &(gw_carrier){kernel->correlation, gw_known_or(kernel->graph_node, 0), end,
+                      end - kernel->start, number, (int64_t)operations->kernel_count++});
 }
 
-static int compare_keys(const gw_carrier *a, const gw_carrier *b)
+void gw_operations_add_call(gw_operations *operations, const gw_mpi_call_row *call, int64_t number)
 {
-    if (a->key[0] != b->key[0])
-        return gw_compare(a->key[0], b->key[0]);
-    return a->key[1] != b->key[1] ? gw_compare(a->key[1], b->key[1])
-                                  : gw_compare(a->process, b->process);
+    add(&operations->calls, (size_t)call->process - operations->first_process,
+        &(gw_carrier){call->start, call->thread, call->end, .number = number});
 }
 
-static int compare_carriers(const void *left, const void *right)
+static void tie(gw_operations *operations, gw_operation_row *row)
 {
-    const gw_carrier *a = left, *b = right;
-    int order = compare_keys(a, b);
-    return order ? order : gw_compare(a->end, b->end);
-}
-
-static void sort_carriers(gw_carriers *carriers)
-{
-    for (size_t i = 1; i < carriers->count; i++)
-        if (compare_carriers(&carriers->items[i - 1], &carriers->items[i]) > 0) {
-            gw_sort(carriers->items, carriers->count, sizeof *carriers->items, compare_carriers);
-            return;
-        }
-}
-
-/* Correlation ids wrap, and a clock may give two calls one start. So of those with the wanted key
- * this takes the first that does not end before the wanted end, or else the last. */
-static gw_carrier *find_carrier(gw_carriers *carriers, const gw_carrier *wanted)
-{
-    if (wanted->key[0] == GW_NULL)
-        return NULL;
-    size_t low =
-        GW_SKIP_WHILE(i, 0, carriers->count, compare_carriers(&carriers->items[i], wanted) < 0);
-    if (low < carriers->count && compare_keys(&carriers->items[low], wanted) == 0)
-        return &carriers->items[low];
-    return low > 0 && compare_keys(&carriers->items[low - 1], wanted) == 0
-               ? &carriers->items[low - 1]
-               : NULL;
-}
-
-static gw_carrier *tie(gw_operations *operations, gw_operation_row *row)
-{
-    gw_carrier wanted = {.key = {row->interval_start, row->thread},
-                         .end = gw_known_or(row->end, row->posted),
-                         .process = (int32_t)row->process};
-    if (row->library != GW_LIBRARY_NCCL)
-        return find_carrier(operations->calls, &wanted);
-
-    wanted.key[0] = row->correlation;
-    wanted.key[1] = gw_known_or(row->graph_node, 0);
-    gw_carrier *kernel = find_carrier(operations->kernels, &wanted);
-    if (kernel) {
-        row->start = row->interval_start = kernel->start;
-        row->end = kernel->end;
+    bool is_nccl = row->library == GW_LIBRARY_NCCL;
+    const gw_carriers_by_process *all = is_nccl ? &operations->kernels : &operations->calls;
+    size_t process = (size_t)row->process - operations->first_process;
+    gw_carrier found = {is_nccl ? row->correlation : row->interval_start,
+                        is_nccl ? gw_known_or(row->graph_node, 0) : row->thread,
+                        .end = gw_known_or(row->end, row->posted)};
+    bool is_found = found.key != GW_NULL && process < all->count && all->items[process] &&
+                    gw_carriers_find(all->items[process], &found);
+    row->interval = is_found ? found.number : GW_NULL;
+    operations->kernel = is_found && is_nccl ? found.serial : GW_NULL;
+    operations->shares_kernel =
+        is_found && is_nccl && gw_operations_used(operations, (size_t)found.serial);
+    if (is_found && is_nccl) {
+        operations->used.items[found.serial / 8] |= 1U << found.serial % 8;
+        row->start = row->interval_start = found.end - found.length;
+        row->end = found.end;
     }
-    return kernel;
 }
 
 static bool equal_or_open(int64_t pending, int64_t finished)
@@ -112,17 +81,10 @@ static void read_moment(gw_operations *operations)
         gw_push(&operations->posted, *(const gw_operation_row *)stream->row);
 }
 
-void gw_operations_open(gw_operations *operations, gw_reader *reader, gw_carriers *kernels,
-                        gw_carriers *calls)
+gw_operation_row *gw_operations_next(gw_operations *operations)
 {
-    *operations = (gw_operations){.kernels = kernels, .calls = calls};
-    sort_carriers(kernels);
-    sort_carriers(calls);
-    gw_stream_open(&operations->stream, reader, GW_OPERATIONS);
-}
-
-gw_operation_row *gw_operations_next(gw_operations *operations, gw_carrier **carrier)
-{
+    if (!operations->stream.reader)
+        gw_stream_open(&operations->stream, operations->reader, GW_OPERATIONS);
     gw_operation_row *row;
     do {
         if (operations->next == operations->posted.count)
@@ -131,12 +93,22 @@ gw_operation_row *gw_operations_next(gw_operations *operations, gw_carrier **car
             return NULL;
         row = &operations->posted.items[operations->next++];
     } while (was_finished(operations, row));
-    *carrier = tie(operations, row);
+    tie(operations, row);
     return row;
+}
+
+static void free_carriers(gw_carriers_by_process *all)
+{
+    GW_EACH (carriers, all)
+        gw_carriers_free(*carriers);
+    free((void *)all->items);
 }
 
 void gw_operations_close(gw_operations *operations)
 {
     gw_stream_close(&operations->stream);
+    free_carriers(&operations->kernels);
+    free_carriers(&operations->calls);
+    free(operations->used.items);
     free(operations->posted.items);
 }

@@ -1,45 +1,44 @@
-/* One rank's finished rows on their way into the run file. */
+/* A span's finished rows on their way into the run file. Whoever reads the ranks also compresses
+ * their rows, in slabs that are expected to be the file's chunks. A wrong expectation, as after
+ * damage, only costs the leader time. */
 #ifndef GW_MERGE_OUTPUT_H
 #define GW_MERGE_OUTPUT_H
 
-#include "merge/shipment.h"
-#include "merge/state.h"
+#include <string.h>
 
-/* What the ranks of a span share. */
-typedef struct {
-    gw_merge *merge;
-    gw_run *run;           /* the leader's */
-    gw_shipment *shipment; /* the other members' */
-    gw_status status;
-    int64_t first_kernel, first_call; /* the rows at which the rank whose turn it is begins */
-} gw_destination;
+#include "format/run_slab.h"
+#include "merge/outbox.h"
 
 typedef struct {
-    int64_t *rows;
-    size_t held, capacity;
-    int64_t count; /* all so far */
+    int64_t *rows; /* the latest few */
+    size_t held, room;
+    int64_t next_row; /* in the run file, as expected */
+    gw_slab_maker *maker;
 } gw_rank_output_table;
 
+/* Start one with `out`, and each table's `next_row`. */
 typedef struct {
-    gw_destination *destination;
-    gw_merge_rank *rank;
-    bool has_turn; /* so that it need not hold all its rows */
+    gw_outbox *out;
     gw_rank_output_table tables[GW_KIND_COUNT];
 } gw_rank_output;
 
-/* Stores rows, or ships them to the leader. Notes go to the merge's. */
-void gw_destination_add(gw_destination *to, gw_kind kind, const int64_t *rows, size_t count);
+void gw_rank_output_make_room(gw_rank_output *output, gw_kind kind);
 
-/* Moves operations' `interval` on by so many kernels or MPI calls. */
-void gw_shift_intervals(gw_operation_row *rows, size_t count, int64_t kernels, int64_t calls);
+/* Appends a copy of `row`, which may be changed until the next one of its kind is added. */
+static inline void *gw_rank_output_add(gw_rank_output *output, gw_kind kind, const void *row)
+{
+    gw_rank_output_table *table = &output->tables[kind];
+    if (table->held == table->room)
+        gw_rank_output_make_room(output, kind);
+    size_t width = gw_schemas[kind].column_count;
+    table->next_row++;
+    return memcpy(table->rows + table->held++ * width, row, width * sizeof *table->rows);
+}
 
-gw_rank_output *gw_rank_output_new(gw_destination *destination, gw_merge_rank *rank, bool has_turn);
+/* Packs what is left. */
+void gw_rank_output_finish(gw_rank_output *output);
 
-/* Appends a copy of `row`, which may be changed until the next one of its kind is added. An
- * operation's `interval` counts from the rank's own first row. */
-void *gw_rank_output_add(gw_rank_output *output, gw_kind kind, const void *row);
-
-/* Writes what is left, when the rank's turn has come, and frees it. */
-gw_status gw_rank_output_finish(gw_rank_output *output);
+/* An item of the outbox is a gw_kind and then this. What arrives is the caller's to free. */
+void gw_carry_slab(gw_parcel *parcel, gw_slab *slab);
 
 #endif

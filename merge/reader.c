@@ -140,12 +140,15 @@ static void find_blocks(gw_reader *reader, gw_trace *trace)
     if (!switch_to(reader, trace))
         return;
     gw_block block = {.trace = trace, .offset = GW_GWT_HEADER_SIZE};
-    int64_t last_payload = block.offset;
+    int64_t last_payload = block.offset, rows[GW_KIND_COUNT] = {0};
     while (block.offset != trace->size && find_next(reader, &block, last_payload)) {
-        if (block.header.kind == GW_GWT_STRINGS)
+        if (block.header.kind == GW_GWT_STRINGS) {
             gw_push(&reader->string_blocks, block);
-        else if (block.header.kind < GW_KIND_COUNT)
+        } else if (block.header.kind < GW_KIND_COUNT) {
+            block.first_row = rows[block.header.kind];
+            rows[block.header.kind] += block.header.rows;
             gw_push(&reader->blocks[block.header.kind], block);
+        }
         last_payload = block.offset + GW_GWT_BLOCK_HEADER_SIZE;
         block.offset = end_of(&block);
     }

@@ -9,15 +9,20 @@
 
 typedef struct {
     gw_trace *trace;
-    int64_t offset; /* of its header */
+    int64_t offset;    /* of its header */
+    int64_t first_row; /* among those of its kind in its trace */
     gw_gwt_block header;
 } gw_block;
 
 typedef GW_VEC(gw_block) gw_blocks;
 
+typedef void gw_match_filler(void *context, const gw_block *block, gw_operation_row *rows);
+
 /* For one thread at a time. Blocks are in the order of the traces, and of the bytes in each. */
 typedef struct gw_reader {
     gw_blocks blocks[GW_KIND_COUNT], string_blocks;
+    gw_match_filler *fill_matches; /* for its streams of operations; or NULL */
+    void *fill_context;
     gw_gwt_decoder *decoder;
     const gw_trace *open_trace;
     int descriptor;

@@ -29,10 +29,8 @@ static gw_status bring_to_leader(gw_merge_rank *rank, const char *scratch)
 
 static double work_of(const gw_merge_rank *rank)
 {
-    double rows = 1;
-    for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
-        rows += (double)rank->rows[kind];
-    return rows;
+    /* An operation is read twice, and is set aside in between. */
+    return (double)(1 + gw_merge_rank_rows(rank) + 2 * rank->rows[GW_OPERATIONS]);
 }
 
 typedef struct {
@@ -82,39 +80,6 @@ static bool next_span(gw_merge *merge, gw_rank_span *span)
     return span->count > 0;
 }
 
-/* All is done before anything is sent, since the leader may not get to this member for long. */
-static void work_for_leader(gw_merge *merge, gw_span_work *work, void *context)
-{
-    GW_VEC(gw_parcel) parcels = {0};
-    for (gw_rank_span span = {0}; next_span(merge, &span);)
-        if (span.items->member == gw_team_member()) {
-            gw_parcel parcel = {0};
-            work(context, span, &parcel);
-            gw_push(&parcels, parcel);
-        }
-    GW_EACH (parcel, &parcels)
-        gw_team_send(GW_LEADER, parcel);
-    free(parcels.items);
-}
-
-gw_status gw_shares_work(gw_merge *merge, gw_span_work *work, gw_span_work *take, void *context)
-{
-    if (!gw_team_leads()) {
-        work_for_leader(merge, work, context);
-        return GW_OK;
-    }
-    gw_status status = GW_OK;
-    for (gw_rank_span span = {0}; next_span(merge, &span);) {
-        bool own = span.items->member == GW_LEADER;
-        /* Received also after a failure, so that no member is left waiting. */
-        gw_parcel parcel = own ? (gw_parcel){0} : gw_team_receive(span.items->member);
-        if (status == GW_OK)
-            status = own ? work(context, span, NULL) : take(context, span, &parcel);
-        free(parcel.bytes);
-    }
-    return status;
-}
-
 static void carry_models(gw_merge *merge, gw_parcel *parcel)
 {
     merge->models =
@@ -130,9 +95,6 @@ static void carry_results(void *context, gw_parcel *parcel, int member)
     (void)member;
     gw_merge *merge = context;
     carry_models(merge, parcel);
-    gw_matcher_carry(&merge->matcher, parcel);
-    GW_EACH (rank, &merge->ranks)
-        gw_carry(parcel, &rank->rows[GW_OPERATIONS]);
     gw_carry_vector(parcel, &merge->communicators);
     for (size_t i = 0; parcel->arrived && i < merge->communicators.count; i++)
         gw_map_set(&merge->communicator_numbers,

@@ -27,7 +27,6 @@ void gw_merge_free(gw_merge *merge)
     free(merge->communicators.items);
     gw_map_free(&merge->communicator_numbers);
     free(merge->symbols.items);
-    gw_matcher_free(&merge->matcher);
-    gw_clock_evidence_free(&merge->evidence);
+    gw_matches_free(merge->matches);
     *merge = (gw_merge){0};
 }

@@ -1,9 +1,9 @@
-/* What the passes of a merge share. It grows with ranks, names and operations, never with kernels;
- * everything else is read from one rank's files when that rank's turn comes. */
+/* What the passes of a merge share. It grows with ranks and names, never with events; those are
+ * read from one rank's files when that rank's turn comes. */
 #ifndef GW_MERGE_STATE_H
 #define GW_MERGE_STATE_H
 
-#include "merge/evidence.h"
+#include "merge/matches.h"
 #include "merge/notes.h"
 #include "merge/trace.h"
 
@@ -29,10 +29,20 @@ typedef struct {
     size_t busiest;              /* process */
     int member;                  /* of the team, which reads it */
     int64_t rows[GW_KIND_COUNT]; /* in its traces; once gathered, only the operations that stay */
-    /* Found while it is written. */
-    gw_unpaired unmatched, without_kernel, without_operation;
-    int64_t nccl_kernels, nccl_operations;
+    int64_t first_rows[GW_KIND_COUNT]; /* in the run file, if no block is damaged */
+    struct {
+        gw_unpaired unmatched, without_kernel, without_operation;
+        int64_t nccl_kernels, nccl_operations;
+    } found; /* while it is written */
 } gw_merge_rank;
+
+static inline int64_t gw_merge_rank_rows(const gw_merge_rank *rank)
+{
+    int64_t rows = 0;
+    for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
+        rows += rank->rows[kind];
+    return rows;
+}
 
 /* Ranks that follow each other. */
 typedef struct {
@@ -61,9 +71,8 @@ typedef struct {
     GW_VEC(gw_merge_communicator) communicators;
     gw_map communicator_numbers; /* by identity */
     GW_VEC(gw_symbol_row) symbols;
-    gw_matcher matcher;
-    gw_clock_evidence evidence;
-
+    gw_matches *matches;
+    int64_t disagreements; /* matches whose parts disagree */
     gw_clock_model *models;
 } gw_merge;
 

@@ -122,6 +122,9 @@ static void load(void *context, gw_reader *worker, size_t index)
     next->rows = gw_reader_rows(worker, block);
     if (next->rows) {
         gw_stream_translate(block->trace, stream->kind, next->rows, block->header.rows);
+        if (stream->kind == GW_OPERATIONS && stream->reader->fill_matches)
+            stream->reader->fill_matches(stream->reader->fill_context, block,
+                                         (gw_operation_row *)next->rows);
         order_rows(stream->kind, next);
     }
 }

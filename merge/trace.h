@@ -33,7 +33,8 @@ typedef struct {
     int read_error; /* an errno */
 
     /* From the later passes. */
-    size_t owner; /* its process */
+    size_t owner;         /* its process */
+    int64_t first_origin; /* see merge/matches.h */
     GW_VEC(gw_trace_text) texts;
     const gw_clock_model *model;
 } gw_trace;

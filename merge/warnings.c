@@ -139,13 +139,13 @@ static void warn_of_unpaired(gw_merge *merge)
     tally unmatched = {0}, without_kernel = {0}, without_operation = {0}, undescribed = {0};
     GW_EACH (rank, &merge->ranks) {
         bool edges = has_edges(merge, rank);
-        add_to(&unmatched, rank, unexcused(rank->unmatched, any_edges));
-        int64_t lone_operations = unexcused(rank->without_kernel, edges);
+        add_to(&unmatched, rank, unexcused(rank->found.unmatched, any_edges));
+        int64_t lone_operations = unexcused(rank->found.without_kernel, edges);
         int64_t lone_kernels =
-            rank->nccl_operations ? unexcused(rank->without_operation, edges) : 0;
+            rank->found.nccl_operations ? unexcused(rank->found.without_operation, edges) : 0;
         add_to(&without_kernel, rank, lone_operations);
         add_to(&without_operation, rank, lone_kernels);
-        add_to(&undescribed, rank, rank->nccl_operations ? 0 : rank->nccl_kernels);
+        add_to(&undescribed, rank, rank->found.nccl_operations ? 0 : rank->found.nccl_kernels);
         mark_if_lacking(merge, rank, lone_operations + lone_kernels);
     }
     gw_notes *notes = &merge->notes;
@@ -188,10 +188,10 @@ void gw_warnings_add(gw_merge *merge)
     warn_of_missing_ranks(merge);
     warn_of_processes(merge);
     warn_of_unpaired(merge);
-    if (merge->matcher.disagreements)
+    if (merge->disagreements)
         gw_notes_add(&merge->notes, GW_NOTE_WARNING, GW_NULL,
                      "matched operations whose parts disagree on kind, size or root: %" PRId64,
-                     merge->matcher.disagreements);
+                     merge->disagreements);
     warn_of_clocks(merge, has_failed,
                    "too many matched operations contradict each other, so these clocks could not "
                    "be aligned and keep the wall clock's time:");

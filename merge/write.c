@@ -2,125 +2,134 @@
 
 #include "merge/pass.h"
 #include "merge/progress.h"
-#include "merge/shares.h"
 #include "merge/writing.h"
+#include "team/team.h"
 
-static void *prepare(void *context, gw_merge_rank *rank, bool alone)
+/* Items besides the slabs, which begin with their kind. */
+static const gw_kind SPAN_BEGINS = GW_KIND_COUNT, FINDINGS = GW_KIND_COUNT + 1;
+
+typedef struct {
+    gw_merge *merge;
+    gw_run *run;
+    int64_t kernels, calls;         /* stored so far */
+    int64_t kernels_off, calls_off; /* from what the span in hand expected */
+} writing_pass;
+
+/* What was found out while a rank was written. */
+static void carry_findings(gw_merge *merge, gw_merge_rank *rank, gw_parcel *parcel)
 {
-    gw_destination *destination = context;
-    gw_writing own = {.merge = destination->merge,
-                      .rank = rank,
-                      .output = gw_rank_output_new(destination, rank, alone)};
+    gw_carry(parcel, &rank->found);
+    for (gw_trace *trace = rank->traces; trace < rank->traces + rank->trace_count; trace++) {
+        gw_merge_process *process = &merge->processes.items[trace->owner];
+        gw_trace *first = process->traces;
+        gw_carry(parcel, process);
+        process->traces = first;
+        gw_trace_carry_faults(trace, parcel);
+    }
+}
+
+static gw_parcel *tell_of_rank(gw_outbox *out, gw_kind what, size_t rank)
+{
+    gw_parcel *parcel = gw_outbox_item(out);
+    gw_carry(parcel, &what);
+    gw_carry(parcel, &rank);
+    return parcel;
+}
+
+static void write_rank(gw_merge *merge, gw_merge_rank *rank, gw_rank_output *output, bool alone)
+{
+    gw_writing own = {.merge = merge, .rank = rank, .output = output};
     gw_reader_open(&own.reader, rank->traces, rank->trace_count);
     if (alone)
         gw_reader_spread(&own.reader);
+    own.reader.fill_matches = gw_matches_fill;
+    own.reader.fill_context = merge->matches;
+    own.operations = (gw_operations){.reader = &own.reader, .first_process = rank->traces->owner};
     gw_write_plain(&own);
     gw_write_intervals(&own);
     gw_write_operations(&own);
 
+    gw_operations_close(&own.operations);
     gw_reader_close(&own.reader);
-    free(own.kernels.items);
-    free(own.calls.items);
     free(own.openings.items);
-    return own.output;
+    free(own.kernels_before.items);
 }
 
-static gw_status deliver(void *context, void *prepared)
+static void write_span(void *context, gw_rank_span ranks, gw_outbox *out, bool alone)
 {
-    (void)context;
-    return gw_rank_output_finish(prepared);
-}
-
-static int64_t weigh(const gw_merge_rank *rank)
-{
-    int64_t bytes = 0;
+    gw_merge *merge = ((writing_pass *)context)->merge;
+    gw_rank_output output = {.out = out};
     for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
-        bytes += rank->rows[kind] * (int64_t)(gw_schemas[kind].column_count * sizeof(int64_t));
-    return bytes;
-}
-
-/* What was found out while the ranks were written. */
-static void carry_findings(gw_merge *merge, gw_rank_span ranks, gw_parcel *parcel)
-{
+        output.tables[kind].next_row = ranks.items->first_rows[kind];
+    tell_of_rank(out, SPAN_BEGINS, (size_t)(ranks.items - merge->ranks.items));
     GW_EACH (rank, &ranks) {
-        gw_trace *traces = rank->traces;
-        gw_carry(parcel, rank);
-        rank->traces = traces;
-        for (gw_trace *trace = traces; trace < traces + rank->trace_count; trace++) {
-            gw_merge_process *process = &merge->processes.items[trace->owner];
-            gw_trace *first = process->traces;
-            gw_carry(parcel, process);
-            process->traces = first;
-            gw_trace_carry_faults(trace, parcel);
-        }
+        write_rank(merge, rank, &output, alone);
+        if (!gw_team_leads())
+            carry_findings(merge, rank,
+                           tell_of_rank(out, FINDINGS, (size_t)(rank - merge->ranks.items)));
     }
+    gw_rank_output_finish(&output);
 }
 
-typedef struct {
-    gw_destination to;
-    size_t counted;                    /* ranks */
-    int64_t first_rows[GW_KIND_COUNT]; /* of the rank after those, if no block is damaged */
-} writing_pass;
-
-static void expect_rows_before(writing_pass *pass, const gw_merge_rank *rank)
+static gw_status store_shifted(const writing_pass *pass, const gw_slab *slab)
 {
-    for (const gw_merge_rank *all = pass->to.merge->ranks.items; all + pass->counted < rank;
-         pass->counted++)
-        for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
-            pass->first_rows[kind] += all[pass->counted].rows[kind];
+    gw_operation_row *rows = (gw_operation_row *)gw_slab_rows(slab);
+    for (gw_operation_row *row = rows; row < rows + slab->count; row++)
+        if (row->interval != GW_NULL)
+            row->interval += row->library == GW_LIBRARY_NCCL ? pass->kernels_off : pass->calls_off;
+    gw_status status = gw_run_append(pass->run, GW_OPERATIONS, rows, slab->count);
+    free(rows);
+    return status;
 }
 
-static gw_status write_span(void *context, gw_rank_span ranks, gw_parcel *parcel)
+static gw_status store(writing_pass *pass, const gw_slab *slab)
 {
-    static const gw_merge_pass steps = {weigh, prepare, deliver};
-    writing_pass *pass = context;
-    if (!parcel)
-        return gw_merge_each_rank(ranks, &steps, &pass->to);
-
-    expect_rows_before(pass, ranks.items);
-    gw_destination to = {.merge = pass->to.merge,
-                         .shipment = gw_shipment_new(parcel, pass->first_rows),
-                         .first_kernel = pass->first_rows[GW_KERNELS],
-                         .first_call = pass->first_rows[GW_MPI_CALLS]};
-    gw_merge_each_rank(ranks, &steps, &to);
-    gw_shipment_finish(to.shipment);
-    carry_findings(to.merge, ranks, parcel);
+    pass->kernels += slab->kind == GW_KERNELS ? (int64_t)slab->count : 0;
+    pass->calls += slab->kind == GW_MPI_CALLS ? (int64_t)slab->count : 0;
+    if (slab->kind == GW_OPERATIONS && (pass->kernels_off || pass->calls_off))
+        return store_shifted(pass, slab);
+    if (slab->kind != GW_NOTES)
+        return gw_run_append_slab(pass->run, slab);
+    gw_note_row *notes = (gw_note_row *)gw_slab_rows(slab);
+    for (size_t i = 0; i < slab->count; i++)
+        gw_push(&pass->merge->notes.rows, notes[i]);
+    free(notes);
     return GW_OK;
 }
 
-static gw_status take_span(void *context, gw_rank_span ranks, gw_parcel *parcel)
+static gw_status take_item(void *context, gw_parcel *parcel)
 {
     writing_pass *pass = context;
-    gw_destination *to = &pass->to;
-    expect_rows_before(pass, ranks.items);
-    int64_t kernels_off = to->first_kernel - pass->first_rows[GW_KERNELS];
-    int64_t calls_off = to->first_call - pass->first_rows[GW_MPI_CALLS];
-    for (gw_load load; to->status == GW_OK && gw_load_take(parcel, &load); gw_load_free(&load)) {
-        bool shifted = load.kind == GW_OPERATIONS && (kernels_off || calls_off);
-        if (load.rows || shifted || load.kind == GW_NOTES) {
-            int64_t *rows = gw_load_rows(&load);
-            if (shifted)
-                gw_shift_intervals((gw_operation_row *)rows, load.count, kernels_off, calls_off);
-            gw_destination_add(to, load.kind, rows, load.count);
-        } else {
-            to->status = gw_run_append_slab(to->run, &load.slab);
-        }
-        to->first_kernel += load.kind == GW_KERNELS ? (int64_t)load.count : 0;
-        to->first_call += load.kind == GW_MPI_CALLS ? (int64_t)load.count : 0;
-        gw_progress_add((int64_t)load.count);
+    gw_slab slab = {0};
+    gw_carry(parcel, &slab.kind);
+    if (slab.kind < GW_KIND_COUNT) {
+        gw_carry_slab(parcel, &slab);
+        gw_status status = store(pass, &slab);
+        gw_slab_free(&slab);
+        return status;
     }
-    if (to->status == GW_OK)
-        carry_findings(to->merge, ranks, parcel);
-    return to->status;
+    size_t index = 0;
+    gw_carry(parcel, &index);
+    gw_merge_rank *rank = &pass->merge->ranks.items[index];
+    if (slab.kind == FINDINGS) {
+        carry_findings(pass->merge, rank, parcel);
+    } else {
+        pass->kernels_off = pass->kernels - rank->first_rows[GW_KERNELS];
+        pass->calls_off = pass->calls - rank->first_rows[GW_MPI_CALLS];
+    }
+    return GW_OK;
 }
 
 gw_status gw_write_ranks(gw_merge *merge, gw_run *run)
 {
     int64_t rows = 0;
-    GW_EACH (rank, &merge->ranks)
-        for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
-            rows += kind == GW_PROCESSES ? 0 : rank->rows[kind];
+    GW_EACH (rank, &merge->ranks) {
+        for (gw_kind kind = 0; rank > merge->ranks.items && kind < GW_KIND_COUNT; kind++)
+            rank->first_rows[kind] = rank[-1].first_rows[kind] + rank[-1].rows[kind];
+        if (rank->member == gw_team_member())
+            rows += gw_merge_rank_rows(rank) - rank->rows[GW_PROCESSES];
+    }
     gw_progress_step("writing", rows);
-    return gw_shares_work(merge, write_span, take_span,
-                          &(writing_pass){.to = {.merge = merge, .run = run}});
+    return gw_merge_run_pass(merge, &(gw_merge_pass){write_span, take_item},
+                             &(writing_pass){.merge = merge, .run = run});
 }

@@ -29,13 +29,17 @@ static void *take_interval(gw_writing *own, gw_stream *stream)
 
 static void take_kernel(gw_writing *own, gw_stream *stream, const gw_launches *launches)
 {
-    int64_t number = own->output->tables[GW_KERNELS].count;
+    int64_t number = own->output->tables[GW_KERNELS].next_row;
     gw_kernel_row *kernel = take_interval(own, stream);
     gw_launch_origin launch = gw_launches_find(launches, kernel->process, kernel->correlation);
     kernel->launch = launch.time;
     kernel->range = launch.range;
-    if (kernel->kind == GW_KERNEL_NCCL)
-        gw_carriers_add_kernel(&own->kernels, kernel, kernel->process, number);
+    if (kernel->kind != GW_KERNEL_NCCL)
+        return;
+    while (own->kernels_before.count < own->openings.count &&
+           own->openings.items[own->kernels_before.count] <= kernel->start)
+        gw_push(&own->kernels_before, own->operations.kernel_count);
+    gw_operations_add_kernel(&own->operations, kernel, kernel->process, number);
 }
 
 static void take_copy(gw_writing *own, gw_stream *stream, const gw_launches *launches)
@@ -78,8 +82,8 @@ static void write_mpi_calls(gw_writing *own)
 {
     gw_stream calls;
     gw_stream_open(&calls, &own->reader, GW_MPI_CALLS);
-    for (int64_t number = 0; calls.row; number++)
-        gw_carriers_add_call(&own->calls, take_interval(own, &calls), number);
+    for (int64_t number = own->output->tables[GW_MPI_CALLS].next_row; calls.row; number++)
+        gw_operations_add_call(&own->operations, take_interval(own, &calls), number);
     gw_stream_close(&calls);
 }
 

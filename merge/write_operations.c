@@ -35,7 +35,7 @@ static void add_gaps(gw_unpaired *sum, const gw_gaps *gaps)
 static void count_gaps(gw_writing *own, const gw_operation_row *row, channels *unmatched,
                        gw_gaps *untied)
 {
-    own->rank->nccl_operations += row->library == GW_LIBRARY_NCCL;
+    own->rank->found.nccl_operations += row->library == GW_LIBRARY_NCCL;
     if (row->communicator == GW_NULL || gw_operation_is_independent(row->kind))
         return;
     const gw_merge_communicator *communicator = &own->merge->communicators.items[row->communicator];
@@ -53,25 +53,20 @@ static void write_operations(gw_writing *own)
 {
     channels unmatched = {0};
     gw_gaps untied = {0};
-    gw_operations operations;
-    gw_operations_open(&operations, &own->reader, &own->kernels, &own->calls);
-    gw_carrier *carrier;
-    for (gw_operation_row *row; (row = gw_operations_next(&operations, &carrier));) {
+    int64_t identity = GW_NULL, communicator = GW_NULL;
+    for (gw_operation_row *row; (row = gw_operations_next(&own->operations));) {
         gw_operation_row *out = gw_rank_output_add(own->output, GW_OPERATIONS, row);
-        out->communicator = gw_merge_communicator_of(own->merge, row->communicator);
-        out->match = gw_matcher_find(&own->merge->matcher, out);
-        out->interval = carrier ? carrier->number : GW_NULL;
+        if (row->communicator != identity)
+            communicator = gw_merge_communicator_of(own->merge, identity = row->communicator);
+        out->communicator = communicator;
         if (out->end != GW_NULL)
             out->end = gw_max(out->end, gw_max(out->start, out->interval_start));
-        if (carrier)
-            carrier->used = true;
         gw_writing_see(own, out->process, gw_max(out->posted, out->end));
         count_gaps(own, out, &unmatched, &untied);
     }
-    gw_operations_close(&operations);
-    add_gaps(&own->rank->without_kernel, &untied);
+    add_gaps(&own->rank->found.without_kernel, &untied);
     GW_EACH (gaps, &unmatched.gaps)
-        add_gaps(&own->rank->unmatched, gaps);
+        add_gaps(&own->rank->found.unmatched, gaps);
     free(unmatched.gaps.items);
     gw_map_free(&unmatched.numbers);
 }
@@ -79,10 +74,13 @@ static void write_operations(gw_writing *own)
 static void count_lone_kernels(gw_writing *own)
 {
     gw_gaps lone = {0};
-    GW_EACH (kernel, &own->kernels)
-        gw_gaps_add(&lone, window_at(own, kernel->start), kernel->used);
-    add_gaps(&own->rank->without_operation, &lone);
-    own->rank->nccl_kernels = (int64_t)own->kernels.count;
+    for (size_t kernel = 0, window = 0; kernel < own->operations.kernel_count; kernel++) {
+        while (window < own->kernels_before.count && own->kernels_before.items[window] <= kernel)
+            window++;
+        gw_gaps_add(&lone, (int64_t)window, gw_operations_used(&own->operations, kernel));
+    }
+    add_gaps(&own->rank->found.without_operation, &lone);
+    own->rank->found.nccl_kernels = (int64_t)own->operations.kernel_count;
 }
 
 void gw_write_operations(gw_writing *own)

@@ -4,14 +4,16 @@
 
 #include "merge/operations.h"
 #include "merge/output.h"
+#include "merge/state.h"
 
 typedef struct {
     gw_merge *merge;
     gw_merge_rank *rank;
     gw_rank_output *output;
     gw_reader reader;
-    gw_carriers kernels, calls; /* numbered from the rank's first row */
-    GW_VEC(int64_t) openings;   /* when recording was switched on */
+    gw_operations operations;
+    GW_VEC(int64_t) openings;      /* when recording was switched on */
+    GW_VEC(size_t) kernels_before; /* NCCL's, before each of those that a kernel follows */
 } gw_writing;
 
 /* Notes that a process has a record at that time, and returns the process. */
@@ -31,7 +33,7 @@ void gw_write_windows(gw_writing *own);
 /* Another part. */
 void gw_write_frames(gw_writing *own);
 
-/* Fills `kernels` and `calls`. */
+/* Gives `operations` their kernels and calls. */
 void gw_write_intervals(gw_writing *own);
 
 /* Needs all three. */

@@ -66,7 +66,8 @@ setup() {
     "$BUILD/gpuwrap-merge" -o "$WORK/run.h5" "$WORK/traces"
     "$PYTHON" -c 'import h5py, sys
 operations = h5py.File(sys.argv[1])["operations"]
-assert sorted(operations["match"]) == sorted(2 * list(range(26)))
+matches = sorted(operations["match"])
+assert matches[0] >= 0 and len(set(matches)) == 26 and matches == sorted(2 * list(set(matches)))
 assert min(operations["interval"]) >= 0' "$WORK/run.h5"
 }
 

@@ -148,13 +148,12 @@ gw_status gw_run_append(gw_run *run, gw_kind kind, const void *rows, size_t coun
     return GW_OK;
 }
 
-/* Slabs come only from other processes of a team, and this merge is alone. */
-gw_status gw_run_append_slab(gw_run *run, gw_kind kind, const gw_slab *slab)
+gw_status gw_run_append_slab(gw_run *run, const gw_slab *slab)
 {
-    (void)run;
-    (void)kind;
-    (void)slab;
-    abort();
+    int64_t *rows = gw_slab_rows(slab);
+    gw_status status = gw_run_append(run, slab->kind, rows, slab->count);
+    free(rows);
+    return status;
 }
 
 gw_status gw_run_seal(gw_run *run, gw_strings *strings)

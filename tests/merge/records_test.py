@@ -163,8 +163,8 @@ def test_a_pending_row_gives_way_to_the_finished_one(tmp_path):
     run = job.merge()
     assert [(o.ordinal, o.end, o.interval, o.match) for o in run.rows("operations")] == [
         (1, None, None, None),
-        (0, 3 * t, 0, 0),
-        (0, 2 * t + US, 1, 0),
+        (0, 3 * t, 0, 1),
+        (0, 2 * t + US, 1, 1),
     ]
     assert run.column("members", "name") == ["renamed", "world"]
     assert run.column("communicators", "name") == ["renamed"]

@@ -1,5 +1,7 @@
 /* Matching, and the evidence that it gives for clocks. */
+#include "merge/carriers.h"
 #include "merge/evidence.h"
+#include "merge/scratch.h"
 #include "tests/base/unit.h"
 
 static gw_operation_row part(int64_t kind, int64_t member, int64_t peer, int64_t ordinal)
@@ -26,26 +28,50 @@ typedef struct {
     gw_clock_party parties[2];
 } outcome;
 
+static void add(gw_matcher *matcher, gw_operation_row row, int64_t process, int64_t number)
+{
+    gw_match_part described;
+    row.process = process;
+    if (!gw_match_describe(&row, &described))
+        return;
+    gw_clock_evidence_describe(&row, &described);
+    described.row = number;
+    gw_push(&matcher->parts, described);
+}
+
+static const int32_t clocks[] = {0, 1, 2};
+
+static gw_clock_problem pose(gw_clock_evidence *evidence)
+{
+    static gw_clock_input inputs[GW_COUNT_OF(clocks)];
+    gw_clock_problem problem = gw_clock_evidence_pose(evidence, inputs, GW_COUNT_OF(inputs));
+    gw_clock_evidence_free(evidence);
+    return problem;
+}
+
+static void free_problem(gw_clock_problem *problem)
+{
+    free((void *)problem->meetings);
+    free((void *)problem->parties);
+}
+
 static outcome meet(gw_operation_row a, gw_operation_row b)
 {
     gw_matcher matcher = {0};
-    gw_clock_evidence evidence = {0};
-    for (int32_t clock = 0; clock < 2; clock++) {
-        int64_t group = gw_matcher_add(&matcher, clock ? &b : &a);
-        if (group != GW_NULL)
-            gw_clock_evidence_add(&evidence, clock ? &b : &a, group, clock);
-    }
-    gw_matcher_finish(&matcher);
-    gw_clock_evidence_finish(&evidence, &matcher);
-    assert_int_equal(gw_matcher_find(&matcher, &a), gw_matcher_find(&matcher, &b));
-    outcome found = {.matched = gw_matcher_find(&matcher, &a) == 0,
-                     .meetings = evidence.meetings.count};
+    add(&matcher, b, 1, 1);
+    add(&matcher, a, 0, 0);
+    gw_matcher_group(&matcher);
+    gw_clock_evidence evidence = gw_clock_evidence_start(clocks, 2, 2, 1000);
+    gw_clock_evidence_add(&evidence, &matcher);
+    gw_clock_problem problem = pose(&evidence);
+    outcome found = {.matched = matcher.groups.count && matcher.groups.items[0].matched,
+                     .meetings = problem.meeting_count};
     if (found.meetings) {
-        found.together = evidence.meetings.items[0].ends_together;
-        found.parties[0] = evidence.parties.items[0];
-        found.parties[1] = evidence.parties.items[1];
+        found.together = problem.meetings[0].ends_together;
+        found.parties[0] = problem.parties[0];
+        found.parties[1] = problem.parties[1];
     }
-    gw_clock_evidence_free(&evidence);
+    free_problem(&problem);
     gw_matcher_free(&matcher);
     return found;
 }
@@ -113,24 +139,75 @@ TEST(evidence_follows_the_guaranteed_order)
     assert_int_equal(meet(a, b).meetings, 0);
 }
 
-TEST(matches_are_dense_whatever_the_order)
+enum {
+    MESSAGES = 200000,
+    RARE = 5000, /* one message in so many goes to the third clock */
+};
+
+/* Adds every `step`th message, from `first`. Message i is sent at i microseconds. */
+static gw_clock_evidence collect(int64_t first, int64_t step)
 {
-    const int64_t count = 5000;
     gw_matcher matcher = {0};
-    for (int64_t i = 0; i < count; i++) {
-        gw_operation_row row = part(GW_OP_BARRIER, 0, GW_NULL, i);
-        gw_matcher_add(&matcher, &row);
+    for (int64_t i = first; i >= 0 && i < MESSAGES; i += step) {
+        int64_t receiver = i % RARE ? 1 : 2;
+        gw_operation_row send = part(GW_OP_SEND, 0, receiver, i),
+                         receive = part(GW_OP_RECV, receiver, 0, i);
+        send.start = send.end = receive.start = receive.end = 1000 * i;
+        add(&matcher, send, 0, i);
+        add(&matcher, receive, receiver, MESSAGES + i);
     }
-    for (int64_t i = count - 2; i >= 0; i -= 2) {
-        gw_operation_row row = part(GW_OP_BARRIER, 1, GW_NULL, i);
-        gw_matcher_add(&matcher, &row);
-    }
-    gw_matcher_finish(&matcher);
-    for (int64_t i = 0; i < count; i++) {
-        gw_operation_row row = part(GW_OP_BARRIER, 0, GW_NULL, i);
-        assert_int_equal(gw_matcher_find(&matcher, &row), i % 2 ? GW_NULL : i / 2);
-    }
+    gw_matcher_group(&matcher);
+    gw_clock_evidence evidence = gw_clock_evidence_start(clocks, 3, 2 * (int64_t)MESSAGES, 1000 * (int64_t)MESSAGES);
+    gw_clock_evidence_add(&evidence, &matcher);
     gw_matcher_free(&matcher);
+    return evidence;
+}
+
+TEST(too_much_evidence_is_thinned_evenly_and_alike_by_any_team)
+{
+    gw_clock_evidence alone = collect(0, 1), odd = collect(MESSAGES - 1, -2), even = collect(0, 2);
+    size_t budget = alone.sample.budget, rare = 0;
+    gw_parcel parcel = {0};
+    gw_clock_evidence_carry(&even, &parcel);
+    parcel.arrived = true;
+    gw_clock_evidence_carry(&odd, &parcel);
+    gw_clock_problem one = pose(&alone), two = pose(&odd);
+
+    assert_in_range(2 * one.meeting_count, budget / 2, budget);
+    assert_int_equal(two.meeting_count, one.meeting_count);
+    for (size_t i = 0; i < one.meeting_count; i++) {
+        assert_int_equal(two.parties[2 * i].start, one.parties[2 * i].start);
+        assert_true(i == 0 || one.parties[2 * i].start - one.parties[2 * i - 2].start < 30000);
+        rare += one.parties[2 * i + 1].clock == 2;
+    }
+    assert_int_equal(rare, MESSAGES / RARE);
+    free_problem(&one);
+    free_problem(&two);
+    gw_clock_evidence_free(&even);
+    free(parcel.bytes);
+}
+
+/* Two hundred pages, of which few stay in memory. Keys wrap half-way, and neighbours swap. */
+TEST(carriers_are_found_wherever_they_lie)
+{
+    const int64_t count = 200000, wrap = count / 2;
+    gw_scratch_place("/tmp/gpuwrap-test", "free some room");
+    gw_carriers *carriers = gw_carriers_new();
+    for (int64_t i = 0; i < count; i++)
+        gw_carriers_add(carriers, &(gw_carrier){(i ^ 1) % wrap * 2, 7, .end = 10 * i, .number = i});
+    for (int64_t n = 0; n < count; n += 13) {
+        int64_t i = n % 3 ? n : (int64_t)(gw_hash_mix(0, (uint64_t)n) % (uint64_t)count);
+        gw_carrier wanted = {(i ^ 1) % wrap * 2, 7, .end = 10 * i - 5}, late = wanted,
+                   absent = wanted;
+        assert_true(gw_carriers_find(carriers, &wanted));
+        assert_int_equal(wanted.number, i);
+        late.end = INT64_MAX;
+        assert_true(gw_carriers_find(carriers, &late));
+        assert_int_equal(late.number, i % wrap + wrap);
+        absent.key++;
+        assert_false(gw_carriers_find(carriers, &absent));
+    }
+    gw_carriers_free(carriers);
 }
 
 int main(void)
@@ -139,7 +216,8 @@ int main(void)
         cmocka_unit_test(every_part_of_the_key_counts),
         cmocka_unit_test(parts_that_disagree_match_but_prove_nothing),
         cmocka_unit_test(evidence_follows_the_guaranteed_order),
-        cmocka_unit_test(matches_are_dense_whatever_the_order),
+        cmocka_unit_test(too_much_evidence_is_thinned_evenly_and_alike_by_any_team),
+        cmocka_unit_test(carriers_are_found_wherever_they_lie),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,6 +27,7 @@
     X(phases, "phases", NULL, gw_parse_switch, "off", "from half-way, each step has more work and an all-reduce") \
     X(overlap, "overlap", NULL, gw_parse_switch, "off", "run kernels on another stream beside the step's") \
     X(own_names, "own-names", NULL, gw_parse_switch, "off", "no two ranks' kernels have the same name") \
+    X(own_tags, "own-tags", NULL, gw_parse_switch, "off", "no two MPI messages between two ranks have the same tag") \
     X(own_kernel, "own-kernel", "NAME", parse_name, "none", "the kernel that all-reduces in NCCL's place") \
     X(heartbeat, "heartbeat", "TIME", gw_parse_duration, "250ms", "between heartbeats") \
     X(ranges, "ranges", NULL, gw_parse_switch, "off", "write NVTX ranges: `step N`, and the host's work") \

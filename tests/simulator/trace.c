@@ -204,6 +204,10 @@ static gw_operation_row describe(sim_trace *trace, const sim_instruction *operat
         row.peer = job->numbers[operation->kind == GW_OP_SEND ? channel->to : channel->from];
     row.tag = channel->tag;
     row.ordinal = operation->ordinal;
+    if (job->options->own_tags && row.tag != GW_NULL) {
+        row.tag += 8 * row.ordinal;
+        row.ordinal = 0;
+    }
     row.bytes = operation->bytes;
     if (operation->bytes != GW_NULL)
         row.datatype = text(trace, row.library == GW_LIBRARY_MPI ? "MPI_DOUBLE" : "float32");
