@@ -102,8 +102,14 @@ static void close_page(gw_carriers *carriers)
     size_t count = carriers->filling->rows.count, sorted = 1;
     while (sorted < count && compare_carriers(&rows[sorted - 1], &rows[sorted]) <= 0)
         sorted++;
-    if (sorted < count)
+    if (sorted < count) {
+        int64_t serials[PAGE_ROWS];
+        for (size_t i = 0; i < count; i++)
+            serials[i] = rows[i].serial;
         gw_sort(rows, count, sizeof *rows, compare_carriers);
+        for (size_t i = 0; i < count; i++)
+            rows[i].serial = serials[i];
+    }
     gw_push(&carriers->pages, {{rows[0].key, rows[count - 1].key}, .count = (uint32_t)count});
     carriers->filling = NULL;
 }

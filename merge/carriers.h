@@ -8,7 +8,9 @@
 typedef struct {
     int64_t key, subkey; /* correlation and graph node, or start and thread */
     int64_t end;
-    int64_t length, number, serial; /* the caller's own */
+    int64_t length, number; /* the caller's own */
+    int64_t
+        serial; /* rises as they are added; neighbours swap theirs, so that it rises with the key */
 } gw_carrier;
 
 typedef struct gw_carriers gw_carriers;

@@ -20,7 +20,7 @@ typedef struct {
     GW_VEC(gw_operation_row) posted; /* those of one moment */
     size_t next;
 
-    /* Of the operation that came last: its kernel, counted as they were added, or GW_NULL; and
+    /* Of the operation that came last: its kernel, counted in the order of issue, or GW_NULL; and
      * whether an earlier one had that too. */
     int64_t kernel;
     bool shares_kernel;

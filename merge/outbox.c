@@ -1,7 +1,7 @@
 #include "merge/outbox.h"
 
 enum {
-    PARCEL_SIZE = 1 << 20
+    PARCEL_SIZE = 1 << 19
 };
 
 void gw_outbox_put(gw_outbox *outbox, const gw_parcel *parcel)

@@ -11,7 +11,7 @@
 #include "base/memory.h"
 
 enum {
-    HELD_SIZE = 4 << 20
+    HELD_SIZE = 1 << 20
 };
 
 struct gw_scratch {

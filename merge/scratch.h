@@ -1,4 +1,4 @@
-/* Bytes that the merge sets aside: the latest few megabytes in memory, and the rest in a file
+/* Bytes that the merge sets aside: the latest megabyte in memory, and the rest in a file
  * without a name. Like a lack of memory, a lack of room for that file ends the process. */
 #ifndef GW_MERGE_SCRATCH_H
 #define GW_MERGE_SCRATCH_H
