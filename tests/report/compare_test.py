@@ -119,6 +119,14 @@ def test_weak_scaling_is_recognised_and_can_be_overruled(tmp_path):
     assert strong == pytest.approx([1, 10 / 16 / 4], rel=0.01)
 
 
+def test_every_account_of_the_ledger_is_compared(tmp_path):
+    runs = plant(tmp_path / "a"), plant(tmp_path / "b", late=3)
+    found = json.loads(report("--format", "json", "--compare", *runs))
+    last = found["runs"][1]
+    times = [last[f"{row['account']}_ns"] or 0 for row in found["ledger"]]
+    assert sum(times) == pytest.approx(last["time_ns"], rel=0.001)
+
+
 def test_versions_keep_their_order(tmp_path):
     runs = [plant(tmp_path / name, work=work, transfer=2) for name, work in zip("cab", (8, 18, 3))]
     assert headline("--compare", *runs) == "b is 2.00x quicker than c, chiefly from less compute."

@@ -39,9 +39,8 @@ static void add_run(listing *l, const gw_comparison *c, size_t number)
     const gw_results *run = c->runs[number].results;
     const gw_job_result *job = gw_job_of(run);
     const gw_run_result *totals = gw_result_row(c->results, GW_R_RUNS, number);
-    /* Kernels are counted over start-up's steps too. */
     double steady = c->per_step ? gw_ratio(job->steady_ns, job->step_ns) : 1;
-    double steps = c->per_step ? (double)gw_result_count(run, GW_R_STEPS) : 1;
+    double steps = c->per_step ? gw_all_steps(run) : 1;
     add(l, "step", gw_copy_text(c->per_step ? "mean" : "whole run"), totals->time_ns, 1);
 
     for (size_t i = 0; i < gw_result_count(run, GW_R_KERNELS); i++) {

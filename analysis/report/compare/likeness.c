@@ -74,10 +74,14 @@ static bool differ(const char *a, const char *b)
     return a && b && strcmp(a, b) != 0;
 }
 
-/* Start-up's too, since operations and kernels are counted over those. */
-static double all_steps(const gw_results *run)
+double gw_all_steps(const gw_results *run)
 {
-    return fmax((double)gw_job_of(run)->steps, (double)gw_result_count(run, GW_R_STEPS) - 1);
+    int64_t count = 0;
+    for (size_t i = 0; i < gw_result_count(run, GW_R_STEPS); i++) {
+        const gw_step_result *row = gw_result_row(run, GW_R_STEPS, i);
+        count += gw_known_or(row->count, 1);
+    }
+    return (double)count;
 }
 
 /* Steps are the same unit if something that comes in each comes equally often in both. Where a
@@ -87,9 +91,10 @@ static const char *compare_steps(const tallies *t, const gw_results *a, const gw
     const gw_job_result *x = gw_job_of(a), *y = gw_job_of(b);
     if (x->steps == GW_NULL || y->steps == GW_NULL)
         return x->steps == y->steps ? "neither has steps" : "only one of them has steps";
+    double steps[] = {gw_all_steps(a), gw_all_steps(b)};
     bool same_rate = false, other_rate = false, same_kind = false;
     GW_EACH (item, &t->all) {
-        double one = item->count[0] / all_steps(a), other = item->count[1] / all_steps(b);
+        double one = item->count[0] / steps[0], other = item->count[1] / steps[1];
         if (fmax(one, other) < gw_policy.mostly || fmin(one, other) == 0)
             continue;
         same_rate |= item->exact && agree(one, other, gw_policy.mostly);
@@ -101,7 +106,7 @@ static const char *compare_steps(const tallies *t, const gw_results *a, const gw
     if (differ(x->program, y->program))
         return "they are of different programs";
     bool same_name = x->step_name && y->step_name && !differ(x->step_name, y->step_name);
-    bool same_count = agree(all_steps(a), all_steps(b), gw_policy.nearly_always);
+    bool same_count = agree(steps[0], steps[1], gw_policy.nearly_always);
     return same_name || (same_kind && (!other_rate || same_count))
                ? NULL
                : "the steps found in them hold different work";

@@ -13,6 +13,9 @@ typedef struct {
 
 gw_likeness gw_find_likeness(const gw_results *a, const gw_results *b);
 
+/* With start-up's, since operations and kernels are counted over those too. */
+double gw_all_steps(const gw_results *run);
+
 /* Whether it is a send or a receive. */
 bool gw_is_message_row(const gw_operation_result *row);
 

@@ -102,7 +102,7 @@ static void read_results(survey *s)
         gw_push(&s->others.nearby.around.instants, focus);
         gw_push(&s->first.nearby.around.instants, focus);
         gw_map_set(&s->featured, (uint64_t)moment->waiting_rank, true);
-        s->detail.waits_reach = gw_min(GW_REACH_ALL, gw_known_or(moment->reach_ns, GW_REACH_ALL));
+        s->detail.waits_reach = gw_min(s->detail.waits_reach, gw_known_or(moment->reach_ns, GW_REACH_ALL));
     }
     for (size_t row = 0; row < gw_result_count(results, GW_R_WAITS); row++) {
         const gw_wait_result *wait = gw_result_row(results, GW_R_WAITS, row);
@@ -169,7 +169,7 @@ static bool choose(survey *s, int64_t budget)
 gw_status gw_html_print_detail(FILE *out, const gw_input *input, const gw_results *results,
                                int64_t most_bytes)
 {
-    survey s = {.detail = {input, results, &s.first.nearby.around, .waits_reach = -1},
+    survey s = {.detail = {input, results, &s.first.nearby.around, .waits_reach = GW_REACH_ALL},
                 .others.nearby.limit = GW_REACH_ALL,
                 .first.nearby.limit = GW_REACH_ALL};
     read_results(&s);

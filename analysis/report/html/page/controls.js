@@ -11,7 +11,7 @@ import { listRanks, ranksByHost } from "./ranks.js";
 function momentName({ reason, focus }) {
     const step = stepAt(focus);
     if (reason === "hang" || reason === "end") return `The ${reason}`;
-    return step ? capitalised(stepName(step)) : showStamp(focus);
+    return step && !(step.count > 1) ? capitalised(stepName(step)) : showStamp(focus);
 }
 
 /**

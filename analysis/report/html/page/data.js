@@ -90,14 +90,23 @@ export function clamp(value, least, most) {
  */
 export function stepAt(time) {
     return rowsOf("steps").find(
-        (step) => time >= step.start && time < step.start + step.duration_ns,
+        (step) => time >= step.start && time < stepEnd(step),
     );
+}
+
+/**
+ * In a long run a row is of several steps, and gives their mean time.
+ * @param {Row} row of the table of steps
+ */
+export function stepEnd({ start, duration_ns, count }) {
+    return start + duration_ns * (count ?? 1);
 }
 
 /**
  * As in "step 7". Where the program has no steps, stretches of time stand in.
  * @param {Row} row of the table of steps
  */
-export function stepName({ step, stretch }) {
+export function stepName({ step, stretch, count }) {
+    if (count > 1) return `${stretch ? "stretches" : "steps"} ${step}\u2013${step + count - 1}`;
     return `${stretch ? "stretch" : "step"} ${step}`;
 }

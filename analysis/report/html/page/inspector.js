@@ -72,7 +72,8 @@ function describeDelay({ late, culprit, longest, arrival }) {
     if (longest.unresolved >= longest.wait)
         return `Rank ${late} seems to arrive last, but the clocks' error bars leave that open.`;
     if (culprit === null) return `${last}.`;
-    const part = stepAt(arrival)?.stretch ? "stretch" : "step";
+    const step = stepAt(arrival),
+        part = step?.stretch || step?.count > 1 ? "stretch" : "step";
     return culprit === late
         ? `${last}, and is this ${part}'s culprit.`
         : `${last}. This ${part}'s culprit is rank ${culprit}.`;

@@ -1,7 +1,7 @@
 // Each step's time, and how much of it balance would save.
 import { fill, level, snapped, tickBelow, ticks, write } from "./canvas.js";
 import { chartCanvas } from "./chart.js";
-import { job, largest, rowsOf, run, stepName } from "./data.js";
+import { job, largest, rowsOf, run, stepEnd, stepName } from "./data.js";
 import { card, legend } from "./dom.js";
 import { capitalised, showCount, showDuration, showStamp } from "./format.js";
 
@@ -61,19 +61,20 @@ export function stepsCard(timeline) {
         describe(i) {
             const { steady, start, duration_ns, balanced_ns, culprit } = steps[i];
             return [
-                `${capitalised(stepName(steps[i]))}: ${showDuration(duration_ns)}`,
+                `${capitalised(stepName(steps[i]))}: ${showDuration(duration_ns)}${steps[i].count > 1 ? " each" : ""}`,
                 `From ${showStamp(start)}`,
                 steady
-                    ? `${showDuration(balanced_ns)} if balanced`
+                    ? balanced_ns === null ? "" : `${showDuration(balanced_ns)} if balanced`
                     : "Does not count towards the verdict",
                 culprit === null ? "" : `Culprit: rank ${culprit}`,
             ];
         },
         open: (i) =>
-            timeline.show(steps[i].start, steps[i].start + steps[i].duration_ns, steps[i].culprit),
+            timeline.show(steps[i].start, stepEnd(steps[i]), steps[i].culprit),
     });
     const total = run.tables.steps.total;
-    const about =
+    const joined = largest(steps, (step) => step.count ?? 1);
+    const about = joined > 1 ? `Each bar is the mean of up to ${showCount(joined, "step")}, the slowest such nearby.` :
         steps.length < total
             ? `Each bar is the slowest of about ` +
               `${showCount(Math.round(total / steps.length), "step")}.`
@@ -86,8 +87,8 @@ export function stepsCard(timeline) {
         about,
         canvas,
         legend([
-            ["var(--compute)", "if balanced"],
-            ["var(--blame)", "lost to late ranks"],
+            ...(joined > 1 ? [["var(--compute)", "steady"]] : [["var(--compute)", "if balanced"],
+            ["var(--blame)", "lost to late ranks"]]),
             ["var(--host)", "start-up"],
         ]),
     );
