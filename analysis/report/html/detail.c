@@ -102,7 +102,8 @@ static void read_results(survey *s)
         gw_push(&s->others.nearby.around.instants, focus);
         gw_push(&s->first.nearby.around.instants, focus);
         gw_map_set(&s->featured, (uint64_t)moment->waiting_rank, true);
-        s->detail.waits_reach = gw_min(s->detail.waits_reach, gw_known_or(moment->reach_ns, GW_REACH_ALL));
+        s->detail.waits_reach =
+            gw_min(s->detail.waits_reach, gw_known_or(moment->reach_ns, GW_REACH_ALL));
     }
     for (size_t row = 0; row < gw_result_count(results, GW_R_WAITS); row++) {
         const gw_wait_result *wait = gw_result_row(results, GW_R_WAITS, row);

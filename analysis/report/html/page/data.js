@@ -89,9 +89,7 @@ export function clamp(value, least, most) {
  * @param {number} time
  */
 export function stepAt(time) {
-    return rowsOf("steps").find(
-        (step) => time >= step.start && time < stepEnd(step),
-    );
+    return rowsOf("steps").find((step) => time >= step.start && time < stepEnd(step));
 }
 
 /**

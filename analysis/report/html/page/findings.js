@@ -101,7 +101,8 @@ export function findingsCard(timeline) {
 function hiccupItem({ step, start, rank, cause, time_ns }, timeline) {
     // A long run's page does not hold every step.
     const found = stepAt(start);
-    const row = found && !(found.count > 1) ? found : { step, duration_ns: time_ns + (job.step_ns ?? 0) };
+    const row =
+        found && !(found.count > 1) ? found : { step, duration_ns: time_ns + (job.step_ns ?? 0) };
     return element(
         "div",
         { class: "hiccup" },

@@ -64,31 +64,38 @@ export function stepsCard(timeline) {
                 `${capitalised(stepName(steps[i]))}: ${showDuration(duration_ns)}${steps[i].count > 1 ? " each" : ""}`,
                 `From ${showStamp(start)}`,
                 steady
-                    ? balanced_ns === null ? "" : `${showDuration(balanced_ns)} if balanced`
+                    ? balanced_ns === null
+                        ? ""
+                        : `${showDuration(balanced_ns)} if balanced`
                     : "Does not count towards the verdict",
                 culprit === null ? "" : `Culprit: rank ${culprit}`,
             ];
         },
-        open: (i) =>
-            timeline.show(steps[i].start, stepEnd(steps[i]), steps[i].culprit),
+        open: (i) => timeline.show(steps[i].start, stepEnd(steps[i]), steps[i].culprit),
     });
     const total = run.tables.steps.total;
     const joined = largest(steps, (step) => step.count ?? 1);
-    const about = joined > 1 ? `Each bar is the mean of up to ${showCount(joined, "step")}, the slowest such nearby.` :
-        steps.length < total
-            ? `Each bar is the slowest of about ` +
-              `${showCount(Math.round(total / steps.length), "step")}.`
-            : job.steps === null
-              ? "The run has no steps, so each bar is a stretch of it."
-              : "With each step's culprit, where there is room.";
+    const about =
+        joined > 1
+            ? `Each bar is the mean of up to ${showCount(joined, "step")}, the slowest such nearby.`
+            : steps.length < total
+              ? `Each bar is the slowest of about ` +
+                `${showCount(Math.round(total / steps.length), "step")}.`
+              : job.steps === null
+                ? "The run has no steps, so each bar is a stretch of it."
+                : "With each step's culprit, where there is room.";
     return card(
         "steps",
         "Step times",
         about,
         canvas,
         legend([
-            ...(joined > 1 ? [["var(--compute)", "steady"]] : [["var(--compute)", "if balanced"],
-            ["var(--blame)", "lost to late ranks"]]),
+            ...(joined > 1
+                ? [["var(--compute)", "steady"]]
+                : [
+                      ["var(--compute)", "if balanced"],
+                      ["var(--blame)", "lost to late ranks"],
+                  ]),
             ["var(--host)", "start-up"],
         ]),
     );
