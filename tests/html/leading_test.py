@@ -76,7 +76,7 @@ def test_a_slow_stage_is_shown_with_its_kernels_and_back_returns(page, pipeline)
     assert page.in_window(".lanes") and page.in_window("#inspector")
     assert "Rank 40 arrives last" in page.text("#inspector") and 40 in ranks_in_view(page)
     rows, columns = page.colour("blame")
-    assert columns[-1][1] > 200 and not page.in_window(".finding")
+    assert columns[-1][1] - columns[-1][0] > 200 and not page.in_window(".finding")
     page.browser.back()
     assert page.in_window(".finding") and page.browser.current_url == page.path.as_uri()
 

@@ -52,6 +52,7 @@ def test_the_ledger_draws_and_lists_the_planted_shares(page, tmp_path):
         assert part.size["width"] == pytest.approx(width * ms / 8.1, abs=2)
         assert part.get_attribute("title") == f"{name}: {rows[name][1]}"
     assert [part.text for part in parts] == ["49.4%", "", "49.4%"]
+    assert page.texts("#ledger .leading th") == ["wait for a late rank"]
     assert (rows["compute"][3], rows["wait for a late rank"][3]) == ("", "3.86\u00d7")
     assert sum(numbers(cells[2])[0] for cells in rows.values()) == pytest.approx(100, abs=0.2)
 

@@ -31,6 +31,7 @@ page_scripts = \
 	analysis/report/html/page/paint.js \
 	analysis/report/html/page/inspector.js \
 	analysis/report/html/page/gestures.js \
+	analysis/report/html/page/framing.js \
 	analysis/report/html/page/controls.js \
 	analysis/report/html/page/timeline.js \
 	analysis/report/html/page/main.js

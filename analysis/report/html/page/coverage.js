@@ -19,6 +19,11 @@ export const detailWindows = withinRun(run.detail.windows);
 /** Where none of the featured ranks' are. */
 export const featuredWindows = withinRun(run.detail.featuredWindows);
 
+/** @param {Windows} windows */
+export function timeOf(windows) {
+    return sum(windows, ([from, to]) => to - from);
+}
+
 /** @param {number} rank */
 export function windowsOf(rank) {
     return run.detail.ranks[rank]?.featured ? featuredWindows : detailWindows;
@@ -32,9 +37,7 @@ export function holdsEvents(rank, from, to) {
 export function describeCoverage() {
     const { kept, total } = run.detail;
     if (holdsAll) return `This page holds all ${showCount(total, "event")}.`;
-    const [held, featured] = [detailWindows, featuredWindows].map((windows) =>
-        sum(windows, ([from, to]) => to - from),
-    );
+    const [held, featured] = [detailWindows, featuredWindows].map(timeOf);
     return (
         `To stay small, this page holds ${showCount(kept)} of ${showCount(total, "event")}: ` +
         `${showDuration(held)} of ${showDuration(run.to - run.from)}, around the worst moments` +

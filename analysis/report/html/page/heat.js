@@ -1,7 +1,7 @@
 // The heat map of waiting and blame, by rank and time.
 import { fill, snapped, tickBelow, ticks, write } from "./canvas.js";
 import { chartCanvas } from "./chart.js";
-import { detailWindows, featuredWindows, holdsAll, holdsEvents, windowsOf } from "./coverage.js";
+import { detailWindows, featuredWindows, holdsAll, holdsEvents, timeOf, windowsOf } from "./coverage.js";
 import { clamp, stepAt, stepName } from "./data.js";
 import { card, legend, shades } from "./dom.js";
 import { showDuration, showStamp } from "./format.js";
@@ -86,7 +86,7 @@ function paintHeatAxis(pen, plot, { start, from, to, end, xOf }) {
 }
 
 /**
- * A band's part in a hang, and a line where the page has its events if it lacks some.
+ * A band's part in a hang, and a line where the page has its events if it lacks others'.
  * @param {import("./canvas.js").Pen} pen @param {import("./ranks.js").Band} band
  * @param {ReturnType<typeof squeezedAxis>} axis @param {number} y @param {number} h
  */
@@ -100,7 +100,7 @@ function paintBandMarks(pen, { ranks }, { xOf }, y, h) {
         if (h >= 12)
             write(pen, still.text, x + 6, y + h / 2, { ink: `on-${ground}`, room: w - 12 });
     }
-    if (holdsAll || ranks.length > 1 || windowsOf(ranks[0].rank) !== featuredWindows) return;
+    if (ranks.length > 1 || timeOf(windowsOf(ranks[0].rank)) <= timeOf(detailWindows)) return;
     for (const [from, to] of featuredWindows)
         fill(pen, "text", {
             x: xOf(from),

@@ -25,6 +25,31 @@ const ACCOUNT_LOOKS = {
 /** As in the text report, an account is listed if it rounds to 1% or more. */
 const SMALLEST_SHARE = 0.005;
 
+/**
+ * With one decimal, so that a column's figures line up.
+ * @param {number} fraction
+ */
+function showShare(fraction) {
+    return `${(100 * fraction).toFixed(1)}%`;
+}
+
+/**
+ * The accounts that each kind of verdict is about.
+ * @type {Record<string, RegExp>}
+ */
+const VERDICT_ACCOUNTS = {
+    straggler: /^late_peer/,
+    rotating: /^late_peer/,
+    host: /^host_|^copies/,
+    transfer: /^transfer/,
+    structural: /^structural/,
+};
+
+const leadingAccount = rowsOf("ledger")
+    .filter(({ account }) => VERDICT_ACCOUNTS[verdict.kind]?.test(account))
+    .sort((a, b) => b.time_ns - a.time_ns)
+    .at(0);
+
 /** @param {import("./data.js").Row} row @param {import("./dom.js").Child} [label] */
 export function accountPatch({ account }, label) {
     const [colour, pattern = ""] = ACCOUNT_LOOKS[account] ?? ["host"];
@@ -35,7 +60,7 @@ export function accountPatch({ account }, label) {
 /** @param {import("./data.js").Row[]} rows */
 function ledgerBar(rows) {
     const parts = rows.map((row) => {
-        const share = showPercentage(row.steady_share),
+        const share = showShare(row.steady_share),
             part = accountPatch(row, element("span", {}, share));
         part.title = `${row.meaning}: ${share}`;
         part.style.width = `${100 * row.steady_share}%`;
@@ -50,13 +75,13 @@ function ledgerRow(row, withGain) {
     const inBar = row.steady_share !== null;
     const figures = [
         showDuration(row.time_ns),
-        inBar ? showPercentage(row.steady_share) : "",
-        showPercentage(row.share),
+        inBar ? showShare(row.steady_share) : "",
+        showShare(row.share),
         ...(withGain ? [row.speedup === null ? "" : showRatio(row.speedup)] : []),
     ];
     return element(
         "tr",
-        { class: inBar ? "" : "outside" },
+        { class: row === leadingAccount ? "leading" : inBar ? "" : "outside" },
         element("th", { scope: "row" }, inBar && accountPatch(row), row.meaning),
         ...figures.map((text) => element("td", { class: "number" }, text)),
     );

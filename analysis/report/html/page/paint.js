@@ -55,8 +55,7 @@ function paintEvent({ pen, view, hatching }, event, y, h) {
         Math.max(view.gutter - 3, Math.min(view.width + 3, view.xOf(time)));
     const x = edge(event.start),
         w = Math.max(1, edge(event.end) - x - (edge(event.end) - x > 4 ? 1 : 0));
-    const unsplit = event.operations.length > 0 && event.wait < 0;
-    const ground = event.blamed ? "blame" : unsplit ? "overlap" : EVENT_COLOURS[event.type];
+    const ground = event.blamed ? "blame" : EVENT_COLOURS[event.type];
     const lit = view.selection?.members.has(event),
         others = (view.selection?.members.size ?? 0) > 1;
     const dimmed = others && !lit && !event.blamed;
@@ -65,6 +64,10 @@ function paintEvent({ pen, view, hatching }, event, y, h) {
     pen.globalAlpha = dimmed ? DIMMED : 1;
     pen.fillStyle = colour(ground);
     pen.fillRect(x + waiting, y, w - waiting, h);
+    if (event.operations.length > 0 && event.wait < 0) {
+        pen.fillStyle = colour("wait-ground");
+        pen.fillRect(x, y, w, h / 2);
+    }
     if (waiting > 0) {
         pen.fillStyle = h > 4 ? hatching : colour("wait");
         pen.fillRect(x, y, waiting, h);
@@ -128,7 +131,7 @@ function paintLane(frame, lane) {
  */
 function paintArrival({ pen, view, height, top }) {
     if (!view.selection || view.selection.late === null) return;
-    const { arrival, late, culprit, longest, members } = view.selection,
+    const { arrival, late, culprit, longest } = view.selection,
         x = Math.round(view.xOf(arrival));
     fill(pen, "text", { x, y: AXIS_HEIGHT, w: 1, h: height }, 0.8);
     const block = view.blocks.find(({ rank }) => rank.rank === late);
@@ -141,12 +144,12 @@ function paintArrival({ pen, view, height, top }) {
         h: 2,
     });
 
-    const event = [...members].find(({ rank }) => rank === late);
-    const { y, h } = block.lanes.find(({ events }) => event && events.includes(event)) ?? block;
     const text = `rank ${late} ${longest.unresolved >= longest.wait ? "seems" : "arrives"} last`,
         w = pen.measureText(text).width + 12,
-        after = view.xOf(event?.end ?? arrival) + 5;
-    const box = { x: after + w < view.width ? after : x - w - 4, y: top + y + h / 2 - 9, w, h: 17 };
+        h = 17,
+        below = top + block.y + block.h;
+    // Beside its lanes, so that it hides none of the late rank's events.
+    const box = { x: x + w < view.width ? x : x - w, y: below + h <= height ? below : top + block.y - h, w, h };
     fill(pen, "text", box);
     write(pen, text, box.x + 6, box.y + box.h / 2, { ink: "card" });
 }

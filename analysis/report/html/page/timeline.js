@@ -1,12 +1,13 @@
 // The timeline of all ranks: its controls, and the ways in which the rest of the page leads to it.
 import { keepPainted } from "./canvas.js";
 import { timelineToolbar } from "./controls.js";
-import { describeCoverage, featuredWindows } from "./coverage.js";
-import { clamp, findings, job, rowsOf, run, stepAt } from "./data.js";
+import { describeCoverage } from "./coverage.js";
+import { clamp, findings, rowsOf } from "./data.js";
 import { button, card, element, hideTip, legend, note } from "./dom.js";
 import { carrierAt, carriers, hangEvents, longestWaitFor } from "./events.js";
 import { showDuration, showStamp } from "./format.js";
 import { gesturesHelp, listenToKeys, listenToOverview, listenToPointer } from "./gestures.js";
+import { frameStuck, frameWait } from "./framing.js";
 import { hang } from "./hang.js";
 import { PAUSE_LEGEND } from "./heat_cells.js";
 import { describeSelection } from "./inspector.js";
@@ -25,7 +26,7 @@ const TIMELINE_LEGEND = [
     ["var(--copy)", "copy"],
     ["var(--call)", "CUDA call"],
     ["var(--host)", "range, or waiting for the GPU"],
-    ...(carriers.some((event) => event.wait < 0) ? [["var(--overlap)", "wait or transfer"]] : []),
+    ...(carriers.some((event) => event.wait < 0) ? [["linear-gradient(var(--wait-ground) 50%, var(--transfer) 0)", "wait or transfer, not told apart"]] : []),
     ...PAUSE_LEGEND,
 ];
 
@@ -219,32 +220,20 @@ export class Timeline {
      * @param {number} at
      */
     goTo(rank, at) {
-        const event = rank === null ? undefined : carrierAt(rank, at),
-            end = event?.end ?? at;
-        const length = end - at,
-            step = (event && stepAt(at)?.duration_ns) ?? job.step_ns ?? run.to - run.from;
-        const margin = length ? Math.min(Math.max(length, step / 2), 10 * length) : 2 * step;
-        const [first, last] = featuredWindows.find(([from, to]) => end >= from && at <= to) ?? [
-            -Infinity,
-            Infinity,
-        ];
-        this.view.setTime(
-            Math.min(at, Math.max(first, at - margin)) - length / 20,
-            Math.max(end, Math.min(last, end + margin)) + length / 20,
-        );
+        const event = rank === null ? undefined : carrierAt(rank, at);
+        this.view.setTime(...frameWait(event, at));
         this.select(event);
         this.scrollTo(this.view.selection?.late ?? rank);
     }
 
     /**
-     * The last steps before an operation got stuck, and who is absent from it.
+     * With a rank that is absent from it selected.
      * @param {import("./data.js").Row} stuck
      */
     showStuck(stuck) {
         const parts = hangEvents.filter((event) => event.stuck === stuck),
             event = parts.find(({ type }) => type === "absent") ?? parts.at(0);
-        const before = Math.min(2 * (job.step_ns ?? Infinity), stuck.stuck_ns / 4);
-        this.view.setTime(stuck.since - before, stuck.since + 2 * before);
+        this.view.setTime(...frameStuck(stuck));
         this.select(event);
         this.scrollTo(event?.rank);
     }

@@ -1,6 +1,6 @@
 // The verdict: its words, its gains and how much of the run it rests on.
 import { job, rowsOf, run, verdict } from "./data.js";
-import { element } from "./dom.js";
+import { element, note } from "./dom.js";
 import { showCount, showDuration, showInterval, showPercentage, showRatio } from "./format.js";
 
 /** @typedef {[string, string, string?]} Figure a value, its meaning and perhaps its interval */
@@ -64,6 +64,8 @@ export function verdictCard() {
     const [headline, ...sentences] = String(verdict.text ?? "")
         .trim()
         .split("\n");
+    // What follows the advice is about the recording.
+    const advice = sentences.findLastIndex((sentence) => sentence.startsWith("Try:"));
     const warnings = rowsOf("warnings").map((row) => element("li", {}, row.text));
     const unlisted = run.tables.warnings.total - warnings.length;
     return element(
@@ -74,7 +76,7 @@ export function verdictCard() {
             {},
             element("p", {}, element("span", { class: `badge ${verdict.kind}` }, verdict.kind)),
             element("h1", {}, headline),
-            ...sentences.map(withLead),
+            ...sentences.map((sentence, i) => (advice >= 0 && i > advice && verdict.kind !== "hang" ? note(sentence) : withLead(sentence))),
         ),
         keyFigures(),
         warnings.length > 0 &&
