@@ -18,7 +18,10 @@ function frameOperation(event, at) {
         length = end - at,
         step = (event && stepAt(at)?.duration_ns) ?? job.step_ns ?? run.to - run.from;
     const margin = length ? Math.min(Math.max(length, step / 2), 10 * length) : 2 * step;
-    const [first, last] = featuredWindows.find(([from, to]) => end >= from && at <= to) ?? [-Infinity, Infinity];
+    const [first, last] = featuredWindows.find(([from, to]) => end >= from && at <= to) ?? [
+        -Infinity,
+        Infinity,
+    ];
     return [
         Math.min(at, Math.max(first, at - margin)) - length / 20,
         Math.max(end, Math.min(last, end + margin)) + length / 20,

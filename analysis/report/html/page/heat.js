@@ -1,7 +1,14 @@
 // The heat map of waiting and blame, by rank and time.
 import { fill, snapped, tickBelow, ticks, write } from "./canvas.js";
 import { chartCanvas } from "./chart.js";
-import { detailWindows, featuredWindows, holdsAll, holdsEvents, timeOf, windowsOf } from "./coverage.js";
+import {
+    detailWindows,
+    featuredWindows,
+    holdsAll,
+    holdsEvents,
+    timeOf,
+    windowsOf,
+} from "./coverage.js";
 import { clamp, stepAt, stepName } from "./data.js";
 import { card, legend, shades } from "./dom.js";
 import { showDuration, showStamp } from "./format.js";

@@ -149,7 +149,12 @@ function paintArrival({ pen, view, height, top }) {
         h = 17,
         below = top + block.y + block.h;
     // Beside its lanes, so that it hides none of the late rank's events.
-    const box = { x: x + w < view.width ? x : x - w, y: below + h <= height ? below : top + block.y - h, w, h };
+    const box = {
+        x: x + w < view.width ? x : x - w,
+        y: below + h <= height ? below : top + block.y - h,
+        w,
+        h,
+    };
     fill(pen, "text", box);
     write(pen, text, box.x + 6, box.y + box.h / 2, { ink: "card" });
 }

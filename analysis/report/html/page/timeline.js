@@ -26,7 +26,14 @@ const TIMELINE_LEGEND = [
     ["var(--copy)", "copy"],
     ["var(--call)", "CUDA call"],
     ["var(--host)", "range, or waiting for the GPU"],
-    ...(carriers.some((event) => event.wait < 0) ? [["linear-gradient(var(--wait-ground) 50%, var(--transfer) 0)", "wait or transfer, not told apart"]] : []),
+    ...(carriers.some((event) => event.wait < 0)
+        ? [
+              [
+                  "linear-gradient(var(--wait-ground) 50%, var(--transfer) 0)",
+                  "wait or transfer, not told apart",
+              ],
+          ]
+        : []),
     ...PAUSE_LEGEND,
 ];
 

@@ -76,7 +76,11 @@ export function verdictCard() {
             {},
             element("p", {}, element("span", { class: `badge ${verdict.kind}` }, verdict.kind)),
             element("h1", {}, headline),
-            ...sentences.map((sentence, i) => (advice >= 0 && i > advice && verdict.kind !== "hang" ? note(sentence) : withLead(sentence))),
+            ...sentences.map((sentence, i) =>
+                advice >= 0 && i > advice && verdict.kind !== "hang"
+                    ? note(sentence)
+                    : withLead(sentence),
+            ),
         ),
         keyFigures(),
         warnings.length > 0 &&
