@@ -56,9 +56,32 @@ static const struct {
 };
 
 /* The library is never closed: the program may be using it too. */
+static void *open_library(void)
+{
+    static void *_Atomic library;
+    if (!library)
+        library = dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL);
+    return library;
+}
+
+void *gw_nvml_function(const char *name)
+{
+    void *library = open_library();
+    return library ? dlsym(library, name) : NULL;
+}
+
+void *gw_nvml_open_gpu(const char *bus_id)
+{
+    int (*start)(void) = (int (*)(void))gw_nvml_function("nvmlInit_v2");
+    int (*find)(const char *, void **) =
+        (int (*)(const char *, void **))gw_nvml_function("nvmlDeviceGetHandleByPciBusId_v2");
+    void *handle = NULL;
+    return start && find && start() == 0 && find(bus_id, &handle) == 0 ? handle : NULL;
+}
+
 static gw_status load(functions *nvml)
 {
-    void *library = dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL);
+    void *library = open_library();
     if (!library)
         return gw_fail("no NVIDIA driver was found (%s)", dlerror());
     for (size_t i = 0; i < GW_COUNT_OF(symbols); i++) {

@@ -34,4 +34,10 @@ typedef struct {
 /* Fails, with an empty list, where there is no working driver. */
 gw_status gw_nvml_list(gw_gpu_list *list);
 
+/* NVML's handle for the GPU at that PCI address, or NULL. NVML then stays open for good. */
+void *gw_nvml_open_gpu(const char *bus_id);
+
+/* One of NVML's functions; NULL if it, or NVML, is missing. */
+void *gw_nvml_function(const char *name);
+
 #endif

@@ -76,9 +76,9 @@ static bool is_word(const char *text, size_t length, const char *word)
 static const struct {
     const char *name;
     unsigned bits;
-} parts[] = {{"cuda", GW_TRACE_CUDA},     {"gpu", GW_TRACE_CUDA}, {"api", GW_TRACE_API},
-             {"nccl", GW_TRACE_NCCL},     {"mpi", GW_TRACE_MPI},  {"nvtx", GW_TRACE_NVTX},
-             {"stacks", GW_TRACE_STACKS}, {"all", GW_TRACE_ALL}};
+} parts[] = {{"cuda", GW_TRACE_CUDA},     {"gpu", GW_TRACE_CUDA},    {"api", GW_TRACE_API},
+             {"nccl", GW_TRACE_NCCL},     {"mpi", GW_TRACE_MPI},     {"nvtx", GW_TRACE_NVTX},
+             {"stacks", GW_TRACE_STACKS}, {"ports", GW_TRACE_PORTS}, {"all", GW_TRACE_ALL}};
 
 const char *gw_settings_trace_name(unsigned bit)
 {
@@ -96,7 +96,7 @@ static gw_status read_trace(const char *text, void *member)
         while (i < GW_COUNT_OF(parts) && !is_word(text, length, parts[i].name))
             i++;
         if (i == GW_COUNT_OF(parts))
-            return gw_fail_usage("'%.*s' is none of cuda, api, nccl, mpi, nvtx and stacks",
+            return gw_fail_usage("'%.*s' is none of cuda, api, nccl, mpi, nvtx, stacks and ports",
                                  (int)length, text);
         bits |= parts[i].bits;
         text += length;
@@ -192,7 +192,7 @@ static const setting table[] = {
     SETTING(ranks, read_ranks, "ranks", 0, "LIST", "GPUWRAP_RANKS", .heading = "What to record",
             .help = "only these ranks, as in 0-3,8"),
     SETTING(trace, read_trace, "trace", 't', "LIST", "GPUWRAP_TRACE",
-            .help = "only these of cuda, api, nccl, mpi, nvtx and stacks"),
+            .help = "only these of cuda, api, nccl, mpi, nvtx, stacks and ports"),
 
     SETTING(delay, read_duration, "delay", 0, "TIME", "GPUWRAP_DELAY", .heading = "When to record",
             .help = "start this long after the first use of CUDA, NCCL or MPI, as in 30s"),

@@ -35,7 +35,8 @@ enum {
     GW_TRACE_MPI = 1 << 3,
     GW_TRACE_NVTX = 1 << 4,
     GW_TRACE_STACKS = 1 << 5,
-    GW_TRACE_ALL = (1 << 6) - 1,
+    GW_TRACE_PORTS = 1 << 6,
+    GW_TRACE_ALL = (1 << 7) - 1,
 };
 
 #define GW_LIBRARY_FILE "libgpuwrap.so"

@@ -14,6 +14,7 @@ libgpuwrap_so_LDADD = format/libformat.a $(JOB_ARCHIVES) base/libsafe.a $(ZSTD_L
 include wrapper/core/Makefile.mk
 include wrapper/stacks/Makefile.mk
 include wrapper/mpi/Makefile.mk
+include wrapper/network/Makefile.mk
 if HAVE_CUDA
 include wrapper/cuda/Makefile.mk
 include wrapper/nccl/Makefile.mk

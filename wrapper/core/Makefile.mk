@@ -9,6 +9,7 @@ wrapper_core = \
 	wrapper/core/identity.c wrapper/core/identity.h \
 	wrapper/core/lane.h \
 	wrapper/core/life.c wrapper/core/life.h \
+	wrapper/core/lock_file.c wrapper/core/lock_file.h \
 	wrapper/core/next.h \
 	wrapper/core/notes.c wrapper/core/notes.h \
 	wrapper/core/output.c wrapper/core/output.h \

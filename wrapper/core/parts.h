@@ -6,7 +6,7 @@
 #include "wrapper/core/recorder.h"
 
 enum {
-    GW_MAX_RECORDER_PARTS = 6
+    GW_MAX_RECORDER_PARTS = 8
 };
 
 typedef struct {

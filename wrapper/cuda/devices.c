@@ -9,6 +9,7 @@
 #include "gpu/nvml.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/driver.h"
+#include "wrapper/network/sampling.h"
 
 enum {
     MOST_DEVICES = 256,
@@ -107,6 +108,7 @@ void gw_devices_flush(void)
         if (!host.gpus)
             (void)gw_nvml_list(&host);
         write_row(number, &host);
+        gw_network_add_gpu(devices[number].bus_id);
     }
     free(host.gpus);
 }

@@ -1,5 +1,4 @@
-/* What the ranks of one host tell each other about replays. They are locks on bytes of one empty
- * file in /dev/shm, so no call blocks, and a rank that dies holds none. */
+/* What the ranks of one host tell each other about replays. No call blocks. */
 #ifndef GW_WRAPPER_METRICS_HOST_LOCKS_H
 #define GW_WRAPPER_METRICS_HOST_LOCKS_H
 

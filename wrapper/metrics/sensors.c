@@ -1,8 +1,8 @@
 #include "wrapper/metrics/sensors.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 
+#include "gpu/nvml.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/driver.h"
 
@@ -23,8 +23,6 @@ static struct {
     void *handle;
 } gpus[MOST_DEVICES];
 
-static void *nvml;
-
 void gw_sensors_add(CUcontext context)
 {
     uint32_t device = 0;
@@ -36,38 +34,25 @@ void gw_sensors_add(CUcontext context)
     gpus[device].is_due = true;
 }
 
-/* By its address, as NVML numbers GPUs in its own way. NVML stays open for the life of the process.
- */
-static void *find_gpu(const char *bus_id)
-{
-    nvml = nvml ? nvml : dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL);
-    if (!nvml)
-        return NULL;
-    int (*start)(void) = (int (*)(void))dlsym(nvml, "nvmlInit_v2");
-    int (*find)(const char *, void **) =
-        (int (*)(const char *, void **))dlsym(nvml, "nvmlDeviceGetHandleByPciBusId_v2");
-    void *handle = NULL;
-    return start && find && start() == 0 && find(bus_id, &handle) == 0 ? handle : NULL;
-}
-
 /* Each of these is GW_NULL where the GPU has no such sensor. */
 static int64_t read_plain(void *gpu, const char *function)
 {
-    int (*get)(void *, unsigned *) = (int (*)(void *, unsigned *))dlsym(nvml, function);
+    int (*get)(void *, unsigned *) = (int (*)(void *, unsigned *))gw_nvml_function(function);
     unsigned value = 0;
     return get && get(gpu, &value) == 0 ? (int64_t)value : GW_NULL;
 }
 
 static int64_t read_one_of(void *gpu, const char *function, int which)
 {
-    int (*get)(void *, int, unsigned *) = (int (*)(void *, int, unsigned *))dlsym(nvml, function);
+    int (*get)(void *, int, unsigned *) =
+        (int (*)(void *, int, unsigned *))gw_nvml_function(function);
     unsigned value = 0;
     return get && get(gpu, which, &value) == 0 ? (int64_t)value : GW_NULL;
 }
 
 static int64_t read_wide(void *gpu, const char *function)
 {
-    int (*get)(void *, uint64_t *) = (int (*)(void *, uint64_t *))dlsym(nvml, function);
+    int (*get)(void *, uint64_t *) = (int (*)(void *, uint64_t *))gw_nvml_function(function);
     uint64_t value = 0;
     return get && get(gpu, &value) == 0 ? (int64_t)value : GW_NULL;
 }
@@ -96,7 +81,7 @@ void gw_sensors_sample(void)
 {
     for (int device = 0; device < MOST_DEVICES; device++) {
         if (atomic_exchange(&gpus[device].is_due, false) &&
-            !(gpus[device].handle = find_gpu(gpus[device].bus_id)))
+            !(gpus[device].handle = gw_nvml_open_gpu(gpus[device].bus_id)))
             gw_record_note(GW_NOTE_WARNING, GW_NULL,
                            "--system-profiling records nothing, as NVML (libnvidia-ml.so.1) is "
                            "missing or does not show the GPU; see whether nvidia-smi works");

@@ -7,6 +7,7 @@
 #include "wrapper/mpi/objects.h"
 #include "wrapper/mpi/symbols.h"
 #include "wrapper/stacks/stacks.h"
+#include "wrapper/network/sampling.h"
 
 enum {
     ERROR_OTHER = 16,         /* MPI_ERR_OTHER, or MPI_ERR_INTERN in MPICH */
@@ -84,6 +85,7 @@ static void begin_recording(void)
     record_version();
     gw_recorder_add_part(&part);
     gw_stacks_start();
+    gw_network_start();
     gw_mpi_adopt_world();
 }
 

@@ -6,6 +6,7 @@
 #include "wrapper/cuda/loaded.h"
 #include "wrapper/nccl/chain.h"
 #include "wrapper/nccl/events.h"
+#include "wrapper/network/sampling.h"
 
 enum {
     NEWEST_VERSION = 6
@@ -37,6 +38,7 @@ static int init(int version, void **context, const gw_nccl_setup *setup)
     gw_communicator *communicator = gw_communicator_of(*context);
     if (gw_recorder_wake() && gw_recorder_traces(GW_TRACE_NCCL)) {
         record_versions(setup->mask, version);
+        gw_network_start();
         recorded_types = gw_nccl_events_start(version);
         gw_nccl_lock();
         if (!communicator)
