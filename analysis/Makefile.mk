@@ -16,6 +16,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/diagnose/blame.c \
 	analysis/diagnose/cause.c \
 	analysis/diagnose/copy_bound.c \
+	analysis/diagnose/crossings.c analysis/diagnose/crossings.h \
 	analysis/diagnose/detectors.h \
 	analysis/diagnose/diagnose.c \
 	analysis/diagnose/diagnosis.h \
@@ -28,6 +29,9 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/diagnose/io_bound.c \
 	analysis/diagnose/locate.c analysis/diagnose/locate.h \
 	analysis/diagnose/missing_overlap.c \
+	analysis/diagnose/odd_settings.c \
+	analysis/diagnose/port_faults.c analysis/diagnose/port_faults.h \
+	analysis/diagnose/ports.c \
 	analysis/diagnose/rotating.c \
 	analysis/diagnose/rotating_cause.c \
 	analysis/diagnose/slow_communicators.c \
@@ -58,11 +62,13 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/load/path_totals.c analysis/load/path_totals.h \
 	analysis/load/paths.h \
 	analysis/load/polling.c \
+	analysis/load/ports.c analysis/load/ports.h \
 	analysis/load/profile.c \
 	analysis/load/reading.h \
 	analysis/load/samples.c \
 	analysis/load/segments.c analysis/load/segments.h \
 	analysis/load/sensors.c analysis/load/sensors.h \
+	analysis/load/settings.c analysis/load/settings.h \
 	analysis/load/standing.c \
 	analysis/load/standstills.c \
 	analysis/load/tasks.c analysis/load/tasks.h \
@@ -76,8 +82,10 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/model/model.c analysis/model/model.h \
 	analysis/model/own_kernels.c \
 	analysis/model/path_times.h \
+	analysis/model/ports.h \
 	analysis/model/profile.h \
 	analysis/model/segment.h \
+	analysis/model/settings.h \
 	analysis/model/stalls.c \
 	analysis/model/tally.c analysis/model/tally.h \
 	analysis/model/waits.c \
@@ -108,9 +116,12 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/report/tables/moments.c \
 	analysis/report/tables/mpi.c \
 	analysis/report/tables/naming.c \
+	analysis/report/tables/port_text.c \
+	analysis/report/tables/ports.c \
 	analysis/report/tables/ranks.c \
 	analysis/report/tables/sensors.c \
 	analysis/report/tables/sentences.h \
+	analysis/report/tables/setting_text.c \
 	analysis/report/tables/settings.c \
 	analysis/report/tables/stacks.c \
 	analysis/report/tables/steps.c \

@@ -2,6 +2,8 @@
 
 #include "analysis/diagnose/where.h"
 #include "analysis/load/paths.h"
+#include "analysis/load/ports.h"
+#include "analysis/load/settings.h"
 
 static gw_traffic sort_traffic(const gw_analysis *a)
 {
@@ -44,7 +46,13 @@ gw_status gw_examine_causes(gw_analysis *a, const gw_suspects *suspects, const g
     e.schedule = &schedule;
     e.suspects = suspects;
     e.trends = trends;
-    gw_status status = gw_diagnose(&e, &a->diagnosis);
+    gw_status status = gw_load_ports(&a->part, &a->steps.judged, &e.ports);
+    if (status == GW_OK)
+        status = gw_load_differences(&a->input, &e.differences);
+    if (status == GW_OK)
+        status = gw_diagnose(&e, &a->diagnosis);
+    gw_differences_free(&e.differences);
+    gw_ports_free(&e.ports);
     free(schedule.events.items);
     return status;
 }

@@ -177,6 +177,13 @@ const gw_thresholds gw_policy = {
     .size_range = 4,
     /* A transfer that takes at most this many latencies is bound by them. */
     .latency_bound = 2,
+    /* Drivers renew a port's counters now and then, so a shorter time tells no rate. */
+    .shortest_reading = 250 * GW_MILLISECOND,
+    /* A job spreads its bytes over 16 of a host's ports at most. A port that carries less than half
+     * of such a share is not one of those. */
+    .port_share = 1.0 / 32,
+    /* Transfers are limited by a port if their bytes keep it busy for this share of their time. */
+    .busy_port = 0.5,
 
     /* The model of an operation takes about 350 bytes. So many are analysed in one piece. */
     .in_one_piece = 1 << 20,

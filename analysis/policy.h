@@ -32,6 +32,8 @@ typedef struct {
     /* The network */
     int64_t small_bytes, many_small, many_in_a_step, fused, fewest_samples, most_sizes;
     double slow_transfer, fallen_bandwidth, overlap_matters, size_range, latency_bound;
+    int64_t shortest_reading;
+    double port_share, busy_port;
     /* Long runs */
     int64_t in_one_piece, small_segment, large_segment, segment_for_a_rank, least_for_a_rank;
     int64_t margin_before, margin_after, most_clusters;

@@ -34,6 +34,7 @@ include tests/launcher/Makefile.mk
 include tests/recorder/Makefile.mk
 include tests/cuda/Makefile.mk
 include tests/metrics/Makefile.mk
+include tests/ports/Makefile.mk
 include tests/mpi/Makefile.mk
 include tests/stacks/Makefile.mk
 include tests/merge/Makefile.mk

@@ -48,6 +48,8 @@ void gw_detect_falling_bandwidth(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_missing_overlap(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_slow_communicators(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_slow_pairs(const gw_evidence *e, gw_diagnosis *d);
+void gw_detect_faulty_ports(const gw_evidence *e, gw_diagnosis *d); /* ports.c */
+void gw_detect_odd_settings(const gw_evidence *e, gw_diagnosis *d);
 
 /* structural.c: the longest wait after the last step, or NULL; and whether that is a finding. */
 const gw_interval *gw_wait_after_steps(const gw_evidence *e);

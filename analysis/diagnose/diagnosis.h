@@ -6,7 +6,9 @@
 #include "analysis/baseline/suspects.h"
 #include "analysis/baseline/traffic.h"
 #include "analysis/diagnose/verdicts.h"
+#include "analysis/model/ports.h"
 #include "analysis/model/profile.h"
+#include "analysis/model/settings.h"
 #include "analysis/policy.h"
 #include "analysis/replay/replay.h"
 
@@ -25,7 +27,12 @@
     X(GW_FOUND_SLOW_COMMUNICATOR, "slow_communicator") \
     X(GW_FOUND_FALLING_BANDWIDTH, "falling_bandwidth") \
     X(GW_FOUND_NO_OVERLAP, "no_overlap") \
-    X(GW_FOUND_SLOW_PAIR, "slow_pair")
+    X(GW_FOUND_SLOW_PAIR, "slow_pair") \
+    X(GW_FOUND_PORT_ERRORS, "port_errors") \
+    X(GW_FOUND_LINK_FLAP, "link_flap") \
+    X(GW_FOUND_SLOW_PORT, "slow_port") \
+    X(GW_FOUND_SOCKETS, "sockets") \
+    X(GW_FOUND_SETTING, "setting")
 
 #define GW_REASONS(X) \
     X(GW_REASON_UNKNOWN, NULL) \
@@ -111,6 +118,34 @@ typedef struct {
     gw_outcome fixed; /* with their excess removed */
 } gw_culprits;
 
+/* What tells how long operations would take without a port's fault. */
+typedef enum {
+    GW_BY_LIKE_OPERATIONS,
+    GW_BY_RATE,
+    GW_BY_NOTHING,
+} gw_effect_basis;
+
+/* A fault of one port, and the operations that it slowed. */
+typedef struct {
+    gw_finding_kind kind;
+    gw_port_use port; /* without its stretches */
+    gw_effect_basis basis;
+    int64_t idle_name, idle_rate; /* of the InfiniBand port that sockets passed over */
+    int64_t count, time, lost;
+    const gw_part *operation; /* the one that lost most */
+} gw_port_effect;
+
+enum {
+    GW_MOST_ODD_SETTINGS = 3
+};
+
+typedef struct {
+    const char *name;
+    int64_t value, usual; /* texts, or GW_NULL */
+    int32_t rank;         /* the first that has the value */
+    int64_t count, peers; /* how many have each */
+} gw_odd_setting;
+
 typedef struct {
     gw_finding_kind kind;
     gw_gain gain;
@@ -154,6 +189,15 @@ typedef struct {
             const gw_traffic_class *class;
             const gw_pair *pair;
         } network;
+        struct {
+            gw_port_effect worst;
+            int64_t count;
+        } ports;
+        struct {
+            gw_finding_kind explains; /* its gain is that finding's */
+            size_t count;
+            gw_odd_setting odd[GW_MOST_ODD_SETTINGS];
+        } setting;
     };
 } gw_finding;
 
@@ -186,6 +230,8 @@ typedef struct {
     /* What only the whole of a long run can show. NULL for a run in one piece. */
     const gw_suspects *suspects;
     const gw_trends *trends;
+    gw_ports ports; /* in the judged time */
+    gw_differences differences;
 } gw_evidence;
 
 typedef struct {
@@ -197,7 +243,8 @@ typedef struct {
     const gw_finding *lead;      /* the one that the verdict is, or NULL */
     gw_culprits culprits;        /* also where they cost too little for a verdict */
     gw_culprits next_culprits;   /* stages that set the pace once those are fixed */
-    gw_excess excess;            /* every rank's */
+    GW_VEC(gw_port_effect) port_effects;
+    gw_excess excess; /* every rank's */
     gw_outcome observed, even;
     gw_gain even_gain, free_transfers; /* each on the observed run */
     gw_step_cost *steps;

@@ -27,11 +27,17 @@ gw_gain gw_remaining_gain(const gw_evidence *e, const gw_diagnosis *d, gw_scenar
     return gain_over(e, &d->even, &scenario, e->steps->judged_time - least_busy);
 }
 
+/* Counters and settings are evidence apart from the times, so a single event is enough. */
+static bool is_corroborated(gw_finding_kind kind)
+{
+    return kind >= GW_FOUND_PORT_ERRORS && kind <= GW_FOUND_SETTING;
+}
+
 void gw_add_finding(gw_diagnosis *d, gw_finding finding)
 {
     if (finding.gain.time == GW_NULL ||
         (finding.gain.speedup >= fmax(finding.least, gw_policy.worth_listing) &&
-         (finding.kind == GW_FOUND_STRAGGLER ||
+         (finding.kind == GW_FOUND_STRAGGLER || is_corroborated(finding.kind) ||
           finding.gain.speedup >= gw_policy.overhead_matters || !(finding.gain.low <= 1))))
         gw_push(&d->findings, finding);
     else

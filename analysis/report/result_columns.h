@@ -326,6 +326,24 @@
     X(evidence, INTEGER, "", "matched operations that it shares with other clocks") \
     X(outvoted, INTEGER, "", "those that contradict the fit")
 
+#define GW_PORT_RESULT(X) \
+    X(host, TEXT, "", "host name") \
+    X(name, TEXT, "", "the port; for NVLink the GPU, with all its links") \
+    X(kind, TEXT, "", "infiniband, roce, ethernet, ipoib or nvlink") \
+    X(rate, REAL, "", "Gb/s: the lowest while it was up, or 0 if it never was") \
+    X(peer_rate, REAL, "", "Gb/s: the median of the ports of its name, or of all NVLinks") \
+    X(peak, REAL, "", "Gb/s: its most traffic in one direction between two readings") \
+    X(sent, INTEGER, "bytes", "by all jobs on the host") \
+    X(received, INTEGER, "bytes", "by all jobs on the host") \
+    X(errors, INTEGER, "", "damaged, lost and repeated packets") \
+    X(counter, TEXT, "", "the error counter that rose most at one time") \
+    X(flaps, INTEGER, "", "how often the link went down") \
+    X(fault, TEXT, "", "port_errors, link_flap, slow_port or sockets, if that slowed operations") \
+    X(operation, TEXT, "", "the one that it slowed most") \
+    X(operations, INTEGER, "", "how many it slowed; in a long run, in the segment that shows it best") \
+    X(slowdown, REAL, "ratio", "their transfer over what it would be without the fault") \
+    X(lost_ns, INTEGER, "ns", "the difference, in all")
+
 #define GW_SETTING_RESULT(X) \
     X(name, TEXT, "", "variable or library") \
     X(value, TEXT, "", "its value; null where it is not set") \
@@ -475,6 +493,7 @@
     X(GW_R_COMMUNICATORS, communicator, "communicators", LIST, GW_COMMUNICATOR_RESULT, "The communicators in use") \
     X(GW_R_PAIRS, pair, "pairs", LIST, GW_PAIR_RESULT, "The send/receive matrix") \
     X(GW_R_FILES, file, "files", LIST, GW_FILE_RESULT, "MPI-IO by file, start-up and end included") \
+    X(GW_R_PORTS, port, "ports", LIST, GW_PORT_RESULT, "Network ports and NVLinks, those with faults first") \
     X(GW_R_WAITS_FOR, waits_for, "waits_for", LIST, GW_WAITS_FOR_RESULT, "Who waits for whom") \
     X(GW_R_STEPS, step, "steps", LIST, GW_STEP_RESULT, "Time and culprit of each step") \
     X(GW_R_HICCUPS, hiccup, "hiccups", LIST, GW_HICCUP_RESULT, "Steps in which one rank was far later than is usual") \

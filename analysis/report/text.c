@@ -80,6 +80,9 @@ static const view views[GW_RESULT_COUNT] = {
                         "s,?write_bytes=written,?write_bandwidth=GB/s,other_ns=other,wait_ns=wait",
                     "name=file,reads,?read_ns=reading,writes,?write_ns=writing",
                     3},
+    [GW_R_PORTS] =
+        {.columns = "host,name=port,kind,rate=Gb/s,peer_rate=peers,peak,sent,received,errors,flaps",
+         "host,name=port,?fault,?operations=slowed,?slowdown=by,?operation=above all"},
     [GW_R_WAITS_FOR] = {.columns = "rank,blocker=waits for,wait_ns=wait"},
     [GW_R_STEPS] = {.columns = "step,steady,?stretch,start,duration_ns=time,balanced_ns=if "
                                "balanced,wait_ns=wait,culprit"},

@@ -7,7 +7,7 @@ tests_cuda_stand_in_libcuda_so_1_SOURCES += tests/metrics/stand_in_events.c
 tests_cuda_stand_in_libcupti_so_13_SOURCES += tests/metrics/stand_in_profiler.c
 
 check_PROGRAMS += tests/metrics/libnvidia-ml.so.1
-tests_metrics_libnvidia_ml_so_1_SOURCES = tests/metrics/stand_in_sensors.c
+tests_metrics_libnvidia_ml_so_1_SOURCES = tests/metrics/stand_in_sensors.c tests/ports/stand_in_nvlink.c
 tests_metrics_libnvidia_ml_so_1_CFLAGS = $(stand_in_cflags)
 tests_metrics_libnvidia_ml_so_1_LDFLAGS = -shared -Wl,-soname,libnvidia-ml.so.1
 endif

@@ -1,5 +1,5 @@
 /* An NVML whose GPU at 0000:11:00.0 is hot, with the reasons under the name that old drivers use.
- * It has no energy counter. */
+ * It has no energy counter. Its NVLinks are in tests/ports. */
 #include <stdint.h>
 #include <string.h>
 

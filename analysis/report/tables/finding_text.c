@@ -216,6 +216,15 @@ char *gw_finding_evidence(const gw_analysis *a, const gw_finding *finding)
                 gw_ratio(finding->network.class->size, finding->network.usual),
                 gw_ratio(finding->network.class->size, finding->network.time));
         break;
+    case GW_FOUND_PORT_ERRORS:
+    case GW_FOUND_LINK_FLAP:
+    case GW_FOUND_SLOW_PORT:
+    case GW_FOUND_SOCKETS:
+        gw_say_port_finding(out, a, finding);
+        break;
+    case GW_FOUND_SETTING:
+        gw_say_odd_settings(out, a, finding);
+        break;
     case GW_FOUND_NO_OVERLAP:
         fprintf(
             out,
@@ -353,6 +362,14 @@ char *gw_finding_advice(const gw_analysis *a, const gw_finding *finding)
         return gw_copy_text(io_advice(finding));
     case GW_FOUND_STRUCTURAL:
         return gw_copy_text(structural_advice(a, finding));
+    case GW_FOUND_PORT_ERRORS:
+    case GW_FOUND_LINK_FLAP:
+    case GW_FOUND_SLOW_PORT:
+    case GW_FOUND_SOCKETS:
+        return gw_copy_text(gw_port_advice(a, finding));
+    case GW_FOUND_SETTING:
+        return gw_copy_text(
+            "Make it the same on all ranks. The gain holds only if that is the cause.");
     case GW_FOUND_KERNEL_GAPS:
         return gw_copy_text("Fuse kernels, or give each more work.");
     case GW_FOUND_AFTER_STEPS:

@@ -41,6 +41,13 @@ void gw_tabulate_where(const gw_analysis *a, const gw_location *location);
 /* stacks.c: a line that groups the ranks of a hang by where they stand; or none. */
 void gw_say_stacks(FILE *out, const gw_analysis *a);
 
+/* port_text.c */
+void gw_say_port_finding(FILE *out, const gw_analysis *a, const gw_finding *finding);
+const char *gw_port_advice(const gw_analysis *a, const gw_finding *finding);
+
+/* setting_text.c */
+void gw_say_odd_settings(FILE *out, const gw_analysis *a, const gw_finding *finding);
+
 /* hang_text.c: the verdict's sentences for any kind of hang, from the `stuck` and `absent` tables.
  */
 void gw_say_hang(FILE *out, const gw_analysis *a);

@@ -13,7 +13,7 @@ static gw_status run_makers(const gw_analysis *a, const maker *makers, size_t co
 gw_status gw_tabulate_segment(const gw_analysis *a)
 {
     static const maker makers[] = {gw_tabulate_findings, gw_tabulate_moments,
-                                   gw_tabulate_disagreement};
+                                   gw_tabulate_disagreement, gw_tabulate_ports};
     return run_makers(a, makers, GW_COUNT_OF(makers));
 }
 

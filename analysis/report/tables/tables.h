@@ -51,6 +51,7 @@ gw_status gw_tabulate_kernels(const gw_analysis *a);
 gw_status gw_tabulate_waits_for(const gw_analysis *a);
 gw_status gw_tabulate_critical_path(const gw_analysis *a);
 gw_status gw_tabulate_settings(const gw_analysis *a);
+gw_status gw_tabulate_ports(const gw_analysis *a);
 gw_status gw_tabulate_metrics(const gw_analysis *a); /* and memory */
 gw_status gw_tabulate_sensors(const gw_analysis *a);
 gw_status gw_tabulate_migrations(const gw_analysis *a);

@@ -1,4 +1,4 @@
-// The state of the machines: the GPUs' sensors, managed memory and the hosts' clocks.
+// The state of the machines: the GPUs' sensors, the ports, managed memory and the hosts' clocks.
 import { barTable } from "./bar_table.js";
 import { groupBy, largest, rowsOf, sum } from "./data.js";
 import { card, note } from "./dom.js";
@@ -71,6 +71,51 @@ export function sensorsCard() {
         "Of each rank's GPUs, with start-up.",
         barTable(["GPU", "Mean clock", "Mean power", "Hottest", "Throttled", "Energy"], rows),
         restNote(gpus, "GPU", "with the lowest clocks"),
+    );
+}
+
+/** @param {Row} port */
+function isSlower(port) {
+    return port.rate !== null && port.rate < port.peer_rate;
+}
+
+/** The table has those with faults first. On one host, only NVLink can matter. */
+export function portsCard() {
+    const hasNetwork = new Set(hostOf.values()).size > 1;
+    const ports = rowsOf("ports").filter(
+        (port) =>
+            (hasNetwork || port.kind === "nvlink") &&
+            (port.sent !== 0 || port.flaps > 0 || isSlower(port)),
+    );
+    if (ports.length === 0) return null;
+    const rows = ports.slice(0, MOST_ROWS).map((port) => ({
+        label: port.host ?? "unknown",
+        detail: port.name,
+        culprit: port.fault !== null,
+        cells: [
+            {
+                text: port.rate === 0 ? "down" : reading(port.rate, "Gb/s"),
+                detail: isSlower(port) ? reading(port.peer_rate, "Gb/s", "peers ") : "",
+                stressed: isSlower(port),
+            },
+            { text: reading(port.peak, "Gb/s"), bar: [0, port.rate && port.peak / port.rate] },
+            { text: showCell(port.errors, ""), detail: port.counter, stressed: port.errors > 0 },
+            { text: showCell(port.flaps, ""), stressed: port.flaps > 0 },
+            {
+                text: port.fault ? showCount(port.operations, "operation") : "none",
+                detail: [port.fault === "sockets" && "over sockets", port.operation]
+                    .filter(Boolean)
+                    .join(", "),
+                stressed: port.fault !== null,
+            },
+        ],
+    }));
+    return card(
+        "ports",
+        "Network ports",
+        "A port counts the traffic of every job on its host.",
+        barTable(["Port", "Rate", "Peak traffic", "Errors", "Flaps", "Slowed"], rows),
+        restNote(ports, "port", "that come first, with any faults"),
     );
 }
 

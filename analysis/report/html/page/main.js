@@ -10,7 +10,7 @@ import { findingsCard, hiccupsCard } from "./findings.js";
 import { showCount, showDuration, showStamp } from "./format.js";
 import { heatCard } from "./heat.js";
 import { ledgerCard } from "./ledger.js";
-import { clocksCard, migrationsCard, sensorsCard } from "./machines.js";
+import { clocksCard, migrationsCard, portsCard, sensorsCard } from "./machines.js";
 import { matrixCard } from "./matrix.js";
 import { memoryCard, metricsCard } from "./metrics.js";
 import { stepsCard } from "./steps.js";
@@ -73,6 +73,7 @@ function buildPage() {
         stepsCard(timeline),
         matrixCard(),
         bandwidthCard(),
+        portsCard(),
         efficiencyCard(),
     );
     const measured = [sensorsCard(), memoryCard(), metricsCard(), migrationsCard(), clocksCard()];

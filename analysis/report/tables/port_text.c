@@ -1,0 +1,89 @@
+/* The words of the findings on ports. */
+#include "analysis/report/tables/sentences.h"
+
+static double gigabits(int64_t rate)
+{
+    return (double)rate / 1e9;
+}
+
+static void say_text(FILE *out, const gw_analysis *a, const char *before, int64_t text,
+                     const char *after)
+{
+    const char *found = gw_input_text(&a->input, text);
+    gw_say(out, before, gw_short_name(found ? found : "unknown", 40), after);
+}
+
+static void say_sockets(FILE *out, const gw_analysis *a, const gw_port_effect *effect)
+{
+    say_text(out, a, "On ", effect->port.host, "");
+    fprintf(out, ", %s went over sockets", gw_show_size(gw_port_bytes(&effect->port)).text);
+    say_text(out, a, " on ", effect->port.name, "");
+    say_text(out, a,
+             effect->port.kind == GW_PORT_IPOIB
+                 ? ", and next to nothing by RDMA on InfiniBand port "
+                 : ", and next to nothing through InfiniBand port ",
+             effect->idle_name, "");
+    fprintf(out, " (%.4g Gb/s).", gigabits(effect->idle_rate));
+}
+
+static void say_fault(FILE *out, const gw_analysis *a, const gw_port_effect *effect)
+{
+    const gw_port_use *port = &effect->port;
+    say_text(out, a, port->kind == GW_PORT_NVLINK ? "NVLink of " : "Port ", port->name, "");
+    say_text(out, a, " on ", port->host, "");
+    if (effect->kind == GW_FOUND_PORT_ERRORS) {
+        fprintf(out, " counted %" PRId64 " %s", port->errors,
+                port->errors == 1 ? "error" : "errors");
+        say_text(out, a, " (", port->counter, ").");
+    } else if (effect->kind == GW_FOUND_LINK_FLAP && port->flaps > 1) {
+        fprintf(out, " went down %" PRId64 " times.", port->flaps);
+    } else if (effect->kind == GW_FOUND_LINK_FLAP) {
+        fputs(port->kind == GW_PORT_NVLINK ? " lost a link." : " went down.", out);
+    } else if (port->least_rate == 0) {
+        fprintf(out, " is down, and its peers run at %.4g Gb/s.", gigabits(port->peer_rate));
+    } else {
+        fprintf(out, " runs at %.4g Gb/s, and %s at %.4g Gb/s.", gigabits(port->least_rate),
+                port->peer_rate >= port->best_rate ? "its peers" : "at other times",
+                gigabits(gw_port_usual_rate(port)));
+    }
+}
+
+void gw_say_port_finding(FILE *out, const gw_analysis *a, const gw_finding *finding)
+{
+    const gw_port_effect *effect = &finding->ports.worst;
+    (effect->kind == GW_FOUND_SOCKETS ? say_sockets : say_fault)(out, a, effect);
+    fprintf(out, " Meanwhile %" PRId64 " %s", effect->count,
+            effect->count == 1 ? "operation" : "operations");
+    gw_say(out, effect->count == 1 ? ", " : ", above all ", gw_name_operation(a, effect->operation),
+           ", took ");
+    if (effect->basis == GW_BY_NOTHING)
+        fprintf(out, "%s. No like ones were spared this, so its cost is unknown.",
+                gw_show_duration(effect->time).text);
+    else
+        fprintf(out, "%.1fx as long as %s.", gw_ratio(effect->time, effect->time - effect->lost),
+                effect->basis == GW_BY_RATE ? "the higher rate would allow at best"
+                                            : "like ones that were spared this");
+    int64_t more = finding->ports.count - 1;
+    if (more > 0)
+        fprintf(out, " The same holds for %" PRId64 " more %s%s; see --section ports.", more,
+                effect->kind == GW_FOUND_SOCKETS ? "host" : "port", more > 1 ? "s" : "");
+}
+
+const char *gw_port_advice(const gw_analysis *a, const gw_finding *finding)
+{
+    bool is_nccl =
+        a->model.intervals.items[finding->operation->interval].library == GW_LIBRARY_NCCL;
+    if (finding->kind == GW_FOUND_SOCKETS)
+        return is_nccl
+                   ? "Let NCCL use InfiniBand: check NCCL_IB_DISABLE, NCCL_NET and NCCL_IB_HCA, "
+                     "and that libibverbs and /dev/infiniband are there, also in a container."
+                   : "Let MPI use InfiniBand: check UCX_TLS and FI_PROVIDER, that it was built "
+                     "for it, and that /dev/infiniband is there, also in a container.";
+    if (finding->ports.worst.port.kind == GW_PORT_NVLINK)
+        return "Run without that GPU, and show the administrators what nvidia-smi nvlink -s and -e "
+               "print there.";
+    return finding->kind == GW_FOUND_PORT_ERRORS
+               ? "Run without that host, and have its cable and its switch's port checked. Lost "
+                 "packets can also come from other jobs' traffic."
+               : "Run without that host, and have its cable and its switch's port checked.";
+}
