@@ -170,7 +170,8 @@ static gw_status detect(const gw_evidence *e, gw_diagnosis *d)
     static void (*const detectors[])(const gw_evidence *, gw_diagnosis *) = {
         gw_detect_transfer_bound,     gw_detect_structural_waits,  gw_detect_late_ending,
         gw_detect_small_collectives,  gw_detect_falling_bandwidth, gw_detect_missing_overlap,
-        gw_detect_slow_communicators, gw_detect_slow_pairs,        gw_detect_io_bound, gw_detect_faulty_ports, gw_detect_odd_settings};
+        gw_detect_slow_communicators, gw_detect_slow_pairs,        gw_detect_io_bound,
+        gw_detect_faulty_ports,       gw_detect_odd_settings};
     d->observed = gw_replay(e->schedule, &(gw_scenario){0});
     if (gw_detect_stragglers(e, d) != GW_OK)
         return GW_FAILED;

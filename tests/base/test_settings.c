@@ -17,8 +17,8 @@ static gw_status read_from(const char *environment)
 TEST(by_default_everything_is_recorded)
 {
     assert_int_equal(read_from("GPUWRAP_RANKS="), GW_OK);
-    assert_int_equal(settings.trace,
-                     GW_TRACE_CUDA | GW_TRACE_API | GW_TRACE_NCCL | GW_TRACE_MPI | GW_TRACE_NVTX);
+    assert_int_equal(settings.trace, GW_TRACE_CUDA | GW_TRACE_API | GW_TRACE_NCCL | GW_TRACE_MPI |
+                                         GW_TRACE_NVTX | GW_TRACE_STACKS | GW_TRACE_PORTS);
     assert_true(settings.profile_from_start);
     assert_int_equal(settings.duration, GW_NULL);
     assert_int_equal(settings.collectives.first, GW_NULL);

@@ -6,8 +6,8 @@
 #include "wrapper/mpi/nesting.h"
 #include "wrapper/mpi/objects.h"
 #include "wrapper/mpi/symbols.h"
-#include "wrapper/stacks/stacks.h"
 #include "wrapper/network/sampling.h"
+#include "wrapper/stacks/stacks.h"
 
 enum {
     ERROR_OTHER = 16,         /* MPI_ERR_OTHER, or MPI_ERR_INTERN in MPICH */
