@@ -12,6 +12,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/baseline/pairs.c \
 	analysis/baseline/peers.c analysis/baseline/peers.h \
 	analysis/baseline/suspects.c analysis/baseline/suspects.h \
+	analysis/baseline/streams.c analysis/baseline/streams.h \
 	analysis/baseline/traffic.c analysis/baseline/traffic.h \
 	analysis/diagnose/blame.c \
 	analysis/diagnose/cause.c \
@@ -48,8 +49,13 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/load/activity.c analysis/load/activity.h \
 	analysis/load/attendance.c \
 	analysis/load/collective_kernels.c analysis/load/collective_kernels.h \
+	analysis/load/dependencies.c analysis/load/dependencies.h \
+	analysis/load/dependency_rows.c analysis/load/dependency_rows.h \
+	analysis/load/event_edges.c analysis/load/event_edges.h \
 	analysis/load/events.c \
 	analysis/load/frames.c \
+	analysis/load/gpus.c analysis/load/gpus.h \
+	analysis/load/graphs.c analysis/load/graphs.h \
 	analysis/load/infer.c analysis/load/infer.h \
 	analysis/load/input.c analysis/load/input.h \
 	analysis/load/issue_order.c analysis/load/issue_order.h \
@@ -69,8 +75,10 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/load/segments.c analysis/load/segments.h \
 	analysis/load/sensors.c analysis/load/sensors.h \
 	analysis/load/settings.c analysis/load/settings.h \
+	analysis/load/shared_host.c analysis/load/shared_host.h \
 	analysis/load/standing.c \
 	analysis/load/standstills.c \
+	analysis/load/streams.c analysis/load/streams.h \
 	analysis/load/tasks.c analysis/load/tasks.h \
 	analysis/load/totals.c analysis/load/totals.h \
 	analysis/long_run.c analysis/long_run.h \

@@ -49,7 +49,7 @@ static gw_status analyse_in_one_piece(const gw_subject *subject)
 static gw_status analyse(gw_run *run, const gw_selection *selection, gw_results *results)
 {
     gw_subject subject = {.results = results};
-    gw_status status = gw_input_load(&subject.input, run, selection);
+    gw_status status = gw_input_load_by_gpu(&subject.input, run, selection);
     if (status == GW_OK)
         status = gw_load_call_tree(&subject.input);
     gw_input selected =

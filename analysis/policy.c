@@ -25,6 +25,9 @@ const gw_thresholds gw_policy = {
     .longest_short_call = 200 * US,
     /* Every MPI sends messages up to this size without waiting for their receiver. */
     .eager_bytes = 4096,
+    /* A GPU with less than this share of both the kernels and the kernel time of its rank's busiest
+     * was only touched, as by a process that opens GPU 0 before it chooses its own. */
+    .gpu_in_use = 0.05,
     /* Fewer launches than this can end together by accident. */
     .fewest_meetings = 8,
     /* Linux takes a core away for at least this long. */

@@ -17,6 +17,8 @@ struct gw_cursor {
     int64_t next, end; /* the rows of the range in hand that follow the tile */
     int64_t chunk;     /* the number of those that it holds */
     char *failure;
+    gw_row_filter *keeps; /* or NULL */
+    const void *context;
     size_t tile_rows, column_count; /* that it reads */
     uint8_t columns[GW_MAX_COLUMNS];
     gw_kept_chunk *held[GW_MAX_COLUMNS];
@@ -138,7 +140,13 @@ gw_cursor *gw_cursor_open(gw_run *run, gw_kind kind, gw_row_range rows, uint64_t
     return gw_cursor_open_ranges(run, kind, ranges, columns, status);
 }
 
-const void *gw_cursor_next(gw_cursor *cursor)
+void gw_cursor_filter(gw_cursor *cursor, gw_row_filter *keeps, const void *context)
+{
+    cursor->keeps = keeps;
+    cursor->context = context;
+}
+
+static inline const int64_t *next_row(gw_cursor *cursor)
 {
     if (cursor->row == cursor->tile_end && !fill_tile(cursor))
         return NULL;
@@ -149,6 +157,15 @@ const void *gw_cursor_next(gw_cursor *cursor)
 int64_t gw_cursor_row(const gw_cursor *cursor)
 {
     return cursor->next - 1 - (cursor->tile_end - cursor->row) / (int64_t)cursor->width;
+}
+
+const void *gw_cursor_next(gw_cursor *cursor)
+{
+    const int64_t *row;
+    do
+        row = next_row(cursor);
+    while (cursor->keeps && row && !cursor->keeps(cursor->context, cursor->kind, row));
+    return row;
 }
 
 gw_status gw_cursor_close(gw_cursor *cursor)

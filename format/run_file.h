@@ -85,6 +85,10 @@ gw_cursor *gw_cursor_open_between(gw_run *run, gw_kind kind, int64_t rank, int64
 gw_cursor *gw_cursor_open_during(gw_run *run, gw_kind kind, int64_t rank, int64_t from, int64_t to,
                                  uint64_t columns);
 
+/* From now on it gives only the rows that `keeps` takes, which sees the cursor's columns. */
+typedef bool gw_row_filter(const void *context, gw_kind kind, const int64_t *row);
+void gw_cursor_filter(gw_cursor *cursor, gw_row_filter *keeps, const void *context);
+
 /* The next row, valid until the next call; NULL at the end or after a failure. */
 const void *gw_cursor_next(gw_cursor *cursor);
 

@@ -3,6 +3,7 @@
  * peers, a block of its recurrences at a time, for kernels, copies and the host apart. */
 #include "analysis/baseline/excess.h"
 
+#include "analysis/baseline/streams.h"
 #include "analysis/policy.h"
 #include "base/parallel.h"
 
@@ -21,10 +22,6 @@ typedef enum {
 } grain;
 
 typedef struct {
-    int32_t first, after;
-} task_range;
-
-typedef struct {
     uint64_t place; /* equal for its recurrences */
     size_t ranges;  /* where its peers' ranges begin */
     bool same_operations;
@@ -38,7 +35,7 @@ typedef struct {
     gw_excess_scope scope;
     gw_excess *excess;
     GW_VEC(piece) pieces;
-    GW_VEC(task_range) ranges;
+    GW_VEC(gw_task_range) ranges;
     gw_numbers blocks; /* the first piece of each, and the end of the last */
 } comparison;
 
@@ -49,14 +46,14 @@ static bool ends_piece(const gw_model *model, const gw_task *task, grain at)
            (at == AT_OPERATIONS || !gw_operation_is_message(gw_first_part(model, interval)->kind));
 }
 
-static task_range tasks_in_step(const comparison *c, int64_t rank, size_t step)
+static gw_task_range tasks_in_step(const comparison *c, int64_t rank, size_t step)
 {
     const int32_t *closings = c->steps->closings[rank];
-    return (task_range){closings[step - 1] + 1, closings[step] + 1};
+    return (gw_task_range){closings[step - 1] + 1, closings[step] + 1};
 }
 
 /* A hash of the operations at which the step would be cut; their number is in `count`. */
-static uint64_t structure(const comparison *c, task_range range, grain at, size_t *count)
+static uint64_t structure(const comparison *c, gw_task_range range, grain at, size_t *count)
 {
     uint64_t hash = at;
     *count = 0;
@@ -93,11 +90,11 @@ static void add_step(comparison *c, size_t step)
             gw_push(&c->ranges, {0});
     }
     for (size_t peer = 0; peer < peers; peer++) {
-        task_range rest = tasks_in_step(c, c->ranks->items[peer], step);
+        gw_task_range rest = tasks_in_step(c, c->ranks->items[peer], step);
         size_t i = 0;
         for (int32_t task = rest.first; i + 1 < count; task++) {
             if (ends_piece(c->model, &c->model->tasks.items[task], at)) {
-                c->ranges.items[first + i++ * peers + peer] = (task_range){rest.first, task + 1};
+                c->ranges.items[first + i++ * peers + peer] = (gw_task_range){rest.first, task + 1};
                 rest.first = task + 1;
             }
         }
@@ -114,7 +111,7 @@ static int64_t time_on(const gw_task *task, gw_resource resource)
                                       : gw_task_host_time(task);
 }
 
-static int64_t sum_of(const comparison *c, task_range range, gw_resource resource)
+static int64_t sum_of(const comparison *c, gw_task_range range, gw_resource resource)
 {
     int64_t sum = 0;
     for (int32_t task = range.first; task < range.after; task++)
@@ -122,7 +119,7 @@ static int64_t sum_of(const comparison *c, task_range range, gw_resource resourc
     return sum;
 }
 
-static double pauses_above(const gw_task *tasks, task_range range, double level)
+static double pauses_above(const gw_task *tasks, gw_task_range range, double level)
 {
     double sum = 0;
     for (int32_t i = range.first; i < range.after; i++)
@@ -132,7 +129,7 @@ static double pauses_above(const gw_task *tasks, task_range range, double level)
 
 /* A host's delay lies in its longest pauses, so those are cut down first. What remains, and all of
  * the GPU's, is spread in proportion. */
-static void spread(const comparison *c, gw_cut *cuts, task_range range, gw_resource resource,
+static void spread(const comparison *c, gw_cut *cuts, gw_task_range range, gw_resource resource,
                    int64_t time, double cut)
 {
     const gw_task *tasks = c->model->tasks.items;
@@ -150,7 +147,7 @@ static void spread(const comparison *c, gw_cut *cuts, task_range range, gw_resou
     }
     double share = fmin(1, (cut - from_pauses) / fmax(1, (double)time - from_pauses));
     for (int32_t i = range.first; i < range.after; i++) {
-        double own = from_pauses > 0 ? pauses_above(tasks, (task_range){i, i + 1}, level) : 0;
+        double own = from_pauses > 0 ? pauses_above(tasks, (gw_task_range){i, i + 1}, level) : 0;
         own += share * ((double)time_on(&tasks[i], resource) - own);
         *(resource == GW_ON_HOST ? &cuts[i].host : &cuts[i].gpu) += (float)own;
     }
@@ -216,18 +213,51 @@ static void keep_jitter(const comparison *c, table *t, gw_resource resource)
     free(centres);
 }
 
-static void cut_row(const comparison *c, const table *t, size_t row, const task_range *ranges,
+/* The peer to compare streams with: the quickest that is no culprit, or for work that is added the
+ * slowest. */
+static size_t choose_opposite(const comparison *c, const int64_t *times, bool slowest)
+{
+    size_t best = c->ranks->count;
+    for (size_t peer = 0; peer < c->ranks->count; peer++)
+        if ((slowest || !c->culprits[c->ranks->items[peer]]) &&
+            (best == c->ranks->count || (times[peer] > times[best]) == slowest))
+            best = peer;
+    return best;
+}
+
+/* `opposites` are the streams of those two peers; NULL for resources other than kernels. */
+static void cut_piece(const comparison *c, gw_cut *cuts, gw_task_range range, gw_resource resource,
+                      int64_t time, double cut, const gw_stream_times *opposites)
+{
+    gw_stream_times own =
+        opposites && cut != 0 ? gw_time_streams(c->model, range) : (gw_stream_times){0};
+    if (own.count < 2 || !gw_share_cut(&own, &opposites[cut < 0], cut)) {
+        spread(c, cuts, range, resource, time, cut);
+        return;
+    }
+    for (int32_t i = range.first; i < range.after; i++) {
+        const gw_task *task = &c->model->tasks.items[i];
+        cuts[i].gpu += (float)(gw_share_of_task(&own, c->model, task) * (double)task->compute);
+    }
+}
+
+static void cut_row(const comparison *c, const table *t, size_t row, const gw_task_range *ranges,
                     gw_resource resource)
 {
     const double *cuts = t->cuts + row * t->peers;
+    gw_stream_times streams[2], *opposites = resource == GW_ON_KERNELS ? streams : NULL;
+    for (int slowest = 0; opposites && slowest < 2; slowest++)
+        streams[slowest] = gw_time_streams(
+            c->model, ranges[choose_opposite(c, t->times + row * t->peers, slowest)]);
     double mean = 0;
     for (size_t peer = 0; peer < t->peers; peer++)
         mean += cuts[peer] / (double)t->peers;
     for (size_t peer = 0; peer < t->peers; peer++) {
         int64_t time = t->times[row * t->peers + peer];
         if (c->scope == GW_EXCESS_OF_ALL || c->culprits[c->ranks->items[peer]])
-            spread(c, c->excess->removed, ranges[peer], resource, time, fmax(0, cuts[peer]));
-        spread(c, c->excess->shared, ranges[peer], resource, time, cuts[peer] - mean);
+            cut_piece(c, c->excess->removed, ranges[peer], resource, time, fmax(0, cuts[peer]),
+                      opposites);
+        cut_piece(c, c->excess->shared, ranges[peer], resource, time, cuts[peer] - mean, opposites);
     }
 }
 
@@ -243,7 +273,7 @@ static int64_t bytes_with_others(const gw_model *model, const gw_interval *inter
 }
 
 /* An exchange lasts as long as its busiest rank needs, and even work brings even bytes. */
-static void share_bytes(const comparison *c, const task_range *ranges)
+static void share_bytes(const comparison *c, const gw_task_range *ranges)
 {
     const gw_model *model = c->model;
     int64_t sum = 0, most = 0;

@@ -33,20 +33,6 @@ static bool has_matches(const gw_model *model)
     return false;
 }
 
-static bool has_several_gpus_in_a_rank(const gw_model *model)
-{
-    GW_EACH (rank, &model->ranks) {
-        const gw_lane *first = NULL;
-        GW_EACH_TASK (task, model, rank) {
-            const gw_lane *lane = task->compute > 0 ? &rank->lanes.items[task->lane] : first;
-            if (first && lane->process == first->process && lane->device != first->device)
-                return true;
-            first = lane;
-        }
-    }
-    return false;
-}
-
 /* The time after start-up, without what a pause disturbed. */
 static int64_t recorded_time(const gw_steps *steps)
 {
@@ -83,8 +69,6 @@ static gw_doubt doubt_balance(const gw_evidence *e, const gw_diagnosis *d, int64
     if (e->model->ranks.count == 1 &&
         (e->model->size > 1 || !gw_rank_has_gpu(e->model->ranks.items)))
         return GW_DOUBT_ONE_OF_MANY;
-    if (has_several_gpus_in_a_rank(e->model))
-        return GW_DOUBT_SEVERAL_GPUS;
     if (gw_ratio(e->steps->judged_time, recorded) < gw_policy.most_of_the_run)
         return GW_DOUBT_LITTLE_JUDGED;
     bool fills_and_drains = false;

@@ -19,6 +19,8 @@ static gw_activity describe(gw_kind kind, const void *row)
             .issued = gw_known_or(kernel->launch, kernel->start),
             .launched = kernel->launch != GW_NULL,
             .lane = {kernel->process, gw_known_or(kernel->device, 0), kernel->stream},
+            .correlation = kernel->correlation,
+            .graph_node = kernel->graph_node,
             .amount = gw_known_or(kernel->grid_x, 0) * gw_known_or(kernel->grid_y, 1) *
                       gw_known_or(kernel->grid_z, 1),
         };
@@ -33,6 +35,8 @@ static gw_activity describe(gw_kind kind, const void *row)
             .issued = gw_known_or(copy->launch, copy->start),
             .launched = copy->launch != GW_NULL,
             .lane = {copy->process, gw_known_or(copy->device, 0), copy->stream},
+            .correlation = copy->correlation,
+            .graph_node = copy->graph_node,
             .amount = gw_known_or(copy->bytes, 0),
         };
     }
@@ -45,6 +49,7 @@ static gw_activity describe(gw_kind kind, const void *row)
         .issued = call->start,
         .launched = true,
         .lane = {call->process, GW_NULL, call->thread},
+        .graph_node = GW_NULL,
         .amount = gw_known_or(call->calls, 1),
     };
 }
@@ -56,6 +61,8 @@ static void advance(gw_activities *stream, size_t source)
     while ((row = gw_cursor_next(stream->cursors[source]))) {
         *head = describe(sources[source], row);
         head->row = gw_cursor_row(stream->cursors[source]);
+        head->is_elsewhere =
+            !gw_input_has_gpu(stream->input, stream->rank, head->lane.process, head->lane.device);
         if (gw_input_includes(stream->input, head->start, head->end))
             break;
     }
@@ -66,15 +73,22 @@ void gw_activities_open(gw_activities *stream, const gw_input *input, size_t ran
 {
     uint64_t grid = GW_WITH(gw_kernel_row, grid_x) | GW_WITH(gw_kernel_row, grid_y) |
                     GW_WITH(gw_kernel_row, grid_z);
+    _Static_assert(GW_COLUMN(gw_kernel_row, graph_node) == GW_COLUMN(gw_copy_row, graph_node),
+                   "both tables go on alike");
+    uint64_t nodes =
+        gw_run_rank_rows(input->run, GW_DEPENDENCIES, gw_input_number(input, rank)).count
+            ? GW_WITH(gw_kernel_row, correlation) | GW_WITH(gw_kernel_row, graph_node)
+            : 0;
     const uint64_t columns[GW_ACTIVITY_SOURCES] = {
-        ON_GPU(gw_kernel_row) | GW_WITH(gw_kernel_row, kind) | (grids ? grid : 0),
-        ON_GPU(gw_copy_row) | GW_WITH(gw_copy_row, bytes),
+        ON_GPU(gw_kernel_row) | GW_WITH(gw_kernel_row, kind) | (grids ? grid : nodes),
+        ON_GPU(gw_copy_row) | GW_WITH(gw_copy_row, bytes) | nodes,
         SPAN(gw_mpi_call_row) | GW_WITH(gw_mpi_call_row, calls) |
             GW_WITH(gw_mpi_call_row, process) | GW_WITH(gw_mpi_call_row, thread),
     };
     stream->input = input;
+    stream->rank = rank;
     for (size_t i = 0; i < GW_ACTIVITY_SOURCES; i++) {
-        stream->cursors[i] = gw_input_cursor(input, sources[i], rank, columns[i]);
+        stream->cursors[i] = gw_input_whole_cursor(input, sources[i], rank, columns[i]);
         advance(stream, i);
     }
 }

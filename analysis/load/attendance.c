@@ -116,7 +116,7 @@ static void find_absent(roll *r, size_t at, const gw_numbers *members)
 
     GW_EACH (row, members) {
         const gw_member_row *member = &r->input->members.items[*row];
-        int32_t rank = gw_input_find_rank(r->input, member->rank);
+        int32_t rank = gw_input_find_member(r->input, member);
         if (rank == GW_NONE || !is_needed(op, member))
             continue;
         if (has_entered(r, at, (size_t)rank)) {

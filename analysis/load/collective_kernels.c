@@ -164,13 +164,40 @@ static gw_status read_launches(void *context, size_t place)
     return gw_cursor_close(cursor);
 }
 
-static bool is_collective(const examination *e, size_t at)
+/* A rank's time in the kernel, and in known operations between its first and last launch. */
+static void add_times(const gw_model *model, int64_t rank, const gw_stretches *launches, int sign,
+                      int64_t *in_kernel, int64_t *in_operations)
+{
+    GW_EACH (launch, launches)
+        *in_kernel += sign * (launch->end - launch->start);
+    GW_EACH_INTERVAL (interval, model, &model->ranks.items[rank])
+        if (interval->start >= launches->items->start &&
+            interval->end <= launches->items[launches->count - 1].end)
+            *in_operations += sign * (interval->end - interval->start);
+}
+
+/* Launches can end together by accident. If the rank on which they are shorter makes up for that by
+ * waiting in known operations, the other's extra time is work. */
+static bool is_waited_for(const examination *e, const gw_model *model, size_t at, size_t a,
+                          size_t b)
+{
+    int64_t in_kernel = 0, in_operations = 0;
+    add_times(model, e->ranks.items[a], &e->launches[a * e->candidates.count + at], 1, &in_kernel,
+              &in_operations);
+    add_times(model, e->ranks.items[b], &e->launches[b * e->candidates.count + at], -1, &in_kernel,
+              &in_operations);
+    return gw_ratio(in_kernel > 0 ? -in_operations : in_operations, llabs(in_kernel)) >=
+           gw_policy.mostly;
+}
+
+static bool is_collective(const examination *e, const gw_model *model, size_t at)
 {
     for (size_t a = 0; a < e->ranks.count; a++) {
         for (size_t b = 0; b < a; b++) {
             const gw_stretches *one = &e->launches[a * e->candidates.count + at];
             const gw_stretches *other = &e->launches[b * e->candidates.count + at];
-            if (gw_launches_meet(one, other) && gw_launches_meet(other, one))
+            if (gw_launches_meet(one, other) && gw_launches_meet(other, one) &&
+                !is_waited_for(e, model, at, a, b))
                 return true;
         }
     }
@@ -187,7 +214,7 @@ gw_status gw_discover_collective_kernels(const gw_input *input, const gw_model *
     e.launches = gw_allocate(e.ranks.count * e.candidates.count, sizeof *e.launches);
     gw_status status = gw_parallel_try(e.ranks.count, read_launches, &e);
     for (size_t at = 0; at < e.candidates.count && status == GW_OK; at++)
-        if (is_collective(&e, at))
+        if (is_collective(&e, model, at))
             gw_map_set(names, (uint64_t)e.candidates.items[at].name, GW_OP_UNKNOWN);
     for (size_t i = 0; i < e.ranks.count * e.candidates.count; i++)
         free(e.launches[i].items);

@@ -1,15 +1,16 @@
 /* The one pass over a rank's kernels, copies and calls. Totals are added up in order of start, and
  * tasks are made in order of issue. */
-#include "analysis/load/tasks.h"
+#include "analysis/load/shared_host.h"
 #include "analysis/load/totals.h"
 
 typedef struct {
     gw_reading *reading;
     gw_task_builder *builder;
+    gw_dependencies *dependencies; /* or NULL */
+    gw_shared_host *host;          /* NULL unless the rank is one GPU of several */
     gw_issue_order order;
     gw_cursor *calls;
     const gw_cuda_call_row *call; /* the first that the builder has not seen */
-    gw_map lanes;                 /* by a hash of each gw_lane */
     gw_numbers last_launch;       /* for each lane, or GW_NULL */
     size_t loop;                  /* the first polling loop that is not over */
     bool in_loop;
@@ -18,11 +19,38 @@ typedef struct {
     GW_VEC(int32_t) running; /* intervals whose end the pass has not reached */
 } pass;
 
+static void add_event(pass *p, const gw_event_in_flight *event)
+{
+    if (p->host)
+        gw_shared_host_add_event(p->host, event);
+    else
+        gw_tasks_add_event(p->builder, event);
+}
+
+static void add_dependencies_until(pass *p, int64_t time)
+{
+    for (gw_event_in_flight message; gw_dependencies_advance(p->dependencies, time, &message);)
+        add_event(p, &message);
+}
+
+static void add_call(pass *p, const gw_cuda_call_row *call)
+{
+    gw_awaited awaited = {.end = GW_NULL};
+    if (p->dependencies) {
+        add_dependencies_until(p, gw_dependencies_time_of_call(p->dependencies, call));
+        awaited = gw_dependencies_add_call(p->dependencies, call);
+    }
+    if (p->host)
+        gw_shared_host_add_call(p->host, call, awaited);
+    else
+        gw_tasks_add_call(p->builder, call, awaited.link);
+}
+
 static void add_calls_before(pass *p, int64_t time)
 {
     for (; p->call && p->call->start < time; p->call = gw_cursor_next(p->calls))
         if (gw_input_includes(p->reading->input, p->call->start, p->call->end))
-            gw_tasks_add_call(p->builder, p->call);
+            add_call(p, p->call);
 }
 
 static bool issue_next(pass *p)
@@ -31,7 +59,11 @@ static bool issue_next(pass *p)
     if (!gw_issue_order_take(&p->order, &event))
         return false;
     add_calls_before(p, event.issued);
-    gw_tasks_add_event(p->builder, &event);
+    if (p->dependencies) {
+        add_dependencies_until(p, gw_dependencies_time_of_event(p->dependencies, &event));
+        gw_dependencies_add_event(p->dependencies, &event);
+    }
+    add_event(p, &event);
     return true;
 }
 
@@ -41,14 +73,10 @@ static int32_t number_lane(pass *p, const gw_activity *activity)
     if (activity->doing == GW_DOING_MPI &&
         (lane->number == p->reading->main_thread || p->reading->main_thread == GW_NULL))
         return GW_NONE;
-    size_t number =
-        gw_map_number(&p->lanes, ((uint64_t)lane->process << 48) ^ ((uint64_t)lane->device << 36) ^
-                                     (uint64_t)lane->number);
-    if (number == p->last_launch.count) {
-        gw_push(&p->reading->rank->lanes, *lane);
+    int32_t number = gw_number_lane(p->reading, *lane);
+    while (p->last_launch.count <= (size_t)number)
         gw_push(&p->last_launch, GW_NULL);
-    }
-    return (int32_t)number;
+    return number;
 }
 
 /* A stream runs its work in the order of issue, whatever the stamps say. */
@@ -116,6 +144,26 @@ static bool stands_for_itself(pass *p, const gw_activity *call, int32_t *interva
     return is_first;
 }
 
+static void queue_event(pass *p, const gw_activity *activity, int32_t interval, bool selected)
+{
+    gw_event_in_flight event = {.issued = activity->issued,
+                                .start = activity->start,
+                                .end = activity->end,
+                                .launch = activity->issued,
+                                .graph_node = activity->graph_node,
+                                .correlation = (uint32_t)activity->correlation,
+                                .name = (int32_t)gw_known_or(activity->name, GW_NONE),
+                                .lane = number_lane(p, activity),
+                                .interval = interval,
+                                .doing = (uint8_t)activity->doing,
+                                .launched = activity->launched,
+                                .selected = selected,
+                                .is_elsewhere = activity->is_elsewhere};
+    settle_issue(p, &event);
+    if (gw_issue_order_add(&p->order, event))
+        issue_next(p);
+}
+
 static void add_activity(pass *p, gw_adding *adding, gw_activity *activity)
 {
     gw_reading *reading = p->reading;
@@ -144,18 +192,7 @@ static void add_activity(pass *p, gw_adding *adding, gw_activity *activity)
         reading->intervals.items[interval].task = 0; /* it will get one */
         gw_push(&p->running, interval);
     }
-    gw_event_in_flight event = {.issued = activity->issued,
-                                .start = activity->start,
-                                .end = activity->end,
-                                .name = (int32_t)gw_known_or(activity->name, GW_NONE),
-                                .lane = number_lane(p, activity),
-                                .interval = interval,
-                                .doing = (uint8_t)activity->doing,
-                                .launched = activity->launched,
-                                .selected = selected};
-    settle_issue(p, &event);
-    if (gw_issue_order_add(&p->order, event))
-        issue_next(p);
+    queue_event(p, activity, interval, selected);
 }
 
 /* In a damaged file an operation may name a kernel or call that is not there. */
@@ -175,32 +212,40 @@ static void add_orphans(pass *p)
 gw_status gw_read_events(gw_reading *reading)
 {
 #define WITH(field) GW_WITH(gw_cuda_call_row, field)
-    pass p = {.reading = reading,
-              .builder = gw_tasks_begin(reading),
-              .calls = gw_input_cursor(reading->input, GW_CUDA_CALLS, reading->index,
-                                       WITH(start) | WITH(end) | WITH(kind) | WITH(name)),
-              .compute = GW_EMPTY_COVER};
+    pass p = {.reading = reading, .builder = gw_tasks_begin(reading), .compute = GW_EMPTY_COVER};
+    gw_status status = gw_dependencies_read(reading, &p.dependencies);
+    gw_shared_host host = {reading, .builder = p.builder};
+    p.host = gw_input_gpu(reading->input, reading->index) ? &host : NULL;
+    p.calls = gw_input_whole_cursor(reading->input, GW_CUDA_CALLS, reading->index,
+                                    WITH(start) | WITH(end) | WITH(kind) | WITH(name) |
+                                        (p.dependencies ? WITH(process) | WITH(correlation) : 0) |
+                                        (p.host ? WITH(process) | WITH(thread) | WITH(device) : 0));
     p.call = gw_cursor_next(p.calls);
     gw_adding adding = gw_totals_begin(&reading->rank->totals);
     gw_activities stream;
     gw_activities_open(&stream, reading->input, reading->index, false);
     for (gw_activity activity; gw_activities_next(&stream, &activity);)
-        add_activity(&p, &adding, &activity);
+        if (activity.is_elsewhere)
+            queue_event(&p, &activity, GW_NONE, false);
+        else
+            add_activity(&p, &adding, &activity);
     end_intervals(&p, INT64_MAX);
     while (issue_next(&p))
         continue;
     add_calls_before(&p, INT64_MAX);
+    gw_shared_host_end(&host);
     add_orphans(&p);
     gw_tasks_end(p.builder);
+    gw_dependencies_end(p.dependencies);
     GW_EACH (interval, &reading->intervals)
         if (interval->selected && interval->library == GW_LIBRARY_NCCL &&
             gw_segment_owns(reading->input->segment, interval->start))
             reading->rank->totals.nccl_operations += interval->part_count;
 
     gw_issue_order_free(&p.order);
-    gw_map_free(&p.lanes);
+    gw_map_free(&reading->lanes);
     free(p.last_launch.items);
     free(p.running.items);
-    gw_status status = gw_activities_close(&stream);
+    status = gw_activities_close(&stream) == GW_OK ? status : GW_FAILED;
     return gw_cursor_close(p.calls) == GW_OK ? status : GW_FAILED;
 }

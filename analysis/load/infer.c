@@ -1,6 +1,7 @@
 /* Adds the edges that a trace does not record. The order on a stream is certain. Beyond that, a
  * task is taken to wait for an earlier one of another lane on two kinds of evidence, each from all
- * the tasks of its site, on all ranks:
+ * the tasks of its site, on all ranks. One that has recorded edges needs only the second, for what
+ * no record shows:
  *
  *   - it never starts before the latest task on that lane has ended;
  *   - it starts later than its launch and its stream allow, and other tasks end meanwhile. It then
@@ -24,9 +25,10 @@ typedef enum {
 
 typedef struct {
     gw_model *model;
-    gw_map cases, supports; /* by a site and a kind of evidence */
-    bool deciding;          /* the first round only counts */
-    int32_t *previous;      /* for each task, the one before it on its lane */
+    const int32_t *recorded; /* the edges that the model came with */
+    gw_map cases, supports;  /* by a site and a kind of evidence */
+    bool deciding;           /* the first round only counts */
+    int32_t *previous;       /* for each task, the one before it on its lane */
     int32_t recent[RECENT_LANES];
     size_t recent_count;
 } inference;
@@ -77,7 +79,8 @@ static void add_edge(inference *state, gw_task *task, int32_t from)
     task->edge_count++;
 }
 
-static void link_task(inference *state, gw_task *task, int32_t ahead)
+static void link_task(inference *state, gw_task *task, int32_t ahead, const int32_t *recorded,
+                      size_t count)
 {
     const gw_task *tasks = state->model->tasks.items;
     bool sync = task->kind == GW_TASK_SYNC;
@@ -88,7 +91,14 @@ static void link_task(inference *state, gw_task *task, int32_t ahead)
         add_edge(state, task, ahead);
         free_from = gw_max(free_from, tasks[ahead].end);
     }
-    for (size_t i = 0; i < state->recent_count; i++) {
+    /* The times refute an edge from an event whose latest record was not seen. */
+    for (size_t i = 0; i < count; i++) {
+        if (!has_ended(&tasks[recorded[i]], moment, gw_policy.stamp_error))
+            continue;
+        add_edge(state, task, recorded[i]);
+        free_from = gw_max(free_from, tasks[recorded[i]].end);
+    }
+    for (size_t i = 0; i < state->recent_count && !task->has_recorded_edges; i++) {
         const gw_task *other = &tasks[state->recent[i]];
         bool settled = ahead > state->recent[i] && other->end <= tasks[ahead].start;
         if (other->lane == task->lane || settled || (task->launched && !other->launched))
@@ -148,7 +158,8 @@ static int64_t settle(const inference *state, gw_task *task)
         task->lag = free_from == GW_NULL ? 0 : task->start - free_from;
         return 0;
     }
-    for (size_t i = 0; i < state->recent_count && task->edge_count == 0; i++)
+    for (size_t i = 0;
+         i < state->recent_count && task->edge_count == 0 && !task->has_recorded_edges; i++)
         if (tasks[state->recent[i]].end > task->end)
             return 0;
     int64_t rest = gw_max(0, task->end - free_from);
@@ -167,7 +178,12 @@ static void visit_rank(inference *state, const gw_rank *rank)
     int64_t own_time = 0;
     GW_EACH_TASK (task, model, rank) {
         int32_t index = (int32_t)(task - model->tasks.items);
-        task->first_edge = (int32_t)model->edges.count;
+        const int32_t *recorded = state->recorded + task->first_edge;
+        size_t count = task->edge_count;
+        if (state->deciding) {
+            task->first_edge = (int32_t)model->edges.count;
+            task->edge_count = 0;
+        }
         if (task->pause > 0)
             find_polling(state, task);
         if (task->launched && task->polled == GW_NONE) {
@@ -177,7 +193,7 @@ static void visit_rank(inference *state, const gw_rank *rank)
         own_time = task->launched ? 0 : own_time;
         if (gw_task_blocks(task) && task->kind != GW_TASK_SYNC)
             continue;
-        link_task(state, task, last[task->lane + 1]);
+        link_task(state, task, last[task->lane + 1], recorded, count);
         own_time += state->deciding ? settle(state, task) : 0;
         state->previous[index] = last[task->lane + 1];
         last[task->lane + 1] = index;
@@ -189,13 +205,17 @@ static void visit_rank(inference *state, const gw_rank *rank)
 
 void gw_infer_edges(gw_model *model)
 {
-    inference state = {model, .previous = gw_allocate(model->tasks.count, sizeof(int32_t))};
+    int32_t *recorded = model->edges.items;
+    inference state = {model, recorded,
+                       .previous = gw_allocate(model->tasks.count, sizeof(int32_t))};
+    model->edges = (__typeof__(model->edges)){gw_allocate(1, sizeof *recorded), 0, 1};
     for (int round = 0; round < 2; round++) {
         state.deciding = round == 1;
         GW_EACH (rank, &model->ranks)
             if (rank->lanes.count > 0 || rank->totals.mpi_calls == 0)
                 visit_rank(&state, rank);
     }
+    free(recorded);
     free(state.previous);
     gw_map_free(&state.cases);
     gw_map_free(&state.supports);

@@ -4,7 +4,7 @@
 
 #include "analysis/model/model.h"
 
-/* Sets each task's edges, `polled` and `lag`. It reads no file. */
+/* Completes each task's edges, and sets `polled` and `lag`. It reads no file. */
 void gw_infer_edges(gw_model *model);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/rank_list.h"
+#include "base/search.h"
 #include "base/units.h"
 
 #define LOAD(input, kind, vector) \
@@ -68,17 +69,14 @@ static gw_status select_range(gw_input *input)
                          input->range);
 }
 
-static gw_status find_pauses(gw_input *input)
+static gw_status find_pauses(gw_input *input, size_t rank)
 {
-    input->pauses = gw_allocate(input->ranks.count, sizeof *input->pauses);
-    gw_cursor *cursor =
-        gw_cursor_open(input->run, GW_WINDOWS, gw_run_rows(input->run, GW_WINDOWS), GW_ALL_COLUMNS);
+    gw_stretches *pauses = &input->pauses[rank];
+    gw_cursor *cursor = gw_input_cursor(input, GW_WINDOWS, rank, GW_ALL_COLUMNS);
     for (const gw_window_row *row; (row = gw_cursor_next(cursor));) {
-        int32_t rank = gw_input_find_rank(input, row->rank);
-        if (rank == GW_NONE || row->process != input->ranks.items[rank].process ||
+        if (row->process != input->ranks.items[rank].process ||
             !gw_input_includes(input, row->time, row->time))
             continue;
-        gw_stretches *pauses = &input->pauses[rank];
         gw_stretch *last = pauses->count ? &pauses->items[pauses->count - 1] : NULL;
         bool paused = last && last->end == GW_LATEST_STAMP;
         if (paused && row->open == 1)
@@ -89,22 +87,27 @@ static gw_status find_pauses(gw_input *input)
     return gw_cursor_close(cursor);
 }
 
-static gw_status find_endings(gw_input *input)
+static gw_status find_ending(gw_input *input, size_t rank)
 {
-    input->endings = gw_allocate(input->ranks.count, sizeof *input->endings);
-    for (size_t rank = 0; rank < input->ranks.count; rank++)
-        gw_row_clear(GW_PROCESS_ENDINGS, &input->endings[rank]);
-    gw_cursor *cursor = gw_cursor_open(input->run, GW_PROCESS_ENDINGS,
-                                       gw_run_rows(input->run, GW_PROCESS_ENDINGS), GW_ALL_COLUMNS);
-    for (const gw_ending_row *row; (row = gw_cursor_next(cursor));) {
-        int32_t rank = gw_input_find_rank(input, row->rank);
-        if (rank != GW_NONE && row->process == input->ranks.items[rank].process)
+    gw_row_clear(GW_PROCESS_ENDINGS, &input->endings[rank]);
+    gw_cursor *cursor = gw_input_cursor(input, GW_PROCESS_ENDINGS, rank, GW_ALL_COLUMNS);
+    for (const gw_ending_row *row; (row = gw_cursor_next(cursor));)
+        if (row->process == input->ranks.items[rank].process)
             input->endings[rank] = *row;
-    }
     return gw_cursor_close(cursor);
 }
 
-gw_status gw_input_load(gw_input *input, gw_run *run, const gw_selection *selection)
+static gw_status find_pauses_and_endings(gw_input *input)
+{
+    input->pauses = gw_allocate(input->ranks.count, sizeof *input->pauses);
+    input->endings = gw_allocate(input->ranks.count, sizeof *input->endings);
+    for (size_t rank = 0; rank < input->ranks.count; rank++)
+        if (find_pauses(input, rank) != GW_OK || find_ending(input, rank) != GW_OK)
+            return GW_FAILED;
+    return GW_OK;
+}
+
+static gw_status load(gw_input *input, gw_run *run, const gw_selection *selection, bool by_gpu)
 {
     *input = (gw_input){.run = run,
                         .start = GW_LATEST_STAMP,
@@ -116,7 +119,9 @@ gw_status gw_input_load(gw_input *input, gw_run *run, const gw_selection *select
                         .step_at = selection->step_at,
                         .collective_kernels = selection->collective_kernels,
                         .aligned = true};
-    if (load_tables(input) != GW_OK || find_pauses(input) != GW_OK || find_endings(input) != GW_OK)
+    if (load_tables(input) != GW_OK ||
+        (by_gpu && gw_split_ranks(run, &input->devices, &input->ranks, &input->shares) != GW_OK) ||
+        find_pauses_and_endings(input) != GW_OK)
         return GW_FAILED;
     GW_EACH (clock, &input->clocks)
         input->aligned &= clock->source != GW_CLOCK_FAILED;
@@ -140,8 +145,19 @@ gw_status gw_input_load(gw_input *input, gw_run *run, const gw_selection *select
     return input->range ? select_range(input) : GW_OK;
 }
 
+gw_status gw_input_load(gw_input *input, gw_run *run, const gw_selection *selection)
+{
+    return load(input, run, selection, false);
+}
+
+gw_status gw_input_load_by_gpu(gw_input *input, gw_run *run, const gw_selection *selection)
+{
+    return load(input, run, selection, true);
+}
+
 void gw_input_free(gw_input *input)
 {
+    gw_rank_shares_free(input->shares);
     for (size_t rank = 0; input->in_range && rank < input->ranks.count; rank++)
         free(input->in_range[rank].items);
     free(input->in_range);
@@ -169,25 +185,47 @@ gw_input gw_input_narrow(const gw_input *whole, gw_segment segment, gw_stretch r
     return part;
 }
 
-static int compare_rank(const void *number, const void *row)
-{
-    return gw_compare(*(const int64_t *)number, ((const gw_rank_row *)row)->rank);
-}
-
 int32_t gw_input_find_rank(const gw_input *input, int64_t number)
 {
-    const gw_rank_row *row =
-        bsearch(&number, input->ranks.items, input->ranks.count, sizeof *row, compare_rank);
-    return row ? (int32_t)(row - input->ranks.items) : GW_NONE;
+    size_t rank = GW_SKIP_WHILE(i, 0, input->ranks.count, input->ranks.items[i].rank < number);
+    return rank < input->ranks.count && gw_input_number(input, rank) == number ? (int32_t)rank
+                                                                               : GW_NONE;
 }
 
-gw_cursor *gw_input_cursor(const gw_input *input, gw_kind kind, size_t rank, uint64_t columns)
+int32_t gw_input_find_member(const gw_input *input, const gw_member_row *member)
+{
+    int32_t first = gw_input_find_rank(input, member->rank);
+    return first == GW_NONE || !input->shares
+               ? first
+               : gw_owner_of_member(&input->shares[first], member->communicator, member->member);
+}
+
+int32_t gw_input_find_gpu(const gw_input *input, const gw_device_row *device)
+{
+    int32_t first = gw_input_find_rank(input, device->rank);
+    return first == GW_NONE || !input->shares
+               ? first
+               : gw_owner_of_gpu(&input->shares[first], device->process, device->device);
+}
+
+gw_cursor *gw_input_whole_cursor(const gw_input *input, gw_kind kind, size_t rank, uint64_t columns)
 {
     if (input->is_narrow && gw_schema_time_column(kind) >= 0)
         return gw_cursor_open_during(input->run, kind, gw_input_number(input, rank), input->from,
                                      input->to, columns);
     gw_row_range rows = gw_run_rank_rows(input->run, kind, gw_input_number(input, rank));
     return gw_cursor_open(input->run, kind, rows, columns);
+}
+
+gw_cursor *gw_input_cursor(const gw_input *input, gw_kind kind, size_t rank, uint64_t columns)
+{
+    if (!gw_input_gpu(input, rank))
+        return gw_input_whole_cursor(input, kind, rank, columns);
+    const gw_rank_share *share = &input->shares[rank];
+    gw_cursor *cursor =
+        gw_input_whole_cursor(input, kind, rank, columns | gw_share_columns(share, kind));
+    gw_cursor_filter(cursor, gw_share_has_row, share);
+    return cursor;
 }
 
 bool gw_input_selects(const gw_input *input, size_t rank, int64_t issued)

@@ -1,8 +1,10 @@
 /* A run as the analysis reads it: its small tables in memory, and the part that was asked for.
- * Within the analysis a "rank" is a row of /ranks; gw_input_number() is its number in the job. */
+ * Within the analysis a "rank" is a row of /ranks, or one GPU of such a row (see gpus.h);
+ * gw_input_number() is its number in the job. */
 #ifndef GW_ANALYSIS_LOAD_INPUT_H
 #define GW_ANALYSIS_LOAD_INPUT_H
 
+#include "analysis/load/gpus.h"
 #include "analysis/model/call_tree.h"
 #include "analysis/selection.h"
 #include "format/run_file.h"
@@ -12,9 +14,10 @@
 
 typedef struct {
     gw_run *run;
-    GW_VEC(gw_rank_row) ranks;
+    gw_rank_rows ranks;
+    gw_rank_share *shares; /* for each rank; NULL if none is one GPU of several */
     GW_VEC(gw_process_row) processes;
-    GW_VEC(gw_device_row) devices;
+    gw_device_rows devices;
     GW_VEC(gw_communicator_row) communicators;
     GW_VEC(gw_member_row) members;
     GW_VEC(gw_clock_row) clocks;
@@ -33,15 +36,46 @@ typedef struct {
 
 /* Checks that the small tables refer to each other soundly. Free the input also after a failure. */
 gw_status gw_input_load(gw_input *input, gw_run *run, const gw_selection *selection);
+
+/* The same, with a rank for each GPU. */
+gw_status gw_input_load_by_gpu(gw_input *input, gw_run *run, const gw_selection *selection);
 void gw_input_free(gw_input *input);
 
 /* The input of one segment, which shares the tables of the whole and is not freed. */
 gw_input gw_input_narrow(const gw_input *whole, gw_segment segment, gw_stretch read);
 
-/* The row of a rank's number, or GW_NONE. */
+/* The first rank with that number, or GW_NONE. */
 int32_t gw_input_find_rank(const gw_input *input, int64_t number);
 
+/* The rank that a member or a GPU is part of, or GW_NONE. */
+int32_t gw_input_find_member(const gw_input *input, const gw_member_row *member);
+int32_t gw_input_find_gpu(const gw_input *input, const gw_device_row *device);
+
+/* A rank's rows. The second has those of the other GPUs with its number too. */
 gw_cursor *gw_input_cursor(const gw_input *input, gw_kind kind, size_t rank, uint64_t columns);
+gw_cursor *gw_input_whole_cursor(const gw_input *input, gw_kind kind, size_t rank,
+                                 uint64_t columns);
+
+/* The GPU that a rank is, or NULL if it is a whole row of /ranks. */
+static inline const gw_device_row *gw_input_gpu(const gw_input *input, size_t rank)
+{
+    return input->shares ? input->shares[rank].gpu : NULL;
+}
+
+/* That GPU's number on its host, or GW_NULL. */
+static inline int64_t gw_input_gpu_number(const gw_input *input, size_t rank)
+{
+    const gw_device_row *gpu = gw_input_gpu(input, rank);
+    return gpu ? gw_known_or(gpu->host_index, gpu->device) : GW_NULL;
+}
+
+/* Whether work on that GPU of its number's is the rank's own. */
+static inline bool gw_input_has_gpu(const gw_input *input, size_t rank, int64_t process,
+                                    int64_t device)
+{
+    return !gw_input_gpu(input, rank) ||
+           gw_owner_of_gpu(&input->shares[rank], process, device) == (int32_t)rank;
+}
 
 /* Whether an event is sound and starts in the part that is read. */
 static inline bool gw_input_includes(const gw_input *input, int64_t start, int64_t end)

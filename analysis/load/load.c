@@ -118,8 +118,11 @@ static void append_rank(gw_model *model, gw_reading *reading)
         task->item += task->kind == GW_TASK_COMMUNICATION ? rank->first_interval
                       : task->kind == GW_TASK_POST        ? first_part
                                                           : 0;
+        task->first_edge += (int32_t)model->edges.count;
         gw_push(&model->tasks, *task);
     }
+    GW_EACH (edge, &reading->edges)
+        gw_push(&model->edges, *edge + rank->first_task);
     GW_EACH (interval, &reading->intervals) {
         interval->task += rank->first_task;
         interval->first_part += first_part;
@@ -163,6 +166,7 @@ static gw_status join_ranks(gw_model *model, gw_reading *readings, gw_status sta
         }
         free(reading->matches.items);
         free(reading->tasks.items);
+        free(reading->edges.items);
         free(reading->intervals.items);
         free(reading->parts.items);
         /* The heap would keep what the ranks free, while the model takes as much again. */
@@ -203,14 +207,18 @@ static void describe_ranks(const gw_input *input, gw_model *model)
 static void list_members(const gw_input *input, gw_model *model)
 {
     model->members = gw_allocate(model->communicator_count, sizeof *model->members);
+    gw_map listed = {0};
     GW_EACH (member, &input->members) {
-        int32_t rank = gw_input_find_rank(input, member->rank);
+        int32_t rank = gw_input_find_member(input, member);
         if (rank == GW_NONE || (uint64_t)member->communicator >= model->communicator_count)
             continue;
         gw_numbers *ranks = &model->members[member->communicator];
-        if (ranks->count == 0 || ranks->items[ranks->count - 1] != rank)
+        if (gw_set_add(&listed, (uint64_t)member->communicator << 32 | (uint32_t)rank))
             gw_push(ranks, rank);
     }
+    gw_map_free(&listed);
+    for (size_t id = 0; input->shares && id < model->communicator_count; id++)
+        gw_sort_numbers(model->members[id].items, model->members[id].count);
 }
 
 /* Without operations, steps end at tasks of work, which therefore must not span a mark. */

@@ -70,25 +70,49 @@ static void add_part(gw_reading *reading, const carried_part *carried, bool is_f
     interval->part_count++;
     interval->bytes += gw_known_or(carried->part.bytes, 0);
     gw_push(&reading->parts, carried->part);
+    gw_push(&reading->matches, carried->match);
     reading->parts.items[reading->parts.count - 1].interval = (int32_t)reading->intervals.count - 1;
 }
 
-int32_t gw_add_own_kernel(gw_reading *reading, const gw_activity *kernel, int64_t kind)
+static int32_t add_without_library(gw_reading *reading, gw_meeting meeting, int64_t row)
 {
-    gw_part part = {.arrival = kernel->start,
+    gw_part part = {.arrival = meeting.start,
                     .bytes = GW_NULL,
                     .match = GW_NONE,
                     .communicator = GW_NONE,
                     .root = GW_NONE,
-                    .algorithm = index_or_none(kernel->name, INT32_MAX),
+                    .algorithm = index_or_none(meeting.name, INT32_MAX),
                     .protocol = GW_NONE,
                     .post = GW_NONE,
-                    .kind = (uint8_t)kind};
+                    .kind = (uint8_t)meeting.kind};
     add_part(reading,
-             &(carried_part){part, kernel->start, kernel->end, kernel->row, GW_NULL,
+             &(carried_part){part, meeting.start, meeting.end, row, meeting.match,
                              .library = GW_OWN_KERNEL},
              true);
     return (int32_t)reading->intervals.count - 1;
+}
+
+int32_t gw_add_own_kernel(gw_reading *reading, const gw_activity *kernel, int64_t kind)
+{
+    return add_without_library(
+        reading, (gw_meeting){kind, kernel->name, GW_NULL, kernel->start, kernel->end},
+        kernel->row);
+}
+
+gw_event_in_flight gw_add_meeting(gw_reading *reading, gw_meeting meeting)
+{
+    int32_t interval = add_without_library(reading, meeting, GW_NULL);
+    reading->intervals.items[interval].task = 0; /* it will get one */
+    return (gw_event_in_flight){
+        .issued = meeting.start,
+        .start = meeting.start,
+        .end = meeting.end,
+        .name = GW_NONE,
+        .lane = GW_NONE,
+        .interval = interval,
+        .doing = GW_DOING_NCCL,
+        .launched = true,
+        .selected = gw_input_selects(reading->input, reading->index, meeting.start)};
 }
 
 gw_status gw_read_operations(gw_reading *reading)
@@ -126,7 +150,6 @@ gw_status gw_read_operations(gw_reading *reading)
             carried->polled < carried->start)
             gw_push(&reading->loops, {(int32_t)reading->intervals.count, carried->polled});
         add_part(reading, carried, is_first);
-        gw_push(&reading->matches, carried->match);
     }
     gw_choose_waiting_loops(reading);
     gw_map_free(&threads);

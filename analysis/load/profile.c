@@ -18,7 +18,7 @@ static gw_status read_work(const gw_input *input, gw_profile *profile)
     gw_activities_open(&stream, input, profile->rank, !profile->exclusive);
     for (gw_activity event; gw_activities_next(&stream, &event) &&
                             event.start < during->items[during->count - 1].end;) {
-        if (event.doing != GW_DOING_COMPUTE && event.doing != GW_DOING_COPY)
+        if (event.is_elsewhere || (event.doing != GW_DOING_COMPUTE && event.doing != GW_DOING_COPY))
             continue;
         int64_t added = gw_cover_add(&busy, event.start, event.end);
         int64_t time = gw_stretches_overlap(

@@ -14,7 +14,7 @@ enum {
 static const struct {
     gw_kind kind;
     int64_t rows;
-} sizes[] = {{GW_OPERATIONS, 1}, {GW_CUDA_CALLS, 1}, {GW_HEARTBEATS, 8},
+} sizes[] = {{GW_OPERATIONS, 1}, {GW_CUDA_CALLS, 1}, {GW_DEPENDENCIES, 2}, {GW_HEARTBEATS, 8},
              {GW_KERNELS, 32},   {GW_COPIES, 32},    {GW_RANGES, 32}};
 
 typedef GW_VEC(gw_row_range) row_ranges;

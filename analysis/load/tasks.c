@@ -11,7 +11,8 @@ enum {
  * on, it is `tail`; `head` is what came before that. Only so does a replay, which ties a task to
  * its first launch alone, give the observed end.
  *
- * Until the end, a task's `host` and `opaque` hold running sums: see measure_host_time(). */
+ * Until the end, a task's `host` and `opaque` hold running sums: see measure_host_time(). Its
+ * `first_edge` is the number of its first event: see event_edges.h. */
 typedef struct {
     gw_task head, tail;
     bool has_head, open;
@@ -124,6 +125,8 @@ static gw_task new_gpu_task(const gw_task_builder *builder, const gw_event_in_fl
     task.launched = event->launched;
     task.pause = event->launched ? task.pause : 0;
     task.selected = event->selected;
+    task.first_edge = event->link.number;
+    task.has_recorded_edges = event->link.is_recorded;
     return task;
 }
 
@@ -151,7 +154,7 @@ static void add_work(gw_task_builder *builder, const gw_event_in_flight *event)
         event->launched && start > work->end && event->issued + gw_policy.queue_gap / 2 > work->end;
     /* What holds a kernel up may be work on another stream, so that work ends here too. */
     builder->round += held;
-    if (work->round != builder->round || work->events >= LONGEST_WORK ||
+    if (work->round != builder->round || work->events >= LONGEST_WORK || event->link.begins_task ||
         (event->launched && pause_before(builder, builder->now)) ||
         work->tail.selected != event->selected)
         close_work(builder, work);
@@ -219,16 +222,32 @@ void gw_tasks_add_event(gw_task_builder *builder, const gw_event_in_flight *even
             gw_max(builder->active_until, event->lane == GW_NONE ? event->end : builder->now);
 }
 
-void gw_tasks_add_call(gw_task_builder *builder, const gw_cuda_call_row *call)
+bool gw_call_synchronises(const gw_cuda_call_row *call)
+{
+    return call->kind == GW_CALL_SYNC ||
+           (call->kind == GW_CALL_COPY &&
+            call->end - call->start > gw_policy.longest_launch + gw_policy.queue_gap);
+}
+
+void gw_tasks_add_launch_elsewhere(gw_task_builder *builder, int64_t gap,
+                                   const gw_cuda_call_row *call)
+{
+    if (builder->active_until != GW_NULL && builder->active_until < call->start)
+        builder->active_until =
+            gw_min(call->end, builder->active_until + gap + call->end - call->start);
+}
+
+void gw_tasks_add_call(gw_task_builder *builder, const gw_cuda_call_row *call, gw_link link)
 {
     int64_t beyond = call->end - call->start - gw_policy.longest_launch;
     if (call->kind != GW_CALL_SYNC && beyond <= 0)
         return;
     advance(builder, call->start);
-    if (call->kind == GW_CALL_SYNC ||
-        (call->kind == GW_CALL_COPY && beyond > gw_policy.queue_gap)) {
+    if (gw_call_synchronises(call)) {
         gw_task task = new_task(builder, GW_TASK_SYNC, GW_NONE, (uint64_t)call->name);
         task.end = gw_max(call->end, task.start);
+        task.first_edge = link.number;
+        task.has_recorded_edges = link.is_recorded;
         gw_push(&builder->reading->tasks, task);
         builder->round++;
     } else {

@@ -98,7 +98,7 @@ int64_t gw_certain_wait(const gw_model *model, const gw_interval *interval)
     int64_t later = bound_at(own, interval->start, true);
     int64_t earlier = bound_at(other, blocker->arrival, false);
     int64_t certain = later == GW_NULL || earlier == GW_NULL ? 0 : interval->wait - later - earlier;
-    if (late->library == GW_OWN_KERNEL ||
+    if (gw_is_own_collective(late, blocker) ||
         gw_operation_order(blocker->kind, blocker->bytes) == GW_ORDER_ALL)
         certain = gw_max(certain, interval->end - interval->start - (late->end - blocker->arrival));
     return gw_max(0, gw_min(certain, interval->wait));

@@ -11,7 +11,8 @@
  * ends its transfer time after the last arrival that it depends on.
  *
  * A run of kernels with no communication between them is one task, so the model grows with the
- * operations and hardly with the kernels. A "rank" is a row of /ranks throughout the analysis. */
+ * operations and hardly with the kernels. A "rank" is a row of /ranks throughout the analysis,
+ * or one GPU of a row that has several. */
 #ifndef GW_ANALYSIS_MODEL_MODEL_H
 #define GW_ANALYSIS_MODEL_MODEL_H
 
@@ -26,7 +27,8 @@ enum {
     GW_NONE = -1,
     /* In one segment. Indices fit their fields up to here. */
     GW_MAX_OPERATIONS = (1 << 26) - 1,
-    /* Beside the libraries: a kernel in which ranks meet, of which no library has told. */
+    /* Beside the libraries: a kernel in which ranks meet, of which no library has told. With no
+     * row, it is a CUDA call in which the GPUs of one process do. */
     GW_OWN_KERNEL = 127,
 };
 
@@ -98,6 +100,7 @@ typedef struct {
     uint32_t site;      /* equal for tasks from the same place in the program */
     uint8_t kind, edge_count;
     bool launched; /* when the host issued it is known */
+    bool has_recorded_edges;
     bool selected;
 } gw_task;
 
@@ -197,6 +200,12 @@ static inline const gw_part *gw_first_part(const gw_model *model, const gw_inter
 static inline int64_t gw_interval_transfer(const gw_interval *interval)
 {
     return interval->end - interval->start - interval->wait - interval->stall;
+}
+
+/* Whether it cannot end before all the others in its match have arrived. */
+static inline bool gw_is_own_collective(const gw_interval *interval, const gw_part *part)
+{
+    return interval->library == GW_OWN_KERNEL && !gw_operation_is_message(part->kind);
 }
 
 /* Its time waiting for other ranks, whether those were late or stalled. */

@@ -98,7 +98,7 @@ void gw_match_own_kernels(gw_model *model)
     GW_VEC(int32_t) parts = {0};
     GW_EACH (part, &model->parts) {
         model->match_count = (size_t)gw_max((int64_t)model->match_count, part->match + 1);
-        if (model->intervals.items[part->interval].library == GW_OWN_KERNEL)
+        if (gw_is_own_collective(&model->intervals.items[part->interval], part))
             gw_push(&parts, (int32_t)(part - model->parts.items));
     }
     if (parts.count)

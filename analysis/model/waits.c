@@ -29,7 +29,7 @@ static void mend_stamps(gw_model *model, const int32_t *parts, size_t count)
         const gw_part *part = &model->parts.items[parts[i]];
         const gw_interval *interval = gw_interval_of(model, parts[i]);
         if (gw_operation_order(part->kind, part->bytes) == GW_ORDER_ALL ||
-            part->kind == GW_OP_RECV || interval->library == GW_OWN_KERNEL)
+            part->kind == GW_OP_RECV || gw_is_own_collective(interval, part))
             first_end = gw_min(first_end, interval->end);
     }
     for (size_t i = 0; i < count; i++) {
@@ -103,7 +103,7 @@ static void decide_dependence(const gw_model *model, gw_part *part, const gw_map
     gw_order order = gw_operation_order(part->kind, part->bytes);
     bool needs_others = order == GW_ORDER_ALL || part->kind == GW_OP_RECV ||
                         part->kind == GW_OP_PRECV || part->kind == GW_OP_WIN_WAIT ||
-                        interval->library == GW_OWN_KERNEL ||
+                        gw_is_own_collective(interval, part) ||
                         (order == GW_ORDER_TO_ROOT && part->is_root) ||
                         (order == GW_ORDER_FROM_ROOT && !part->is_root);
     bool small =

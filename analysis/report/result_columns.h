@@ -19,7 +19,8 @@
     X(where, TEXT, "", "the line of code that explains most of it; null if none does, or without call paths") \
     X(hosts, TEXT, "", "hosts all of whose ranks are culprits, separated by commas") \
     X(pattern, TEXT, "", "steady, occasional or rotating; for a hang absent, mismatch, deadlock or stalled") \
-    X(text, TEXT, "", "the verdict in plain words, a sentence to a line")
+    X(text, TEXT, "", "the verdict in plain words, a sentence to a line") \
+    X(gpus, RANKS, "", "culprits that are one GPU of several in their rank, by number on the host")
 
 #define GW_WHERE_RESULT(X) \
     X(function, TEXT, "", "the user's own in preference to a library's; null in stripped code") \
@@ -116,7 +117,8 @@
     X(cores, TEXT, "", "cores that it may run on") \
     X(gpus, TEXT, "", "the GPUs that it used, by number on the host") \
     X(gpu_uuids, TEXT, "", "their UUIDs") \
-    X(gpu_bus_ids, TEXT, "", "their PCI addresses")
+    X(gpu_bus_ids, TEXT, "", "their PCI addresses") \
+    X(gpu, INTEGER, "", "where a rank works on several GPUs, it has a row for each: that one's number on the host")
 
 #define GW_CULPRIT_RESULT(X) \
     X(rank, INTEGER, "", "rank in the job") \
@@ -132,7 +134,8 @@
     X(overall, REAL, "ratio", "the time of all its kernels, or copies, over the peers'") \
     X(throttled_by, TEXT, "", "why its GPU was throttled") \
     X(remedy, TEXT, "", "remove, share or either: what a fix does with the excess") \
-    X(where, TEXT, "", "the line that takes the time, or launches the work")
+    X(where, TEXT, "", "the line that takes the time, or launches the work") \
+    X(gpu, INTEGER, "", "as in ranks")
 
 #define GW_STUCK_RESULT(X) \
     X(operation, TEXT, "", "in words") \

@@ -63,7 +63,16 @@ char *gw_result_text(const char *text)
 
 char *gw_result_ranks(const gw_numbers *ranks)
 {
-    return ranks->count ? gw_fold_ranks(ranks->items, ranks->count) : NULL;
+    /* A rank that is compared GPU by GPU may come several times. */
+    gw_numbers distinct = {0};
+    gw_map seen = {0};
+    GW_EACH (rank, ranks)
+        if (gw_set_add(&seen, (uint64_t)*rank))
+            gw_push(&distinct, *rank);
+    char *list = distinct.count ? gw_fold_ranks(distinct.items, distinct.count) : NULL;
+    gw_map_free(&seen);
+    free(distinct.items);
+    return list;
 }
 
 void gw_result_append(char **cell, const char *separator, const char *item)

@@ -43,13 +43,13 @@ static const view views[GW_RESULT_COUNT] = {
         {.columns =
              "rank,?host,?gpus=GPU,?kernels,?mpi_calls=MPI calls,?compute_ns=compute,"
              "?exposed_ns=NCCL only,?idle_ns=idle,?mpi_ns=in MPI,wait_ns=wait,blame_ns=blame",
-         "rank,?cores,?role,complete,?ending,?overlap_ns=overlap,?copy_ns=copies,"
+         "rank,?gpu=GPU,?cores,?role,complete,?ending,?overlap_ns=overlap,?copy_ns=copies,"
          "?idle_host_ns=idle: host,?idle_mpi_ns=idle: MPI,?idle_queued_ns=idle: queued,"
          "?outside_mpi_ns=outside MPI,?excess_ns=excess",
          8},
     [GW_R_CULPRITS] =
-        {.columns = "rank,speedup=if removed,late_steps=late steps,cause,reason,?name,time_ns=time,"
-                    "peer_time_ns=on peers,?factor,remedy,?where"},
+        {.columns = "rank,?gpu=GPU,speedup=if removed,late_steps=late steps,cause,reason,?name,"
+                    "time_ns=time,peer_time_ns=on peers,?factor,remedy,?where"},
     [GW_R_STUCK] = {.columns = "operation,stuck_ns=for,waiting,entered,absent,?unknown"},
     [GW_R_ABSENT] = {.columns = "rank,culprit,doing"},
     [GW_R_KERNELS] = {.columns =

@@ -9,7 +9,8 @@
 #include "tests/cuda/job.h"
 
 static ncclComm_t comms[16];
-static int comm_count, chosen;
+static int comm_count;
+static _Thread_local int chosen;
 
 static void finish(ncclResult_t result)
 {

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/map.h"
+#include "format/graph_edges.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/driver.h"
 
@@ -44,7 +45,7 @@ static gw_map executables;
 
 static _Thread_local struct {
     bool is_open;
-    gw_map clones, originals;
+    gw_map clones, originals, replaced;
 } instantiation;
 
 void gw_graph_edges_start(void)
@@ -57,18 +58,37 @@ void gw_graph_edges_instantiating(void)
     instantiation.is_open = is_started;
 }
 
+static int64_t id_of(CUgraphNode node)
+{
+    uint64_t id = 0;
+    return gw_cupti.GetGraphNodeId(node, &id) == CUPTI_SUCCESS ? (int64_t)id : GW_NULL;
+}
+
 void gw_graph_edges_node_cloned(CUgraphNode clone, CUgraphNode original)
 {
-    if (instantiation.is_open &&
+    if (instantiation.is_open && !gw_map_get_pointer(&instantiation.clones, (uintptr_t)original) &&
         gw_map_put_pointer(&instantiation.originals, (uintptr_t)clone, original))
         (void)gw_map_put_pointer(&instantiation.clones, (uintptr_t)original, clone);
 }
 
+/* The driver replaces some clones, such as those of copies within a GPU, but keeps their ids. */
 void gw_graph_edges_node_gone(CUgraphNode node)
 {
     void *original = gw_map_get_pointer(&instantiation.originals, (uintptr_t)node);
-    if (original && gw_map_get_pointer(&instantiation.clones, (uintptr_t)original) == node)
-        gw_map_remove(&instantiation.clones, (uintptr_t)original);
+    if (!original)
+        return;
+    gw_map_remove(&instantiation.originals, (uintptr_t)node);
+    gw_map_remove(&instantiation.clones, (uintptr_t)original);
+    int64_t id = id_of(node);
+    if (id != GW_NULL)
+        (void)gw_map_put(&instantiation.replaced, (uintptr_t)original, id);
+}
+
+/* Only at the end: the nodes of a child graph get new ids as it is folded into its parent. */
+static int64_t id_of_clone(CUgraphNode original)
+{
+    CUgraphNode clone = gw_map_get_pointer(&instantiation.clones, (uintptr_t)original);
+    return clone ? id_of(clone) : gw_map_get(&instantiation.replaced, (uintptr_t)original);
 }
 
 static bool add(edge_list *list, int64_t node, int64_t after)
@@ -93,12 +113,10 @@ static bool walk_node(const walk *w, CUgraphNode handle, walked_node *node)
         return false;
     bool has_records = type == CU_GRAPH_NODE_TYPE_KERNEL || type == CU_GRAPH_NODE_TYPE_MEMCPY ||
                        type == CU_GRAPH_NODE_TYPE_MEMSET;
-    CUgraphNode clone =
-        has_records ? gw_map_get_pointer(&instantiation.clones, (uintptr_t)handle) : NULL;
-    uint64_t id = 0;
-    if (gw_cupti.GetGraphNodeId(clone ? clone : handle, &id) != CUPTI_SUCCESS)
+    node->entry = node->exit =
+        gw_known_or(has_records ? id_of_clone(handle) : GW_NULL, id_of(handle));
+    if (node->exit == GW_NULL)
         return false;
-    node->entry = node->exit = (int64_t)id;
     if (type != CU_GRAPH_NODE_TYPE_GRAPH)
         return true;
     CUgraph child = NULL;
@@ -195,6 +213,7 @@ void gw_graph_edges_instantiated(CUgraphExec executable, CUgraph graph)
     instantiation.is_open = false;
     gw_map_free(&instantiation.clones);
     gw_map_free(&instantiation.originals);
+    gw_map_free(&instantiation.replaced);
 }
 
 void gw_graph_edges_forget(CUgraphExec executable)
@@ -202,12 +221,12 @@ void gw_graph_edges_forget(CUgraphExec executable)
     keep(executable, NULL);
 }
 
-/* --keep-last drops the oldest rows, so there they are written time and again. */
+/* --keep-last drops the oldest rows, and a long run is read a piece at a time. */
 static bool is_due(const edge_list *list, int64_t now)
 {
-    int64_t kept_time = gw_recorder_settings()->keep_last;
+    int64_t kept_time = gw_known_or(gw_recorder_settings()->keep_last, INT64_MAX);
     return list->written == GW_NULL ||
-           (kept_time != GW_NULL && now - list->written > kept_time / WRITES_PER_KEPT_TIME);
+           now - list->written > gw_min(GW_GRAPH_EDGES_PERIOD, kept_time / WRITES_PER_KEPT_TIME);
 }
 
 void gw_graph_edges_write(CUgraphExec executable, int64_t launched)

@@ -1,5 +1,5 @@
 /* Rows for the edges of CUDA graphs. However a graph was made, the driver is asked for its edges
- * when it is instantiated. They are written when it is first launched with recording on. */
+ * when it is instantiated. They are written with its launches, now and then. */
 #ifndef GW_WRAPPER_CUDA_GRAPH_EDGES_H
 #define GW_WRAPPER_CUDA_GRAPH_EDGES_H
 

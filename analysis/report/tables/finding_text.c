@@ -28,8 +28,7 @@ static void say_late(FILE *out, const gw_analysis *a, const gw_finding *finding)
            culprits->ranks.count > 1 ? " are" : " is");
     fputs(culprits->are_stages ? " a stage that sets the pace." : " late.", out);
     if (culprits->causes.count) {
-        fprintf(out, " On rank %" PRId64,
-                gw_input_number(&a->input, (size_t)culprits->causes.items->rank));
+        gw_say(out, " On ", gw_name_rank(a, (size_t)culprits->causes.items->rank, false), "");
         gw_say(out, ", ", gw_cause_sentence(a, culprits->causes.items), "");
     }
 }

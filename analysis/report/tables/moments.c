@@ -90,7 +90,8 @@ static void list_waits(choice *c, int64_t reach)
     const gw_input *input = &c->a->input;
     GW_EACH (interval, &c->a->model.intervals) {
         int32_t late = gw_late_rank(&c->a->model, interval);
-        if (late == GW_NONE || !gw_input_shows(input, (size_t)interval->rank))
+        if (late == GW_NONE || interval->row == GW_NULL ||
+            !gw_input_shows(input, (size_t)interval->rank))
             continue;
         if (reach < 0)
             gw_reach_count(&c->reach, interval->start, interval->end);

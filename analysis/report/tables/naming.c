@@ -21,13 +21,46 @@ char *gw_cell_ranks(const gw_analysis *a, const gw_numbers *ranks)
     return list;
 }
 
-char *gw_name_ranks(const gw_analysis *a, const gw_numbers *ranks, bool capital)
+char *gw_cell_gpus(const gw_analysis *a, const gw_numbers *ranks)
 {
-    char *list = gw_cell_ranks(a, ranks), *shown = gw_short_ranks(list ? list : "unknown", 30);
-    char *text = gw_format("%cank%s %s", capital ? 'R' : 'r', ranks->count == 1 ? "" : "s", shown);
+    gw_numbers numbers = {0};
+    GW_EACH (rank, ranks)
+        if (gw_input_gpu_number(&a->input, (size_t)*rank) >= 0)
+            gw_push(&numbers, gw_input_gpu_number(&a->input, (size_t)*rank));
+    gw_sort_numbers(numbers.items, numbers.count);
+    char *list = gw_result_ranks(&numbers);
+    free(numbers.items);
+    return list;
+}
+
+/* Takes over the list. */
+static char *name_list(const char *noun, char *list)
+{
+    char *shown = gw_short_ranks(list ? list : "unknown", 30);
+    char *text = gw_format("%s%s %s", noun, list && !strpbrk(list, ",-") ? "" : "s", shown);
     free(shown);
     free(list);
     return text;
+}
+
+char *gw_name_ranks(const gw_analysis *a, const gw_numbers *ranks, bool capital)
+{
+    char *gpus = gw_cell_gpus(a, ranks), *list = gw_cell_ranks(a, ranks);
+    bool of_one = list && !strpbrk(list, ",-");
+    char *whole = name_list(capital && !gpus ? "Rank" : "rank", list);
+    if (!gpus)
+        return whole;
+    char *part = of_one ? name_list("GPU", gpus) : gw_format("%zu GPUs", ranks->count);
+    char *text = gw_format("%s of %s", part, whole);
+    free(of_one ? NULL : gpus);
+    free(part);
+    free(whole);
+    return text;
+}
+
+char *gw_name_rank(const gw_analysis *a, size_t rank, bool capital)
+{
+    return gw_name_ranks(a, &(gw_numbers){&(int64_t){(int64_t)rank}, 1, 1}, capital);
 }
 
 /* A GPU's number depends on which of them a job may see, so an administrator needs its address: as
@@ -55,13 +88,17 @@ char *gw_name_rank_and_place(const gw_analysis *a, size_t rank)
     const char *host = gw_input_text(input, input->ranks.items[rank].host);
     char *place = host && *host ? gw_short_name(host, 40) : NULL;
     GW_EACH (device, &input->devices) {
-        char *gpu =
-            device->process == input->ranks.items[rank].process ? name_gpu(input, device) : NULL;
+        bool is_own = gw_input_gpu(input, rank)
+                          ? device == gw_input_gpu(input, rank)
+                          : device->process == input->ranks.items[rank].process;
+        char *gpu = is_own ? name_gpu(input, device) : NULL;
         gw_result_append(&place, ", ", gpu);
         free(gpu);
     }
-    char *text = gw_format("Rank %" PRId64 "%s%s%s", gw_input_number(input, rank),
-                           place ? " (" : "", place ? place : "", place ? ")" : "");
+    char *name = gw_name_rank(a, rank, true);
+    char *text =
+        gw_format("%s%s%s%s", name, place ? " (" : "", place ? place : "", place ? ")" : "");
+    free(name);
     free(place);
     return text;
 }
@@ -74,11 +111,9 @@ char *gw_name_communicator(const gw_analysis *a, int64_t communicator)
     const char *own_name = gw_input_text(&a->input, row->name);
     bool telling = own_name && own_name[strspn(own_name, "0123456789")] &&
                    (row->size < (int64_t)a->input.ranks.count || a->hang.kind != GW_HANG_NONE);
-    char *list = gw_cell_ranks(a, &a->model.members[communicator]);
-    char *ranks = gw_short_ranks(list ? list : "unknown", 24);
+    char *ranks = gw_name_ranks(a, &a->model.members[communicator], false);
     char *name = gw_short_name(telling ? own_name : "", 24);
-    char *text = gw_format("%s%sranks %s", name, *name ? ", " : "", ranks);
-    free(list);
+    char *text = gw_format("%s%s%s", name, *name ? ", " : "", ranks);
     free(ranks);
     free(name);
     return text;
@@ -89,6 +124,8 @@ static char *name_operation(const gw_analysis *a, const gw_part *part, bool with
 {
     uint8_t library = a->model.intervals.items[part->interval].library;
     const char *kernel = gw_input_text(&a->input, part->algorithm);
+    if (library == GW_OWN_KERNEL && gw_operation_is_message(part->kind))
+        return gw_copy_text("waits for another GPU's events");
     if (library == GW_OWN_KERNEL)
         return gw_short_name(kernel ? kernel : "a kernel without a name", 50);
     int64_t size = with_size ? gw_part_size(&a->model, part) : GW_NULL;
@@ -113,7 +150,7 @@ char *gw_name_operations(const gw_analysis *a, const gw_part *part, bool by_wait
     uint8_t library = a->model.intervals.items[part->interval].library;
     if (part->kind >= GW_OP_WIN_POST && part->kind <= GW_OP_WIN_WAIT)
         return gw_copy_text("MPI_Win_start, MPI_Win_complete and MPI_Win_wait");
-    if (gw_operation_is_message(part->kind))
+    if (gw_operation_is_message(part->kind) && library != GW_OWN_KERNEL)
         return gw_copy_text(library == GW_LIBRARY_MPI ? "MPI's sends and receives"
                                                       : "NCCL's sends and receives");
     int64_t all = 0, same_size = 0, same_ranks = 0;

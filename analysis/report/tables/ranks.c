@@ -12,7 +12,7 @@ static bool repeats_earlier(const gw_device_row *device, const gw_device_row *fi
 static void add_devices(const gw_analysis *a)
 {
     GW_EACH (device, &a->input.devices) {
-        int32_t rank = gw_input_find_rank(&a->input, device->rank);
+        int32_t rank = gw_input_find_gpu(&a->input, device);
         if (rank == GW_NONE || repeats_earlier(device, a->input.devices.items))
             continue;
         gw_rank_result *row = gw_result_row(a->results, GW_R_RANKS, (size_t)rank);
@@ -56,6 +56,7 @@ gw_status gw_tabulate_ranks(const gw_analysis *a)
         const gw_clock_row *clock = gw_input_clock(input, rank);
         gw_rank_result *row = gw_result_add(a->results, GW_R_RANKS);
         row->rank = gw_input_number(input, rank);
+        row->gpu = gw_input_gpu_number(input, rank);
         row->host = gw_cell_text(a, input->ranks.items[rank].host);
         row->complete = input->ranks.items[rank].complete == 1;
         row->cores = gw_cell_text(a, gw_input_process(input, rank)->cores);

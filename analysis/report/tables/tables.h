@@ -107,9 +107,11 @@ static inline char *gw_cell_resource(gw_resource resource)
 
 /* Rows of /ranks as a sorted list of rank numbers, for a cell. */
 char *gw_cell_ranks(const gw_analysis *a, const gw_numbers *ranks);
+char *gw_cell_gpus(const gw_analysis *a, const gw_numbers *ranks);
 
 /* As in "rank 3" or "ranks 0-7", with a capital if asked. */
 char *gw_name_ranks(const gw_analysis *a, const gw_numbers *ranks, bool capital);
+char *gw_name_rank(const gw_analysis *a, size_t rank, bool capital);
 
 /* As in "Rank 5 (node02, GPU 3b:00)". */
 char *gw_name_rank_and_place(const gw_analysis *a, size_t rank);

@@ -26,6 +26,7 @@ static void add_cause(const gw_analysis *a, const gw_cause *cause)
         .throttled_by = gw_name_throttle_reasons(cause->throttle_reasons),
         .remedy = gw_copy_text(remedies[cause->remedy]),
         .where = gw_name_location(&cause->where, false),
+        .gpu = gw_input_gpu_number(&a->input, (size_t)cause->rank),
     };
 }
 
@@ -82,6 +83,7 @@ static bool describe_straggler(const gw_analysis *a, gw_verdict_result *verdict)
         gw_push(&numbers, gw_input_number(&a->input, (size_t)*rank));
     verdict->ranks = gw_result_ranks(&numbers);
     free(numbers.items);
+    verdict->gpus = gw_cell_gpus(a, &culprits->ranks);
     verdict->speedup_if_removed = culprits->if_removed.speedup;
     verdict->speedup_if_shared = culprits->if_shared.speedup;
     if (culprits->causes.count)
@@ -125,6 +127,7 @@ static void describe_hang(const gw_analysis *a, gw_verdict_result *verdict)
     verdict->kind =
         gw_copy_text(gw_verdict_names[gw_hangs(a) ? GW_VERDICT_HANG : GW_VERDICT_UNKNOWN]);
     verdict->ranks = gw_hangs(a) ? gw_cell_ranks(a, &a->hang.culprits) : NULL;
+    verdict->gpus = gw_hangs(a) ? gw_cell_gpus(a, &a->hang.culprits) : NULL;
     verdict->pattern = gw_result_text(patterns[a->hang.kind]);
     if (gw_hangs(a))
         gw_tabulate_where(a, gw_hang_location(&a->hang));

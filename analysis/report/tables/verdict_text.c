@@ -37,10 +37,11 @@ static void say_waiting(const speech *s)
     gw_shown share =
         gw_show_percentage(fmin(1, gw_ratio(blame, s->a->steps.judged_time) / (double)others));
     const char *whom = culprits->ranks.count == 1 ? "it" : "them";
+    const char *noun = s->a->input.shares ? "GPU" : "rank";
     if (others == 1)
-        fprintf(s->out, "The other rank waits %s of its time for %s", share.text, whom);
+        fprintf(s->out, "The other %s waits %s of its time for %s", noun, share.text, whom);
     else
-        fprintf(s->out, "The other %zu ranks wait %s of their time for %s", others, share.text,
+        fprintf(s->out, "The other %zu %ss wait %s of their time for %s", others, noun, share.text,
                 whom);
     gw_say(s->out, ", mostly in ", gw_name_operations(s->a, s->d->lead->operation, true), ".\n");
 }
@@ -50,15 +51,17 @@ static void say_causes(const speech *s)
     const gw_culprits *culprits = &s->d->culprits;
     const gw_cause *worst = culprits->causes.items;
     GW_EACH (cause, &culprits->causes) {
-        int64_t rank = gw_input_number(&s->a->input, (size_t)cause->rank);
+        size_t rank = (size_t)cause->rank;
         if (cause->rank != worst->rank)
             break;
-        if (cause == worst && culprits->are_occasional)
-            fprintf(s->out, "Rank %" PRId64 " is late in only %" PRId64 " of %zu %s.\n", rank,
-                    cause->late_steps, s->a->steps.judged_count, gw_word_for_steps(s->a));
+        if (cause == worst && culprits->are_occasional) {
+            gw_say(s->out, "", gw_name_rank(s->a, rank, true), "");
+            fprintf(s->out, " is late in only %" PRId64 " of %zu %s.\n", cause->late_steps,
+                    s->a->steps.judged_count, gw_word_for_steps(s->a));
+        }
         fputs(cause == worst ? "Cause" : "Cause too", s->out);
         if (culprits->ranks.count > 1)
-            fprintf(s->out, " on rank %" PRId64, rank);
+            gw_say(s->out, " on ", gw_name_rank(s->a, rank, false), "");
         if (s->a->steps.judged_count > 1)
             fprintf(s->out, ", in %s %s", culprits->are_occasional ? "such a" : "a",
                     gw_has_steps(s->a) ? "step" : "stretch");
@@ -202,9 +205,6 @@ static void say_unknown(const speech *s)
             "shows.\nTry: Check whether other processes use the GPUs.",
         [GW_DOUBT_KERNEL_GAPS] =
             "no rank or host is at fault, but much of the time lies between kernels.",
-        [GW_DOUBT_SEVERAL_GPUS] =
-            "a process uses several GPUs, and those are not compared with each "
-            "other.\nTry: Run one process for each GPU.",
         [GW_DOUBT_FEW_STEPS] = "one rank is late, in too few steps to tell that from chance.\nTry: "
                                "Record ten steps or more.",
         [GW_DOUBT_LITTLE_JUDGED] =
@@ -255,7 +255,7 @@ static void say_clocks(const speech *s)
                     ? GW_NULL
                     : gw_max(bound, gw_max(clock->below, clock->above));
     const char *noun = s->job->hosts == (int64_t)input->clocks.count ? "hosts" : "clocks";
-    if (input->ranks.count == 1 || !input->aligned)
+    if (s->job->recorded == 1 || !input->aligned)
         return;
     bool shifted = false;
     GW_EACH (clock, &input->clocks)

@@ -54,7 +54,8 @@ CUresult cuEventSynchronize(CUevent hEvent)
 CUresult cuStreamSynchronize(CUstream hStream)
 {
     enter(__func__, "cudaStreamSynchronize_v3020", &(cuStreamSynchronize_params){hStream}, NULL);
-    return await(gpu_queue(stream_of(hStream), (work){0}));
+    CUstream stream = stream_of(hStream);
+    return await(hStream && !stream->is_blocking ? stream->last : gpu_queue(stream, (work){0}));
 }
 
 CUresult cuCtxSynchronize(void)

@@ -1,0 +1,111 @@
+#!/usr/bin/env bats
+# Verdicts and gains that rest on recorded dependencies, and on comparing the GPUs of one process.
+# The stand-in GPU works its times out, so each true gain follows from the kernels' lengths.
+# shellcheck disable=SC2016  # jq's variables
+
+load ../helpers
+load job
+
+setup() {
+    need_built gpuwrap-report
+    use_stand_ins
+}
+
+# late_with_gain GAIN FILTER: a straggler whose removal gains that, within $ERROR (3%).
+late_with_gain() {
+    verdict ".kind == \"straggler\" and .cause == \"kernel\" and $2
+        and (.speedup_if_removed / $1 - 1 | fabs) < ${ERROR:-0.03}"
+}
+
+# Rank 1 computes for 60 ms and not 20, and a last kernel of 10 ms follows. That also waits for 30 ms
+# on a side stream, which only matters once rank 1 is quick: 70 ms become 40, and not 30.
+COMPUTE='stream 0 on 1 kernel 60000 unless 1 kernel 20000 allreduce 1'
+SIDE='record 2 stream 1 wait 2 kernel 30000 record 0'
+AFTER='record 1 stream 1 wait 1 kernel 2000 record 3 stream 0'
+
+@test "a wait for an event limits the gain, though it never held anything up" {
+    sound_job 2 "connect repeat 12 [ $SIDE $COMPUTE $AFTER wait 0 kernel 10000 ] sync-device"
+    late_with_gain 1.75 '.ranks == [1] and .gpus == []'
+}
+
+@test "so does an edge of a graph, also between child graphs" {
+    local step="[ $SIDE $COMPUTE $AFTER wait 0 kernel 10000 wait 3 ]"
+    sound_job 2 "connect allreduce 1 sync capture $step repeat 12 replay sync"
+    late_with_gain 1.75 '.ranks == [1]'
+    sound_job 2 "connect allreduce 1 sync capture-as-child $step repeat 12 replay sync"
+    late_with_gain 1.75 '.ranks == [1]'
+}
+
+@test "so does the legacy default stream" {
+    sound_job 2 "connect repeat 12 [ stream 5 kernel 30000 $COMPUTE record 1
+        stream 4 wait 1 kernel 10000 record 2 stream 0 wait 2 ] sync-device"
+    late_with_gain 1.75 '.ranks == [1]'
+}
+
+@test "so does a host that waits for the event" {
+    sound_job 2 "connect repeat 12 [ $SIDE $COMPUTE $AFTER sync sync-event 0 kernel 10000 ] sync-device"
+    ERROR=0.1 late_with_gain 1.75 '.ranks == [1]'
+}
+
+# on_each STEPS: on each of four GPUs, of which GPU 2 takes $SLOW (40) ms for WORK and the rest 20.
+on_each() {
+    local gpu steps
+    for gpu in 0 1 2 3; do
+        steps=${1//WORK/kernel $((gpu == 2 ? ${SLOW:-40} : 20))000}
+        steps=${steps//NEXT/$(((gpu + 1) % 4))}
+        steps=${steps//PREVIOUS/$(((gpu + 3) % 4))}
+        echo "device $gpu ${steps//OWN/$gpu}"
+    done
+}
+
+one_thread() {
+    sound_job 1 "connect-devices 4 $(on_each init) repeat 12 [
+        $(on_each WORK) group [ $(on_each 'comm OWN allreduce 64') ] $(on_each sync) ]"
+}
+
+@test "one thread for four GPUs: the slow one is named, in words and in each table" {
+    one_thread
+    ERROR=0.1 late_with_gain 2 '.ranks == [0] and .gpus == [2]
+        and (.text | startswith("GPU 2 of rank 0 (") and contains("GPU 12:00.0)"))'
+    json_holds "$WORK/report.json" '(.job | .size == 1 and .recorded == 1 and .incomplete == 0
+            and (.imbalance - 0.6 | fabs) < 0.01)
+        and (.ranks | map([.rank, .gpu, .gpus, .kernels, .nccl_operations]))
+            == [range(4) | [0, ., tostring, 24, 12]]
+        and (.culprits | map([.rank, .gpu, .reason])) == [[0, 2, "slower"]]'
+    "$BUILD/gpuwrap-report" --format html -o "$WORK/page.html" "$WORK/traces"
+}
+
+@test "equal GPUs have no culprit" {
+    SLOW=20 one_thread
+    verdict '.kind != "straggler" and .gpus == []'
+}
+
+@test "a thread for each GPU" {
+    sound_job 1 "connect-devices 4 $(on_each init)
+        $(on_each 'thread [ device OWN comm OWN repeat 12 [ WORK allreduce 64 sync ] ]')"
+    ERROR=0.1 late_with_gain 2 '.gpus == [2]'
+}
+
+@test "GPUs that meet only where their thread waits for them all" {
+    sound_job 1 "$(on_each init) repeat 12 [ $(on_each WORK) $(on_each sync-device) ]"
+    ERROR=0.1 late_with_gain 2 '.gpus == [2] and (.text | contains("in cuCtxSynchronize"))'
+}
+
+@test "GPUs that copy to their neighbours and wait for each other's events" {
+    sound_job 1 "$(on_each init) repeat 12 [ $(on_each 'WORK copy-to 64 NEXT record OWN')
+        $(on_each 'wait NEXT wait PREVIOUS') ] $(on_each sync)"
+    ERROR=0.1 late_with_gain 2 '.gpus == [2] and (.text | contains("another GPU"))'
+}
+
+@test "a GPU that leaves out a collective is named in the hang" {
+    killed_job KILL 3 1 "connect-devices 4 $(on_each init)
+        repeat 5 [ group [ $(on_each 'comm OWN allreduce 64') ] $(on_each sync) ]
+        group [ $(on_each 'comm OWN allreduce 64' | grep -v 'device 2') ] MARK sync"
+    verdict '.kind == "hang" and .ranks == [0] and .gpus == [2] and (.text | contains("GPU 2 of rank 0"))'
+}
+
+@test "a GPU that a process only touches is not compared" {
+    sound_job 1 'kernel 20 sync device 1 repeat 40 [ kernel 1000 sync ]'
+    verdict '.gpus == []'
+    json_holds "$WORK/report.json" '.ranks | map([.gpu, .gpus, .kernels]) == [[null, "0,1", 41]]'
+}
