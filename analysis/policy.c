@@ -235,4 +235,7 @@ const gw_thresholds gw_policy = {
      * strong scaling has 1 and weak scaling 0; work that every rank repeats lowers the first, and
      * little but noise raises the second. */
     .strong_scaling = 0.25,
+    /* Two runs did the same work if they have this share of their operations and kernels in common.
+     * Little may differ: where a loop hardly communicates, most of them are those of setting up. */
+    .same_work = 0.99,
 };

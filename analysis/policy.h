@@ -44,7 +44,7 @@ typedef struct {
     /* Metrics */
     double busy_unit;
     /* Comparing */
-    double strong_scaling;
+    double strong_scaling, same_work;
 } gw_thresholds;
 
 extern const gw_thresholds gw_policy;

@@ -8,12 +8,15 @@ import pytest
 from planting import BUILD, MS, SECOND, US, Job
 
 
-def plant(folder, ranks=2, work=8, steps=40, transfer=0.1, late=0, halo=True):
+def plant(folder, ranks=2, work=8, steps=40, transfer=0.1, late=0, halo=1 << 20, setup=0):
     """In a step each rank computes for `work` ms, and rank 1 for `late` more. Then it exchanges a
-    halo for `transfer` ms, if asked to. Every tenth step ends with a brief all-reduce."""
+    halo for `transfer` ms, if that has a size. Every tenth step ends with a brief all-reduce. Before
+    the first there are `setup` broadcasts."""
     job = Job(folder, ranks)
     for rank in range(ranks):
         trace, time = job.trace(rank).join(), SECOND
+        for i in range(setup):
+            trace.mpi(i, time, time := time + US, kind="Broadcast", peer=0)
         for step in range(steps):
             ready = time + int((work + late * (rank == 1)) * MS)
             time += int((work + late + transfer) * MS)
@@ -21,10 +24,10 @@ def plant(folder, ranks=2, work=8, steps=40, transfer=0.1, late=0, halo=True):
                 call = {"start": ready, "end": time}
                 trace.add("mpi_calls", name="MPI_Sendrecv", thread=1, calls=1, **call)
                 for kind, peer in ("Send", rank + 1), ("Recv", rank - 1):
-                    call |= {"kind": kind, "peer": peer % ranks, "tag": 0, "bytes": 1 << 20}
+                    call |= {"kind": kind, "peer": peer % ranks, "tag": 0, "bytes": halo}
                     trace.operation("mpi", step, ready, interval_start=ready, **call)
             if step % 10 == 9:
-                trace.mpi(step // 10, time, time + US)
+                trace.mpi(setup + step // 10, time, time + US)
                 time += US
         trace.close(time)
     job.plant()
@@ -74,16 +77,26 @@ def test_a_longer_run_at_the_same_speed_is_not_slower(tmp_path):
 
 def test_unlike_steps_are_never_compared(tmp_path):
     """Without a halo, the only step to be found is ten times as long."""
-    fine, coarse = plant(tmp_path / "fine"), plant(tmp_path / "coarse", 4, 4, halo=False)
+    fine, coarse = plant(tmp_path / "fine"), plant(tmp_path / "coarse", 4, 4, halo=0)
     assert column("steps", "--compare", fine, coarse)[1] <= 4
     assert column("speedup", "--compare", fine, coarse) == pytest.approx([1, 8.1 / 4.1], rel=0.01)
     assert "Whole runs are compared" in report("--baseline", fine, coarse)
 
-    longer = plant(tmp_path / "longer", steps=160, halo=False)
+    longer = plant(tmp_path / "longer", steps=160, halo=0)
     text = report("--baseline", fine, longer, "--fail-if", "slowdown>1%", status=1)
     assert text.startswith("This run cannot be compared with fine: the steps found in them hold")
     assert "What changed" not in text
     assert column("speedup", "--compare", fine, longer, fine) == [1, None, 1]
+
+
+def test_a_long_set_up_does_not_make_a_longer_run_the_same_work(tmp_path):
+    alone = plant(tmp_path / "alone", 1, steps=20, halo=0, setup=60)
+    assert column("speedup", "--compare", alone, plant(tmp_path / "two", setup=60)) == [None] * 2
+
+
+def test_steps_stay_alike_when_their_messages_change_size(tmp_path):
+    runs = plant(tmp_path / "a", transfer=2), plant(tmp_path / "b", 2, 3, 90, 2, halo=1 << 16)
+    assert column("speedup", "--compare", *runs) == pytest.approx([1, 2], rel=0.01)
 
 
 def test_strong_scaling_and_what_grows(tmp_path):

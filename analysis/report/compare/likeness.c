@@ -97,7 +97,8 @@ static const char *compare_steps(const tallies *t, const gw_results *a, const gw
         double one = item->count[0] / steps[0], other = item->count[1] / steps[1];
         if (fmax(one, other) < gw_policy.mostly || fmin(one, other) == 0)
             continue;
-        same_rate |= item->exact && agree(one, other, gw_policy.mostly);
+        same_rate |=
+            (item->exact || !differ(x->program, y->program)) && agree(one, other, gw_policy.mostly);
         other_rate |= item->exact && !agree(one, other, gw_policy.mostly);
         same_kind |= fmin(one, other) >= gw_policy.mostly;
     }
@@ -126,7 +127,7 @@ static bool have_same_totals(const tallies *t)
         common += item->exact ? fmin(item->count[0], item->count[1]) : 0;
         all += item->exact ? fmax(item->count[0], item->count[1]) : 0;
     }
-    return all > 0 && agree(common, all, gw_policy.nearly_always);
+    return all > 0 && agree(common, all, gw_policy.same_work);
 }
 
 gw_likeness gw_find_likeness(const gw_results *a, const gw_results *b)

@@ -187,7 +187,10 @@ static void say_unlike(const speech *s, size_t run)
 /* Start-ups of one length are taken to hold the same work, so that the rest does too. */
 static void say_whole(const speech *s, const char *why)
 {
-    fprintf(s->out, "Whole runs are compared, with start-up: they did the same work, but %s.", why);
+    fprintf(
+        s->out,
+        "Whole runs are compared, with start-up: %s, but they ran the same operations and kernels.",
+        why);
     double startups = gw_ratio(s->first->startup_ns, s->last->startup_ns);
     double rest =
         gw_ratio(s->first->time_ns - s->first->startup_ns, s->last->time_ns - s->last->startup_ns);
