@@ -432,6 +432,7 @@
     X(compute_ns, INTEGER, "ns", "the ledger of that time: this account and the following add up to it") \
     X(copies_ns, INTEGER, "ns", "as in the ledger") \
     X(transfer_ns, INTEGER, "ns", "as in the ledger") \
+    X(file_io_ns, INTEGER, "ns", "as in the ledger") \
     X(late_peer_ns, INTEGER, "ns", "as in the ledger") \
     X(structural_ns, INTEGER, "ns", "as in the ledger") \
     X(host_work_ns, INTEGER, "ns", "as in the ledger") \

@@ -10,8 +10,8 @@ from planting import BUILD, MS, SECOND, US, Job
 
 def plant(folder, ranks=2, work=8, steps=40, transfer=0.1, late=0, halo=1 << 20, setup=0):
     """In a step each rank computes for `work` ms, and rank 1 for `late` more. Then it exchanges a
-    halo for `transfer` ms, if that has a size. Every tenth step ends with a brief all-reduce. Before
-    the first there are `setup` broadcasts."""
+    halo for `transfer` ms, if that has a size. Every tenth step ends with a brief all-reduce.
+    Before the first there are `setup` broadcasts."""
     job = Job(folder, ranks)
     for rank in range(ranks):
         trace, time = job.trace(rank).join(), SECOND

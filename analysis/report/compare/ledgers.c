@@ -22,6 +22,7 @@ static const struct {
     {AT(compute), AT(compute), '#', "compute"},
     {AT(copies), AT(copies), 'c', "copies"},
     {AT(transfer), AT(transfer), 't', "transfer"},
+    {AT(file_io), AT(file_io), 'f', "file I/O"},
     {AT(late_peer), AT(late_peer), 'w', "wait for late ranks"},
     {AT(structural), AT(structural), 's', "structural wait"},
     {AT(host_work), AT(host_no_core), 'h', "host"},

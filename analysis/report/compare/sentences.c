@@ -19,6 +19,7 @@ static const struct {
     {"compute", "compute", "kernel"},
     {"copies", "time in copies", NULL},
     {"transfer", "time in transfers", "transfer"},
+    {"file_io", "time in MPI's file I/O", NULL},
     {"late_peer", "wait for late ranks", "excess"},
     {"structural", "wait that the program's structure needs", "wait"},
     {"host_work", "idle time while the host does other work", NULL},
