@@ -1,5 +1,7 @@
 #include "wrapper/stacks/frames.h"
 
+#include <pthread.h>
+
 #include "base/map.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/core/trace.h"
@@ -19,7 +21,7 @@ static gw_place places[MOST_PLACES];
 static frame frames[MOST_FRAMES];
 static _Atomic int32_t last_path;
 static struct {
-    gw_map place_ids, paths;
+    gw_map paths;
     size_t frame_count, recorded;
     int64_t file;
 } tree;
@@ -32,17 +34,17 @@ static void note_full(void)
 
 gw_place_id gw_place_add(const gw_place *place)
 {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static gw_map ids;
     uint64_t key = gw_hash_bytes(place, sizeof *place);
-    int64_t id = gw_map_get(&tree.place_ids, key);
-    if (id != GW_NULL)
-        return (gw_place_id)id;
-    id = (int64_t)tree.place_ids.count + 1;
-    if (id == MOST_PLACES || !gw_map_put(&tree.place_ids, key, id)) {
+    pthread_mutex_lock(&lock);
+    int64_t id = gw_map_get(&ids, key), next = (int64_t)ids.count + 1;
+    if (id == GW_NULL && next < MOST_PLACES && gw_map_put(&ids, key, next))
+        places[id = next] = *place;
+    pthread_mutex_unlock(&lock);
+    if (id == GW_NULL)
         note_full();
-        return GW_NO_PLACE;
-    }
-    places[id] = *place;
-    return (gw_place_id)id;
+    return (gw_place_id)gw_known_or(id, GW_NO_PLACE);
 }
 
 int64_t gw_frames_reserve(void)

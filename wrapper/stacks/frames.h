@@ -15,7 +15,7 @@ enum {
     GW_NO_PLACE = 0 /* as a frame, it is `missing` */
 };
 
-/* Equal places get the same id. GW_NO_PLACE if there is no room. */
+/* For any thread. Equal places get the same id. GW_NO_PLACE if there is no room. */
 gw_place_id gw_place_add(const gw_place *place);
 
 /* For any thread: a number for gw_frames_add() to give to a path later. */

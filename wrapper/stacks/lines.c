@@ -1,5 +1,6 @@
 /* Files, lines and inlined functions from DWARF. Only the units that stacks lead to are read. */
 #include <dwarf.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,12 +78,12 @@ static Dwarf *open_dwarf(Elf *elf)
     return elf ? gw_libdw.dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
 }
 
-/* Lines within the system's libraries would cost each process tens of megabytes, and help nobody.
- */
-static bool is_of_system(const gw_module *module)
+/* Lines within the system's libraries and pip's, such as NCCL, would cost each process tens of
+ * megabytes, and are not the user's to change. */
+static bool is_installed(const gw_module *module)
 {
-    return strncmp(module->path, "/usr/lib", strlen("/usr/lib")) == 0 ||
-           strncmp(module->path, "/lib", strlen("/lib")) == 0;
+    return fnmatch("@(?(/usr)/lib?(64)/*|*/@(site|dist)-packages/*)", module->path, FNM_EXTMATCH) ==
+           0;
 }
 
 static struct gw_lines *lines_of(gw_module *module)
@@ -90,8 +91,9 @@ static struct gw_lines *lines_of(gw_module *module)
     gw_object *object = gw_object_of(module);
     if (!object || object->lines || !(object->lines = calloc(1, sizeof *object->lines)))
         return object ? object->lines : NULL;
-    Dwarf *dwarf = open_dwarf(object->code.elf);
-    if (!dwarf && (is_of_system(module) || !(dwarf = open_dwarf(object->debug.elf))))
+    Dwarf *dwarf = NULL;
+    if (is_installed(module) ||
+        (!(dwarf = open_dwarf(object->code.elf)) && !(dwarf = open_dwarf(object->debug.elf))))
         return object->lines;
     gw_libdw.dwarf_new_oom_handler(dwarf, stop_for_lack_of_memory);
     size_t header;

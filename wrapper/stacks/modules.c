@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,6 +52,15 @@ GW_EXPORT int dlclose(void *handle)
     return result;
 }
 
+static gw_module_role role_of(const char *name)
+{
+    if (fnmatch("@(lib@(c|pthread|stdc++)[.-]*|\\[vdso])", name, FNM_EXTMATCH) == 0)
+        return GW_MODULE_RUNTIME;
+    if (fnmatch("lib@(cuda|cudart|cupti|nccl).so*", name, FNM_EXTMATCH) == 0)
+        return GW_MODULE_CUDA;
+    return GW_MODULE_OTHER;
+}
+
 static gw_module *module_for(char *path, uint64_t inode)
 {
     char *deleted = strstr(path, " (deleted)");
@@ -66,6 +76,7 @@ static gw_module *module_for(char *path, uint64_t inode)
             return NULL;
         }
         module->name = basename(module->path);
+        module->role = role_of(module->name);
     }
     /* Only after an unloading can it have taken the place of another. */
     if (module && module->last_scan + 1 < maps.scans)
@@ -89,10 +100,13 @@ static void read_mapping(char *line)
         maps.base = start;
         maps.base_inode = inode;
     }
-    if (rights[2] == 'x' && maps.count < MOST_RANGES)
-        ranges[maps.count++] = (code_range){
-            start, end,
-            line[path] && inode == maps.base_inode ? module_for(line + path, inode) : NULL};
+    if (rights[2] != 'x' || maps.count == MOST_RANGES)
+        return;
+    gw_module *module =
+        line[path] && inode == maps.base_inode ? module_for(line + path, inode) : NULL;
+    if (module && (uintptr_t)read_mapping - start < end - start)
+        module->role = GW_MODULE_OURS;
+    ranges[maps.count++] = (code_range){start, end, module};
 }
 
 static void read_mappings(int file)
@@ -202,8 +216,10 @@ gw_module *gw_module_at(uintptr_t address, uint32_t unloads)
     if (!module || (int32_t)(unloads - maps.unloads) > 0 ||
         (module->loaded_by && (int32_t)(module->loaded_by - unloads) > 0))
         return NULL;
-    if (!module->is_examined && maps.unloads == gw_unloads)
-        module->is_examined = true, module->is_elf = examine(module);
+    if (!module->is_examined && maps.unloads == gw_unloads) {
+        module->is_examined = true;
+        module->is_elf = examine(module);
+    }
     return module->is_elf ? module : NULL;
 }
 

@@ -12,10 +12,19 @@ enum {
     GW_MAX_BUILD_ID = 64
 };
 
+/* The modules whose frames are treated apart. */
+typedef enum {
+    GW_MODULE_OTHER,
+    GW_MODULE_OURS,
+    GW_MODULE_RUNTIME, /* of C and C++ */
+    GW_MODULE_CUDA,    /* those that call us back */
+} gw_module_role;
+
 /* Never freed. Offsets are addresses as its file counts them, which is without the bias. */
 typedef struct {
     char *path;
     const char *name; /* the last part of the path */
+    gw_module_role role;
     uint64_t inode;
     uintptr_t base, bias;
     uintptr_t frame_index; /* the address of .eh_frame_hdr, or 0 */

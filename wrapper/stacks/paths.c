@@ -1,11 +1,9 @@
 #include "wrapper/stacks/paths.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #include "base/map.h"
-#include "wrapper/core/recorder.h"
-#include "wrapper/stacks/python_code.h"
+#include "wrapper/core/texts.h"
 
 enum {
     MOST_PLACES = 512,
@@ -16,7 +14,7 @@ enum {
 typedef struct {
     gw_place_id places[GW_MAX_INLINED];
     uint8_t count;
-    bool is_named;
+    bool is_named, is_obscured;
 } description;
 
 typedef struct {
@@ -33,6 +31,8 @@ static description describe_anew(gw_native_frame frame, bool by_function)
         places[found.count++] =
             (gw_place){.function = gw_native_symbol(frame), .file = GW_NULL, .line = GW_NULL};
     found.is_named = places[0].function != GW_NULL;
+    /* CUDA's runtime, linked into a program, names its insides by a hash. */
+    found.is_obscured = strstr(gw_text_of(places[0].function), "libcudart_static_") != NULL;
     for (size_t i = 0; i < found.count; i++) {
         places[i].kind = GW_FRAME_NATIVE;
         places[i].module = gw_record_text(frame.module->path);
@@ -62,14 +62,9 @@ static const description *describe(gw_native_frame frame, bool by_function)
     return &descriptions[index];
 }
 
-static bool is_named(const gw_module *module, const char *pattern)
+static bool has_role(const gw_native_frame *frame, gw_module_role role)
 {
-    return fnmatch(pattern, module->name, FNM_EXTMATCH) == 0;
-}
-
-static bool is_ours(const gw_module *module)
-{
-    return module == gw_module_at((uintptr_t)is_ours, gw_unloads);
+    return frame->module->role == role;
 }
 
 /* The end of the frames that are the program's: above them is what starts a process or a thread. */
@@ -78,33 +73,51 @@ static size_t without_start(const gw_native_stack *native)
     size_t end = native->count;
     if (!native->is_whole || end < 2)
         return end;
-    for (end--; end > 1 && is_named(native->frames[end - 1].module, "lib@(c|pthread)[.-]*");)
+    for (end--; end > 1 && has_role(&native->frames[end - 1], GW_MODULE_RUNTIME);)
         end--;
     return end;
 }
 
-/* Beneath Python, libraries such as PyTorch are dozens of frames deep in ever new ways. Without
- * lines only three frames stay: the outermost, the innermost, and the way into the latter's module.
- */
-static bool is_landmark(const gw_native_frame *frames, size_t index, size_t count)
+/* Beneath Python, libraries such as PyTorch are dozens of frames deep in ever new ways, so most of
+ * those without lines are left out. */
+typedef struct {
+    size_t innermost; /* of those outside the C library */
+    size_t entry;     /* into its module */
+} landmarks;
+
+static landmarks find_landmarks(const gw_native_frame *frames, size_t count)
 {
-    size_t entry = 0;
-    while (entry + 1 < count && frames[entry + 1].module == frames[0].module)
-        entry++;
-    return index == 0 || index == entry || index + 1 == count;
+    landmarks found = {0};
+    while (found.innermost < count && has_role(&frames[found.innermost], GW_MODULE_RUNTIME))
+        found.innermost++;
+    for (found.entry = found.innermost;
+         found.entry + 1 < count && frames[found.entry + 1].module == frames[found.entry].module;)
+        found.entry++;
+    return found;
+}
+
+/* What CUDA does with the C library while it waits is of no interest. */
+static bool is_landmark(const gw_native_frame *frames, size_t count, landmarks marks, size_t index)
+{
+    return index == marks.innermost || index == marks.entry || index + 1 == count ||
+           (index + 1 == marks.innermost && !has_role(&frames[index + 1], GW_MODULE_CUDA));
 }
 
 /* False if there was no room for all. */
 static bool add_native(path *made, const gw_native_frame *frames, size_t count, bool is_sample)
 {
+    bool runs_python = gw_python.minor && gw_python.main_interpreter();
+    landmarks marks = find_landmarks(frames, count);
     for (size_t i = 0; i < count; i++) {
-        bool is_thinned = gw_python.minor && !gw_native_has_lines(frames[i].module);
-        if (is_ours(frames[i].module) || (is_thinned && !is_landmark(frames, i, count)))
+        bool is_thinned = runs_python && !gw_native_has_lines(frames[i].module);
+        if (has_role(&frames[i], GW_MODULE_OURS) ||
+            (is_thinned && !is_landmark(frames, count, marks, i)))
             continue;
         const description *found = describe(frames[i], is_thinned || (is_sample && i == 0));
         /* The insides of a stripped library are told by the way into it. */
-        if (!found->is_named && i + 1 < count && frames[i + 1].module == frames[i].module &&
-            strstr(frames[i].module->name, ".so"))
+        if (found->is_obscured ||
+            (!found->is_named && i + 1 < count && frames[i + 1].module == frames[i].module &&
+             strstr(frames[i].module->name, ".so")))
             continue;
         if (made->count + found->count > MOST_PLACES)
             return false;
@@ -114,7 +127,7 @@ static bool add_native(path *made, const gw_native_frame *frames, size_t count, 
     return true;
 }
 
-static int64_t join(const gw_python_stack *python, const gw_native_stack *native, size_t first,
+static int64_t join(const gw_python_path *python, const gw_native_stack *native, size_t first,
                     int64_t reserved)
 {
     static path made;
@@ -123,12 +136,9 @@ static int64_t join(const gw_python_stack *python, const gw_native_stack *native
     bool is_whole = add_native(&made, native->frames + first, end > first ? end - first : 0,
                                reserved == GW_NULL) &&
                     native->is_whole;
-    if (python->count > 0) {
-        size_t count = gw_python_places(python, made.places + made.count);
-        made.count += count;
-        is_whole = count == python->count && !python->is_cut;
-    }
-    if (made.count > 0 ? !is_whole : reserved != GW_NULL)
+    memcpy(made.places + made.count, python->places, python->count * sizeof *python->places);
+    made.count += python->count;
+    if (python->count == 0 && (made.count > 0 ? !is_whole : reserved != GW_NULL))
         made.places[made.count++] = GW_NO_PLACE;
     return gw_frames_add(made.places, made.count, reserved);
 }
@@ -145,19 +155,20 @@ int64_t gw_path_of_sample(const gw_python_stack *python, const gw_native_stack *
 {
     /* Within a call that we intercept, the path ends at the function that we pass it on to. */
     size_t first = native->count;
-    while (first > 0 && !is_ours(native->frames[first - 1].module))
+    while (first > 0 && !has_role(&native->frames[first - 1], GW_MODULE_OURS))
         first--;
-    while (first > 0 && is_ours(native->frames[first - 1].module))
+    while (first > 0 && has_role(&native->frames[first - 1], GW_MODULE_OURS))
         first--;
-    return join(python, native, first > 0 ? first - 1 : 0, GW_NULL);
+    gw_python_path named;
+    gw_python_path_of(python, &named);
+    return join(&named, native, first > 0 ? first - 1 : 0, GW_NULL);
 }
 
-void gw_path_of_site(const gw_python_stack *python, const gw_native_stack *native, int64_t reserved)
+void gw_path_of_site(const gw_python_path *python, const gw_native_stack *native, int64_t reserved)
 {
     size_t first = 0;
-    while (first < native->count &&
-           (is_ours(native->frames[first].module) ||
-            is_named(native->frames[first].module, "lib@(cuda|cudart|cupti|nccl).so*")))
+    while (first < native->count && (has_role(&native->frames[first], GW_MODULE_OURS) ||
+                                     has_role(&native->frames[first], GW_MODULE_CUDA)))
         first++;
     join(python, native, first, reserved);
 }

@@ -3,7 +3,7 @@
 #define GW_WRAPPER_STACKS_PATHS_H
 
 #include "wrapper/stacks/native.h"
-#include "wrapper/stacks/python.h"
+#include "wrapper/stacks/python_code.h"
 
 /* Unwinds as much of the native stack as goes with that Python stack. */
 void gw_path_unwind(const gw_thread_context *context, const gw_python_stack *python,
@@ -13,7 +13,6 @@ void gw_path_unwind(const gw_thread_context *context, const gw_python_stack *pyt
 int64_t gw_path_of_sample(const gw_python_stack *python, const gw_native_stack *native);
 
 /* Gives the number `reserved` to the path up to the call of MPI, NCCL or CUDA. */
-void gw_path_of_site(const gw_python_stack *python, const gw_native_stack *native,
-                     int64_t reserved);
+void gw_path_of_site(const gw_python_path *python, const gw_native_stack *native, int64_t reserved);
 
 #endif

@@ -12,7 +12,8 @@ enum {
     GW_PEEK_BLOCK = 2048
 };
 
-/* From a thread that lives as long as the process. False, with errno, if the kernel refuses. */
+/* Reading works while the thread that called this last lives. False, with errno, if the kernel
+ * refuses. */
 bool gw_peek_start(void);
 
 /* Copies the pieces one after another, and returns the bytes up to the first bad address. */

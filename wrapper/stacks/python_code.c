@@ -1,5 +1,6 @@
 #include "wrapper/stacks/python_code.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,6 +26,7 @@ typedef struct {
     uintptr_t words[CODE_HEAD / sizeof(uintptr_t)];
 } code_head;
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static gw_map known;
 
 static uintptr_t member(const code_head *code, uint32_t offset)
@@ -177,18 +179,33 @@ static gw_place_id place_of(const code_head *code, const gw_python_frame *frame)
     return (gw_place_id)id;
 }
 
-size_t gw_python_places(const gw_python_stack *stack, gw_place_id *places)
+/* `copies` has the first `count` code objects; if it is NULL, they are read in place. */
+static void find_places(const gw_python_stack *stack, const code_head *copies, size_t count,
+                        gw_python_path *path)
+{
+    pthread_mutex_lock(&lock);
+    for (path->count = 0; path->count < count; path->count++) {
+        const gw_python_frame *frame = &stack->frames[path->count];
+        const code_head *code = copies ? &copies[path->count] : (const code_head *)frame->code;
+        if ((path->places[path->count] = place_of(code, frame)) == GW_NO_PLACE)
+            break;
+    }
+    pthread_mutex_unlock(&lock);
+    if (path->count < stack->count || stack->is_cut)
+        path->places[path->count++] = GW_NO_PLACE;
+}
+
+void gw_python_path_of(const gw_python_stack *stack, gw_python_path *path)
 {
     static code_head codes[GW_MAX_PYTHON_FRAMES];
     struct iovec pieces[GW_MAX_PYTHON_FRAMES];
-    if (stack->count == 0)
-        return 0;
     for (size_t i = 0; i < stack->count; i++)
         pieces[i] = (struct iovec){(void *)stack->frames[i].code, sizeof *codes};
-    size_t read = gw_peek_pieces(pieces, stack->count, codes, sizeof codes) / sizeof *codes;
-    size_t count = 0;
-    while (count < read &&
-           (places[count] = place_of(&codes[count], &stack->frames[count])) != GW_NO_PLACE)
-        count++;
-    return count;
+    size_t size = stack->count ? gw_peek_pieces(pieces, stack->count, codes, sizeof codes) : 0;
+    find_places(stack, codes, size / sizeof *codes, path);
+}
+
+void gw_python_own_path(const gw_python_stack *stack, gw_python_path *path)
+{
+    find_places(stack, NULL, stack->count, path);
 }

@@ -17,7 +17,7 @@
 #include "wrapper/stacks/stacks.h"
 
 enum {
-    BUCKET_BITS = 9,
+    BUCKET_BITS = 10,
     BUCKETS = 1 << BUCKET_BITS,
     LONGEST_CHAIN = 32,
     MOST_SITES = 1 << 16,
@@ -57,7 +57,7 @@ typedef struct new_site {
     bool is_whole;
     size_t count;
     uintptr_t returns[GW_MAX_NATIVE_FRAMES];
-    gw_python_stack python;
+    gw_python_path python;
 } new_site;
 
 /* One walk up the stack. */
@@ -170,8 +170,10 @@ __attribute__((cold)) static int64_t number_python_site(const gw_python_stack *s
 {
     int saved = errno;
     new_site *site = malloc(sizeof *site);
-    if (site)
-        *site = (new_site){.count = caller != 0, .returns = {caller}, .python = *stack};
+    if (site) {
+        *site = (new_site){.count = caller != 0, .returns = {caller}};
+        gw_python_own_path(stack, &site->python); /* now, while its code is sure to be there */
+    }
     int64_t path = site ? number_site(hash, site) : GW_NULL;
     errno = saved;
     return path;

@@ -40,14 +40,14 @@ static bool is_standstill_due(int64_t now)
     return now >= gw_max(since, sampler.last_standstill) + wait;
 }
 
-/* Returns whether the next round should follow after the usual time. */
-static bool take_round(int64_t now, bool flushes)
+/* Returns the usual time until the next round. */
+static int64_t take_round(int64_t now, bool flushes)
 {
     bool is_on = gw_recorder_is_on() && !sampler.is_over;
     gw_modules_update();
     gw_sites_each_new_thread(gw_watch_add);
     gw_sites_resolve();
-    bool is_owed = gw_watch_look(is_on);
+    int64_t period = gw_known_or(gw_watch_look(is_on), GW_HEARTBEAT_INTERVAL);
     if (flushes || now - sampler.last_flush >= GW_HEARTBEAT_INTERVAL) {
         sampler.last_flush = now;
         gw_watch_flush();
@@ -56,9 +56,9 @@ static bool take_round(int64_t now, bool flushes)
     if (!sampler.is_over && is_standstill_due(now)) {
         sampler.last_standstill = now;
         gw_watch_standstill();
-        is_owed = true;
+        period = GW_SAMPLE_PERIOD;
     }
-    return !gw_frames_record() || is_on || is_owed;
+    return gw_frames_record() ? period : GW_SAMPLE_PERIOD;
 }
 
 static void sample_until_over(void)
@@ -68,7 +68,7 @@ static void sample_until_over(void)
         uint32_t ticket;
         bool is_asked = gw_bell_listen(&sampler.bell, next, &ticket), is_last = sampler.is_over;
         int64_t now = gw_now();
-        bool is_busy = take_round(now, is_asked);
+        int64_t period = take_round(now, is_asked);
         if (is_last && is_asked)
             for (int i = 0; i < 100 && !gw_frames_record(); i++)
                 usleep(2000);
@@ -80,9 +80,8 @@ static void sample_until_over(void)
         cpu += cost;
         gw_budget_spend(&budget, now, cost);
         /* At random, or the looks could keep step with the program. */
-        int64_t pause =
-            GW_SAMPLE_PERIOD / 2 + (int64_t)(gw_hash_mix(0, (uint64_t)now) % GW_SAMPLE_PERIOD);
-        next = now + gw_max(is_busy ? pause : GW_HEARTBEAT_INTERVAL, gw_budget_wait(&budget, now));
+        int64_t pause = period / 2 + (int64_t)(gw_hash_mix(0, (uint64_t)now) % (uint64_t)period);
+        next = now + gw_max(pause, gw_budget_wait(&budget, now));
     }
 }
 
@@ -90,25 +89,16 @@ static void *run(void *unused)
 {
     (void)unused;
     gw_sampler_leave_out(gw_thread_id());
-    if (gw_peek_start()) {
-        /* A sandbox that hides them has timers of its own making, too. */
-        if (sampler.has_native && gw_task_calls_are_shown())
-            gw_timers_prepare();
-        else if (sampler.has_native)
-            gw_record_note(
-                GW_NOTE_INFO, GW_NULL,
-                "samples have no native stacks, as /proc does not show where threads are");
-        gw_watch_start(sampler.has_native);
-        gw_watch_add(getpid());
-        sample_until_over();
-    } else {
-        /* Where the kernel lacks it, there is nothing that the user could do. */
-        gw_record_note(errno == ENOSYS ? GW_NOTE_INFO : GW_NOTE_WARNING, GW_NULL,
-                       "stacks are not recorded: the process may not read its own memory with "
-                       "process_vm_readv (%s); allow that call in the container, or leave stacks "
-                       "out of --trace",
-                       strerror(errno));
-    }
+    gw_peek_start();
+    /* A sandbox that hides them has timers of its own making, too. */
+    if (sampler.has_native && gw_task_calls_are_shown())
+        gw_timers_prepare();
+    else if (sampler.has_native)
+        gw_record_note(GW_NOTE_INFO, GW_NULL,
+                       "samples have no native stacks, as /proc does not show where threads are");
+    gw_watch_start(sampler.has_native);
+    gw_watch_add(getpid());
+    sample_until_over();
     gw_sites_stop();
     for (uint32_t ticket; gw_bell_listen(&sampler.bell, GW_NEVER, &ticket);)
         gw_bell_answer(&sampler.bell, ticket);
@@ -130,14 +120,9 @@ static void window_changed(bool on)
     gw_bell_ring(&sampler.bell);
 }
 
-void gw_stacks_start(void)
+static void start(void)
 {
     static const gw_recorder_part part = {flush, window_changed};
-    /* It stays set in a forked child, which finds our thread's data in any state. */
-    static atomic_bool has_started;
-    if (!(gw_recorder_settings()->trace & GW_TRACE_STACKS) || atomic_exchange(&has_started, true))
-        return;
-    int saved = errno;
     sampler.started = gw_now();
     sampler.has_native = gw_native_load();
     gw_python_find();
@@ -148,5 +133,22 @@ void gw_stacks_start(void)
         gw_recorder_add_part(&part);
     else
         gw_sites_stop();
+}
+
+void gw_stacks_start(void)
+{
+    /* It stays set in a forked child, which finds our thread's data in any state. */
+    static atomic_bool has_started;
+    if (!gw_recorder_traces(GW_TRACE_STACKS) || atomic_exchange(&has_started, true))
+        return;
+    int saved = errno;
+    if (gw_peek_start())
+        start();
+    else /* where the kernel lacks the call, there is nothing that the user could do */
+        gw_record_note(errno == ENOSYS ? GW_NOTE_INFO : GW_NOTE_WARNING, GW_NULL,
+                       "stacks are not recorded: the process may not read its own memory with "
+                       "process_vm_readv (%s); allow that call in the container, or leave stacks "
+                       "out of --trace",
+                       strerror(errno));
     errno = saved;
 }

@@ -2,8 +2,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -33,7 +31,8 @@ bool gw_task_read_status(gw_task_files *task, gw_task_status *status)
     const char *name = fields ? strchr(text, '(') : NULL;
     if (!name || *fields == 'Z' || *fields == 'X')
         return false;
-    snprintf(status->name, sizeof status->name, "%.*s", (int)(fields - name) - 3, name + 1);
+    size_t length = (size_t)gw_min(fields - strlen(") ") - (name + 1), sizeof status->name - 1);
+    *(char *)mempcpy(status->name, name + 1, length) = '\0';
     status->state = *fields;
     status->blocked = (uint32_t)gw_proc_field(fields, BLOCKED_SIGNALS);
     return true;

@@ -16,7 +16,7 @@
 #define LONGEST_TRIAL (100 * GW_MILLISECOND)
 
 enum {
-    RING = 4,
+    RING = 8,
     TRIAL = GW_MAX_TIMERS, /* the timer with which the kernel is tried */
     TRIAL_SIGNALS = 3,
     TRIAL_DESCRIPTORS = 200,

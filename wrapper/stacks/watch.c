@@ -12,6 +12,11 @@
 /* For the timer of a thread that computes while its process stands still. */
 #define STANDSTILL_PATIENCE (200 * GW_MILLISECOND)
 
+/* While threads only compute, their timers do the sampling, and our thread, which may have to take
+ * a core from them, comes more seldom. */
+#define CALM_AFTER (500 * GW_MILLISECOND)
+#define PERIOD_WHILE_CALM (4 * GW_SAMPLE_PERIOD)
+
 enum {
     MOST_SAMPLED = 16
 };
@@ -32,7 +37,8 @@ typedef struct {
 static watched threads[GW_MAX_TIMERS];
 static struct {
     bool has_native, is_sampling;
-    int64_t standstill;
+    size_t end; /* of the places that are in use */
+    int64_t standstill, calm_since;
     gw_peek_cache cache;
     gw_python_stack python;
     gw_native_stack native;
@@ -53,14 +59,14 @@ static watched *find(int64_t id, size_t from, size_t end)
 
 static void see_python_thread(int64_t id, uintptr_t python_thread)
 {
-    watched *thread = id ? find(id, 0, GW_MAX_TIMERS) : NULL;
+    watched *thread = id ? find(id, 0, watch.end) : NULL;
     if (thread)
         thread->python_thread = python_thread;
 }
 
 static void find_python_threads(void)
 {
-    for (size_t i = 0; i < GW_MAX_TIMERS; i++)
+    for (size_t i = 0; i < watch.end; i++)
         threads[i].python_thread = 0;
     if (gw_python.minor)
         gw_python_each_thread(see_python_thread);
@@ -70,6 +76,7 @@ static void admit(watched *place, int64_t id, bool is_sampled)
 {
     *place = (watched){.task.id = id, .is_sampled = is_sampled, .last.path = GW_NULL};
     place->run_queue = GW_NULL;
+    watch.end = (size_t)gw_max((int64_t)watch.end, place - threads + 1);
     find_python_threads();
 }
 
@@ -79,6 +86,8 @@ static void dismiss(watched *thread)
     gw_timer_stop(timer_of(thread));
     gw_task_close(&thread->task);
     thread->task.id = 0;
+    while (watch.end > 0 && !threads[watch.end - 1].task.id)
+        watch.end--;
 }
 
 void gw_watch_start(bool has_native)
@@ -88,7 +97,7 @@ void gw_watch_start(bool has_native)
 
 void gw_watch_add(int64_t id)
 {
-    watched *place = id > 0 && !find(id, 0, GW_MAX_TIMERS) ? find(0, 0, MOST_SAMPLED) : NULL;
+    watched *place = id > 0 && !find(id, 0, watch.end) ? find(0, 0, MOST_SAMPLED) : NULL;
     if (place)
         admit(place, id, true);
 }
@@ -136,11 +145,11 @@ static bool has_not_run(const watched *thread, int64_t cpu)
     return cpu == thread->cpu && cpu % GW_MILLISECOND != 0;
 }
 
-static void look_at_sleeper(watched *thread, int64_t now)
+static void look_at_sleeper(watched *thread, int64_t now, int64_t since)
 {
     gw_task_call call;
     bool has_call = gw_task_read_call(&thread->task, &call);
-    gw_observation seen = {now, now, GW_THREAD_ASLEEP, GW_NULL};
+    gw_observation seen = {now, since, GW_THREAD_ASLEEP, GW_NULL};
     if (gw_task_is_in_io(&thread->status, has_call ? &call : NULL))
         seen.state = GW_THREAD_IO;
     else if (has_call && call.number == SYS_futex && thread->python_thread &&
@@ -181,6 +190,8 @@ static void look_at_runner(watched *thread, int64_t now, bool is_starved, bool h
     bool is_ready = (!had_core && is_owed_ready(thread)) || is_starved;
     if (is_ready)
         thread->owed_ready = gw_max(thread->owed_ready - GW_SAMPLE_PERIOD, -10 * GW_SAMPLE_PERIOD);
+    if (!has_timer || !had_core)
+        watch.calm_since = now;
     if (has_timer && !is_ready)
         return;
     gw_observation seen = {now, now, is_ready ? GW_THREAD_READY : GW_THREAD_RUNNING, GW_NULL};
@@ -205,9 +216,16 @@ static bool look_at(watched *thread)
     int64_t now = gw_now(), cpu = gw_task_cpu_time(&thread->task), looked = thread->looked;
     bool is_unmoved = has_not_run(thread, cpu);
     bool had_core = cpu != GW_NULL && cpu - thread->cpu > (now - looked) / 8 * 7;
+    /* After computing for so long, it most likely went on until its CPU time stopped growing. */
+    int64_t stopped =
+        looked - watch.calm_since > CALM_AFTER && !thread->is_settled && cpu != GW_NULL
+            ? looked + cpu - thread->cpu
+            : now;
     thread->looked = now;
     thread->cpu = cpu;
     if (is_unmoved && thread->is_settled) {
+        if (thread == threads) /* the first thread's waking is not to be missed */
+            watch.calm_since = now;
         observe(thread, (gw_observation){now, looked, thread->last.state, thread->last.path});
         return true;
     }
@@ -217,8 +235,10 @@ static bool look_at(watched *thread)
         return false;
     if (thread->status.state == 'R')
         look_at_runner(thread, now, is_unmoved, had_core);
-    else
-        look_at_sleeper(thread, now);
+    else {
+        watch.calm_since = now;
+        look_at_sleeper(thread, now, stopped);
+    }
     return true;
 }
 
@@ -237,24 +257,28 @@ static void visit(watched *thread)
     }
 }
 
-bool gw_watch_look(bool is_sampling)
+int64_t gw_watch_look(bool is_sampling)
 {
     bool is_owed = false;
     watch.is_sampling = is_sampling;
-    if (is_sampling && gw_python.minor)
+    if (!is_sampling)
+        watch.calm_since = gw_now();
+    else if (gw_python.minor && gw_python.main_interpreter())
         gw_watch_add(gw_python_gil_holder());
-    for (watched *thread = threads; thread < threads + GW_MAX_TIMERS; thread++) {
+    for (watched *thread = threads; thread < threads + watch.end; thread++) {
         if (thread->task.id)
             visit(thread);
         is_owed |= thread->task.id && thread->owes_standstill;
     }
-    return is_owed;
+    if (!is_sampling && !is_owed)
+        return GW_NULL;
+    return gw_now() - watch.calm_since > CALM_AFTER ? PERIOD_WHILE_CALM : GW_SAMPLE_PERIOD;
 }
 
 /* The last place is kept for those that must answer at once. */
 static void ask_for_standstill(int64_t id)
 {
-    watched *thread = find(id, 0, GW_MAX_TIMERS);
+    watched *thread = find(id, 0, watch.end);
     if (!thread) {
         thread = find(0, MOST_SAMPLED, GW_MAX_TIMERS);
         admit(thread, id, false);

@@ -12,8 +12,8 @@ void gw_watch_start(bool has_native);
 void gw_watch_add(int64_t id);
 
 /* Takes one look at each thread. Without `is_sampling`, only at those that owe a standstill row.
- * Returns whether any still does. */
-bool gw_watch_look(bool is_sampling);
+ * Returns how long it should be, on average, until the next; GW_NULL if none is needed. */
+int64_t gw_watch_look(bool is_sampling);
 
 /* Begins a round of /standstills. Threads that compute give their rows in later looks. */
 void gw_watch_standstill(void);

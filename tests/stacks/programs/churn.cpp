@@ -130,8 +130,10 @@ extern "C" void churn()
             fork_and_load();
     }
     mask_sigprof(SIG_UNBLOCK);
+    // The kernel looks at its timers only when a tick finds the process running.
+    for (clock_t began = clock(); profiled == before;)
+        expect(clock() - began < 5 * CLOCKS_PER_SEC, "SIGPROF");
     mask_sigprof(SIG_BLOCK);
-    expect(profiled > before, "SIGPROF");
 }
 
 extern "C" void end()
