@@ -14,7 +14,7 @@
 #include "wrapper/cuda/graph_edges.h"
 #include "wrapper/cuda/polling.h"
 #include "wrapper/mpi/nesting.h"
-#include "wrapper/stacks/stacks.h"
+#include "wrapper/stacks/sites.h"
 
 /* What a function means beyond its row. */
 typedef enum {

@@ -7,6 +7,7 @@
 #include "wrapper/mpi/objects.h"
 #include "wrapper/mpi/symbols.h"
 #include "wrapper/network/sampling.h"
+#include "wrapper/stacks/sites.h"
 #include "wrapper/stacks/stacks.h"
 
 enum {

@@ -5,7 +5,7 @@
 
 #include "format/operation.h"
 #include "wrapper/cuda/text_cache.h"
-#include "wrapper/stacks/stacks.h"
+#include "wrapper/stacks/sites.h"
 
 static int64_t kind_named(const char *function)
 {

@@ -1,8 +1,10 @@
 libgpuwrap_so_SOURCES += \
 	wrapper/stacks/budget.h \
 	wrapper/stacks/frames.c wrapper/stacks/frames.h \
+	wrapper/stacks/look.c wrapper/stacks/look.h \
 	wrapper/stacks/modules.c wrapper/stacks/modules.h \
 	wrapper/stacks/native.h \
+	wrapper/stacks/new_sites.c wrapper/stacks/new_sites.h \
 	wrapper/stacks/paths.c wrapper/stacks/paths.h \
 	wrapper/stacks/peek.c wrapper/stacks/peek.h \
 	wrapper/stacks/python.c wrapper/stacks/python.h \

@@ -17,7 +17,7 @@ typedef struct {
     gw_place_id place;
 } frame;
 
-static gw_place places[MOST_PLACES];
+static gw_code_place places[MOST_PLACES];
 static frame frames[MOST_FRAMES];
 static _Atomic int32_t last_path;
 static struct {
@@ -32,7 +32,7 @@ static void note_full(void)
                                       "so some of the later ones are unknown");
 }
 
-gw_place_id gw_place_add(const gw_place *place)
+gw_place_id gw_place_add(const gw_code_place *place)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static gw_map ids;
@@ -86,7 +86,7 @@ static bool record(const frame *next)
     row->caller = next->caller ? next->caller : GW_NULL;
     row->kind = GW_FRAME_MISSING;
     if (next->place != GW_NO_PLACE) {
-        const gw_place *place = &places[next->place];
+        const gw_code_place *place = &places[next->place];
         row->kind = place->kind;
         row->function = place->function;
         row->file = place->file;

@@ -7,7 +7,7 @@
 /* A frame without its caller. The members are those of a row. */
 typedef struct {
     int64_t kind, function, file, line, module, offset;
-} gw_place;
+} gw_code_place;
 
 typedef int32_t gw_place_id;
 
@@ -16,7 +16,7 @@ enum {
 };
 
 /* For any thread. Equal places get the same id. GW_NO_PLACE if there is no room. */
-gw_place_id gw_place_add(const gw_place *place);
+gw_place_id gw_place_add(const gw_code_place *place);
 
 /* For any thread: a number for gw_frames_add() to give to a path later. */
 int64_t gw_frames_reserve(void);

@@ -88,7 +88,7 @@ static bool is_installed(const gw_module *module)
 
 static struct gw_lines *lines_of(gw_module *module)
 {
-    gw_object *object = gw_object_of(module);
+    gw_module_files *object = gw_module_files_of(module);
     if (!object || object->lines || !(object->lines = calloc(1, sizeof *object->lines)))
         return object ? object->lines : NULL;
     Dwarf *dwarf = NULL;
@@ -148,7 +148,7 @@ static int64_t name_of(Dwarf_Die *function)
                                                                   : text_in(function, DW_AT_name));
 }
 
-static void set_position(gw_place *place, Dwarf_Die *unit, const char *file, int64_t line)
+static void set_position(gw_code_place *place, Dwarf_Die *unit, const char *file, int64_t line)
 {
     char path[2 * PATH_MAX];
     const char *folder = text_in(unit, DW_AT_comp_dir);
@@ -176,7 +176,7 @@ static size_t find_scopes(Dwarf_Die scope, Dwarf_Addr offset, Dwarf_Die found[DE
     return count;
 }
 
-size_t gw_native_lines(gw_native_frame frame, gw_place places[GW_MAX_INLINED])
+size_t gw_native_lines(gw_native_frame frame, gw_code_place places[GW_MAX_INLINED])
 {
     struct gw_lines *lines = gw_native_has_lines(frame.module) ? lines_of(frame.module) : NULL;
     Dwarf_Die *unit = lines ? entry_at(&lines->units, frame.offset) : NULL;

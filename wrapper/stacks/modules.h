@@ -30,8 +30,8 @@ typedef struct {
     uintptr_t frame_index; /* the address of .eh_frame_hdr, or 0 */
     size_t build_id_size;
     uint8_t build_id[GW_MAX_BUILD_ID];
-    struct gw_object *object; /* see objects.h */
-    bool has_site;            /* a thread may remember a call site in it */
+    struct gw_module_files *object; /* see objects.h */
+    bool has_site;                  /* a thread may remember a call site in it */
 
     /* For modules.c. */
     bool is_examined, is_elf;

@@ -52,7 +52,7 @@ int64_t gw_native_symbol(gw_native_frame frame);
 
 /* Sets function, file and line, first for the functions that were inlined there, and returns for
  * how many: none without debug information. */
-size_t gw_native_lines(gw_native_frame frame, gw_place places[GW_MAX_INLINED]);
+size_t gw_native_lines(gw_native_frame frame, gw_code_place places[GW_MAX_INLINED]);
 bool gw_native_has_lines(gw_module *module);
 
 #endif

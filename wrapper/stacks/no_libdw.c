@@ -24,7 +24,7 @@ int64_t gw_native_symbol(gw_native_frame frame)
     return GW_NULL;
 }
 
-size_t gw_native_lines(gw_native_frame frame, gw_place places[GW_MAX_INLINED])
+size_t gw_native_lines(gw_native_frame frame, gw_code_place places[GW_MAX_INLINED])
 {
     (void)frame, (void)places;
     return 0;

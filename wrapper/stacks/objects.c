@@ -57,7 +57,7 @@ static bool belongs_to(const gw_module *module, Elf *elf, uint64_t inode)
            memcmp(id, module->build_id, module->build_id_size) == 0;
 }
 
-static bool open_file(gw_object_file *file, const gw_module *module, const char *path)
+static bool open_file(gw_elf_file *file, const gw_module *module, const char *path)
 {
     struct statx status;
     if (!gw_descriptor_open_through_links(&file->descriptor, path))
@@ -68,7 +68,7 @@ static bool open_file(gw_object_file *file, const gw_module *module, const char 
                    : NULL;
     if (elf && belongs_to(module, elf, status.stx_ino) && may_keep_another()) {
         gw_libdw.elf_cntl(elf, ELF_C_FDDONE);
-        *file = (gw_object_file){elf, file->descriptor, status.stx_size, status.stx_mtime};
+        *file = (gw_elf_file){elf, file->descriptor, status.stx_size, status.stx_mtime};
         return true;
     }
     gw_libdw.elf_end(elf);
@@ -77,7 +77,7 @@ static bool open_file(gw_object_file *file, const gw_module *module, const char 
 }
 
 /* The places that gdb knows. */
-static void open_debug_file(gw_object *object, const gw_module *module)
+static void open_debug_file(gw_module_files *object, const gw_module *module)
 {
     char path[2 * PATH_MAX], id[2 * GW_MAX_BUILD_ID + 1];
     if (module->build_id_size == 0)
@@ -91,7 +91,7 @@ static void open_debug_file(gw_object *object, const gw_module *module)
                  i ? ".debug/" : "", link);
 }
 
-static void open_object(gw_object *object, const gw_module *module)
+static void open_object(gw_module_files *object, const gw_module *module)
 {
     static char vdso[VDSO_SIZE];
     struct iovec image = {(void *)module->base, sizeof vdso};
@@ -104,7 +104,7 @@ static void open_object(gw_object *object, const gw_module *module)
         object->frames = gw_libdw.dwarf_getcfi_elf(object->code.elf);
 }
 
-static bool is_unchanged(const gw_object_file *file)
+static bool is_unchanged(const gw_elf_file *file)
 {
     struct statx now;
     return !file->descriptor.opened ||
@@ -115,11 +115,11 @@ static bool is_unchanged(const gw_object_file *file)
             now.stx_mtime.tv_nsec == file->modified.tv_nsec);
 }
 
-gw_object *gw_object_of(gw_module *module)
+gw_module_files *gw_module_files_of(gw_module *module)
 {
     if (is_loaded && !module->object && (module->object = calloc(1, sizeof *module->object)))
         open_object(module->object, module);
-    gw_object *object = module->object;
+    gw_module_files *object = module->object;
     if (object && object->code.elf && gw_now() - object->checked > CHECK_INTERVAL) {
         if (!is_unchanged(&object->code) || !is_unchanged(&object->debug))
             object->code.elf = NULL;

@@ -32,17 +32,17 @@ typedef struct {
     gw_descriptor descriptor;
     uint64_t size;
     struct statx_timestamp modified;
-} gw_object_file;
+} gw_elf_file;
 
-typedef struct gw_object {
-    gw_object_file code, debug;
+typedef struct gw_module_files {
+    gw_elf_file code, debug;
     int64_t checked;
     Dwarf_CFI *frames;
     struct gw_symbols *symbols; /* these two are made when first needed */
     struct gw_lines *lines;
-} gw_object;
+} gw_module_files;
 
 /* NULL if the file is not the one that was loaded, or has been written to since it was opened. */
-gw_object *gw_object_of(gw_module *module);
+gw_module_files *gw_module_files_of(gw_module *module);
 
 #endif

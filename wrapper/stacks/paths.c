@@ -25,11 +25,11 @@ typedef struct {
 /* Without a line, `by_function` makes one place of a whole function. */
 static description describe_anew(gw_native_frame frame, bool by_function)
 {
-    gw_place places[GW_MAX_INLINED];
+    gw_code_place places[GW_MAX_INLINED];
     description found = {.count = (uint8_t)gw_native_lines(frame, places)};
     if (found.count == 0)
         places[found.count++] =
-            (gw_place){.function = gw_native_symbol(frame), .file = GW_NULL, .line = GW_NULL};
+            (gw_code_place){.function = gw_native_symbol(frame), .file = GW_NULL, .line = GW_NULL};
     found.is_named = places[0].function != GW_NULL;
     /* CUDA's runtime, linked into a program, names its insides by a hash. */
     found.is_obscured = strstr(gw_text_of(places[0].function), "libcudart_static_") != NULL;

@@ -164,12 +164,12 @@ static gw_place_id place_of(const code_head *code, const gw_python_frame *frame)
     int64_t id = gw_map_get(&known, key);
     if (id != GW_NULL)
         return (gw_place_id)id;
-    gw_place place = {.kind = GW_FRAME_PYTHON,
-                      .function = text_of(member(code, at->name)),
-                      .file = text_of(member(code, at->file)),
-                      .line = line_of(code, frame),
-                      .module = GW_NULL,
-                      .offset = GW_NULL};
+    gw_code_place place = {.kind = GW_FRAME_PYTHON,
+                           .function = text_of(member(code, at->name)),
+                           .file = text_of(member(code, at->file)),
+                           .line = line_of(code, frame),
+                           .module = GW_NULL,
+                           .offset = GW_NULL};
     if (place.function == GW_NULL)
         return GW_NO_PLACE;
     if (known.count == MOST_KNOWN)

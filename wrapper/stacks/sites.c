@@ -13,14 +13,12 @@
 #include "wrapper/core/recorder.h"
 #include "wrapper/core/threads.h"
 #include "wrapper/stacks/budget.h"
-#include "wrapper/stacks/paths.h"
-#include "wrapper/stacks/stacks.h"
+#include "wrapper/stacks/new_sites.h"
 
 enum {
     BUCKET_BITS = 10,
     BUCKETS = 1 << BUCKET_BITS,
     LONGEST_CHAIN = 32,
-    MOST_SITES = 1 << 16,
     MOST_NEW_THREADS = 16,
     FIRST_OF_A_KIND = 2,
     SAMPLED_ONE_IN = 32,
@@ -50,20 +48,10 @@ typedef struct {
     gw_python_stack stack;
 } thread_sites;
 
-typedef struct new_site {
-    struct new_site *next;
-    int64_t path;
-    uint32_t unloads;
-    bool is_whole;
-    size_t count;
-    uintptr_t returns[GW_MAX_NATIVE_FRAMES];
-    gw_python_path python;
-} new_site;
-
 /* One walk up the stack. */
 typedef struct {
     uintptr_t frame, caller, last_sp;
-    new_site *site;
+    gw_new_site *site;
     return_address returns[GW_MAX_NATIVE_FRAMES];
 } walk;
 
@@ -71,10 +59,6 @@ static atomic_bool is_on;
 static _Thread_local thread_sites *own;
 static pthread_key_t own_key;
 static _Atomic int64_t new_threads[MOST_NEW_THREADS];
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static gw_map paths;
-static new_site *_Atomic waiting;
 
 /* Linked in, it would be loaded before a newer one that the program brings along. */
 static struct {
@@ -146,35 +130,16 @@ GW_INLINE thread_sites *own_sites(void)
                : renew_own();
 }
 
-/* Equal hashes get equal numbers. Takes the site over. */
-static int64_t number_site(uint64_t hash, new_site *site)
-{
-    site->unloads = gw_unloads;
-    hash = gw_hash_mix(hash, gw_site_epoch);
-    pthread_mutex_lock(&lock);
-    int64_t path = gw_map_get(&paths, hash);
-    if (path == GW_NULL && paths.count < MOST_SITES) {
-        path = site->path = gw_frames_reserve();
-        gw_map_put(&paths, hash, path);
-        site->next = waiting;
-        waiting = site;
-        site = NULL;
-    }
-    pthread_mutex_unlock(&lock);
-    free(site);
-    return path;
-}
-
 __attribute__((cold)) static int64_t number_python_site(const gw_python_stack *stack, uint64_t hash,
                                                         uintptr_t caller)
 {
     int saved = errno;
-    new_site *site = malloc(sizeof *site);
+    gw_new_site *site = malloc(sizeof *site);
     if (site) {
-        *site = (new_site){.count = caller != 0, .returns = {caller}};
+        *site = (gw_new_site){.count = caller != 0, .returns = {caller}};
         gw_python_own_path(stack, &site->python); /* now, while its code is sure to be there */
     }
-    int64_t path = site ? number_site(hash, site) : GW_NULL;
+    int64_t path = site ? gw_new_site_number(hash, site) : GW_NULL;
     errno = saved;
     return path;
 }
@@ -196,7 +161,7 @@ __attribute__((no_sanitize_address)) static _Unwind_Reason_Code
 see_frame(struct _Unwind_Context *context, void *argument)
 {
     walk *state = argument;
-    new_site *site = state->site;
+    gw_new_site *site = state->site;
     uintptr_t address = libgcc.ip(context), sp = libgcc.sp(context), below = state->last_sp;
     state->last_sp = sp;
     site->is_whole = address == 0;
@@ -220,7 +185,7 @@ static int64_t unwind_site(native_site **chain, uintptr_t caller, uintptr_t fram
     size_t count = state.site->count;
     if (count == 0 && caller)
         state.site->returns[state.site->count++] = caller;
-    int64_t path = number_site(
+    int64_t path = gw_new_site_number(
         gw_hash_bytes(state.site->returns, state.site->count * sizeof(uintptr_t)), state.site);
     native_site *site = malloc(sizeof *site + count * sizeof *site->returns);
     if (site) {
@@ -297,33 +262,6 @@ int64_t gw_sampled_call_path(uintptr_t kind)
     else if (gw_hash_mix(0, ++sites->random) % SAMPLED_ONE_IN != 0)
         return GW_NULL;
     return gw_call_path(0);
-}
-
-static void resolve(const new_site *site)
-{
-    gw_native_stack native = {0};
-    for (gw_module *module; native.count < site->count &&
-                            (module = gw_module_at(site->returns[native.count] - 1, site->unloads));
-         native.count++) {
-        module->has_site = true;
-        native.frames[native.count] =
-            (gw_native_frame){module, site->returns[native.count] - 1 - module->bias};
-    }
-    native.is_whole = site->is_whole && native.count == site->count;
-    gw_path_of_site(&site->python, &native, site->path);
-}
-
-void gw_sites_resolve(void)
-{
-    if (!waiting)
-        return;
-    pthread_mutex_lock(&lock);
-    new_site *next = atomic_exchange(&waiting, NULL);
-    pthread_mutex_unlock(&lock);
-    for (new_site *site; (site = next); free(site)) {
-        next = site->next;
-        resolve(site);
-    }
 }
 
 void gw_sites_each_new_thread(void (*see)(int64_t id))

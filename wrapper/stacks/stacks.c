@@ -13,6 +13,7 @@
 #include "wrapper/core/threads.h"
 #include "wrapper/core/trace.h"
 #include "wrapper/stacks/budget.h"
+#include "wrapper/stacks/new_sites.h"
 #include "wrapper/stacks/sites.h"
 #include "wrapper/stacks/task.h"
 #include "wrapper/stacks/timers.h"
@@ -46,7 +47,7 @@ static int64_t take_round(int64_t now, bool flushes)
     bool is_on = gw_recorder_is_on() && !sampler.is_over;
     gw_modules_update();
     gw_sites_each_new_thread(gw_watch_add);
-    gw_sites_resolve();
+    gw_new_sites_resolve();
     int64_t period = gw_known_or(gw_watch_look(is_on), GW_HEARTBEAT_INTERVAL);
     if (flushes || now - sampler.last_flush >= GW_HEARTBEAT_INTERVAL) {
         sampler.last_flush = now;
@@ -96,7 +97,6 @@ static void *run(void *unused)
     else if (sampler.has_native)
         gw_record_note(GW_NOTE_INFO, GW_NULL,
                        "samples have no native stacks, as /proc does not show where threads are");
-    gw_watch_start(sampler.has_native);
     gw_watch_add(getpid());
     sample_until_over();
     gw_sites_stop();

@@ -85,7 +85,7 @@ static const char *name_at(const struct gw_symbols *symbols, uintptr_t offset)
 int64_t gw_native_symbol(gw_native_frame frame)
 {
     static struct gw_symbols none;
-    gw_object *object = gw_object_of(frame.module);
+    gw_module_files *object = gw_module_files_of(frame.module);
     if (!object)
         return GW_NULL;
     if (!object->symbols && !(object->symbols = index_symbols(object->code.elf, SHT_SYMTAB)) &&

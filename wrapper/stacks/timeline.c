@@ -26,9 +26,9 @@ static int64_t rounded(int64_t time)
     return time - time % GW_MILLISECOND;
 }
 
-void gw_timeline_add(gw_timeline *timeline, int64_t thread, gw_observation next)
+void gw_timeline_add(gw_timeline *timeline, int64_t thread, gw_thread_sample next)
 {
-    const gw_observation *last = &timeline->last;
+    const gw_thread_sample *last = &timeline->last;
     next.time = gw_max(next.time, last->time);
     int64_t since = gw_max(gw_min(next.since, next.time), last->time), gap = since - last->time;
     if (!last->time) {

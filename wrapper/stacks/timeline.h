@@ -9,15 +9,15 @@ typedef struct {
     int64_t time;
     int64_t since; /* it is known to have held from then on */
     int64_t state, path;
-} gw_observation;
+} gw_thread_sample;
 
 /* Start one as {0}. */
 typedef struct {
     int64_t start; /* of the row that `last` belongs to */
-    gw_observation last;
+    gw_thread_sample last;
 } gw_timeline;
 
-void gw_timeline_add(gw_timeline *timeline, int64_t thread, gw_observation next);
+void gw_timeline_add(gw_timeline *timeline, int64_t thread, gw_thread_sample next);
 
 /* Records the row so far. */
 void gw_timeline_flush(gw_timeline *timeline, int64_t thread);

@@ -80,7 +80,7 @@ static location register_location(Dwarf_Frame *frame, int number)
 
 static rule read_rule(gw_native_frame at)
 {
-    const gw_object *object = gw_object_of(at.module);
+    const gw_module_files *object = gw_module_files_of(at.module);
     rule found = {0};
     Dwarf_Frame *frame;
     Dwarf_Op *steps;

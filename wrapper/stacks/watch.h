@@ -6,8 +6,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-void gw_watch_start(bool has_native);
-
 /* Samples the thread from now on, if there is room. */
 void gw_watch_add(int64_t id);
 

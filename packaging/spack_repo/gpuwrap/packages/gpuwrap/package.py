@@ -24,6 +24,7 @@ class Gpuwrap(AutotoolsPackage):  # type: ignore[misc]
     depends_on("automake", type="build")
     depends_on("pkgconfig", type="build")
     depends_on("zstd")
+    depends_on("elfutils")
     # Only its headers are used: CUPTI is loaded, and MPI found, when the program runs.
     depends_on("cuda@12:", when="+cuda")
     # For libstdc++'s demangler, and for simdjson.
@@ -41,8 +42,9 @@ class Gpuwrap(AutotoolsPackage):  # type: ignore[misc]
     def configure_args(self) -> List[str]:
         arguments = ["--without-nccl", "--without-cmocka"]
         importers = ("simdjson", "sqlite", "libarchive")
-        for package in ("zstd", "cuda", "hdf5", "zlib-api", "libdeflate", *importers):
-            name = package.replace("-api", "")
+        names = {"zlib-api": "zlib", "elfutils": "libdw"}
+        for package in ("zstd", "cuda", "hdf5", *names, "libdeflate", *importers):
+            name = names.get(package, package)
             if package not in self.spec:
                 arguments.append(f"--without-{name}")
             elif is_system_path(self.spec[package].prefix):
