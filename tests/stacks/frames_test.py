@@ -11,6 +11,7 @@ from signal import SIGKILL
 from time import monotonic, sleep
 
 import pytest
+from planting import Job
 from recorded import Recorded
 
 BUILD = Path(os.environ["BUILD"])
@@ -210,11 +211,12 @@ def test_every_thread_of_a_rank_that_stands_still_is_on_disk_before_a_sigkill():
     build("stuck.c", "-g -O2 -pthread")
     marks = {0: ["waiting", "idle"], 1: ["deadlock", "idle", "spin"]}
     expected = {(rank, *lines_of("stuck.c", mark)) for rank in marks for mark in marks[rank]}
-    mpiexec = MPICC.replace("mpicc", "mpiexec")
-    job = subprocess.Popen([mpiexec, "-n", "2", *GPUWRAP, "--no-merge", "-o", "traces", "./program"])
+    mpiexec = [MPICC.replace("mpicc", "mpiexec"), "-n", "2"]
+    job = subprocess.Popen([*mpiexec, *GPUWRAP, "--no-merge", "-o", "traces", "./program"])
 
     def found(run):
-        places = {(r.rank, *own_lines(run.stack(r), "stuck.c")[-1:]) for r in run.rows("standstills")}
+        rows = run.rows("standstills")
+        places = {(row.rank, *own_lines(run.stack(row), "stuck.c")[-1:]) for row in rows}
         run.file.close()
         Path("run.h5").unlink()
         return {place for place in places if len(place) == 2}
@@ -231,3 +233,16 @@ def test_every_thread_of_a_rank_that_stands_still_is_on_disk_before_a_sigkill():
     finally:
         job.terminate()
     assert found(merged()) == expected
+
+
+def test_the_merge_orders_frames_and_survives_circles_and_strays(tmp_path):
+    job = Job(tmp_path / "traces", size=1)
+    callers = {5: 9, 9: 2, 2: None, 3: 4, 4: 3, 6: 6, 7: 1000, -1: 2, 2**40: 2}
+    for trace in job.trace(0), job.trace(0):
+        for path, caller in [*callers.items(), (5, 2)]:
+            trace.add("frames", path=path, caller=caller, kind="native", function="_ZN1a1bEv")
+        trace.close()
+    rows = job.merge().rows("frames")
+    each = [(2, None), (9, 2), (5, 9), (4, None), (3, 4), (6, None), (7, None)]
+    assert [(r.process, r.path, r.caller) for r in rows] == [(p, *r) for p in (0, 1) for r in each]
+    assert {row.function for row in rows} == {"a::b()"}
