@@ -89,6 +89,11 @@ gw_cursor *gw_cursor_open_during(gw_run *run, gw_kind kind, int64_t rank, int64_
 typedef bool gw_row_filter(const void *context, gw_kind kind, const int64_t *row);
 void gw_cursor_filter(gw_cursor *cursor, gw_row_filter *keeps, const void *context);
 
+/* The same at a cost that does not grow with the run, by looking at few more than `earlier_rows`.
+ */
+gw_cursor *gw_cursor_open_looking_back(gw_run *run, gw_kind kind, int64_t rank, int64_t from,
+                                       int64_t to, uint64_t columns, int64_t earlier_rows);
+
 /* The next row, valid until the next call; NULL at the end or after a failure. */
 const void *gw_cursor_next(gw_cursor *cursor);
 

@@ -150,11 +150,17 @@ gw_cursor *gw_cursor_open_between(gw_run *run, gw_kind kind, int64_t rank, int64
 gw_cursor *gw_cursor_open_during(gw_run *run, gw_kind kind, int64_t rank, int64_t from, int64_t to,
                                  uint64_t columns)
 {
+    return gw_cursor_open_looking_back(run, kind, rank, from, to, columns, INT64_MAX);
+}
+
+gw_cursor *gw_cursor_open_looking_back(gw_run *run, gw_kind kind, int64_t rank, int64_t from,
+                                       int64_t to, uint64_t columns, int64_t earlier_rows)
+{
     gw_row_range rows;
     gw_row_ranges ranges = {0};
     search s = begin_search(run, kind, rank, end_column(kind));
     s.status = gw_run_rows_between(run, kind, rank, from, to, &rows);
-    for (size_t number = (size_t)(s.first / GW_CHUNK_ROWS);
+    for (size_t number = (size_t)(gw_max(s.first, rows.first - earlier_rows) / GW_CHUNK_ROWS);
          piece_start(&s, number) < gw_min(rows.first, s.end); number++)
         scan_piece(&s, number, rows.first, from, &ranges);
     hold(&s, -1);

@@ -170,7 +170,7 @@ static gw_status print_rank(trace *t, size_t rank)
     t->rank = gw_input_number(&t->input, rank);
     gw_tracks tracks = {0};
     gw_events events;
-    gw_events_open(&events, &t->input, rank, true);
+    gw_events_open(&events, &t->input, rank, INT64_MAX);
     for (const gw_event *event; (event = gw_events_next(&events));) {
         place at = {t->first_track + (int64_t)gw_tracks_place(&tracks, event),
                     gw_max(event->start, gw_max(t->input.from, t->input.start))};

@@ -32,15 +32,16 @@ static bool is_selected(const gw_input *input, size_t rank, int64_t start, int64
            gw_input_selects(input, rank, gw_known_or(issued, start));
 }
 
-gw_status gw_events_read_operations(const gw_input *input, size_t rank, gw_carried_list *list)
+static gw_status read_operations(const gw_input *input, size_t rank, int64_t earlier_rows,
+                                 gw_carried_list *list)
 {
 #define WITH(field) GW_WITH(gw_operation_row, field)
-    gw_cursor *cursor =
-        gw_cursor_open_during(input->run, GW_OPERATIONS, gw_input_number(input, rank), input->from,
-                              input->to + gw_policy.stamp_error,
-                              WITH(library) | WITH(interval) | WITH(interval_start) | WITH(end) |
-                                  WITH(posted) | WITH(kind) | WITH(match) | WITH(communicator) |
-                                  WITH(bytes) | WITH(member) | WITH(peer));
+    gw_cursor *cursor = gw_cursor_open_looking_back(
+        input->run, GW_OPERATIONS, gw_input_number(input, rank), input->from,
+        input->to + gw_policy.stamp_error,
+        WITH(library) | WITH(interval) | WITH(interval_start) | WITH(end) | WITH(posted) |
+            WITH(kind) | WITH(match) | WITH(communicator) | WITH(bytes) | WITH(member) | WITH(peer),
+        earlier_rows);
     for (const gw_operation_row *row; (row = gw_cursor_next(cursor));) {
         int64_t issued = row->library == GW_LIBRARY_MPI ? GW_NULL : row->posted;
         if (row->interval == GW_NULL ||
@@ -55,6 +56,11 @@ gw_status gw_events_read_operations(const gw_input *input, size_t rank, gw_carri
                        row->peer != GW_NULL && row->peer == row->member});
     }
     return gw_cursor_close(cursor);
+}
+
+gw_status gw_events_read_operations(const gw_input *input, size_t rank, gw_carried_list *list)
+{
+    return read_operations(input, rank, INT64_MAX, list);
 }
 
 static int compare_carriers(const void *left, const void *right)
@@ -140,21 +146,18 @@ static gw_status read_unfinished(gw_events *events)
     return gw_cursor_close(cursor);
 }
 
-void gw_events_open(gw_events *events, const gw_input *input, size_t rank, bool in_full)
+void gw_events_open(gw_events *events, const gw_input *input, size_t rank, int64_t earlier_rows)
 {
     *events = (gw_events){.input = input, .rank = rank, .given = GW_NONE};
     gw_carried_list *operations = &events->operations;
     events->status = read_unfinished(events);
-    if (in_full && events->status == GW_OK)
-        events->status = gw_events_read_operations(input, rank, operations);
+    if (events->status == GW_OK)
+        events->status = read_operations(input, rank, earlier_rows, operations);
     gw_sort(operations->items, operations->count, sizeof *operations->items, compare_carriers);
     for (size_t i = 0; i < GW_EVENT_SOURCES; i++) {
-        uint64_t times = GW_WITH(gw_range_row, start) | GW_WITH(gw_range_row, end) |
-                         (events->unfinished.count ? UINT64_C(1) << sources[i].track : 0) |
-                         (input->range ? UINT64_C(1) << sources[i].issued : 0);
         events->cursors[i] =
-            gw_cursor_open_during(input->run, sources[i].kind, gw_input_number(input, rank),
-                                  input->from, input->to, in_full ? GW_ALL_COLUMNS : times);
+            gw_cursor_open_looking_back(input->run, sources[i].kind, gw_input_number(input, rank),
+                                        input->from, input->to, GW_ALL_COLUMNS, earlier_rows);
         advance(events, i);
     }
 }

@@ -41,9 +41,9 @@ typedef struct {
     gw_status status;
 } gw_events;
 
-/* Gives the events that overlap the selected time and were issued in the selected ranges. Without
- * `in_full`, which reads many more columns, only their times mean anything. */
-void gw_events_open(gw_events *events, const gw_input *input, size_t rank, bool in_full);
+/* Gives the events that overlap the selected time and were issued in the selected ranges. Of those
+ * that began before it, one may be missed if `earlier_rows` of its kind began in between. */
+void gw_events_open(gw_events *events, const gw_input *input, size_t rank, int64_t earlier_rows);
 
 /* The next event, valid until the next call; NULL at the end or after a failure. */
 const gw_event *gw_events_next(gw_events *events);

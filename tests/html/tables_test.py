@@ -1,8 +1,12 @@
 """The result tables that the page draws."""
 
+import itertools
+import json
+import re
+
 import pytest
-from planting import MS
-from runs import late_rank, results, simulate
+from planting import MS, SECOND, Run
+from runs import late_rank, report, results, simulate
 
 
 def totals(found, column):
@@ -40,3 +44,30 @@ def test_a_long_run_keeps_the_waits_around_its_slow_steps(tmp_path):
             s for s in found["steps"] if 0 <= moment["focus"] - s["start"] < s["duration_ns"]
         )
         assert step["culprit"] == 2 and moment["reach_ns"] > step["duration_ns"]
+
+
+def test_the_page_holds_each_event_of_its_windows_once_and_no_other(tmp_path):
+    """Long names leave room for few. A range spans the run, and so all windows."""
+
+    def add(trace):
+        trace.add("ranges", start=SECOND, end=SECOND + 600 * MS, name="epoch", thread=3)
+        for i in range(3000):
+            start, name = SECOND + 200000 * i, f"{trace.rank}.{i}" + "<" * 600
+            trace.add("ranges", start=start, end=start + 300000, name=name, thread=2)
+
+    run = late_rank(tmp_path, steps=60, worst=50, add=add)
+    data = re.search(rb'id="data">(.*)</script>', report(run, "html"), re.S)[1]
+    detail = json.loads(data)["detail"]
+    zero, file = results(run)["job"]["start"], Run(run)
+    kinds = "ranges", "kernels", "mpi_calls", "cuda_calls"
+    rows = [row for kind in kinds for row in file.rows(kind)]
+    assert detail["total"] == len(rows) > 2 * detail["kept"] > 1000 and len(detail["windows"]) > 1
+    for rank, own in detail["ranks"].items():
+        windows = detail["featuredWindows" if own["featured"] else "windows"]
+        starts = itertools.accumulate(own["events"][3::7])
+        assert sorted(zip(starts, own["events"][4::7])) == sorted(
+            (row.start - zero, row.end - row.start)
+            for row in rows
+            if row.rank == int(rank)
+            and any(row.start - zero <= end and row.end - zero >= start for start, end in windows)
+        )

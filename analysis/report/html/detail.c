@@ -132,7 +132,7 @@ static gw_status count_events(survey *s, int64_t budget)
         if (counts[rank] > 0)
             status =
                 gw_nearby_add_rank(&group->nearby, input, rank,
-                                   gw_max(budget / group->ranks,
+                                   gw_max(budget / gw_max(1, group->ranks),
                                           gw_scale(budget, gw_ratio(counts[rank], group->events))) +
                                        1);
     }

@@ -4,6 +4,11 @@
 
 #include "analysis/report/events.h"
 
+/* What lasts into a window from further back, such as a range around a whole run, is left out. */
+enum {
+    EARLIER_ROWS = 1 << 16
+};
+
 typedef struct {
     gw_map track_numbers;
     GW_VEC(char *) tracks;
@@ -114,7 +119,7 @@ static gw_status add_windows(gw_detail *d, rank_detail *r, size_t rank, const gw
         part.from = gw_max(part.from, windows->items[i].start - 1);
         part.to = gw_min(part.to, windows->items[i].end + 1);
         gw_events events;
-        gw_events_open(&events, &part, rank, true);
+        gw_events_open(&events, &part, rank, EARLIER_ROWS);
         for (const gw_event *event; (event = gw_events_next(&events));)
             if (i == 0 || event->start > windows->items[i - 1].end)
                 add_event(d, r, event);
