@@ -25,7 +25,13 @@ COMMANDS = {
     "getElementValueOfCssProperty": "GetElementCSSValue",
     "screenshot": "TakeScreenshot",
 }
-PREFERENCES = {"marionette.port": 0, "network.dns.disabled": True, "ui.prefersReducedMotion": 1}
+PREFERENCES = {
+    "marionette.port": 0,
+    "network.dns.disabled": True,
+    "app.normandy.enabled": False,
+    "app.shield.optoutstudies.enabled": False,
+    "nimbus.rollouts.enabled": False,
+}
 
 
 class Marionette:

@@ -145,3 +145,12 @@ def test_hiccups_are_listed_worst_first_and_lead_to_their_steps(page, tmp_path):
     assert page.view() == (17.1, 0.0405)
     assert "Rank 2 arrives last, 9 ms after" in page.text("#inspector")
     assert page.browser.switch_to.active_element == page.find(".lanes")
+
+
+def test_the_line_of_code_stands_out(page, tmp_path):
+    def name_a_line(html):
+        html = html.replace(b"work takes", b"step (a.py:7) takes")
+        return re.sub(rb'null(,null,"steady")', rb'"step (a.py:7)"\1', html)
+
+    page.open(slow_gpu(tmp_path / "run"), edit=name_a_line)
+    assert page.texts("#verdict code") == page.texts(".finding code") == ["step (a.py:7)"]

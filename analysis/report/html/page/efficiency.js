@@ -34,6 +34,12 @@ export function efficiencyCard() {
         .filter(([name]) => row[name] !== null)
         .map(([name, depth]) => meter("efficiency", name, depth, row[name]));
     const { total_ns, blame_ns, structural_ns, unresolved_ns, startup_ns } = rowsOf("waiting")[0];
+    const waits = [
+        [blame_ns, "for late ranks"],
+        [structural_ns, "by the program's structure"],
+        [unresolved_ns, "that the clocks leave open"],
+        [startup_ns, "outside the steady steps"],
+    ].flatMap(([time, text]) => (time > 0 ? `${showDuration(time)} ${text}` : []));
     return (
         meters.length > 0 &&
         card(
@@ -41,15 +47,7 @@ export function efficiencyCard() {
             "Efficiency",
             `Each figure is the product of those under it${hang ? ", before the hang" : ""}.`,
             ...meters,
-            total_ns > 0 &&
-                note(
-                    `All ranks wait ${showDuration(total_ns)}: ${showDuration(blame_ns)} ` +
-                        `for late ranks, ` +
-                        `${showDuration(structural_ns)} by the program's structure, ` +
-                        `${showDuration(unresolved_ns)} that the clocks leave ` +
-                        `open and ${showDuration(startup_ns)} outside the ` +
-                        `steady steps.`,
-                ),
+            total_ns > 0 && note(`All ranks wait ${showDuration(total_ns)}: ${waits.join(", ")}.`),
         )
     );
 }

@@ -3,6 +3,7 @@ import { findings, job, rowsOf, run, stepAt, stepName, verdict } from "./data.js
 import { card, element, note } from "./dom.js";
 import { showCount, showDuration, showInterval, showRatio, showStamp } from "./format.js";
 import { describeStuck, hang } from "./hang.js";
+import { withPlace } from "./verdict.js";
 
 /** @typedef {import("./timeline.js").Timeline} Timeline */
 
@@ -40,7 +41,7 @@ function findingItem(finding, timeline) {
         element(
             "div",
             {},
-            element("p", {}, finding.evidence),
+            element("p", {}, ...withPlace(finding.evidence ?? "")),
             finding.advice && note(`Try: ${finding.advice}`),
         ),
         timelineLink(finding.at === null ? "See the worst moment" : "See the worst instance", () =>

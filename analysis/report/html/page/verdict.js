@@ -54,10 +54,24 @@ function keyFigures() {
     return element("dl", { class: "figures" }, ...tiles);
 }
 
+/**
+ * Marks the line of code that the verdict names.
+ * @param {string} text
+ */
+export function withPlace(text) {
+    const parts = verdict.where ? text.split(verdict.where) : [text];
+    return parts.flatMap((part, i) => (i ? [element("code", {}, verdict.where), part] : [part]));
+}
+
 /** @param {string} sentence */
 export function withLead(sentence) {
     const lead = /^(Cause[^:]{0,40}|Try):/.exec(sentence)?.[0] ?? "";
-    return element("p", {}, lead && element("strong", {}, lead), sentence.slice(lead.length));
+    return element(
+        "p",
+        {},
+        lead && element("strong", {}, lead),
+        ...withPlace(sentence.slice(lead.length)),
+    );
 }
 
 export function verdictCard() {
