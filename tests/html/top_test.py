@@ -76,7 +76,7 @@ def test_a_full_ledger_fits_the_first_screen_and_a_phone(page, tmp_path):
         tuple(swatch.value_of_css_property(f"background-{part}") for part in ("color", "image"))
         for swatch in swatches
     ]
-    assert len(set(looks)) == len(looks) == 11
+    assert len(set(looks)) == len(looks) == len(page.rows("ledger")) - 2
 
     page.open(run, size=(360, 740), edit=fill_the_ledger)
     ledger, table = page.find("#ledger").rect, page.find("#ledger table").rect
