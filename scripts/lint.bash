@@ -90,27 +90,35 @@ ambiguous_types() {
         sort | uniq -d | sed 's/$/ names two types/'
 }
 
-# Includes run one way between the top-level folders. What runs with the program knows nothing of
-# HDF5, and the analysis nothing of CUPTI or trace files. The two commands are above both
-# libraries: gpuwrap-report's own files call the merge, and merge/main.c the analysis.
+# Prints "FOLDER OTHER" for each folder that includes from another beside it, to two levels.
+real_uses() {
+    own_includes | awk '{
+        depth = split($1, from, "/"); other_depth = split($2, to, "/")
+        if (from[1] != to[1]) print from[1], to[1]
+        else if (depth > 2 && other_depth > 2 && from[2] != to[2]) print from[1] "/" from[2], to[2]
+    }' | sort -u
+}
+
+# The same from the tables of docs/architecture.md, whose third column lists them.
+documented_uses() {
+    awk -F '|' '$2 ~ /^ `[a-z\/]+\/` $/ {
+        folder = substr($2, 3, length($2) - 5)
+        for (i = split($4, words, "`") - 1; i > 0; i -= 2) print folder, words[i]
+    }' docs/architecture.md | sort -u
+}
+
+# What docs/architecture.md says of the folders is so.
 lint_includes() {
-    local -A may_include=(
-        [base]='base'
-        [gpu]='base|gpu'
-        [job]='base|gpu|job'
-        [format]='base|format'
-        [launcher]='base|format|gpu|job|launcher'
-        [wrapper]='base|format|gpu|job|wrapper'
-        [team]='base|job|team'
-        [analysis]='base|format|gpu|job|team|analysis'
-        [merge]='base|format|gpu|job|team|merge'
-        [examples]='examples'
-    )
     local folder found
     found=$(
-        for folder in "${!may_include[@]}"; do
-            grep -rnE '^# *include "[^"]*/' "$folder" | grep -vE "\"(${may_include[$folder]})/"
-        done | grep -vE '^analysis/(source.c|report/).*"merge/|^merge/main.c:.*"analysis/'
+        comm -23 <(real_uses) <(documented_uses) | sed 's/ / uses /; s/$/, unlike in docs\/architecture.md/'
+        comm -13 <(real_uses) <(documented_uses) | sed 's/ / does not use /; s/$/, unlike in docs\/architecture.md/'
+        for folder in analysis/*/ wrapper/*/; do
+            grep -qF "| \`$folder\` |" docs/architecture.md || echo "docs/architecture.md lacks $folder"
+        done
+        own_includes | grep -E '^analysis/.* merge/|^merge/.* analysis/' |
+            grep -vE '^(analysis/(source.c|report/)|merge/main.c)'
+        grep -rnE '^# *include "[^"]*/' examples | grep -v '"examples/'
         grep -rnE '^# *include .(hdf5|format/run_)' base gpu job launcher wrapper
         grep -rnE '^# *include .(cupti|format/gwt)' analysis
         circles_of_includes

@@ -140,6 +140,20 @@ def test_a_table_that_the_page_does_not_know_is_listed(page, late):
     assert "holds 2 of 3 rows" in page.text("#table-new_figures")
 
 
+def test_ports_with_faults_come_first(page, tmp_path):
+    def add(trace):
+        hot = trace.rank == 1
+        for name, kind in (f"GPU {trace.rank}{HOSTILE}", "nvlink"), ("eth0", "ethernet"):
+            trace.add("ports", time=SECOND + 300 * MS, elapsed=300 * MS, name=name, kind=kind,
+                      rate=(300 if hot else 400) * 10**9, sent=3 * 10**9, received=0,
+                      errors=7 * hot, counter="replays" if hot else None, flaps=0)
+
+    page.open(late_rank(tmp_path / "run", add=add))
+    assert page.rows("ports")[0][1:] == [
+        "300 Gb/s peers 400 Gb/s", "80 Gb/s", "7 replays", "0", "none"]
+    assert len(page.rows("ports")) == 3  # the network plays no part on one host
+
+
 def test_measurements_are_shown_in_their_units(page, tmp_path):
     page.open(measured(tmp_path / "run", HOSTILE))
     assert page.rows("sensors")[1] == [

@@ -99,6 +99,7 @@ def test_errors_beside_the_operations_that_they_slowed(tmp_path):
     assert (row["host"], row["operations"], row["counter"]) == ("node2", 40, "symbol_error")
     assert row["slowdown"] == pytest.approx(5, rel=0.01) and "AllReduce" in row["operation"]
     assert row["sent"] == STEPS * SIZE and len(run.ports) == 4
+    assert "on node2 counted errors" in run.report["verdict"]["text"]
     assert "port_errors" in run.run("--section", "ports")
 
 
@@ -208,6 +209,18 @@ def test_readings_that_make_no_sense(tmp_path):
                 for kind in ("infiniband", "ipoib", "nvlink")] + [port(1, elapsed=value)]
     run = Cluster(tmp_path, ports, slow_in(BAD, 5))
     assert run.ports and all((row["sent"] or 0) >= 0 for row in run.ports)
+
+
+@pytest.mark.parametrize("hosts", [1, 2])
+def test_a_crash_is_told_with_the_link_that_went_down(tmp_path, hosts):
+    job = Job(tmp_path)
+    for rank in range(2):
+        trace = job.trace(rank, host=f"node{rank % hosts}").join().mpi(0, SECOND, SECOND + MS)
+        if rank:
+            trace.add("ports", time=2 * SECOND, elapsed=SECOND, **port(0, rate=0, flaps=1))
+        trace.add("endings", time=2 * SECOND + rank * MS, kind="signal", code=6)
+    text = subprocess.check_output([f"{BUILD}/gpuwrap-report", job.plant()], text=True)
+    assert (f"Port mlx5_0:1 on node{hosts - 1} went down" in text) == (hosts == 2)
 
 
 def late(rank):

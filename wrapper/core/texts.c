@@ -57,12 +57,9 @@ int64_t gw_record_text(const char *text)
     return number;
 }
 
-void gw_texts_note_losses(void)
+bool gw_texts_have_overflowed(void)
 {
-    if (has_overflowed)
-        GW_RECORD_NOTE_ONCE(GW_NOTE_LOSS,
-                            "there were too many different names of kernels and ranges to keep "
-                            "them all; leave counters out of the names of ranges");
+    return has_overflowed;
 }
 
 int64_t gw_texts_add_own(const char *text)

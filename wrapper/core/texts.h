@@ -19,7 +19,7 @@ int64_t gw_texts_add_own(const char *text);
 void gw_texts_lock(void);
 void gw_texts_unlock(void);
 
-/* Notes, once, that names were not kept. Apart from their adding, which may be amid a row. */
-void gw_texts_note_losses(void);
+/* Whether a name was not kept. */
+bool gw_texts_have_overflowed(void);
 
 #endif

@@ -312,7 +312,10 @@ void gw_trace_flush(bool urgent)
     if (gw_recorder_settings()->keep_last != GW_NULL && !urgent)
         rotate(gw_recorder_settings()->keep_last);
     note_losses(urgent);
-    gw_texts_note_losses();
+    if (gw_texts_have_overflowed())
+        GW_RECORD_NOTE_ONCE(GW_NOTE_LOSS,
+                            "there were too many different names of kernels and ranges to keep "
+                            "them all; leave counters out of the names of ranges");
     gw_buffers_drain(trace.take);
     for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
         if (kind != GW_PROCESS_ENDINGS && (urgent || !gw_kind_is_bulk(kind)))

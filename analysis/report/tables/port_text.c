@@ -1,4 +1,6 @@
 /* The words of the findings on ports. */
+#include <string.h>
+
 #include "analysis/report/tables/sentences.h"
 
 static double gigabits(int64_t rate)
@@ -86,4 +88,40 @@ const char *gw_port_advice(const gw_analysis *a, const gw_finding *finding)
                ? "Run without that host, and have its cable and its switch's port checked. Lost "
                  "packets can also come from other jobs' traffic."
                : "Run without that host, and have its cable and its switch's port checked.";
+}
+
+static bool is_listed(const gw_analysis *a, const char *fault)
+{
+    GW_EACH (finding, &a->whole->findings)
+        if (fault && strcmp(gw_finding_names[finding->kind], fault) == 0)
+            return true;
+    return false;
+}
+
+static const char *fault_in_short(const char *fault)
+{
+    return strcmp(fault, gw_finding_names[GW_FOUND_PORT_ERRORS]) == 0 ? "counted errors"
+           : strcmp(fault, gw_finding_names[GW_FOUND_LINK_FLAP]) == 0 ? "went down"
+           : strcmp(fault, gw_finding_names[GW_FOUND_SLOW_PORT]) == 0
+               ? "is below its usual rate"
+               : "carries the job over sockets while InfiniBand is idle";
+}
+
+void gw_say_port_lead(FILE *out, const gw_analysis *a, bool has_failed)
+{
+    bool has_hosts = false;
+    GW_EACH (rank, &a->input.ranks)
+        has_hosts |= rank->host != a->input.ranks.items->host;
+    for (size_t i = 0; i < gw_result_count(a->results, GW_R_PORTS); i++) {
+        const gw_port_result *row = gw_result_row(a->results, GW_R_PORTS, i);
+        bool is_nvlink = strcmp(row->kind, gw_enum_name(&gw_port_kind_enum, GW_PORT_NVLINK)) == 0;
+        if (has_failed ? row->flaps <= 0 || (!has_hosts && !is_nvlink)
+                       : a->whole->verdict != GW_VERDICT_TRANSFER || !is_listed(a, row->fault))
+            continue;
+        gw_say(out, is_nvlink ? "NVLink of " : "Port ", gw_short_name(row->name, 40), " on ");
+        gw_say(out, "", gw_short_name(row->host ? row->host : "unknown", 40), " ");
+        fprintf(out, "%s; see --section ports.\n",
+                has_failed ? "went down during the run" : fault_in_short(row->fault));
+        return;
+    }
 }

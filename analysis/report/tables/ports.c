@@ -2,10 +2,7 @@
 #include <string.h>
 
 #include "analysis/load/ports.h"
-#include "analysis/report/tables/tables.h"
-
-#define NAME(constant, name) name,
-static const char *const finding_names[] = {GW_FINDING_KINDS(NAME)};
+#include "analysis/report/tables/sentences.h"
 
 static double gigabits(int64_t rate)
 {
@@ -64,7 +61,7 @@ static void add_effect(const gw_analysis *a, const gw_port_effect *effect, gw_po
         return;
     free(row->fault);
     free(row->operation);
-    row->fault = gw_copy_text(finding_names[effect->kind]);
+    row->fault = gw_copy_text(gw_finding_names[effect->kind]);
     row->operation = gw_name_operation(a, effect->operation);
     row->operations = effect->count;
     row->slowdown = has_cost ? gw_ratio(effect->time, effect->time - effect->lost) : NAN;

@@ -45,6 +45,10 @@ void gw_say_stacks(FILE *out, const gw_analysis *a);
 void gw_say_port_finding(FILE *out, const gw_analysis *a, const gw_finding *finding);
 const char *gw_port_advice(const gw_analysis *a, const gw_finding *finding);
 
+/* port_text.c: the verdict's line on a port that went down in a job that hung or crashed, or that
+ * slowed the transfers which hold a job back; or none. It quotes the `ports` table. */
+void gw_say_port_lead(FILE *out, const gw_analysis *a, bool has_failed);
+
 /* setting_text.c */
 void gw_say_odd_settings(FILE *out, const gw_analysis *a, const gw_finding *finding);
 

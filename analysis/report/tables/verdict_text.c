@@ -316,6 +316,7 @@ char *gw_verdict_text(const gw_analysis *a, const char *hosts)
         say_balanced(&s);
     else
         say_unknown(&s);
+    gw_say_port_lead(s.out, a, crashed || gw_hangs(a));
     fputs(crashed && !gw_hangs(a) ? "" : endings, s.out);
     free(endings);
     say_sampling(&s);

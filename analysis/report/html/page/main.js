@@ -73,10 +73,9 @@ function buildPage() {
         stepsCard(timeline),
         matrixCard(),
         bandwidthCard(),
-        portsCard(),
         efficiencyCard(),
     );
-    const measured = [sensorsCard(), memoryCard(), metricsCard(), migrationsCard(), clocksCard()];
+    const measured = [portsCard(), sensorsCard(), memoryCard(), metricsCard(), migrationsCard(), clocksCard()];
     document.title = `${describeRun()} \u2013 gpuwrap`;
     document.body.append(
         navigation({
