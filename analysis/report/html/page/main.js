@@ -75,7 +75,14 @@ function buildPage() {
         bandwidthCard(),
         efficiencyCard(),
     );
-    const measured = [portsCard(), sensorsCard(), memoryCard(), metricsCard(), migrationsCard(), clocksCard()];
+    const measured = [
+        portsCard(),
+        sensorsCard(),
+        memoryCard(),
+        metricsCard(),
+        migrationsCard(),
+        clocksCard(),
+    ];
     document.title = `${describeRun()} \u2013 gpuwrap`;
     document.body.append(
         navigation({
