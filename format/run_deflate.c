@@ -79,7 +79,7 @@ static size_t find_copies(block *b, size_t first, size_t at, size_t end)
             from = at++;
             length--;
         }
-        if (length % MAX_MATCH < 3)
+        if (length > MAX_MATCH && length % MAX_MATCH < 3)
             length -= length % MAX_MATCH;
         gw_push(&b->sequences, {(uint32_t)(at - b->done), (uint32_t)length, (uint32_t)(at - from)});
         covered += length;

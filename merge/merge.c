@@ -128,6 +128,9 @@ gw_status gw_merge_traces(const gw_merge_request *request, gw_run **run)
     gw_merge merge = {.notes.strings = &merge.strings,
                       .views = gw_allocate((size_t)gw_team_size(), sizeof *merge.views)};
     gw_run *made = NULL;
+    /* Blocks of rows come and go all the time. Fresh pages for each cost more than decoding it. */
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
     char *elsewhere = gw_format("%s/", temporary_folder());
     bool has_output = request->output && gw_team_leads();
     const char *scratch = gw_temporary_beside(has_output ? request->output : elsewhere);

@@ -1,5 +1,7 @@
 #include "merge/operations.h"
 
+#include <string.h>
+
 static void add(gw_carriers_by_process *all, size_t process, const gw_carrier *carrier)
 {
     while (all->count <= process)
@@ -77,8 +79,12 @@ static void read_moment(gw_operations *operations)
     gw_stream *stream = &operations->stream;
     operations->posted.count = operations->next = 0;
     for (int64_t moment = stream->time; stream->row && stream->time == moment;
-         gw_stream_next(stream))
-        gw_push(&operations->posted, *(const gw_operation_row *)stream->row);
+         gw_stream_next(stream)) {
+        __typeof__(operations->posted) *posted = &operations->posted;
+        posted->items =
+            gw_vector_grow(posted->items, posted->count, &posted->capacity, sizeof *posted->items);
+        memcpy(&posted->items[posted->count++], stream->row, stream->width * sizeof(int64_t));
+    }
 }
 
 gw_operation_row *gw_operations_next(gw_operations *operations)

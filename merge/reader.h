@@ -63,9 +63,12 @@ char *gw_reader_find_text(gw_reader *reader, int64_t number);
 
 /* Any other stamp is treated as unknown, so that sums of a few cannot overflow. It allows times
  * since 1970 until the year 2079. */
+#define GW_FIRST_SOUND_STAMP (1 - (INT64_C(1) << 58))
+#define GW_LAST_SOUND_STAMP ((INT64_C(3) << 60) - 1)
+
 static inline bool gw_stamp_is_sound(int64_t stamp)
 {
-    return stamp > -(INT64_C(1) << 58) && stamp < INT64_C(3) << 60;
+    return stamp >= GW_FIRST_SOUND_STAMP && stamp <= GW_LAST_SOUND_STAMP;
 }
 
 #endif

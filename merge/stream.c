@@ -15,11 +15,18 @@ struct gw_stream_block {
     size_t next;
 };
 
-static int64_t aligned(const gw_trace *trace, int64_t stamp)
+/* `piece` is the one that served last, or {0}. It holds only sound stamps. */
+static inline int64_t aligned(const gw_trace *trace, gw_clock_piece *piece, int64_t stamp)
 {
-    if (!gw_stamp_is_sound(stamp))
-        return GW_NULL;
-    return trace->model ? gw_clock_align(trace->model, stamp) : stamp;
+    if (stamp < piece->first || stamp >= piece->end) {
+        if (!gw_stamp_is_sound(stamp))
+            return GW_NULL;
+        *piece = trace->model ? gw_clock_piece_at(trace->model, stamp)
+                              : (gw_clock_piece){.first = INT64_MIN, .end = INT64_MAX};
+        piece->first = gw_max(piece->first, GW_FIRST_SOUND_STAMP);
+        piece->end = gw_min(piece->end, GW_LAST_SOUND_STAMP + 1);
+    }
+    return gw_clock_piece_align(piece, stamp);
 }
 
 static const gw_trace_text *text_of(const gw_trace *trace, int64_t number)
@@ -48,6 +55,7 @@ void gw_stream_translate(const gw_trace *trace, gw_kind kind, int64_t *rows, siz
 {
     columns times = columns_with(kind, GW_TYPE_TIME), texts = columns_with(kind, GW_TYPE_TEXT);
     size_t width = gw_schemas[kind].column_count;
+    gw_clock_piece piece = {0};
     for (int64_t *row = rows; row < rows + count * width; row += width) {
         row[GW_COLUMN(gw_kernel_row, rank)] = trace->process.rank;
         if (kind != GW_PROCESSES)
@@ -57,7 +65,7 @@ void gw_stream_translate(const gw_trace *trace, gw_kind kind, int64_t *rows, siz
                 text_of(trace, row[GW_COLUMN(gw_kernel_row, name)])->names_nccl ? GW_KERNEL_NCCL
                                                                                 : GW_KERNEL_COMPUTE;
         for (size_t i = 0; i < times.count; i++)
-            row[times.at[i]] = aligned(trace, row[times.at[i]]);
+            row[times.at[i]] = aligned(trace, &piece, row[times.at[i]]);
         for (size_t i = 0; i < texts.count; i++) {
             int32_t number = text_of(trace, row[texts.at[i]])->number;
             row[texts.at[i]] = number < 0 ? GW_NULL : number;
@@ -176,8 +184,11 @@ static void find_row(gw_stream *stream)
         join_heap(stream);
 
     const gw_stream_block *top = stream->heap.count ? stream->heap.items[0] : NULL;
-    size_t width = gw_schemas[stream->kind].column_count;
-    stream->row = top ? top->rows + top->order[top->next].row * width : NULL;
+    stream->rival_time =
+        stream->joined < stream->block_count ? stream->blocks[stream->joined].time : INT64_MAX;
+    for (size_t child = 1; child <= 2 && child < stream->heap.count; child++)
+        stream->rival_time = gw_min(stream->rival_time, stream->heap.items[child]->time);
+    stream->row = top ? top->rows + top->order[top->next].row * stream->width : NULL;
     stream->time = top ? top->time : INT64_MAX;
 }
 
@@ -189,11 +200,15 @@ static int compare_blocks(const void *left, const void *right)
 void gw_stream_open(gw_stream *stream, gw_reader *reader, gw_kind kind)
 {
     const gw_blocks *blocks = &reader->blocks[kind];
-    *stream = (gw_stream){.reader = reader, .kind = kind, .block_count = blocks->count};
+    *stream = (gw_stream){.reader = reader,
+                          .kind = kind,
+                          .width = gw_schemas[kind].column_count,
+                          .block_count = blocks->count};
     stream->blocks = gw_allocate(blocks->count, sizeof *stream->blocks);
     for (size_t i = 0; i < blocks->count; i++) {
         stream->blocks[i].block = &blocks->items[i];
-        stream->blocks[i].time = aligned(blocks->items[i].trace, blocks->items[i].header.first);
+        stream->blocks[i].time =
+            aligned(blocks->items[i].trace, &(gw_clock_piece){0}, blocks->items[i].header.first);
     }
     gw_sort(stream->blocks, blocks->count, sizeof *stream->blocks, compare_blocks);
     find_row(stream);
@@ -204,6 +219,11 @@ void gw_stream_next(gw_stream *stream)
     gw_stream_block **heap = stream->heap.items, *top = heap[0];
     if (++top->next < top->block->header.rows) {
         top->time = top->order[top->next].time;
+        if (top->time < stream->rival_time) {
+            stream->time = top->time;
+            stream->row = top->rows + top->order[top->next].row * stream->width;
+            return;
+        }
     } else {
         unload(top);
         heap[0] = heap[--stream->heap.count];

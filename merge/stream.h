@@ -15,6 +15,8 @@ typedef struct {
 
     gw_reader *reader;
     gw_kind kind;
+    size_t width;
+    int64_t rival_time;                 /* no other block has a row before it */
     gw_stream_block *blocks;            /* by the time at which they are needed */
     size_t block_count, loaded, joined; /* the last two count from its beginning */
     GW_VEC(gw_stream_block *) heap;

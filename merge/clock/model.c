@@ -11,17 +11,25 @@ void gw_clock_models_free(gw_clock_model *models, size_t count)
     free(models);
 }
 
-int64_t gw_clock_align(const gw_clock_model *model, int64_t raw)
+gw_clock_piece gw_clock_piece_at(const gw_clock_model *model, int64_t raw)
 {
-    if (raw == GW_NULL)
-        return GW_NULL;
     const gw_clock_knot_row *before = model->knots, *after = before + model->knot_count - 1;
-    if (raw <= before->raw)
-        return raw + before->offset;
+    if (raw < before->raw)
+        return (gw_clock_piece){INT64_MIN, before->raw, .offset = before->offset};
     if (raw >= after->raw)
-        return raw + after->offset;
+        return (gw_clock_piece){after->raw, INT64_MAX, .offset = after->offset};
     after = before + GW_SKIP_WHILE(i, 1, model->knot_count - 1, before[i].raw <= raw);
     before = after - 1;
-    double share = (double)(raw - before->raw) / (double)(after->raw - before->raw);
-    return raw + before->offset + (int64_t)(share * (double)(after->offset - before->offset));
+    return (gw_clock_piece){before->raw,
+                            after->raw,
+                            before->raw,
+                            before->offset,
+                            (double)(after->raw - before->raw),
+                            (double)(after->offset - before->offset)};
+}
+
+int64_t gw_clock_align(const gw_clock_model *model, int64_t raw)
+{
+    gw_clock_piece piece = gw_clock_piece_at(model, raw);
+    return raw == GW_NULL ? GW_NULL : gw_clock_piece_align(&piece, raw);
 }

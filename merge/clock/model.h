@@ -51,4 +51,21 @@ void gw_clock_models_free(gw_clock_model *models, size_t count);
 /* A stamp on the aligned clock; a later stamp never comes out earlier. GW_NULL stays. */
 int64_t gw_clock_align(const gw_clock_model *model, int64_t raw);
 
+/* The stamps between two knots, or outside them all, for aligning many that lie close together. */
+typedef struct {
+    int64_t first, end;
+    int64_t raw, offset;
+    double length, change;
+} gw_clock_piece;
+
+gw_clock_piece gw_clock_piece_at(const gw_clock_model *model, int64_t raw);
+
+static inline int64_t gw_clock_piece_align(const gw_clock_piece *piece, int64_t raw)
+{
+    if (piece->change == 0)
+        return raw + piece->offset;
+    return raw + piece->offset +
+           (int64_t)((double)(raw - piece->raw) / piece->length * piece->change);
+}
+
 #endif
