@@ -277,10 +277,12 @@ static gw_status open_source(const request *r, gw_source *source)
     const gw_selection *selection = &r->report.selection;
     if (value_of(r, COMPARE))
         return gw_series_open(source, paths, r->arguments->operand_count, selection, r->study);
-    gw_status status = gw_source_open(source, paths, r->arguments->operand_count,
-                                      value_of(r, ATTEMPT), selection->ranks);
     /* A Chrome trace holds no results, and those of a cut would take a new analysis. */
-    if (status == GW_OK && (r->render != gw_render_chrome || r->conditions.count || compares(r)))
+    bool only_events = r->render == gw_render_chrome && !r->conditions.count && !compares(r);
+    gw_status status =
+        gw_source_open(source, paths, r->arguments->operand_count,
+                       &(gw_source_request){value_of(r, ATTEMPT), selection, only_events});
+    if (status == GW_OK && !only_events)
         status = gw_source_read_results(source, selection);
     if (source->outdated) {
         gw_warning_result *warning = gw_result_add(&source->results, GW_R_WARNINGS);

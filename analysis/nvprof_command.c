@@ -182,9 +182,10 @@ static gw_status write_for_user(const request *r, const gw_results *results)
 static gw_status report(request *r, const char *attempt)
 {
     gw_source source;
-    gw_status status = gw_source_open(&source, r->inputs.items, r->inputs.count, attempt,
-                                      r->report.selection.ranks);
-    if (status == GW_OK)
+    gw_status status =
+        gw_source_open(&source, r->inputs.items, r->inputs.count,
+                       &(gw_source_request){attempt, &r->report.selection, .only_events = true});
+    if (status == GW_OK && !source.is_part)
         status = gw_source_read_results(&source, &GW_WHOLE_RUN); /* for the warnings */
     r->report.run = source.run;
     if (status == GW_OK && r->is_default && gw_run_rows(source.run, GW_METRICS).count) {

@@ -10,7 +10,7 @@ typedef struct {
 
 static gw_status read_run(gw_source *source, char *path, const gw_selection *selection)
 {
-    gw_status status = gw_source_open_baseline(source, path, selection->ranks);
+    gw_status status = gw_source_open_baseline(source, path, selection);
     if (status == GW_OK)
         status = gw_source_read_results(source, selection);
     if (status != GW_OK && strncmp(gw_error_message(), path, strlen(path)) != 0)

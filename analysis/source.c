@@ -27,17 +27,19 @@ static bool is_run_file(const char *path)
            (ending && strcmp(ending, ".h5") == 0 && !(found && S_ISDIR(status.st_mode)));
 }
 
-static gw_status merge(gw_source *source, char *const *paths, size_t count, const char *attempt)
+static gw_status merge(gw_source *source, char *const *paths, size_t count,
+                       const gw_source_request *wanted)
 {
-    gw_merge_request request = {.operands = paths, .operand_count = count, .quiet = true};
-    char *verdict = NULL;
-    gw_status status = gw_merge_parse_attempt(attempt, &request);
-    if (status == GW_OK)
-        status = gw_merge_traces(&request, &source->run);
-    if (status == GW_OK)
-        status = gw_analysis_store(source->run, &verdict);
-    free(verdict);
-    return status;
+    const gw_selection *selection = wanted->selection;
+    gw_excerpt excerpt = {gw_known_or(selection->from, 0), gw_known_or(selection->to, 0),
+                          wanted->only_events ? selection->ranks : NULL};
+    source->is_part = excerpt.from || excerpt.to || excerpt.ranks;
+    gw_merge_request request = {.operands = paths,
+                                .operand_count = count,
+                                .quiet = !(wanted->only_events && source->is_part),
+                                .excerpt = excerpt};
+    gw_status status = gw_merge_parse_attempt(wanted->attempt, &request);
+    return status == GW_OK ? gw_merge_traces(&request, &source->run) : status;
 }
 
 static bool is_of_ranks(const gw_table *table, size_t row, const void *ranks)
@@ -68,9 +70,10 @@ static gw_status check_ranks(gw_run *run, const char *ranks)
                  : gw_fail_usage("--ranks %s: none of them left a trace in this run", ranks);
 }
 
-static gw_status open_run(gw_source *source, char *const *paths, size_t count, const char *attempt,
-                          const char *ranks)
+static gw_status open_run(gw_source *source, char *const *paths, size_t count,
+                          const gw_source_request *request)
 {
+    const char *attempt = request->attempt, *ranks = request->selection->ranks;
     *source = (gw_source){0};
     gw_results_init(&source->results);
     char *lone = count == 1 && !attempt ? gw_folder_lone_run(paths[0]) : NULL;
@@ -78,15 +81,15 @@ static gw_status open_run(gw_source *source, char *const *paths, size_t count, c
     if (merged && attempt)
         return gw_fail_usage("--attempt chooses among traces, and %s is merged already", paths[0]);
     gw_status status = merged ? gw_run_open(lone ? lone : paths[0], &source->run)
-                              : merge(source, paths, count, attempt);
+                              : merge(source, paths, count, request);
     free(lone);
     return status == GW_OK && ranks ? check_ranks(source->run, ranks) : status;
 }
 
-gw_status gw_source_open(gw_source *source, char *const *paths, size_t count, const char *attempt,
-                         const char *ranks)
+gw_status gw_source_open(gw_source *source, char *const *paths, size_t count,
+                         const gw_source_request *request)
 {
-    gw_status status = open_run(source, paths, count, attempt, ranks);
+    gw_status status = open_run(source, paths, count, request);
     if (status == GW_OK && count == 1 && is_run_file(paths[0]))
         status = gw_find_newer_traces(source->run, paths[0], &source->outdated);
     if (source->outdated)
@@ -94,9 +97,9 @@ gw_status gw_source_open(gw_source *source, char *const *paths, size_t count, co
     return status;
 }
 
-gw_status gw_source_open_baseline(gw_source *source, char *path, const char *ranks)
+gw_status gw_source_open_baseline(gw_source *source, char *path, const gw_selection *selection)
 {
-    return open_run(source, &path, 1, NULL, ranks);
+    return open_run(source, &path, 1, &(gw_source_request){.selection = selection});
 }
 
 gw_status gw_source_read_results(gw_source *source, const gw_selection *selection)

@@ -12,6 +12,7 @@ merge_libmerge_a_SOURCES = \
 	merge/choose.c merge/choose.h \
 	merge/deltas.h \
 	merge/evidence.c merge/evidence.h \
+	merge/excerpt.c merge/excerpt.h \
 	merge/fetch.c merge/fetch.h \
 	merge/gaps.h \
 	merge/gather.c merge/gather.h \

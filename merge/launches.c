@@ -73,8 +73,11 @@ static void drop_ended(range_stack *stack, int64_t now)
 void gw_launches_add_range(gw_launches *launches, const gw_range_row *range)
 {
     range_stack *stack = stack_of(launches, range->process, range->thread);
-    if (stack->count == stack->capacity)
+    if (stack->count == stack->capacity) {
         drop_ended(stack, range->start);
+        stack->capacity = 2 * stack->count + 8; /* so that this is seldom, however many stay open */
+        stack->items = gw_reallocate(stack->items, stack->capacity, sizeof *stack->items);
+    }
     open_range opened = {range->start, gw_known_or(range->end, INT64_MAX), range->name};
     gw_push(stack, opened);
     /* Of those that start together, the shortest is the innermost. */

@@ -20,12 +20,18 @@
 #include "merge/write.h"
 #include "team/team.h"
 
-static gw_status write_records(gw_merge *merge, gw_run *run)
+/* False if it has read too little for the excerpt. */
+static bool match_and_align(gw_merge *merge, const gw_excerpt *excerpt)
 {
     gw_gather(merge);
     gw_shares_brief(merge);
     GW_EACH (trace, &merge->traces)
         trace->model = &merge->models[merge->processes.items[trace->owner].clock];
+    return gw_excerpt_confirm(merge, excerpt);
+}
+
+static gw_status write_records(gw_merge *merge, gw_run *run)
+{
     if (gw_write_ranks(merge, run) != GW_OK)
         return GW_FAILED;
     if (!gw_team_leads())
@@ -79,20 +85,26 @@ static int64_t attempt_of(const gw_traces *traces, const char *name)
 
 static gw_status choose_traces(gw_merge *merge, const gw_merge_request *request)
 {
-    int64_t attempt = request->attempt, records = 0, operations = 0;
+    int64_t attempt = request->attempt, records = 0;
     if (request->trace && !(attempt = attempt_of(&merge->traces, request->trace)))
         return gw_fail("--attempt: no attempt in %s has a trace named %s; name another, or give "
                        "the attempt's number",
                        request->operands[0], request->trace);
     if (gw_choose_attempt(&merge->traces, attempt, &merge->notes) != GW_OK)
         return GW_FAILED;
-    GW_EACH (trace, &merge->traces) {
+    GW_EACH (trace, &merge->traces)
         for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
             records += trace->rows[kind];
-        operations += trace->rows[GW_OPERATIONS];
-    }
     if (request->most_records && records > request->most_records)
         return gw_fail("%s", "");
+    return GW_OK;
+}
+
+static gw_status check_size(const gw_merge *merge, const gw_merge_request *request)
+{
+    int64_t operations = 0;
+    GW_EACH (rank, &merge->ranks)
+        operations += rank->rows[GW_OPERATIONS];
     if (operations > GW_MOST_OPERATIONS)
         return gw_fail("%s holds %" PRId64 " operations, and a merge takes %" PRId64
                        " at most; the "
@@ -101,7 +113,8 @@ static gw_status choose_traces(gw_merge *merge, const gw_merge_request *request)
     return GW_OK;
 }
 
-static gw_status find_ranks(gw_merge *merge, const gw_merge_request *request, const char *scratch)
+static gw_status find_ranks(gw_merge *merge, const gw_merge_request *request, const char *scratch,
+                            int earlier_tries)
 {
     if (gw_team_agree(check_output(request->output)) != GW_OK ||
         gw_inputs_find(request->operands, request->operand_count, scratch, merge->views,
@@ -109,7 +122,8 @@ static gw_status find_ranks(gw_merge *merge, const gw_merge_request *request, co
         gw_team_agree(choose_traces(merge, request)) != GW_OK)
         return GW_FAILED;
     gw_roster_make(merge);
-    return gw_shares_assign(merge, scratch);
+    gw_excerpt_choose(merge, &request->excerpt, earlier_tries);
+    return check_size(merge, request) == GW_OK ? gw_shares_assign(merge, scratch) : GW_FAILED;
 }
 
 static const char *temporary_folder(void)
@@ -123,23 +137,26 @@ static gw_status create_run(const char *output, gw_run **run)
     return output ? gw_run_create(output, run) : gw_run_create_nameless(temporary_folder(), run);
 }
 
-gw_status gw_merge_traces(const gw_merge_request *request, gw_run **run)
+static gw_status try_merge(const gw_merge_request *request, int earlier_tries, bool *again,
+                           gw_run **run)
 {
     gw_merge merge = {.notes.strings = &merge.strings,
+                      .counted_from = INT64_MIN,
+                      .counted_to = INT64_MAX,
                       .views = gw_allocate((size_t)gw_team_size(), sizeof *merge.views)};
     gw_run *made = NULL;
-    /* Blocks of rows come and go all the time. Fresh pages for each cost more than decoding it. */
-    mallopt(M_MMAP_THRESHOLD, 8 << 20);
-    mallopt(M_TRIM_THRESHOLD, 32 << 20);
     char *elsewhere = gw_format("%s/", temporary_folder());
     bool has_output = request->output && gw_team_leads();
     const char *scratch = gw_temporary_beside(has_output ? request->output : elsewhere);
     gw_scratch_place(scratch,
                      has_output ? "choose another place with -o" : "set TMPDIR to another folder");
     free(elsewhere);
-    gw_status status = find_ranks(&merge, request, scratch);
+    gw_status status = find_ranks(&merge, request, scratch, earlier_tries);
     if (status == GW_OK)
         status = gw_team_agree(gw_team_leads() ? create_run(request->output, &made) : GW_OK);
+    *again = status == GW_OK && !match_and_align(&merge, &request->excerpt);
+    if (*again)
+        status = gw_fail("%s", "");
     if (status == GW_OK)
         status = write_records(&merge, made);
     gw_temporary_release(scratch);
@@ -150,10 +167,22 @@ gw_status gw_merge_traces(const gw_merge_request *request, gw_run **run)
     if (status == GW_OK && made)
         status = gw_run_seal(made, &merge.strings);
     gw_merge_free(&merge);
-    malloc_trim(0); /* the analysis follows, and cannot use what other threads have freed */
     if (status == GW_OK)
         *run = made;
     else
         gw_run_close(made);
+    return status;
+}
+
+gw_status gw_merge_traces(const gw_merge_request *request, gw_run **run)
+{
+    /* Blocks of rows come and go all the time. Fresh pages for each cost more than decoding it. */
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+    gw_status status = GW_OK;
+    bool again = true;
+    for (int tries = 0; again; tries++)
+        status = try_merge(request, tries, &again, run);
+    malloc_trim(0); /* the analysis follows, and cannot use what other threads have freed */
     return status;
 }

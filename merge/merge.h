@@ -3,6 +3,7 @@
 #define GW_MERGE_MERGE_H
 
 #include "format/run_file.h"
+#include "merge/excerpt.h"
 
 typedef struct {
     char *const *operands; /* folders and files; at least one */
@@ -12,6 +13,7 @@ typedef struct {
     const char *trace;    /* instead, the attempt of the trace whose name begins so; or NULL */
     int64_t most_records; /* an attempt with more fails, with an empty message; 0 for no limit */
     bool quiet;           /* warnings go only to the file */
+    gw_excerpt excerpt;   /* the run need hold no more than this */
 } gw_merge_request;
 
 /* Takes the value of --attempt, which may be NULL and must outlive the request. */

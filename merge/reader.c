@@ -10,7 +10,7 @@
 #include "base/parallel.h"
 
 enum {
-    READ_AHEAD = 16 << 10,
+    READ_AHEAD = 4 << 10,
     MAX_WORKERS = 8,
     ROWS_PER_WORKER = 32768,
 };
@@ -135,23 +135,58 @@ static bool find_next(gw_reader *reader, gw_block *block, int64_t last_payload)
     return false;
 }
 
+/* A block's header gives only the range of its rows' starts. But a row is written once it has
+ * ended, and so has ended by the next heartbeat in the file. */
+static void drop_unwanted(gw_reader *reader, const gw_trace *trace, const size_t *earlier)
+{
+    const gw_blocks *beats = &reader->blocks[GW_HEARTBEATS],
+                    *operations = &reader->blocks[GW_OPERATIONS];
+    const gw_wanted_blocks *wanted = &trace->wanted;
+    int64_t opens = GW_NULL;
+    if (wanted->opening && operations->count > earlier[GW_OPERATIONS])
+        opens = operations->items[earlier[GW_OPERATIONS]].header.first;
+    for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++) {
+        gw_blocks *blocks = &reader->blocks[kind];
+        if (!gw_kind_is_event(kind))
+            continue;
+        size_t kept = earlier[kind], beat = earlier[GW_HEARTBEATS];
+        for (size_t i = kept; i < blocks->count; i++) {
+            const gw_block *block = &blocks->items[i];
+            while (beat < beats->count && beats->items[beat].offset < block->offset)
+                beat++;
+            int64_t first = block->header.first, ended = INT64_MAX - 1;
+            if (beat < beats->count)
+                ended = gw_max(beats->items[beat].header.last, block->header.last);
+            if ((first < wanted->to && ended >= wanted->from) ||
+                (gw_stamp_is_sound(opens) && first < opens + wanted->opening && ended >= opens))
+                blocks->items[kept++] = *block;
+        }
+        blocks->count = kept;
+    }
+}
+
 static void find_blocks(gw_reader *reader, gw_trace *trace)
 {
     if (!switch_to(reader, trace))
         return;
     gw_block block = {.trace = trace, .offset = GW_GWT_HEADER_SIZE};
-    int64_t last_payload = block.offset, rows[GW_KIND_COUNT] = {0};
+    size_t earlier[GW_KIND_COUNT]; /* traces' blocks */
+    for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
+        earlier[kind] = reader->blocks[kind].count;
+    int64_t last_payload = block.offset;
     while (block.offset != trace->size && find_next(reader, &block, last_payload)) {
-        if (block.header.kind == GW_GWT_STRINGS) {
+        if (block.header.kind == GW_GWT_STRINGS)
             gw_push(&reader->string_blocks, block);
-        } else if (block.header.kind < GW_KIND_COUNT) {
-            block.first_row = rows[block.header.kind];
-            rows[block.header.kind] += block.header.rows;
+        else if (block.header.kind < GW_KIND_COUNT)
             gw_push(&reader->blocks[block.header.kind], block);
-        }
         last_payload = block.offset + GW_GWT_BLOCK_HEADER_SIZE;
         block.offset = end_of(&block);
     }
+    if (trace->wanted.is_part)
+        drop_unwanted(reader, trace, earlier);
+    gw_block *operations = reader->blocks[GW_OPERATIONS].items;
+    for (size_t i = earlier[GW_OPERATIONS] + 1; i < reader->blocks[GW_OPERATIONS].count; i++)
+        operations[i].first_row = operations[i - 1].first_row + operations[i - 1].header.rows;
 }
 
 void gw_reader_open(gw_reader *reader, gw_trace *traces, size_t count)

@@ -10,7 +10,7 @@
 typedef struct {
     gw_trace *trace;
     int64_t offset;    /* of its header */
-    int64_t first_row; /* among those of its kind in its trace */
+    int64_t first_row; /* of operations: among those that are read from its trace */
     gw_gwt_block header;
 } gw_block;
 

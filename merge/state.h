@@ -67,6 +67,10 @@ typedef struct {
     GW_VEC(gw_clock_input) clocks;
     GW_VEC(const gw_trace *) clock_owners; /* the first trace on each */
 
+    /* From merge/excerpt.h. */
+    int64_t counted_from, counted_to; /* a record outside may lack its counterpart unread */
+    int64_t margin; /* around that, which must have been read; 0 unless a stretch was chosen */
+
     /* From gw_gather(). */
     GW_VEC(gw_merge_communicator) communicators;
     gw_map communicator_numbers; /* by identity */

@@ -94,3 +94,15 @@ void gw_trace_survey(gw_trace *trace)
     gw_reader_close(&reader);
     check_process(trace);
 }
+
+void gw_trace_count_rows(gw_trace *trace)
+{
+    gw_reader reader;
+    gw_reader_open(&reader, trace, 1);
+    for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++) {
+        trace->rows[kind] = 0;
+        GW_EACH (block, &reader.blocks[kind])
+            trace->rows[kind] += block->header.rows;
+    }
+    gw_reader_close(&reader);
+}

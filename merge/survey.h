@@ -8,4 +8,7 @@
  * its rank from its file name; the rank stays null if there is none. */
 void gw_trace_survey(gw_trace *trace);
 
+/* Counts its `rows` again, as those of the blocks that are wanted. */
+void gw_trace_count_rows(gw_trace *trace);
+
 #endif

@@ -12,6 +12,21 @@ typedef struct {
     bool names_kernel, names_nccl;
 } gw_trace_text;
 
+/* Which blocks of events are read. Start one as {0}, for all. */
+typedef struct {
+    bool is_part;
+    int64_t from, to; /* those that may overlap this, in the trace's own stamps */
+    int64_t opening;  /* and so long a time from its first operation */
+} gw_wanted_blocks;
+
+/* Kinds whose rows are many, and say nothing of times outside their own. */
+static inline bool gw_kind_is_event(gw_kind kind)
+{
+    return kind == GW_KERNELS || kind == GW_COPIES || kind == GW_CUDA_CALLS ||
+           kind == GW_MPI_CALLS || kind == GW_RANGES || kind == GW_OPERATIONS ||
+           kind == GW_SAMPLES || kind == GW_DEPENDENCIES || kind == GW_PROXY_STEPS;
+}
+
 typedef struct {
     char *path;     /* what is read */
     char *name;     /* what the user knows it as, which differs for an import */
@@ -33,7 +48,8 @@ typedef struct {
     int read_error; /* an errno */
 
     /* From the later passes. */
-    size_t owner;         /* its process */
+    size_t owner; /* its process */
+    gw_wanted_blocks wanted;
     int64_t first_origin; /* see merge/matches.h */
     GW_VEC(gw_trace_text) texts;
     const gw_clock_model *model;

@@ -94,7 +94,7 @@ static bool has_edges(const gw_merge *merge, const gw_merge_rank *rank)
         if (gw_trace_is_imported(process->traces) || process->interrupted || may_lack_old_parts)
             return true;
     }
-    return rank->rows[GW_WINDOWS] || !gw_rank_is_complete(merge, rank);
+    return rank->rows[GW_WINDOWS] || merge->margin || !gw_rank_is_complete(merge, rank);
 }
 
 typedef struct {

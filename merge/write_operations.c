@@ -36,6 +36,8 @@ static void count_gaps(gw_writing *own, const gw_operation_row *row, channels *u
                        gw_gaps *untied)
 {
     own->rank->found.nccl_operations += row->library == GW_LIBRARY_NCCL;
+    if (row->posted < own->merge->counted_from || row->posted > own->merge->counted_to)
+        return;
     if (row->communicator == GW_NULL || gw_operation_is_independent(row->kind))
         return;
     const gw_merge_communicator *communicator = &own->merge->communicators.items[row->communicator];
@@ -79,7 +81,8 @@ static void count_lone_kernels(gw_writing *own)
             window++;
         gw_gaps_add(&lone, (int64_t)window, gw_operations_used(&own->operations, kernel));
     }
-    add_gaps(&own->rank->found.without_operation, &lone);
+    if (!own->merge->margin)
+        add_gaps(&own->rank->found.without_operation, &lone);
     own->rank->found.nccl_kernels = (int64_t)own->operations.kernel_count;
 }
 

@@ -35,32 +35,67 @@ typedef struct {
     int64_t first_track; /* viewers want ids that no other process or thread has */
 } trace;
 
-static void print_microseconds(FILE *out, const char *key, uint64_t nanoseconds)
+/* printf() would take three times as long as all the rest. */
+static void print_text(FILE *out, const char *text)
 {
-    fprintf(out, ",\"%s\":%" PRIu64 ".%03" PRIu64, key, nanoseconds / 1000, nanoseconds % 1000);
+    while (*text)
+        putc_unlocked(*text++, out);
+}
+
+static void print_digits(FILE *out, uint64_t value, int least)
+{
+    char digits[24] = "", *first = digits + sizeof digits - 1;
+    for (; value || least > 0; value /= 10, least--)
+        *--first = (char)('0' + value % 10);
+    print_text(out, first);
+}
+
+static void print_number(FILE *out, const char *before, int64_t value)
+{
+    print_text(out, before);
+    print_text(out, value < 0 ? "-" : "");
+    print_digits(out, value < 0 ? 0 - (uint64_t)value : (uint64_t)value, 1);
+}
+
+static void print_microseconds(FILE *out, const char *before, uint64_t nanoseconds)
+{
+    print_number(out, before, (int64_t)(nanoseconds / 1000));
+    print_text(out, ".");
+    print_digits(out, nanoseconds % 1000, 3);
+}
+
+static void print_between(FILE *out, const char *before, const char *text, const char *after)
+{
+    print_text(out, before);
+    print_text(out, text);
+    print_text(out, after);
 }
 
 static void begin_record(trace *t, char phase, int64_t track, const char *name)
 {
-    fprintf(t->out, "%s\n{\"ph\":\"%c\",\"pid\":%" PRId64 ",\"tid\":%" PRId64 ",\"name\":",
-            t->records++ ? "," : "", phase, t->rank, track);
+    print_between(t->out, t->records++ ? ",\n{\"ph\":\"" : "\n{\"ph\":\"", (char[]){phase, '\0'},
+                  "\"");
+    print_number(t->out, ",\"pid\":", t->rank);
+    print_number(t->out, ",\"tid\":", track);
+    print_text(t->out, ",\"name\":");
     gw_json_print_string(t->out, name ? name : "unnamed");
 }
 
 static void begin_timed(trace *t, char phase, const char *category, const char *name, place at)
 {
     begin_record(t, phase, at.track, name);
-    fprintf(t->out, ",\"cat\":\"%s\"", category);
-    print_microseconds(t->out, "ts", (uint64_t)gw_max(at.time, t->input.start) - t->input.start);
+    print_between(t->out, ",\"cat\":\"", category, "\"");
+    print_microseconds(t->out,
+                       ",\"ts\":", (uint64_t)gw_max(at.time, t->input.start) - t->input.start);
 }
 
 /* Names a track, or with track 0 the rank. */
 static void print_label(trace *t, int64_t track, const char *name, int64_t order)
 {
     begin_record(t, 'M', track, track ? "thread_name" : "process_name");
-    fputs(",\"args\":{\"name\":", t->out);
+    print_text(t->out, ",\"args\":{\"name\":");
     gw_json_print_string(t->out, name);
-    fputs("}}", t->out);
+    print_text(t->out, "}}");
     begin_record(t, 'M', track, track ? "thread_sort_index" : "process_sort_index");
     fprintf(t->out, ",\"args\":{\"sort_index\":%" PRId64 "}}", order);
 }
@@ -68,7 +103,8 @@ static void print_label(trace *t, int64_t track, const char *name, int64_t order
 static void print_arrow_end(trace *t, char phase, const char *category, int64_t id, place at)
 {
     begin_timed(t, phase, category, category, at);
-    fprintf(t->out, ",\"id\":%" PRId64 "%s}", id + 1, phase == 'f' ? ",\"bp\":\"e\"" : "");
+    print_number(t->out, ",\"id\":", id + 1);
+    print_text(t->out, phase == 'f' ? ",\"bp\":\"e\"}" : "}");
 }
 
 /* The columns after the name, each followed by a comma. */
@@ -84,31 +120,31 @@ static void print_columns(const trace *t, const gw_event *event)
         const char *text = column->type == GW_TYPE_TEXT   ? gw_input_text(&t->input, value)
                            : column->type == GW_TYPE_ENUM ? gw_enum_name(column->values, value)
                                                           : NULL;
-        fprintf(t->out, "\"%s\":", column->name);
+        print_between(t->out, "\"", column->name, "\":");
         if (text)
             gw_json_print_string(t->out, text);
         else
-            fprintf(t->out, "%" PRId64, value);
-        fputc(',', t->out);
+            print_number(t->out, "", value);
+        print_text(t->out, ",");
     }
 }
 
-static void print_known(FILE *out, const char *key, int64_t value)
+static void print_known(FILE *out, const char *before, int64_t value)
 {
     if (value != GW_NULL)
-        fprintf(out, ",\"%s\":%" PRId64, key, value);
+        print_number(out, before, value);
 }
 
 static void print_operations(FILE *out, const gw_event *event)
 {
     for (size_t i = 0; i < event->operation_count; i++) {
         const gw_carried *part = &event->operations[i];
-        fprintf(out, "%s{\"kind\":\"%s\"", i ? "," : "\"operations\":[",
-                gw_enum_name(&gw_operation_kind_enum, part->kind));
-        print_known(out, "bytes", part->size);
-        print_known(out, "communicator", part->communicator);
-        print_known(out, "match", part->match);
-        fputs(i + 1 < event->operation_count ? "}" : "}],", out);
+        print_between(out, i ? ",{\"kind\":\"" : "\"operations\":[{\"kind\":\"",
+                      gw_enum_name(&gw_operation_kind_enum, part->kind), "\"");
+        print_known(out, ",\"bytes\":", part->size);
+        print_known(out, ",\"communicator\":", part->communicator);
+        print_known(out, ",\"match\":", part->match);
+        print_text(out, i + 1 < event->operation_count ? "}" : "}],");
     }
 }
 
@@ -116,13 +152,14 @@ static void print_event(trace *t, const gw_event *event, place at)
 {
     int64_t end = gw_max(at.time, gw_min(event->end, t->input.to));
     begin_timed(t, 'X', gw_schemas[event->kind].name, gw_input_text(&t->input, event->name), at);
-    print_microseconds(t->out, "dur", (uint64_t)end - (uint64_t)at.time);
-    fputs(",\"args\":{", t->out);
+    print_microseconds(t->out, ",\"dur\":", (uint64_t)end - (uint64_t)at.time);
+    print_text(t->out, ",\"args\":{");
     print_columns(t, event);
     print_operations(t->out, event);
     if (at.time > event->start || end < event->end)
-        fputs("\"cut\":true,", t->out);
-    fprintf(t->out, "\"rank\":%" PRId64 "}}", t->rank);
+        print_text(t->out, "\"cut\":true,");
+    print_number(t->out, "\"rank\":", t->rank);
+    print_text(t->out, "}}");
 }
 
 static void print_launch_arrow(trace *t, const gw_event *event, place at)
@@ -196,7 +233,7 @@ static gw_status print_trace(trace *t, FILE *file)
     for (size_t rank = 0; rank < t->input.ranks.count && status == GW_OK && !ferror(file); rank++)
         if (gw_input_shows(&t->input, rank))
             status = print_rank(t, rank);
-    fputs("\n]}\n", t->out);
+    print_text(t->out, "\n]}\n");
     return status;
 }
 
@@ -213,7 +250,7 @@ gw_status gw_render_chrome(FILE *out, const gw_report *report)
     if (t.out != out)
         fclose(t.out);
     free(t.launches);
-    free(t.arrows.fans.items);
+    gw_arrows_free(&t.arrows);
     gw_input_free(&t.input);
     return status;
 }

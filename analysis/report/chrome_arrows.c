@@ -11,12 +11,14 @@ struct gw_fan {
 
 static gw_fan *fan_of(const gw_arrows *arrows, const gw_carried *part)
 {
-    return (uint64_t)part->match < arrows->fans.count ? &arrows->fans.items[part->match] : NULL;
+    int64_t number = gw_map_get(&arrows->numbers, (uint64_t)part->match);
+    return number == GW_NULL ? NULL : &arrows->fans.items[number];
 }
 
 static void consider_source(gw_arrows *arrows, const gw_carried *part)
 {
-    while (part->match != GW_NULL && arrows->fans.count <= (size_t)part->match)
+    if (part->match != GW_NULL &&
+        gw_map_number(&arrows->numbers, (uint64_t)part->match) == arrows->fans.count)
         gw_push(&arrows->fans, {0});
     gw_fan *fan = fan_of(arrows, part);
     bool sends = gw_operation_sends(part->kind) ||
@@ -63,6 +65,12 @@ gw_status gw_arrows_find(gw_arrows *arrows, const gw_input *input)
         arrows->count += fan->targets;
     }
     return GW_OK;
+}
+
+void gw_arrows_free(gw_arrows *arrows)
+{
+    free(arrows->fans.items);
+    gw_map_free(&arrows->numbers);
 }
 
 gw_row_range gw_arrows_from(const gw_arrows *arrows, const gw_carried *part)

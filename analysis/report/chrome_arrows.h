@@ -10,12 +10,14 @@ typedef struct gw_fan gw_fan;
 
 typedef struct {
     const gw_input *input;
-    GW_VEC(gw_fan) fans; /* by match */
+    GW_VEC(gw_fan) fans;
+    gw_map numbers; /* of those, by match */
     int64_t count;
 } gw_arrows;
 
-/* Free `fans.items` also after a failure. */
+/* Free them also after a failure. */
 gw_status gw_arrows_find(gw_arrows *arrows, const gw_input *input);
+void gw_arrows_free(gw_arrows *arrows);
 
 /* The numbers of the arrows that leave this part. They are below `count`. */
 gw_row_range gw_arrows_from(const gw_arrows *arrows, const gw_carried *part);

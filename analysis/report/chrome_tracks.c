@@ -1,5 +1,19 @@
 #include "analysis/report/chrome_tracks.h"
 
+enum {
+    NESTING_TRACKS = 8 /* of a family; to try all for each event would take quadratic time */
+};
+
+typedef struct {
+    int64_t end;
+    size_t position;
+} plain_track;
+
+struct gw_track_family {
+    size_t nesting[NESTING_TRACKS], count;
+    GW_VEC(plain_track) others; /* hold one event at a time; a heap, with the first to end on top */
+};
+
 /* Only the host's events nest: a kernel inside another is none of its parts. */
 static bool take(gw_track *track, const gw_event *event)
 {
@@ -12,15 +26,46 @@ static bool take(gw_track *track, const gw_event *event)
     return true;
 }
 
+static size_t add_track(gw_tracks *tracks, const gw_event *event)
+{
+    gw_push(&tracks->all, {gw_event_track_name(event), event->on_gpu, {0}});
+    return tracks->all.count - 1;
+}
+
+static size_t place_on_plain_track(gw_tracks *tracks, gw_track_family *family,
+                                   const gw_event *event)
+{
+    size_t at = 0, count = family->others.count;
+    if (!count || family->others.items[0].end > event->start) {
+        gw_push(&family->others, {.position = add_track(tracks, event)});
+        at = count++;
+    }
+    plain_track *heap = family->others.items, own = {event->end, heap[at].position};
+    for (; at > 0 && heap[(at - 1) / 2].end > own.end; at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && heap[child + 1].end < heap[child].end;
+        if (heap[child].end >= own.end)
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = own;
+    return own.position;
+}
+
 size_t gw_tracks_place(gw_tracks *tracks, const gw_event *event)
 {
-    for (uint64_t key = gw_event_track_key(event);; key = gw_hash_mix(key, 1)) {
-        size_t position = gw_map_number(&tracks->index, key);
-        if (position == tracks->all.count)
-            gw_push(&tracks->all, {gw_event_track_name(event), event->on_gpu, {0}});
-        if (take(&tracks->all.items[position], event))
-            return position;
+    size_t number = gw_map_number(&tracks->index, gw_event_track_key(event));
+    if (number == tracks->families.count)
+        gw_push(&tracks->families, {.count = 0});
+    gw_track_family *family = &tracks->families.items[number];
+    for (size_t i = 0; i < NESTING_TRACKS; i++) {
+        if (i == family->count)
+            family->nesting[family->count++] = add_track(tracks, event);
+        if (take(&tracks->all.items[family->nesting[i]], event))
+            return family->nesting[i];
     }
+    return place_on_plain_track(tracks, family, event);
 }
 
 void gw_tracks_free(gw_tracks *tracks)
@@ -29,6 +74,9 @@ void gw_tracks_free(gw_tracks *tracks)
         free(track->name);
         free(track->open.items);
     }
+    GW_EACH (family, &tracks->families)
+        free(family->others.items);
+    free(tracks->families.items);
     free(tracks->all.items);
     gw_map_free(&tracks->index);
 }

@@ -11,9 +11,12 @@ typedef struct {
     gw_numbers open; /* the ends of the events that are open, innermost last */
 } gw_track;
 
+typedef struct gw_track_family gw_track_family;
+
 /* Start one as {0}. */
 typedef struct {
     GW_VEC(gw_track) all;
+    GW_VEC(gw_track_family) families; /* the tracks of one thread or stream */
     gw_map index;
 } gw_tracks;
 

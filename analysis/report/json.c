@@ -8,7 +8,7 @@
 
 void gw_json_print_string(FILE *out, const char *text)
 {
-    fputc('"', out);
+    putc_unlocked('"', out);
     while (*text) {
         size_t length = gw_text_character_length(text);
         unsigned char byte = (unsigned char)*text;
@@ -18,11 +18,13 @@ void gw_json_print_string(FILE *out, const char *text)
             fprintf(out, "\\%c", byte);
         else if (byte < 0x20 || byte == 0x7f || byte == '<')
             fprintf(out, "\\u%04x", byte);
+        else if (length == 1)
+            putc_unlocked(byte, out);
         else
             fwrite(text, 1, length, out);
         text += length ? length : 1;
     }
-    fputc('"', out);
+    putc_unlocked('"', out);
 }
 
 static void print_ranks(FILE *out, const char *list)

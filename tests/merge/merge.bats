@@ -22,9 +22,15 @@ load ../helpers
     run_cases checksums
 }
 
-@test "many ranks and many kernels need no more than few" {
+@test "many ranks and many events need no more than few" {
     need_program h5diff /usr/bin/time
+    need_built tests/simulator/simulate
     run_cases scale
+}
+
+@test "a selection of traces reads little, and gives what it gives of the run file" {
+    need_built tests/simulator/simulate
+    run_cases excerpt
 }
 
 team_cases() {

@@ -127,6 +127,15 @@ def run_merge(*arguments, **options):
     )
 
 
+def simulate(folder, options):
+    subprocess.run(
+        [f"{BUILD}/tests/simulator/simulate", *options.split(), folder],
+        stdout=subprocess.DEVNULL,
+        check=True,
+    )
+    return folder
+
+
 def merged(folder, *options):
     done = run_merge(folder, *options)
     assert done.returncode == 0 and not done.stdout, done.stderr

@@ -1,4 +1,4 @@
-"""Many ranks, and many kernels."""
+"""Many ranks, many kernels and many messages."""
 
 import os
 import resource
@@ -6,7 +6,7 @@ import subprocess
 
 import numpy
 import pytest
-from planting import MERGE, SECOND, US, Job, Run, run_merge
+from planting import BUILD, MERGE, SECOND, US, Job, Run, run_merge, simulate
 
 
 def use_cores(count):
@@ -47,9 +47,9 @@ def plant_kernels(folder, counts):
     return job.plant()
 
 
-def peak_megabytes(folder):
+def peak_megabytes(*command):
     done = subprocess.run(
-        ["/usr/bin/time", "-f", "%M", MERGE, "-q", folder],
+        ["/usr/bin/time", "-f", "%M", *command],
         capture_output=True,
         check=True,
         preexec_fn=lambda: use_cores(2),
@@ -57,13 +57,25 @@ def peak_megabytes(folder):
     return int(done.stderr) / 1024
 
 
-@pytest.mark.skipif(
+unsanitized = pytest.mark.skipif(
     b"__asan_init" in open(MERGE, "rb").read(), reason="ASan holds on to freed memory"
 )
+
+
+@unsanitized
 def test_memory_does_not_grow_with_a_ranks_kernels(tmp_path):
-    few = peak_megabytes(plant_kernels(tmp_path / "few", [300_000]))
-    many = peak_megabytes(plant_kernels(tmp_path / "many", [2_000_000]))
+    few = peak_megabytes(MERGE, "-q", plant_kernels(tmp_path / "few", [300_000]))
+    many = peak_megabytes(MERGE, "-q", plant_kernels(tmp_path / "many", [2_000_000]))
     assert many < few + 12  # eight bytes for each further kernel would break this
+
+
+@unsanitized
+def test_the_merges_memory_does_not_grow_with_messages(tmp_path):
+    options = "--pattern halo --ranks 2 --ranks-per-host 1 --work 50us --own-tags --steps "
+    merge_alone = [f"{BUILD}/gpuwrap-report", "--print-gpu-summary", "--from", "1ms"]
+    few = peak_megabytes(*merge_alone, simulate(tmp_path / "few", options + "40000"))
+    many = peak_megabytes(*merge_alone, simulate(tmp_path / "many", options + "160000"))
+    assert many < few + 15  # sixteen bytes for each further operation would break this
 
 
 def test_streamed_and_buffered_ranks_give_the_same_file_on_any_number_of_cores(tmp_path):

@@ -6,7 +6,7 @@ import subprocess
 
 import h5py
 import numpy
-from planting import BUILD, MERGE, MS, SECOND, US, Job, Run, run_merge
+from planting import MERGE, MS, SECOND, US, Job, Run, run_merge, simulate
 
 
 def launch(*processes):
@@ -60,14 +60,18 @@ def rank_in(name):
 
 def test_nodes_with_their_own_traces_and_one_with_none(tmp_path):
     options = "--ranks 12 --steps 60 --kernels 120 --pattern mixed --ranges --fault slow-gpu --on 5"
-    subprocess.run(
-        [f"{BUILD}/tests/simulator/simulate", *options.split(), "--clock-offset=1s", "traces"],
-        cwd=tmp_path,
-        stdout=subprocess.DEVNULL,
-        check=True,
-    )
+    simulate(tmp_path / "traces", options + " --clock-offset 1s")
     run = merge_both_ways(tmp_path, lambda name: "abbbbbbbbaca"[rank_in(name)], "eabbc")
     assert len(run.file["kernels/start"]) > 5 * 16384 and run.warnings() == []
+
+
+def test_more_messages_than_memory_or_the_clock_fit_take(tmp_path):
+    options = "--pattern halo --ranks 6 --ranks-per-host 1 --steps 10000 --work 100us --own-tags"
+    simulate(tmp_path / "traces", options + " --clock-offset 1s --drift 20")
+    run = merge_both_ways(tmp_path, lambda name: "a", "aaa")
+    _, sizes = numpy.unique(run.file["operations/match"][:], return_counts=True)
+    assert numpy.bincount(sizes).tolist() == [0, 0, 6 * 2 * 10000, 0, 0, 0, 10000 + 2]
+    assert max(run.column("clocks", "evidence")) < 25000 and run.warnings() == []
 
 
 def test_damage_moves_the_rows_of_later_ranks(tmp_path):

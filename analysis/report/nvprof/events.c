@@ -59,7 +59,8 @@ static int64_t describe(const gw_nvprof_page *page, gw_nvprof_event *event)
         event->thread = mpi_call->thread;
         return mpi_call->start;
     default:
-        event->name = text_of(page, range->name);
+        event->name = gw_map_get_pointer(&page->families, (uint64_t)range->name);
+        event->name = event->name ? event->name : text_of(page, range->name);
         event->thread = range->thread;
         return range->start;
     }
@@ -90,8 +91,9 @@ void gw_nvprof_events_open(gw_nvprof_events *events, const gw_nvprof_page *page,
         if (!(sources >> source & 1))
             continue;
         events->heads[source].kind = kinds[source];
-        events->cursors[source] =
-            gw_input_cursor(page->input, kinds[source], page->rank, GW_ALL_COLUMNS);
+        events->cursors[source] = gw_cursor_open_between(
+            page->input->run, kinds[source], gw_input_number(page->input, page->rank),
+            page->input->from, page->input->to, GW_ALL_COLUMNS);
         advance(events, source);
     }
 }

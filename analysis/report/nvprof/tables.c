@@ -1,6 +1,39 @@
 #include "analysis/report/nvprof/tables.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+#include "base/intern.h"
+#include "base/search.h"
+
+enum {
+    MOST_NUMBERED_NAMES = 100 /* that differ only in a closing number, and are shown one by one */
+};
+
+/* The first of the rank's devices, which are in order of rank. */
+static size_t first_device(const gw_nvprof_page *page)
+{
+    const gw_input *input = page->input;
+    return GW_SKIP_WHILE(i, 0, input->devices.count,
+                         input->devices.items[i].rank < gw_input_number(input, page->rank));
+}
+
+/* The process's device with that number, or with GW_NULL any; or NULL. */
+static const gw_device_row *find_device(const gw_nvprof_page *page, int64_t device)
+{
+    const gw_input *input = page->input;
+    const gw_device_row *found = NULL;
+    for (size_t i = first_device(page);
+         i < input->devices.count &&
+         input->devices.items[i].rank == gw_input_number(input, page->rank);
+         i++) {
+        const gw_device_row *row = &input->devices.items[i];
+        if (row->process == page->process &&
+            (device == GW_NULL || (row->device == device && row->name != GW_NULL)))
+            found = row;
+    }
+    return found;
+}
 
 void gw_nvprof_say(const gw_nvprof_page *page, const char *before, const char *text,
                    const char *after)
@@ -25,10 +58,8 @@ const char *gw_nvprof_kernel_name(const gw_nvprof_page *page, int64_t name)
 
 char *gw_nvprof_device_name(const gw_nvprof_page *page, int64_t device)
 {
-    const char *model = "GPU";
-    GW_EACH (row, &page->input->devices)
-        if (row->process == page->process && row->device == device)
-            model = gw_nvprof_text(page, row->name, model);
+    const gw_device_row *row = device == GW_NULL ? NULL : find_device(page, device);
+    const char *model = row ? gw_nvprof_text(page, row->name, "GPU") : "GPU";
     return device == GW_NULL ? gw_copy_text(model) : gw_format("%s (%" PRId64 ")", model, device);
 }
 
@@ -80,16 +111,30 @@ static gw_status print_process(gw_nvprof_page *page)
     return status;
 }
 
-/* A rank's helpers count only if they used a GPU. */
-static bool is_shown(const gw_nvprof_page *page)
+/* A step's own name, as in `step 12`, would give each step a table. `names` keeps the texts. */
+static void find_families(gw_run *run, gw_strings *names, gw_map *families)
 {
-    const gw_rank_row *rank = &page->input->ranks.items[page->rank];
-    if (page->input->processes.items[page->process].rank != rank->rank)
-        return false;
-    bool has_gpu = false;
-    GW_EACH (device, &page->input->devices)
-        has_gpu |= device->process == page->process;
-    return has_gpu || page->process == rank->process;
+    size_t count = gw_run_text_count(run);
+    gw_numbers sizes = {0};
+    int64_t *numbers = gw_allocate(count, sizeof *numbers);
+    for (size_t i = 0; i < count; i++) {
+        const char *text = gw_run_text(run, (int64_t)i);
+        size_t whole = strlen(text), length = whole;
+        while (length > 0 && text[length - 1] >= '0' && text[length - 1] <= '9')
+            length--;
+        char *name = length < whole ? gw_format("%.*s*", (int)length, text) : NULL;
+        numbers[i] = name ? gw_intern(names, name, SIZE_MAX) : GW_NULL;
+        if (numbers[i] == (int64_t)sizes.count)
+            gw_push(&sizes, 0);
+        if (name)
+            sizes.items[numbers[i]]++;
+        free(name);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (numbers[i] != GW_NULL && sizes.items[numbers[i]] > MOST_NUMBERED_NAMES)
+            gw_map_set(families, i, (intptr_t)gw_strings_text(names, numbers[i]));
+    free(numbers);
+    free(sizes.items);
 }
 
 static gw_status load_symbols(gw_run *run, gw_map *symbols)
@@ -106,17 +151,17 @@ static gw_status print_ranks(gw_nvprof_page *page)
 {
     const gw_input *input = page->input;
     size_t printed = 0;
-    for (page->rank = 0; page->rank < input->ranks.count; page->rank++) {
-        if (!gw_input_shows(input, page->rank))
+    for (page->process = 0; page->process < (int64_t)input->processes.count; page->process++) {
+        int32_t rank = gw_input_find_rank(input, input->processes.items[page->process].rank);
+        page->rank = (size_t)rank;
+        /* A rank's helpers count only if they used a GPU. */
+        if (rank == GW_NONE || !gw_input_shows(input, page->rank) ||
+            (page->process != input->ranks.items[rank].process && !find_device(page, GW_NULL)))
             continue;
-        for (page->process = 0; page->process < (int64_t)input->processes.count; page->process++) {
-            if (!is_shown(page))
-                continue;
-            if (printed++)
-                fputc('\n', page->out);
-            if (print_process(page) != GW_OK)
-                return GW_FAILED;
-        }
+        if (printed++)
+            fputc('\n', page->out);
+        if (print_process(page) != GW_OK)
+            return GW_FAILED;
     }
     return GW_OK;
 }
@@ -129,8 +174,12 @@ gw_status gw_nvprof_print(FILE *out, gw_run *run, const gw_selection *selection,
     gw_status status = gw_input_load(&input, run, selection);
     if (status == GW_OK && request->is_mangled)
         status = load_symbols(run, &page.symbols);
+    gw_strings family_names = {0};
+    find_families(run, &family_names, &page.families);
     if (status == GW_OK)
         status = print_ranks(&page);
+    gw_strings_free(&family_names);
+    gw_map_free(&page.families);
     gw_map_free(&page.symbols);
     gw_input_free(&input);
     return status;

@@ -22,7 +22,8 @@ typedef struct {
     FILE *out;
     const gw_nvprof_request *request;
     const gw_input *input;
-    gw_map symbols; /* from a kernel's name to its mangled one; empty unless those are wanted */
+    gw_map symbols;  /* from a kernel's name to its mangled one; empty unless those are wanted */
+    gw_map families; /* from a numbered name that is one of many to a text for them all */
     size_t rank;
     int64_t process;
     char mark[32]; /* as in ==1234==, before each line that is no table's */
