@@ -44,6 +44,11 @@ holds_for() {
     holds_for noisy_stragglers
 }
 
+@test "in segments, totals stay exact and the verdict true" {
+    need_built tests/analysis/report-in-small-segments
+    holds_for long_runs
+}
+
 @test "the invariants hold on traces that follow no pattern" {
     need_python
     need_built tests/merge/plant gpuwrap-report

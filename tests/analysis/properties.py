@@ -39,8 +39,11 @@ def analyse(options):
     """Returns the truth and the report."""
     with tempfile.TemporaryDirectory() as scratch:
         truth = output_of(BUILD / "tests/simulator/simulate", *options.split(), f"{scratch}/run")
-        report = output_of(BUILD / "gpuwrap-report", "--format", "json", f"{scratch}/run")
-    return json.loads(truth), json.loads(report)
+        reports = [
+            json.loads(output_of(BUILD / program, "--format", "json", f"{scratch}/run"))
+            for program in REPORTS
+        ]
+    return json.loads(truth), {**reports[0], "in_one_piece": reports[-1]}
 
 
 def is_near(predicted, true):
@@ -111,6 +114,29 @@ def check_interval(_options, truth, report):
     low, high = verdict["speedup_low"], verdict["speedup_high"]
     if verdict["kind"] != "straggler" or not low <= true <= high:
         yield f"{verdict['kind']} {low} to {high}, true {true}"
+
+
+def totals_of(report):
+    sums = "kernels kernel_ns nccl_operations mpi_calls mpi_ns compute_ns idle_ns wait_ns".split()
+    return dict(
+        ranks=[[rank[name] for name in sums] for rank in report["ranks"]],
+        kernels=[[row["name"], row["total_ns"], row["max_ns"]] for row in report["kernels"]],
+        operations=sorted([row["kind"], row["bytes"], row["count"]] for row in report["operations"]),
+        pairs=sorted([row["sender"], row["receiver"], row["bytes"]] for row in report["pairs"]),
+    )
+
+
+def check_segments(options, truth, report):
+    whole = report["in_one_piece"]
+    if any(step["balanced_ns"] for step in report["steps"]):
+        yield "it was analysed in one piece"
+    for name, totals in totals_of(report).items():
+        if totals != totals_of(whole)[name]:
+            yield f"the totals of its {name} differ from those in one piece"
+    if abs(report["job"]["steady_ns"] / whole["job"]["steady_ns"] - 1) > 0.01:
+        yield f"it judges {report['job']['steady_ns']} ns, not {whole['job']['steady_ns']} ns"
+    noisy = "--noise" in options
+    yield from (check_nobody_is_named if noisy else check_verdict)(options, truth, report)
 
 
 def judge(options, check):
@@ -229,6 +255,19 @@ def own_kernels():
     ]
 
 
+def long_runs():
+    steps = dict.fromkeys(["data-parallel", "mpmd"], 4000)
+    habits = ["", "--when occasional --sync-every 1", "--when rotating --sync-every 1", "--phases"]
+    return [
+        f"{options} --kernels 4 --steps {steps.get(pattern, 1200)}"
+        for seed, pattern in enumerate(PATTERNS, FIRST_SEED)
+        for options in (
+            job(pattern, some_fault(pattern, seed), seed, f"--ranks 8 {habits[seed % 4]}"),
+            f"--pattern {pattern} --seed {seed} --noise 20% --hiccups 0.5%",
+        )
+    ]
+
+
 def seeds(count):
     return range(FIRST_SEED, FIRST_SEED + count * ROUNDS)
 
@@ -244,12 +283,14 @@ GROUPS = {
     healthy: (check_nobody_is_named, 0.01),
     three_times_the_noise: (check_named_alone, 0),
     noisy_stragglers: (check_interval, 0.1),
+    long_runs: (check_segments, 0),
 }
 
 if __name__ == "__main__":
     BUILD = Path(sys.argv[1])
     FIRST_SEED, ROUNDS = map(int, sys.argv[3:] or (1, 1))
     (group,) = (group for group in GROUPS if group.__name__ == sys.argv[2])
+    REPORTS = ["tests/analysis/report-in-small-segments"] * (group is long_runs) + ["gpuwrap-report"]
     cases, (own_check, allowed) = group(), GROUPS[group]
     with ThreadPoolExecutor(2) as pool:
         results = list(pool.map(lambda options: judge(options, own_check), cases))
