@@ -4,7 +4,8 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I. -I$(srcdir) $(CUDA_CPPFLAGS) $(HDF5_CFLAGS) $(ZS
 	$(SIMDJSON_CFLAGS) $(ARCHIVE_CFLAGS) $(SQLITE_CFLAGS) $(ZLIB_CFLAGS) $(DEFLATE_CFLAGS) \
 	$(CMOCKA_CFLAGS)
 # A fused multiply-add rounds once, so results would differ on the processors that have it, such as Arm.
-AM_CFLAGS = $(WARNINGS) -ffp-contract=off -fPIC -fvisibility=hidden -pthread
+# Nothing reads errno after arithmetic, which can so be done in line.
+AM_CFLAGS = $(WARNINGS) -ffp-contract=off -fno-math-errno -fPIC -fvisibility=hidden -pthread
 
 bin_PROGRAMS =
 noinst_PROGRAMS =

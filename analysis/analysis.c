@@ -27,6 +27,8 @@ static gw_status sum_up_and_tabulate(gw_analysis *a)
     if (status == GW_OK)
         status = gw_examine_ending(a, &summary, &a->hang);
     if (status == GW_OK)
+        status = gw_tabulate_segment(a);
+    if (status == GW_OK)
         status = gw_tabulate(a);
     gw_hang_free(&a->hang);
     gw_summary_free(&summary);

@@ -166,7 +166,7 @@ static gw_status describe(long_run *run)
     GW_EACH (finding, &run->whole.findings)
         gw_push(&others, (int64_t)finding->segment);
     gw_sort_numbers(others.items, others.count);
-    gw_status status = GW_OK;
+    gw_status status = tabulate(run, main, gw_tabulate_segment);
     GW_EACH (other, &others)
         if (status == GW_OK && *other != GW_NONE && *other != (int64_t)main &&
             (other == others.items || other[-1] != *other))

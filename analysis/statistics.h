@@ -33,7 +33,7 @@ static inline double gw_ratio(int64_t value, int64_t divisor)
 
 static inline int64_t gw_scale(int64_t value, double factor)
 {
-    return llround((double)value * factor);
+    return llrint((double)value * factor);
 }
 
 /* A size's number of binary digits, by which like sizes are grouped; 0 if it is unknown. */

@@ -30,6 +30,15 @@ static inline GW_NEVER_NULL void *gw_vector_grow(void *items, size_t count, size
         (vector)->items[(vector)->count++] = pushed_;                                           \
     } while (0)
 
+/* Makes room for so many items in all. */
+#define gw_reserve(vector, room)                                                        \
+    do {                                                                                \
+        if ((vector)->capacity <= (size_t)(room))                                       \
+            (vector)->items =                                                           \
+                gw_reallocate((vector)->items, (vector)->capacity = (size_t)(room) + 1, \
+                              sizeof *(vector)->items);                                 \
+    } while (0)
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared here */
 /* Loops with `item` pointing at each item in turn. */
 #define GW_EACH(item, vector)                                     \

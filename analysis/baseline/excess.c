@@ -264,11 +264,9 @@ static void cut_row(const comparison *c, const table *t, size_t row, const gw_ta
 static int64_t bytes_with_others(const gw_model *model, const gw_interval *interval)
 {
     int64_t bytes = 0;
-    GW_EACH_PART (part, model, interval) {
-        const gw_part *partner = gw_message_partner(model, part);
-        if (!partner || model->intervals.items[partner->interval].rank != interval->rank)
+    GW_EACH_PART (part, model, interval)
+        if (part->partner_rank != interval->rank)
             bytes += gw_known_or(part->bytes, 0);
-    }
     return bytes;
 }
 

@@ -14,23 +14,23 @@ static const gw_interval *carrier(const gw_model *model, const gw_part *part)
     return &model->intervals.items[part->interval];
 }
 
-static bool on_one_host(const gw_model *model, const gw_part *a, const gw_part *b)
+static bool on_one_host(const gw_model *model, const gw_part *message)
 {
     const gw_rank *ranks = model->ranks.items;
-    return ranks[carrier(model, a)->rank].host == ranks[carrier(model, b)->rank].host;
+    return ranks[carrier(model, message)->rank].host == ranks[message->partner_rank].host;
 }
 
-static uint64_t key_of(const gw_interval *send, const gw_interval *receive)
+static uint64_t key_of(const gw_model *model, const gw_part *receive)
 {
-    return ((uint64_t)send->rank << 32 | (uint64_t)receive->rank) * 2 + send->library;
+    const gw_interval *to = carrier(model, receive);
+    return ((uint64_t)receive->partner_rank << 32 | (uint64_t)to->rank) * 2 + to->library;
 }
 
 const gw_pair *gw_pair_of(const gw_model *model, const gw_traffic *traffic, const gw_part *receive)
 {
-    const gw_part *send = gw_message_partner(model, receive);
-    int64_t at = send ? gw_map_get(&traffic->pair_index,
-                                   key_of(carrier(model, send), carrier(model, receive)))
-                      : GW_NULL;
+    int64_t at = receive->partner == GW_NONE
+                     ? GW_NULL
+                     : gw_map_get(&traffic->pair_index, key_of(model, receive));
     return at == GW_NULL ? NULL : &traffic->pairs.items[at];
 }
 
@@ -49,12 +49,12 @@ static int64_t judged_transfer(const matrix *m, const gw_part *receive, const gw
 /* `usual` is GW_NULL for a message that is not timed. */
 static void add_message(matrix *m, const gw_part *receive, const gw_part *send, int64_t usual)
 {
-    const gw_interval *from = carrier(m->model, send), *to = carrier(m->model, receive);
+    const gw_interval *to = carrier(m->model, receive);
     if (!gw_segment_owns(m->model->segment, to->start))
         return;
-    size_t at = gw_map_number(&m->traffic->pair_index, key_of(from, to));
+    size_t at = gw_map_number(&m->traffic->pair_index, key_of(m->model, receive));
     if (at >= m->slowdowns.count) {
-        gw_push(&m->traffic->pairs, {from->rank, to->rank, .library = from->library});
+        gw_push(&m->traffic->pairs, {receive->partner_rank, to->rank, .library = to->library});
         gw_push(&m->slowdowns, {0});
     }
     gw_pair *pair = &m->traffic->pairs.items[at];
@@ -79,7 +79,7 @@ static void add_class(matrix *m, const gw_traffic_class *class)
             gw_class_samples(m->model, class, i) ? gw_message_partner(m->model, receive) : NULL;
         int64_t transfer = send ? judged_transfer(m, receive, send) : GW_NULL;
         if (transfer != GW_NULL)
-            gw_push(&transfers[on_one_host(m->model, send, receive)], transfer);
+            gw_push(&transfers[on_one_host(m->model, receive)], transfer);
     }
     int64_t usual[2];
     for (size_t i = 0; i < 2; i++) {
@@ -91,9 +91,8 @@ static void add_class(matrix *m, const gw_traffic_class *class)
                       *send = gw_message_partner(m->model, receive);
         if (send)
             add_message(m, receive, send,
-                        gw_class_samples(m->model, class, i)
-                            ? usual[on_one_host(m->model, send, receive)]
-                            : GW_NULL);
+                        gw_class_samples(m->model, class, i) ? usual[on_one_host(m->model, receive)]
+                                                             : GW_NULL);
     }
 }
 

@@ -76,23 +76,23 @@ static void add_message(survey *s, const gw_interval *interval, const gw_part *p
     bool known = false;
     for (size_t i = 0; i < own->partner_count && i < 2; i++)
         known |= own->partners[i] == other;
+    if (!known)
+        unite(s->chains, interval->rank, other);
     if (!known && own->partner_count < 2)
         own->partners[own->partner_count] = other;
     own->partner_count += !known && own->partner_count < 3;
     own->nccl_messages |= interval->library == GW_LIBRARY_NCCL;
     s->places[other].as_hub++;
-    unite(s->chains, interval->rank, other);
 }
 
 static void add_part(survey *s, const gw_interval *interval, const gw_part *part)
 {
     place *own = &s->places[interval->rank];
-    const gw_part *partner = gw_message_partner(s->model, part);
-    int32_t other = partner ? s->model->intervals.items[partner->interval].rank : GW_NONE;
+    int32_t other = part->partner_rank;
     if (part->match == GW_NONE || other == interval->rank)
         return;
     own->operations++;
-    if (partner) {
+    if (other != GW_NONE) {
         add_message(s, interval, part, other);
         /* Epochs and partitions serve exchanges that are fixed beforehand, not a master's orders.
          */

@@ -1,5 +1,7 @@
 #include "analysis/baseline/traffic.h"
 
+#include <string.h>
+
 #include "analysis/policy.h"
 
 enum {
@@ -14,6 +16,12 @@ typedef struct {
     gw_traffic *traffic;
     gw_map sizes_seen, size_counts, classes;
     bool *counted; /* for each match */
+    struct {
+        uint64_t key;
+        int64_t bytes, size;
+        size_t class;
+        bool is_set;
+    } last[UINT8_MAX + 1]; /* of each kind, since the next one is mostly like it */
 } sorting;
 
 double gw_part_share(const gw_model *model, const gw_part *part)
@@ -71,10 +79,21 @@ static uint64_t kind_key(const gw_interval *interval, const gw_part *part)
     return kernel << 40 ^ (uint64_t)part->communicator << 8 ^ part->kind;
 }
 
+/* Whether a part is like the last of its kind, which it then is. */
+static bool repeats(sorting *s, uint64_t key, const gw_part *part)
+{
+    __typeof__(&s->last[0]) last = &s->last[part->kind];
+    bool same = last->is_set && last->key == key && last->bytes == part->bytes;
+    last->key = key;
+    last->bytes = part->bytes;
+    last->is_set = true;
+    return same;
+}
+
 static void count_size(sorting *s, const gw_interval *interval, const gw_part *part)
 {
     uint64_t key = kind_key(interval, part);
-    if (gw_map_get(&s->size_counts, key) <= gw_policy.most_sizes &&
+    if (!repeats(s, key, part) && gw_map_get(&s->size_counts, key) <= gw_policy.most_sizes &&
         gw_set_add(&s->sizes_seen, gw_hash_mix(key, (uint64_t)part->bytes)))
         gw_add_to_sum(&s->size_counts, key, 1);
 }
@@ -96,15 +115,17 @@ static bool counts(sorting *s, const gw_interval *interval, const gw_part *part)
 static gw_traffic_class *class_of(sorting *s, const gw_interval *interval, const gw_part *part)
 {
     uint64_t key = kind_key(interval, part);
+    if (repeats(s, key, part))
+        return &s->traffic->classes.items[s->last[part->kind].class];
     bool rounded = gw_map_get(&s->size_counts, key) > gw_policy.most_sizes;
-    int64_t size = gw_part_size(s->model, part);
+    int64_t size = s->last[part->kind].size = gw_part_size(s->model, part);
     size = rounded ? gw_rounded_size(size) : size;
     size_t at = gw_map_number(&s->classes, gw_hash_mix(key, (uint64_t)size));
     if (at >= s->traffic->classes.count)
         gw_push(&s->traffic->classes,
                 {part->communicator, part->kind, interval->library, size, rounded,
                  .bus_factor = gw_bus_factor(s->model, part->communicator, part->kind)});
-    return &s->traffic->classes.items[at];
+    return &s->traffic->classes.items[s->last[part->kind].class = at];
 }
 
 static void classify(sorting *s, const gw_interval *interval, const gw_part *part)
@@ -116,7 +137,7 @@ static void classify(sorting *s, const gw_interval *interval, const gw_part *par
     class->protocol = part->protocol;
     if (counts(s, interval, part)) {
         class->count++;
-        class->bytes += gw_known_or(gw_part_size(s->model, part), 0);
+        class->bytes += gw_known_or(s->last[part->kind].size, 0);
         class->fused += interval->part_count > 1;
     }
     double share = gw_part_share(s->model, part);
@@ -204,12 +225,14 @@ gw_traffic gw_sort_traffic(const gw_model *model, const gw_steps *steps, const b
 {
     gw_traffic traffic = {0};
     sorting s = {model, steps, &traffic, .counted = gw_allocate(model->match_count, sizeof(bool))};
-    for (int round = 0; round < 2; round++)
+    for (int round = 0; round < 2; round++) {
+        memset(s.last, 0, sizeof s.last);
         GW_EACH (interval, &model->intervals)
             if (interval->selected && (!shown || shown[interval->rank]) &&
                 gw_interval_is_traffic(model, interval))
                 GW_EACH_PART (part, model, interval)
                     (round ? classify : count_size)(&s, interval, part);
+    }
     gw_map_free(&s.sizes_seen);
     gw_map_free(&s.size_counts);
     gw_map_free(&s.classes);

@@ -43,9 +43,9 @@ gw_waiting gw_sum_waits(const gw_evidence *e)
 
 void gw_share_blame(const gw_evidence *e, gw_diagnosis *d, gw_waiting waiting)
 {
-    d->total_wait = gw_max(waiting.total, waiting.steady);
-    d->startup_wait = d->total_wait - waiting.steady;
-    d->unresolved = waiting.unresolved;
+    d->total_wait = waiting.total;
+    d->startup_wait = gw_max(0, waiting.total - waiting.steady);
+    d->unresolved = gw_min(waiting.unresolved, waiting.total);
     d->structural = d->total_wait - d->startup_wait - d->unresolved;
     for (gw_account account = 0; account < GW_ACCOUNT_COUNT; account++)
         d->accounts[account] = e->ledger->mean.accounts[account];

@@ -1,6 +1,17 @@
 /* The parts that belong to one operation. */
 #include "analysis/model/model.h"
 
+static void find_partner(const gw_model *model, gw_part *part)
+{
+    part->partner = part->partner_rank = GW_NONE;
+    if (part->match == GW_NONE || !gw_operation_is_message(part->kind) ||
+        gw_match_size(model, (size_t)part->match) != 2)
+        return;
+    const int32_t *both = gw_match_parts(model, (size_t)part->match);
+    part->partner = both[&model->parts.items[both[0]] == part];
+    part->partner_rank = gw_interval_of(model, part->partner)->rank;
+}
+
 void gw_index_matches(gw_model *model)
 {
     GW_EACH (part, &model->parts)
@@ -16,6 +27,8 @@ void gw_index_matches(gw_model *model)
         if (part->match != GW_NONE)
             model->match_parts[--model->match_first[part->match]] =
                 (int32_t)(part - model->parts.items);
+    GW_EACH (part, &model->parts)
+        find_partner(model, part);
 }
 
 bool gw_parts_disagree(const gw_part *a, const gw_part *b)
@@ -40,18 +53,11 @@ const gw_part *gw_match_dissenter(const gw_model *model, size_t match)
 int32_t gw_first_disagreement(const gw_model *model)
 {
     const gw_part *first = NULL;
-    for (size_t match = 0; match < model->match_count; match++) {
-        const gw_part *odd = gw_match_dissenter(model, match);
-        first = odd && (!first || odd->arrival < first->arrival) ? odd : first;
-    }
+    GW_EACH (part, &model->parts)
+        if (part->match != GW_NONE && !gw_operation_is_message(part->kind) &&
+            (!first || part->arrival < first->arrival) &&
+            gw_parts_disagree(&model->parts.items[*gw_match_parts(model, (size_t)part->match)],
+                              part))
+            first = part;
     return first ? first->match : GW_NONE;
-}
-
-const gw_part *gw_message_partner(const gw_model *model, const gw_part *part)
-{
-    if (part->match == GW_NONE || !gw_operation_is_message(part->kind) ||
-        gw_match_size(model, (size_t)part->match) != 2)
-        return NULL;
-    const int32_t *both = gw_match_parts(model, (size_t)part->match);
-    return &model->parts.items[both[&model->parts.items[both[0]] == part]];
 }

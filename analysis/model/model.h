@@ -45,7 +45,8 @@ typedef struct {
         int32_t file;      /* in file I/O, its name */
     };
     int32_t protocol;
-    int32_t post; /* the task that posts it, if it does not block; or GW_NONE */
+    int32_t partner, partner_rank; /* the other end of a matched message, or GW_NONE */
+    int32_t post;                  /* the task that posts it, if it does not block; or GW_NONE */
     uint8_t kind;
     bool is_root : 1;
     bool left_early : 1; /* its interval ended before every part had arrived */
@@ -304,8 +305,11 @@ const gw_part *gw_match_dissenter(const gw_model *model, size_t match);
 /* matches.c: the earliest match that has such a part, or GW_NONE. */
 int32_t gw_first_disagreement(const gw_model *model);
 
-/* matches.c: the other part of a matched message, or NULL. */
-const gw_part *gw_message_partner(const gw_model *model, const gw_part *part);
+/* The other part of a matched message, or NULL. */
+static inline const gw_part *gw_message_partner(const gw_model *model, const gw_part *part)
+{
+    return part->partner == GW_NONE ? NULL : &model->parts.items[part->partner];
+}
 
 /* The stages that finish a model whose tasks have been read, in their order. */
 void gw_match_own_kernels(gw_model *model); /* own_kernels.c */

@@ -10,6 +10,18 @@ static int compare_arrivals(const void *left, const void *right, void *parts)
     return order ? order : gw_compare(a, b);
 }
 
+/* Most matches are messages, which are not worth a call of qsort_r(). */
+static void sort_by_arrival(const gw_model *model, int32_t *parts, size_t count)
+{
+    int32_t first = parts[0];
+    if (count > 2) {
+        qsort_r(parts, count, sizeof *parts, compare_arrivals, model->parts.items);
+    } else if (compare_arrivals(&parts[0], &parts[1], model->parts.items) > 0) {
+        parts[0] = parts[1];
+        parts[1] = first;
+    }
+}
+
 static void move_start(gw_model *model, gw_interval *interval, int64_t start)
 {
     gw_task *task = &model->tasks.items[interval->task];
@@ -138,7 +150,7 @@ void gw_find_waits(gw_model *model)
         size_t count = gw_match_size(model, match);
         if (count < 2)
             continue;
-        qsort_r(parts, count, sizeof *parts, compare_arrivals, model->parts.items);
+        sort_by_arrival(model, parts, count);
         const gw_part *first = &model->parts.items[*parts];
         find_blockers(model, parts, count,
                       gw_operation_is_message(first->kind) ||

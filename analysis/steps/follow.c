@@ -33,35 +33,42 @@ static const gw_interval *interval_at(const following *f, const gw_item *item)
     return gw_task_interval(f->model, &f->model->tasks.items[item->task]);
 }
 
-static uint64_t hash_of_kinds(const following *f, const gw_sequence *sequence)
+static uint64_t hash_of_kinds(const gw_sequence *sequence)
 {
     uint64_t hash = 0;
     GW_EACH (item, sequence)
-        if (interval_at(f, item))
-            hash = gw_hash_mix(hash, gw_first_part(f->model, interval_at(f, item))->kind);
+        hash = item->operation == GW_NONE ? hash : gw_hash_mix(hash, (uint64_t)item->operation);
     return gw_hash_mix(hash, sequence->count);
 }
 
-static void label_match(following *f, int32_t match, size_t step)
+static void tell(following *f, int32_t rank, size_t step)
 {
-    if (match == GW_NONE || f->labels[match])
+    hearsay *heard = &f->heard[rank];
+    if (heard->ready)
         return;
-    f->labels[match] = (int32_t)step + 1;
-    for (size_t i = 0; i < gw_match_size(f->model, (size_t)match); i++) {
-        int32_t rank = gw_interval_of(f->model, gw_match_parts(f->model, (size_t)match)[i])->rank;
-        hearsay *heard = &f->heard[rank];
-        heard->steps = heard->teller != f->tellers ? 1 : heard->steps + (step != heard->last_step);
-        heard->teller = f->tellers;
-        heard->last_step = step;
-        if (!heard->queued)
-            gw_push(&f->waiting.ranks, rank);
-        heard->queued = true;
-        if (!heard->ready &&
-            gw_ratio((int64_t)heard->steps, (int64_t)f->count) >= gw_policy.mostly) {
-            gw_push(&f->ready.ranks, rank);
-            heard->ready = true;
-        }
+    heard->steps = heard->teller != f->tellers ? 1 : heard->steps + (step != heard->last_step);
+    heard->teller = f->tellers;
+    heard->last_step = step;
+    if (!heard->queued)
+        gw_push(&f->waiting.ranks, rank);
+    heard->queued = true;
+    heard->ready = gw_ratio((int64_t)heard->steps, (int64_t)f->count) >= gw_policy.mostly;
+    if (heard->ready)
+        gw_push(&f->ready.ranks, rank);
+}
+
+static void label_match(following *f, const gw_part *part, size_t step)
+{
+    if (part->match == GW_NONE || f->labels[part->match])
+        return;
+    f->labels[part->match] = (int32_t)step + 1;
+    if (part->partner != GW_NONE) {
+        tell(f, part->partner_rank, step);
+        return;
     }
+    const int32_t *parts = gw_match_parts(f->model, (size_t)part->match);
+    for (size_t i = 0; i < gw_match_size(f->model, (size_t)part->match); i++)
+        tell(f, gw_interval_of(f->model, parts[i])->rank, step);
 }
 
 /* A cut may be -1, before the first item. */
@@ -80,7 +87,7 @@ static void apply(following *f, size_t rank, const gw_sequence *sequence, const 
         if (!interval)
             continue;
         GW_EACH_PART (part, f->model, interval)
-            label_match(f, part->match, step);
+            label_match(f, part, step);
         if (item->width > 0 && step < f->count && cuts[step] == item - sequence->items)
             f->closes[gw_first_part(f->model, interval)->match] = true;
     }
@@ -134,7 +141,7 @@ static void follow(following *f, size_t rank, bool has_labels)
     if (f->closings[rank])
         return;
     gw_sequence sequence = gw_list_sequence(f->model, rank, NULL, false);
-    uint64_t kinds = hash_of_kinds(f, &sequence);
+    uint64_t kinds = hash_of_kinds(&sequence);
     bool communicates = false;
     GW_EACH (item, &sequence)
         communicates |= item->is_traffic;
@@ -156,7 +163,7 @@ void gw_follow_cuts(const gw_model *model, size_t rank, const gw_sequence *seque
                    .labels = gw_allocate(model->match_count, sizeof *f.labels),
                    .closes = gw_allocate(model->match_count, sizeof *f.closes),
                    .heard = gw_allocate(model->ranks.count, sizeof *f.heard)};
-    gw_map_set(&f.twins, hash_of_kinds(&f, sequence), 0);
+    gw_map_set(&f.twins, hash_of_kinds(sequence), 0);
     gw_push(&f.cuts, cuts->items);
     apply(&f, rank, sequence, cuts->items);
     for (size_t stranger = 0;;) {

@@ -149,14 +149,41 @@ static markers list_markers(const gw_sequence *sequence)
     return all;
 }
 
-/* Jobs stop at the end of a step, so the last item that continues the pattern ends one. */
-static gw_numbers cut_after(const gw_sequence *sequence, const gw_numbers *at, bool just_before)
+/* A segment stops anywhere. Its steps end before their longest work, so that they follow on from
+ * those of the next segment. */
+static int64_t offset_of_longest_work(const gw_sequence *sequence, const gw_numbers *at)
+{
+    int64_t shortest = INT64_MAX, best = 0, most = 0;
+    for (size_t i = 1; i < at->count; i++)
+        shortest = gw_min(shortest, at->items[i] - at->items[i - 1]);
+    for (int64_t offset = 0; offset < shortest; offset++) {
+        int64_t work = 0;
+        for (size_t i = 0; i + 1 < at->count; i++)
+            work += sequence->items[at->items[i] + offset + 1].work;
+        best = work > most ? offset : best;
+        most = gw_max(most, work);
+    }
+    return best;
+}
+
+/* How far after its marker a step ends. Jobs stop at the end of a step, so the last item that
+ * continues the pattern ends one. */
+static int64_t find_offset(const gw_sequence *sequence, const gw_numbers *at)
 {
     const gw_item *items = sequence->items;
+    if (items[sequence->count - 1].goes_on)
+        return offset_of_longest_work(sequence, at);
     int64_t last = at->items[at->count - 1], before = at->items[at->count - 2], offset = 0;
     while (last + offset + 1 < (int64_t)sequence->count && before + offset + 1 < last &&
            items[last + offset + 1].kind == items[before + offset + 1].kind)
         offset++;
+    return offset;
+}
+
+static gw_numbers cut_after(const gw_sequence *sequence, const gw_numbers *at, bool just_before)
+{
+    const gw_item *items = sequence->items;
+    int64_t last = at->items[at->count - 1], offset = find_offset(sequence, at);
     gw_numbers cuts = {0};
     if (just_before && *at->items > 0)
         gw_push(&cuts, *at->items - 1);
@@ -167,7 +194,9 @@ static gw_numbers cut_after(const gw_sequence *sequence, const gw_numbers *at, b
         if (just_before || items[cut].window == items[at->items[i]].window)
             gw_push(&cuts, cut);
     }
-    gw_push(&cuts, last + offset);
+    if (!items[sequence->count - 1].goes_on ||
+        (!just_before && last + offset < (int64_t)sequence->count))
+        gw_push(&cuts, last + offset);
     return cuts;
 }
 

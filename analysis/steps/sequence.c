@@ -5,13 +5,13 @@
 static void describe_operation(const gw_model *model, const gw_interval *interval, gw_item *item)
 {
     const gw_part *part = gw_first_part(model, interval);
-    const gw_part *partner = gw_message_partner(model, part);
-    uint64_t with = partner ? (uint64_t)model->intervals.items[partner->interval].rank
+    uint64_t with = part->partner != GW_NONE             ? (uint64_t)part->partner_rank
                     : interval->library == GW_OWN_KERNEL ? (uint64_t)part->algorithm
                                                          : 0;
     bool message = gw_operation_is_message(part->kind);
     item->kind = gw_hash_mix((uint64_t)part->communicator << 8 | part->kind, with);
     item->is_traffic = gw_interval_is_traffic(model, interval);
+    item->operation = (int8_t)part->kind;
     item->wait = interval->wait;
     item->width =
         message || part->match == GW_NONE ? 0 : (int32_t)gw_match_size(model, (size_t)part->match);
@@ -22,10 +22,8 @@ static void describe_operation(const gw_model *model, const gw_interval *interva
 static bool is_shared(const gw_model *model, const gw_interval *interval)
 {
     bool shared = false;
-    GW_EACH_PART (part, model, interval) {
-        const gw_part *partner = gw_message_partner(model, part);
-        shared |= !partner || model->intervals.items[partner->interval].rank != interval->rank;
-    }
+    GW_EACH_PART (part, model, interval)
+        shared |= part->partner_rank != interval->rank;
     return interval->complete && shared;
 }
 
@@ -33,6 +31,7 @@ static gw_sequence list(const gw_model *model, const gw_rank *rank, const gw_str
                         bool any)
 {
     gw_sequence sequence = {0};
+    gw_reserve(&sequence, any ? rank->task_count : rank->interval_count);
     gw_item item = {0};
     GW_EACH_TASK (task, model, rank) {
         const gw_interval *interval = gw_task_interval(model, task);
@@ -46,6 +45,7 @@ static gw_sequence list(const gw_model *model, const gw_rank *rank, const gw_str
         item.issued = task->issued;
         item.window = pauses ? (int32_t)gw_stretches_find(pauses, task->issued) : 0;
         item.is_traffic = true;
+        item.operation = GW_NONE;
         item.kind = task->kind == GW_TASK_SYNC ? task->site : 0;
         if (interval)
             describe_operation(model, interval, &item);

@@ -8,10 +8,12 @@
 
 typedef struct {
     int32_t task;
-    int32_t window;  /* how many pauses in recording came before it */
-    int32_t width;   /* ranks in its collective; 0 for anything else */
-    bool is_traffic; /* not set-up or tear-down */
-    bool host_stops; /* the host waited for something since the item before */
+    int32_t window;   /* how many pauses in recording came before it */
+    int32_t width;    /* ranks in its collective; 0 for anything else */
+    int8_t operation; /* its kind, or GW_NONE */
+    bool is_traffic;  /* not set-up or tear-down */
+    bool host_stops;  /* the host waited for something since the item before */
+    bool goes_on;     /* it is the last of a segment, but not of the run */
     int64_t issued;
     int64_t work;    /* since the item before: compute, or without a GPU the host's own time */
     int64_t wait;    /* in it, for other ranks */

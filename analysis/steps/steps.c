@@ -315,6 +315,7 @@ gw_steps gw_find_steps(const gw_model *model, const gw_marks *marks)
                                       marks->pauses ? &marks->pauses[marks->rank] : NULL, true),
                      .has_gpu = gw_rank_has_gpu(&model->ranks.items[marks->rank])};
         if (c.sequence.count > 0) {
+            c.sequence.items[c.sequence.count - 1].goes_on = !gw_segment_is_last(model->segment);
             choose_cuts(&c);
             gw_follow_cuts(model, marks->rank, &c.sequence, &c.cuts, steps.closings);
         }

@@ -20,7 +20,7 @@ peak_kib() {
     simulate "${LONG[@]}" --steps 30000
     short=$(peak_kib "$BUILD/gpuwrap-report" --from 0 run.h5)
     env "${ONE_MACHINE_MPI[@]}" "$(mpiexec_of mpich)" -n 3 "$BUILD/gpuwrap-merge" --mpi -q -o team.h5 run </dev/null
-    h5diff run.h5 team.h5 /analysis
+    h5diff -q run.h5 team.h5 /analysis
 
     simulate "${LONG[@]}" --steps 90000
     holds '.verdict.ranks == [5] and (.verdict.speedup_if_removed | near($truth.speedup; 0.01))'

@@ -133,8 +133,8 @@ def check_segments(options, truth, report):
     for name, totals in totals_of(report).items():
         if totals != totals_of(whole)[name]:
             yield f"the totals of its {name} differ from those in one piece"
-    if abs(report["job"]["steady_ns"] / whole["job"]["steady_ns"] - 1) > 0.01:
-        yield f"it judges {report['job']['steady_ns']} ns, not {whole['job']['steady_ns']} ns"
+    if abs(report["job"]["steady_ns"] / truth["steady_ns"] - 1) > 0.01:
+        yield f"it judges {report['job']['steady_ns']} ns, not {truth['steady_ns']} ns"
     noisy = "--noise" in options
     yield from (check_nobody_is_named if noisy else check_verdict)(options, truth, report)
 

@@ -40,7 +40,6 @@ gw_status gw_tabulate(const gw_analysis *a)
         gw_tabulate_mpi,
         gw_tabulate_call_paths,
         gw_tabulate_heat,
-        gw_tabulate_segment,
         gw_tabulate_verdict,
     };
     /* clang-format on */

@@ -41,7 +41,7 @@ typedef struct {
 /* tables.c: those of the findings that the segment shows. */
 gw_status gw_tabulate_segment(const gw_analysis *a);
 
-/* tables.c: those and all others, from the segment that shows the verdict. */
+/* tables.c: after those, all others, from the segment that shows the verdict. */
 gw_status gw_tabulate(const gw_analysis *a);
 
 gw_status gw_tabulate_ranks(const gw_analysis *a);
