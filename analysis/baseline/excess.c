@@ -12,8 +12,9 @@ enum {
     BISECTIONS = 24,
 };
 
-/* A normal distribution's standard deviation, in median absolute deviations. */
-static const double DEVIATIONS = 1.4826;
+/* A normal distribution's standard deviation, in median absolute deviations, and in lower quartiles
+ * of the distances between its values. */
+static const double DEVIATIONS = 1.4826, QUARTILES = 2.2191;
 
 typedef enum {
     AT_OPERATIONS,
@@ -180,6 +181,18 @@ static void find_beyond(const comparison *c, table *t)
     }
 }
 
+/* Of two ranks only the difference shows, and if every second step is an event, so is its median
+ * deviation. The lower quartile of the distances between its values is still that of the jitter. */
+static int64_t deviation_of_two(const table *t, size_t peer)
+{
+    int64_t distances[BLOCK * BLOCK / 2] = {0};
+    size_t count = 0;
+    for (size_t a = peer; a < t->rows * t->peers; a += t->peers)
+        for (size_t b = peer; b < a; b += t->peers)
+            distances[count++] = llabs(t->beyond[a] - t->beyond[b]);
+    return count ? gw_scale(gw_select(distances, count, count / 4), QUARTILES / DEVIATIONS) : 0;
+}
+
 /* Replaces each excess by the rank's lasting one, except in a culprit's events. A GPU's jitter
  * grows with its work, so there the lasting excess is a factor; on the host it is a time. */
 static void keep_jitter(const comparison *c, table *t, gw_resource resource)
@@ -191,7 +204,7 @@ static void keep_jitter(const comparison *c, table *t, gw_resource resource)
         centres[peer] = gw_median(column, t->rows);
         for (size_t row = 0; row < t->rows; row++)
             column[row] = llabs(column[row] - centres[peer]);
-        t->scratch[peer] = gw_median(column, t->rows);
+        t->scratch[peer] = t->peers == 2 ? deviation_of_two(t, peer) : gw_median(column, t->rows);
     }
     double limit =
         gw_policy.spike * DEVIATIONS * (double)gw_select(t->scratch, t->peers, t->peers / 2);

@@ -13,6 +13,7 @@ typedef struct {
     int32_t partners[2];  /* of its messages */
     size_t partner_count; /* 3 stands for more */
     int64_t operations, as_hub, symmetric;
+    int64_t exchanges; /* messages that end together with one in the other direction */
     bool sends_first, nccl_messages;
 } place;
 
@@ -97,6 +98,7 @@ static void add_part(survey *s, const gw_interval *interval, const gw_part *part
         /* Epochs and partitions serve exchanges that are fixed beforehand, not a master's orders.
          */
         own->symmetric += part->kind != GW_OP_SEND && part->kind != GW_OP_RECV;
+        own->exchanges += part->kind != gw_first_part(s->model, interval)->kind;
     } else if (!gw_operation_is_message(part->kind)) {
         size_t width = gw_match_size(s->model, (size_t)part->match);
         own->collectives |= UINT64_C(1)
@@ -107,7 +109,8 @@ static void add_part(survey *s, const gw_interval *interval, const gw_part *part
 }
 
 /* Nearly all of the others' operations are with it. Of two or three ranks that holds for any that
- * exchange messages, so there a collective among equals speaks against it. */
+ * exchange messages, so there a collective among equals speaks against it, as does sending and
+ * receiving at once. */
 static int32_t find_master(const survey *s, const gw_ledger *ledger, const gw_numbers *ranks)
 {
     int64_t operations = 0, least = *ranks->items;
@@ -119,11 +122,15 @@ static int32_t find_master(const survey *s, const gw_ledger *ledger, const gw_nu
     }
     int64_t usual = gw_select(work.items, work.count, work.count / 2);
     free(work.items);
+    bool all_exchange = true;
+    GW_EACH (rank, ranks)
+        all_exchange &= gw_ratio(2 * s->places[*rank].exchanges, s->places[*rank].operations) >=
+                        gw_policy.mostly;
     const place *hub = &s->places[least];
     bool is_master =
         gw_ratio(ledger->ranks[least].own, usual) < gw_policy.idle_master &&
         gw_ratio(hub->as_hub, operations - hub->operations) >= gw_policy.nearly_always &&
-        (ranks->count > 3 || hub->symmetric == 0);
+        (ranks->count > 3 || (hub->symmetric == 0 && !all_exchange));
     return is_master ? (int32_t)least : GW_NONE;
 }
 

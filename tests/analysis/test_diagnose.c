@@ -97,6 +97,15 @@ TEST(a_slow_gpu_gains_its_excess_removed)
     assert_int_equal(expect_cause(0, GW_ON_KERNELS, GW_REMOVE)->reason, GW_REASON_THROTTLED);
 }
 
+TEST(one_of_two_ranks_that_is_late_in_every_second_step_gains_all_of_that)
+{
+    sketch_begin(2, ON_GPUS);
+    for (int step = 0; step <= 32; step++)
+        sketch_steps(1, (int[]){10, step % 2 ? 10 : 50});
+    diagnose((details){0});
+    assert_near(found.culprits.if_removed.speedup, 62.0 / 22, 0.002);
+}
+
 TEST(more_work_gains_its_excess_shared)
 {
     job(NO_PAUSES, ONE_SLOW, (details){.more_blocks[2] = 40});

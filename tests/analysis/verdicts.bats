@@ -80,3 +80,8 @@ load simulated
     run -2 report --collective-kernels '(' run.h5
     run -2 report --collective-kernels no_such_kernel run.h5
 }
+
+@test "of two ranks that only exchange messages, the quicker one is no master" {
+    simulate --pattern halo --ranks 2 --reduce-every 1000 --steps 60 --fault host-asleep --delay 60ms
+    holds '.verdict.ranks == [1] and (.verdict.speedup | near($truth.speedup; 0.02))'
+}
