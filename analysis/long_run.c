@@ -1,9 +1,15 @@
 #include "analysis/long_run.h"
 
+#include <malloc.h>
+
 #include "analysis/summary/conclusion.h"
 #include "analysis/summary/survey.h"
 #include "base/parallel.h"
 #include "team/team.h"
+
+enum {
+    LARGEST_IN_THE_HEAP = 32 << 20 /* all that glibc allows */
+};
 
 typedef struct {
     const gw_subject *subject;
@@ -181,6 +187,10 @@ gw_status gw_analyse_long_run(const gw_subject *subject)
                     gw_make_bins(gw_analysed(&subject->input), subject->segments.busy,
                                  subject->input.ranks.count, NULL),
                     .summary = gw_summary_empty()};
+    /* Each segment takes over the memory of the one before, which the kernel need not clear anew.
+     */
+    mallopt(M_MMAP_THRESHOLD, LARGEST_IN_THE_HEAP);
+    mallopt(M_TOP_PAD, 2 * LARGEST_IN_THE_HEAP);
     gw_status status = survey(&run);
     if (status == GW_OK)
         status = plan_replays(&run);

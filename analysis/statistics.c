@@ -1,6 +1,13 @@
 #include "analysis/statistics.h"
 
+#include <string.h>
+
 #include "base/search.h"
+
+enum {
+    LARGEST_ITEM = 128,
+    MOVES_FOR_AN_ITEM = 4,
+};
 
 static int compare_numbers(const void *a, const void *b)
 {
@@ -23,15 +30,27 @@ int64_t gw_quantile(const int64_t *sorted, size_t count, double fraction)
     return sorted[below] + gw_scale(sorted[below + 1] - sorted[below], place - (double)below);
 }
 
+/* Insertion, for as long as that moves no more than a few items for each one. */
 void gw_sort_mostly_sorted(void *items, size_t count, size_t size,
                            int (*compare)(const void *, const void *))
 {
-    size_t sorted = 1;
-    while (sorted < count &&
-           compare((char *)items + (sorted - 1) * size, (char *)items + sorted * size) <= 0)
-        sorted++;
-    if (sorted < count)
-        qsort(items, count, size, compare);
+    char *all = items, held[LARGEST_ITEM];
+    size_t moved = 0;
+    for (size_t next = 1; next < count; next++) {
+        size_t at = next;
+        while (at > 0 && compare(all + (at - 1) * size, all + next * size) > 0)
+            at--;
+        if (at == next)
+            continue;
+        moved += next - at;
+        if (size > sizeof held || moved > MOVES_FOR_AN_ITEM * (next + LARGEST_ITEM)) {
+            qsort(items, count, size, compare);
+            return;
+        }
+        memcpy(held, all + next * size, size);
+        memmove(all + (at + 1) * size, all + at * size, (next - at) * size);
+        memcpy(all + at * size, held, size);
+    }
 }
 
 int64_t gw_median(int64_t *values, size_t count)

@@ -15,7 +15,7 @@ void gw_sort_numbers(int64_t *values, size_t count);
 /* Of sorted values, interpolated; GW_NULL if there are none. */
 int64_t gw_quantile(const int64_t *sorted, size_t count, double fraction);
 
-/* gw_sort(), at the cost of one pass where the items are in order already. */
+/* gw_sort(), at the cost of one pass where the items are nearly in order. */
 void gw_sort_mostly_sorted(void *items, size_t count, size_t size,
                            int (*compare)(const void *, const void *));
 

@@ -168,6 +168,14 @@ const void *gw_cursor_next(gw_cursor *cursor)
     return row;
 }
 
+int64_t gw_cursor_rows_left(const gw_cursor *cursor)
+{
+    int64_t rows = cursor->end - gw_cursor_row(cursor) - 1;
+    for (size_t i = cursor->next_range; i < cursor->ranges.count; i++)
+        rows += cursor->ranges.items[i].count;
+    return rows;
+}
+
 gw_status gw_cursor_close(gw_cursor *cursor)
 {
     if (cursor->chunk >= 0)

@@ -100,6 +100,9 @@ const void *gw_cursor_next(gw_cursor *cursor);
 /* The number, in its table, of the row that came last. */
 int64_t gw_cursor_row(const gw_cursor *cursor);
 
+/* How many rows it may still give. */
+int64_t gw_cursor_rows_left(const gw_cursor *cursor);
+
 /* Says whether every read succeeded. */
 gw_status gw_cursor_close(gw_cursor *cursor);
 

@@ -84,6 +84,7 @@ static gw_account account_of_lag(const gw_task *task, bool after_sync)
 static void add_tasks(claims *c)
 {
     bool after_sync = false;
+    gw_reserve(&c->layers[ON_HOST], (size_t)c->rank->task_count * 3);
     GW_EACH_TASK (task, c->model, c->rank) {
         c->task = (int32_t)(task - c->model->tasks.items);
         add_host_time(c, task, after_sync);
@@ -150,6 +151,7 @@ static void claim_layer(claims *c, layer from)
     spans *claiming = &c->layers[from], left = {0};
     if (claiming->count == 0)
         return;
+    gw_reserve(&left, c->unclaimed.count);
     gw_sort_mostly_sorted(claiming->items, claiming->count, sizeof(span), compare_starts);
     const span *claim = claiming->items, *last = claiming->items + claiming->count;
     GW_EACH (gap, &c->unclaimed) {

@@ -14,6 +14,7 @@ typedef struct {
     gw_numbers last_launch;       /* for each lane, or GW_NULL */
     size_t loop;                  /* the first polling loop that is not over */
     bool in_loop;
+    size_t carriers, next_carrier[2]; /* the intervals from /operations; the next of each library */
     gw_cover compute;
     gw_totals in_margins;
     GW_VEC(int32_t) running; /* intervals whose end the pass has not reached */
@@ -110,14 +111,24 @@ static void end_intervals(pass *p, int64_t until)
     p->running.count = kept;
 }
 
+/* The interval that /operations has for a kernel or call, or GW_NULL. */
+static int64_t find_carrier(pass *p, const gw_activity *activity)
+{
+    gw_library library = activity->doing == GW_DOING_MPI ? GW_LIBRARY_MPI : GW_LIBRARY_NCCL;
+    const gw_interval *all = p->reading->intervals.items;
+    size_t *next = &p->next_carrier[library];
+    while (*next < p->carriers && (all[*next].library != library || all[*next].row < activity->row))
+        ++*next;
+    return *next < p->carriers && all[*next].row == activity->row ? (int64_t)*next : GW_NULL;
+}
+
 /* The interval that an activity is, or GW_NONE. It also settles what the activity does. */
 static int32_t find_interval(pass *p, gw_activity *activity)
 {
     gw_reading *reading = p->reading;
     if (activity->doing == GW_DOING_COPY)
         return GW_NONE;
-    int64_t found = gw_map_get(&reading->carriers,
-                               gw_carrier_key(activity->doing == GW_DOING_MPI, activity->row));
+    int64_t found = find_carrier(p, activity);
     if (activity->doing == GW_DOING_MPI)
         return (int32_t)gw_known_or(found, GW_NONE);
     int64_t kind = gw_map_get(reading->collective_kernels, (uint64_t)activity->name);
@@ -212,7 +223,10 @@ static void add_orphans(pass *p)
 gw_status gw_read_events(gw_reading *reading)
 {
 #define WITH(field) GW_WITH(gw_cuda_call_row, field)
-    pass p = {.reading = reading, .builder = gw_tasks_begin(reading), .compute = GW_EMPTY_COVER};
+    pass p = {.reading = reading,
+              .builder = gw_tasks_begin(reading),
+              .carriers = reading->intervals.count,
+              .compute = GW_EMPTY_COVER};
     gw_status status = gw_dependencies_read(reading, &p.dependencies);
     gw_shared_host host = {reading, .builder = p.builder};
     p.host = gw_input_gpu(reading->input, reading->index) ? &host : NULL;

@@ -82,13 +82,9 @@ static gw_status read_rank(void *context, size_t rank)
     gw_reading *reading = (gw_reading *)context + rank;
     bool read = gw_read_operations(reading) == GW_OK && find_origin(reading) == GW_OK &&
                 read_heartbeats(reading) == GW_OK && gw_read_events(reading) == GW_OK;
-    gw_map_free(&reading->carriers);
     free(reading->loops.items);
     return read ? GW_OK : GW_FAILED;
 }
-
-#define RESERVE(vector, room) \
-    ((vector)->items = gw_allocate((vector)->capacity = (room) + 1, sizeof *(vector)->items))
 
 /* Numbers the run file's matches from 0. Neighbours stay so, which spares most look-ups and keeps
  * the replays' memory in order; a number may go unused. */
@@ -153,10 +149,10 @@ static gw_status join_ranks(gw_model *model, gw_reading *readings, gw_status sta
     if (status == GW_OK && (parts > GW_MAX_OPERATIONS || tasks > (size_t)GW_MAX_OPERATIONS * 2))
         status = too_large();
     if (status == GW_OK) {
-        RESERVE(&model->tasks, tasks);
-        RESERVE(&model->intervals, intervals);
-        RESERVE(&model->parts, parts);
-        RESERVE(&model->edges, 0);
+        gw_reserve(&model->tasks, tasks);
+        gw_reserve(&model->intervals, intervals);
+        gw_reserve(&model->parts, parts);
+        gw_reserve(&model->edges, 0);
     }
     gw_map pages = {0};
     for (gw_reading *reading = readings; reading < readings + model->ranks.count; reading++) {
@@ -169,8 +165,9 @@ static gw_status join_ranks(gw_model *model, gw_reading *readings, gw_status sta
         free(reading->edges.items);
         free(reading->intervals.items);
         free(reading->parts.items);
-        /* The heap would keep what the ranks free, while the model takes as much again. */
-        if ((size_t)(reading - readings + 1) % (model->ranks.count / TRIMS + 1) == 0)
+        /* The heap would keep what the ranks free, while a large model takes as much again. */
+        if ((int64_t)tasks > 2 * gw_policy.small_segment &&
+            (size_t)(reading - readings + 1) % (model->ranks.count / TRIMS + 1) == 0)
             malloc_trim(0);
     }
     gw_map_free(&pages);

@@ -12,10 +12,9 @@ static int32_t index_or_none(int64_t index, size_t count)
     return index >= 0 && (uint64_t)index < count ? (int32_t)index : GW_NONE;
 }
 
-static carried_part describe(const gw_input *input, const gw_operation_row *row)
+static carried_part describe(const gw_input *input, const gw_operation_row *row, size_t texts)
 {
-    size_t texts = gw_run_text_count(input->run);
-    bool known_kind = gw_enum_name(&gw_operation_kind_enum, row->kind) != NULL;
+    bool known_kind = (uint64_t)row->kind < gw_operation_kind_enum.count;
     bool posted_before = row->library == GW_LIBRARY_MPI && row->start != GW_NULL &&
                          row->start < row->interval_start && row->start >= input->from;
     return (carried_part){
@@ -115,37 +114,47 @@ gw_event_in_flight gw_add_meeting(gw_reading *reading, gw_meeting meeting)
         .selected = gw_input_selects(reading->input, reading->index, meeting.start)};
 }
 
+/* `most` is the main thread's count of operations, and `others` has those of the rest. */
+static void count_for_thread(gw_reading *reading, int64_t thread, int64_t *most, gw_map *others)
+{
+    if (thread == reading->main_thread) {
+        ++*most;
+    } else if (gw_add_to_sum(others, (uint64_t)thread, 1) > *most) {
+        gw_map_set(others, (uint64_t)reading->main_thread, (*most)++);
+        reading->main_thread = thread;
+    }
+}
+
 gw_status gw_read_operations(gw_reading *reading)
 {
 #define WITH(field) GW_WITH(gw_operation_row, field)
     uint64_t unused = WITH(rank) | WITH(process) | WITH(posted) | WITH(tag) | WITH(ordinal) |
                       WITH(round) | WITH(datatype) | WITH(correlation) | WITH(graph_node) |
-                      WITH(stream) | WITH(basis);
+                      WITH(stream) | WITH(basis) | WITH(path);
     const gw_input *input = reading->input;
     GW_VEC(carried_part) parts = {0};
     gw_map threads = {0};
     int64_t most = 0;
     gw_cursor *cursor = gw_input_cursor(input, GW_OPERATIONS, reading->index, ~unused);
+    size_t texts = gw_run_text_count(input->run);
+    gw_reserve(&parts, gw_cursor_rows_left(cursor));
     for (const gw_operation_row *row; (row = gw_cursor_next(cursor));) {
         if (row->interval == GW_NULL || !gw_input_includes(input, row->interval_start, row->end))
             continue;
-        carried_part carried = describe(input, row);
+        carried_part carried = describe(input, row, texts);
         carried.part.interval = (int32_t)parts.count; /* until grouped: keeps the sort stable */
         gw_push(&parts, carried);
-        if (row->library == GW_LIBRARY_MPI &&
-            gw_add_to_sum(&threads, (uint64_t)row->thread, 1) > most) {
-            most++;
-            reading->main_thread = row->thread;
-        }
+        if (row->library == GW_LIBRARY_MPI)
+            count_for_thread(reading, row->thread, &most, &threads);
     }
+    gw_reserve(&reading->intervals, parts.count);
+    gw_reserve(&reading->parts, parts.count);
+    gw_reserve(&reading->matches, parts.count);
+    gw_reserve(&reading->tasks, parts.count * 2);
     gw_sort_mostly_sorted(parts.items, parts.count, sizeof *parts.items, compare_carried);
     GW_EACH (carried, &parts) {
         bool is_first = carried == parts.items || carried->row != carried[-1].row ||
                         carried->library != carried[-1].library;
-        if (is_first)
-            gw_map_set(&reading->carriers,
-                       gw_carrier_key(carried->library == GW_LIBRARY_MPI, carried->row),
-                       (int64_t)reading->intervals.count);
         if (is_first && carried->thread == reading->main_thread && carried->polled >= input->from &&
             carried->polled < carried->start)
             gw_push(&reading->loops, {(int32_t)reading->intervals.count, carried->polled});

@@ -18,20 +18,14 @@ typedef struct {
     const gw_map *collective_kernels; /* by name: the kind of operation */
     const gw_numbers *breaks;         /* sorted times of issue that no task of work may span */
     GW_VEC(gw_task) tasks;
-    GW_VEC(int32_t) edges; /* the recorded ones */
-    GW_VEC(gw_interval) intervals;
+    GW_VEC(int32_t) edges;         /* the recorded ones */
+    GW_VEC(gw_interval) intervals; /* each library's in the order of their rows */
     GW_VEC(gw_part) parts;
     gw_numbers matches;            /* for each part: as in the run file, or GW_NULL */
-    gw_map carriers;               /* the interval of each kernel and MPI call that has one */
     GW_VEC(gw_polling_loop) loops; /* in order */
     int64_t main_thread;           /* the one that completes the most MPI operations */
     gw_map lanes;                  /* their numbers */
 } gw_reading;
-
-static inline uint64_t gw_carrier_key(bool is_mpi, int64_t row)
-{
-    return (uint64_t)row * 2 + is_mpi;
-}
 
 static inline int32_t gw_number_lane(gw_reading *reading, gw_lane lane)
 {

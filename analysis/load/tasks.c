@@ -44,10 +44,16 @@ gw_task_builder *gw_tasks_begin(gw_reading *reading)
 {
     gw_task_builder *builder = gw_allocate(1, sizeof *builder);
     *builder = (gw_task_builder){reading, .now = GW_NULL, .active_until = reading->rank->origin};
-    GW_EACH (part, &reading->parts)
-        if (part->arrival < reading->intervals.items[part->interval].start)
-            gw_push(&builder->posts, (int32_t)(part - reading->parts.items));
-    if (builder->posts.count)
+    bool in_order = true;
+    int64_t last = GW_NULL;
+    GW_EACH (part, &reading->parts) {
+        if (part->arrival >= reading->intervals.items[part->interval].start)
+            continue;
+        gw_push(&builder->posts, (int32_t)(part - reading->parts.items));
+        in_order &= part->arrival >= last;
+        last = part->arrival;
+    }
+    if (!in_order)
         qsort_r(builder->posts.items, builder->posts.count, sizeof(int32_t), compare_arrivals,
                 reading->parts.items);
     return builder;
