@@ -82,6 +82,7 @@ static gw_status survey(long_run *run)
             gw_summary_absorb(&run->summary, &b.summaries[i]);
     }
     free(b.summaries);
+    malloc_trim(0); /* what the other threads have kept */
     return add_up(run, status);
 }
 
