@@ -224,6 +224,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slow_gpu_gains_its_excess_removed),
+        cmocka_unit_test(one_of_two_ranks_that_is_late_in_every_second_step_gains_all_of_that),
         cmocka_unit_test(more_work_gains_its_excess_shared),
         cmocka_unit_test(two_causes_on_one_rank_are_both_given),
         cmocka_unit_test(with_half_or_most_ranks_slow_the_quick_ones_are_the_reference),
