@@ -32,6 +32,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/diagnose/missing_overlap.c \
 	analysis/diagnose/odd_settings.c \
 	analysis/diagnose/port_faults.c analysis/diagnose/port_faults.h \
+	analysis/diagnose/port_suspect.c analysis/diagnose/port_suspect.h \
 	analysis/diagnose/ports.c \
 	analysis/diagnose/rotating.c \
 	analysis/diagnose/rotating_cause.c \

@@ -23,7 +23,7 @@ typedef GW_VEC(gw_transfer) gw_transfers;
 /* In order of start. */
 gw_transfers gw_list_transfers(const gw_model *model, const gw_steps *steps);
 
-/* Some ports, by where they are. Start one as {model}. */
+/* Some ports, by where they are. Start one with only its model. */
 typedef struct {
     const gw_model *model;
     GW_VEC(const gw_port_use *) ports;

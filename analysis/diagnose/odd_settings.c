@@ -91,7 +91,7 @@ void gw_detect_odd_settings(const gw_evidence *e, gw_diagnosis *d)
         else
             mark_hosts(e, d, found, sides);
         gw_finding finding = {GW_FOUND_SETTING,  found->gain,      found->worst,
-                              found->worst_task, found->operation, .setting = {found->kind}};
+                              found->worst_task, found->operation, .setting.explains = found->kind};
         gw_odd_setting odd;
         GW_EACH (difference, &e->differences)
             if (coincides(e, difference, sides, &odd) &&

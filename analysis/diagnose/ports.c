@@ -3,31 +3,14 @@
  * elsewhere. Where there are none, a port's rate may still tell what they would take. */
 #include "analysis/diagnose/crossings.h"
 #include "analysis/diagnose/detectors.h"
-#include "analysis/diagnose/port_faults.h"
-#include "base/units.h"
+#include "analysis/diagnose/port_suspect.h"
 
 #define ANY_PORT (-1)
 
 typedef struct {
-    int64_t time, usual;
-} comparison;
-
-typedef struct {
-    gw_port_fault fault;
-    double least_bytes, most_bytes; /* that the job can have moved through the port's host or GPU */
-    gw_cover busy;                  /* with large transfers */
-    int64_t crossing_time, uncompared_time;
-    comparison all, *in_period;
-    bool touches_job, is_at_fault;
-    double factor; /* of large transfers without the fault, to go by rates; or NaN */
-    int64_t top_loss;
-    gw_port_effect effect;
-} suspect;
-
-typedef struct {
     const gw_evidence *e;
     const gw_transfers *transfers;
-    suspect *suspects;
+    gw_suspect_port *suspects;
     gw_crossings crossings;
     gw_map sums, counts; /* of the transfers that met no fault, by port and shape */
 } search;
@@ -39,7 +22,7 @@ static size_t first_period(const gw_port_fault *fault, const gw_transfer *transf
         transfer->time.start);
 }
 
-static bool meets(const suspect *s, const gw_transfer *transfer)
+static bool meets(const gw_suspect_port *s, const gw_transfer *transfer)
 {
     size_t period = first_period(&s->fault, transfer);
     return s->touches_job && period < s->fault.period_count &&
@@ -49,7 +32,7 @@ static bool meets(const suspect *s, const gw_transfer *transfer)
 static void weigh_traffic(search *s, const gw_transfer *transfer)
 {
     for (size_t i = 0; i < s->crossings.crossed.count; i++) {
-        suspect *port = &s->suspects[s->crossings.crossed.items[i]];
+        gw_suspect_port *port = &s->suspects[s->crossings.crossed.items[i]];
         port->least_bytes += (double)gw_max(0, transfer->part->bytes);
         /* No collective makes a rank send more than twice its size. */
         port->most_bytes += 2 * (double)transfer->size * (double)s->crossings.members.items[i];
@@ -85,15 +68,15 @@ static int64_t usual_time(const search *s, int64_t port, const gw_transfer *tran
     return count < gw_policy.fewest_samples ? GW_NULL : gw_map_get(&s->sums, key) / count;
 }
 
-static void add_to(comparison *sum, int64_t time, int64_t usual)
+static void add_to(gw_like_times *sum, int64_t time, int64_t usual)
 {
-    *sum = (comparison){sum->time + time, sum->usual + usual};
+    *sum = (gw_like_times){sum->time + time, sum->usual + usual};
 }
 
 static void compare(search *s, const gw_transfer *transfer)
 {
     GW_EACH (index, &s->crossings.crossed) {
-        suspect *port = &s->suspects[*index];
+        gw_suspect_port *port = &s->suspects[*index];
         if (!meets(port, transfer))
             continue;
         int64_t usual = usual_time(s, *index, transfer);
@@ -106,74 +89,10 @@ static void compare(search *s, const gw_transfer *transfer)
     }
 }
 
-static bool is_slow(comparison of)
-{
-    return gw_ratio(of.time, of.usual) >= gw_policy.slow_transfer;
-}
-
-/* One slow operation, however long, among many harmless errors is a coincidence. */
-static bool is_slow_in_most_periods(const suspect *port)
-{
-    int64_t lead = 0;
-    for (size_t i = 0; i < port->fault.period_count; i++)
-        if (port->in_period[i].usual > 0)
-            lead += is_slow(port->in_period[i]) ? 1 : -1;
-    return lead >= 0;
-}
-
-/* The share of the large transfers' time that the job's bytes through the port need at a rate. */
-static double wire_share(const suspect *port, int64_t rate)
-{
-    const gw_port_use *use = port->fault.port;
-    int64_t counted = gw_max(use->sent, use->received);
-    if (counted == GW_NULL || rate <= 0 || port->busy.total == 0)
-        return NAN;
-    return fmin((double)counted, port->most_bytes) * 8 / (double)rate * GW_SECOND /
-           (double)port->busy.total;
-}
-
-static void judge_by_rate(const gw_diagnosis *d, gw_finding_kind kind, suspect *port)
-{
-    const gw_port_use *use = port->fault.port;
-    double wire = wire_share(port, use->least_rate);
-    if (kind == GW_FOUND_SOCKETS) {
-        port->factor = wire_share(port, port->fault.idle->best_rate);
-        port->is_at_fault = port->factor * gw_policy.slow_transfer <= 1;
-    } else if (kind == GW_FOUND_SLOW_PORT && use->least_rate > 0) {
-        port->factor = 1 - fmin(wire, 1) * (1 - gw_ratio(use->least_rate, gw_port_usual_rate(use)));
-        port->is_at_fault = wire >= gw_policy.busy_port;
-    } else {
-        /* Nothing tells the cost of a fault that never lets up. It is worth a look where large
-         * transfers hold the job back, unless they reach the port's rate in spite of it. */
-        port->is_at_fault =
-            d->free_transfers.speedup >= gw_policy.overhead_matters &&
-            gw_ratio(port->uncompared_time, port->crossing_time) >= gw_policy.mostly &&
-            port->busy.total * 2 >= port->crossing_time && !(wire >= gw_policy.busy_port);
-    }
-}
-
-static void judge(const gw_diagnosis *d, gw_finding_kind kind, suspect *port)
-{
-    bool is_compared = port->all.time >= port->uncompared_time;
-    port->factor = NAN;
-    if (is_compared)
-        port->is_at_fault =
-            is_slow(port->all) && (kind != GW_FOUND_PORT_ERRORS || is_slow_in_most_periods(port));
-    else
-        judge_by_rate(d, kind, port);
-    port->effect =
-        (gw_port_effect){kind, gw_port_figures(port->fault.port),
-                         .basis = is_compared           ? GW_BY_LIKE_OPERATIONS
-                                  : isnan(port->factor) ? GW_BY_NOTHING
-                                                        : GW_BY_RATE,
-                         .idle_name = port->fault.idle ? port->fault.idle->name : GW_NULL,
-                         .idle_rate = port->fault.idle ? port->fault.idle->best_rate : GW_NULL};
-}
-
 /* Adds the transfer to the port's effect, and returns what it would take without the fault. */
 static int64_t charge(const search *s, int64_t index, const gw_transfer *transfer)
 {
-    suspect *port = &s->suspects[index];
+    gw_suspect_port *port = &s->suspects[index];
     gw_port_effect *effect = &port->effect;
     int64_t usual = transfer->transfer;
     if (effect->basis == GW_BY_LIKE_OPERATIONS)
@@ -215,7 +134,7 @@ static void conclude(search *s, gw_diagnosis *d, gw_finding_kind kind, size_t co
 {
     gw_savings savings = note_savings(s);
     gw_finding finding = {kind, .gain = GW_UNKNOWN_GAIN};
-    for (const suspect *port = s->suspects; port < s->suspects + count; port++) {
+    for (const gw_suspect_port *port = s->suspects; port < s->suspects + count; port++) {
         if (!port->effect.operation)
             continue;
         gw_push(&d->port_effects, port->effect);
@@ -244,17 +163,17 @@ static void examine(search *s, gw_diagnosis *d, gw_finding_kind kind, const gw_p
     s->suspects = gw_allocate(faults->count, sizeof *s->suspects);
     GW_EACH (fault, faults) {
         s->suspects[fault - faults->items] =
-            (suspect){*fault, .busy = GW_EMPTY_COVER,
-                      .in_period = gw_allocate(fault->period_count, sizeof(comparison))};
+            (gw_suspect_port){*fault, .busy = GW_EMPTY_COVER,
+                              .in_period = gw_allocate(fault->period_count, sizeof(gw_like_times))};
         gw_crossings_add(&s->crossings, fault->port);
     }
     each_transfer(s, weigh_traffic);
-    for (suspect *port = s->suspects; port < s->suspects + faults->count; port++)
+    for (gw_suspect_port *port = s->suspects; port < s->suspects + faults->count; port++)
         port->touches_job = gw_port_fault_touches_job(&port->fault, port->least_bytes);
     each_transfer(s, gather_references);
     each_transfer(s, compare);
-    for (suspect *port = s->suspects; port < s->suspects + faults->count; port++) {
-        judge(d, kind, port);
+    for (gw_suspect_port *port = s->suspects; port < s->suspects + faults->count; port++) {
+        gw_judge_port(d, kind, port);
         free(port->in_period);
     }
     conclude(s, d, kind, faults->count);
@@ -272,7 +191,7 @@ void gw_detect_faulty_ports(const gw_evidence *e, gw_diagnosis *d)
         if (faults.count && !transfers.items)
             transfers = gw_list_transfers(e->model, e->steps);
         if (faults.count)
-            examine(&(search){e, &transfers, .crossings = {e->model}}, d, kind, &faults);
+            examine(&(search){e, &transfers, .crossings.model = e->model}, d, kind, &faults);
         free(faults.items);
     }
     free(transfers.items);

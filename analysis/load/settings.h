@@ -6,7 +6,7 @@
 #include "analysis/model/settings.h"
 
 /* Free them also after a failure. */
-gw_status gw_load_differences(const gw_input *input, gw_differences *differences);
-void gw_differences_free(gw_differences *differences);
+gw_status gw_load_differences(const gw_input *input, gw_differences *all);
+void gw_differences_free(gw_differences *all);
 
 #endif
