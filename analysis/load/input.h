@@ -62,6 +62,12 @@ static inline const gw_device_row *gw_input_gpu(const gw_input *input, size_t ra
     return input->shares ? input->shares[rank].gpu : NULL;
 }
 
+/* Whether an earlier rank has the same number. */
+static inline bool gw_input_repeats_number(const gw_input *input, size_t rank)
+{
+    return input->shares && input->shares[rank].first != (int32_t)rank;
+}
+
 /* That GPU's number on its host, or GW_NULL. */
 static inline int64_t gw_input_gpu_number(const gw_input *input, size_t rank)
 {

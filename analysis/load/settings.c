@@ -21,12 +21,10 @@ static gw_difference start_difference(const gw_input *input, const char *name)
     return new;
 }
 
-static void set_value(const gw_input *input, gw_difference *of, int64_t rank_number,
-                      int64_t process, int64_t value)
+static void set_value(const gw_input *input, gw_difference *of, size_t rank, int64_t process,
+                      int64_t value)
 {
-    int32_t rank = gw_input_find_rank(input, rank_number);
-    if (rank != GW_NONE && input->ranks.items[rank].process == process &&
-        gw_input_text(input, value))
+    if (input->ranks.items[rank].process == process && gw_input_text(input, value))
         of->values[rank] = value;
 }
 
@@ -58,12 +56,16 @@ gw_status gw_load_differences(const gw_input *input, gw_differences *all)
         size_t at = gw_map_number(&places, (uint64_t)row->name);
         if (at >= all->count)
             gw_push(all, start_difference(input, name));
-        set_value(input, &all->items[at], row->rank, row->process, row->value);
+        for (size_t rank = (size_t)gw_input_find_rank(input, row->rank);
+             rank < input->ranks.count && gw_input_number(input, rank) == row->rank; rank++)
+            set_value(input, &all->items[at], rank, row->process, row->value);
     }
     gw_map_free(&places);
     gw_difference models = start_difference(input, "GPU model");
     GW_EACH (device, &input->devices)
-        set_value(input, &models, device->rank, device->process, device->name);
+        if (gw_input_find_gpu(input, device) != GW_NONE)
+            set_value(input, &models, (size_t)gw_input_find_gpu(input, device), device->process,
+                      device->name);
     gw_push(all, models);
     drop_agreed(input, all);
     return gw_cursor_close(cursor);

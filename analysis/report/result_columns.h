@@ -67,7 +67,8 @@
     X(start, INTEGER, "stamp", "when that began") \
     X(rank, INTEGER, "", "the latest rank in it, which may be so by chance") \
     X(cause, TEXT, "", "kernel, copy or host") \
-    X(time_ns, INTEGER, "ns", "its own time beyond its peers'")
+    X(time_ns, INTEGER, "ns", "its own time beyond its peers'") \
+    X(gpu, INTEGER, "", "as in ranks")
 
 #define GW_WAITING_RESULT(X) \
     X(total_ns, INTEGER, "ns", "all ranks' wait: the sum of the other four") \
@@ -153,7 +154,8 @@
 #define GW_ABSENT_RESULT(X) \
     X(rank, INTEGER, "", "rank in the job") \
     X(culprit, BOOLEAN, "", "it is a cause of the hang, and not just held up elsewhere") \
-    X(doing, TEXT, "", "what it was last doing")
+    X(doing, TEXT, "", "what it was last doing") \
+    X(gpu, INTEGER, "", "as in ranks")
 
 #define GW_STACK_RESULT(X) \
     X(ranks, RANKS, "", "ranks with a thread that stands there") \
@@ -185,7 +187,8 @@
     X(mean_ns, INTEGER, "ns", "the mean total of a rank") \
     X(max_rank, INTEGER, "", "the rank with the largest total") \
     X(imbalance, REAL, "fraction", "max / mean - 1") \
-    X(excess_ns, INTEGER, "ns", "max - mean, by which the table is sorted; null for NCCL's")
+    X(excess_ns, INTEGER, "ns", "max - mean, by which the table is sorted; null for NCCL's") \
+    X(max_gpu, INTEGER, "", "that of max_rank, as `gpu` in ranks")
 
 #define GW_OPERATION_RESULT(X) \
     X(library, TEXT, "", "nccl, mpi, or kernel for ranks that meet in a kernel of their own") \
@@ -280,7 +283,9 @@
     X(messages, INTEGER, "", "matched messages") \
     X(bytes, INTEGER, "bytes", "their total size") \
     X(bandwidth, REAL, "GB/s", "over those whose transfer was seen") \
-    X(slowdown, REAL, "ratio", "their transfer over the median for like messages between like hosts")
+    X(slowdown, REAL, "ratio", "their transfer over the median for like messages between like hosts") \
+    X(sender_gpu, INTEGER, "", "as `gpu` in ranks") \
+    X(receiver_gpu, INTEGER, "", "the receiver's")
 
 #define GW_FILE_RESULT(X) \
     X(name, TEXT, "", "without its folder; files of one name count as one") \
@@ -299,7 +304,9 @@
 #define GW_WAITS_FOR_RESULT(X) \
     X(rank, INTEGER, "", "the rank that waits") \
     X(blocker, INTEGER, "", "the last to arrive, which need not be the cause") \
-    X(wait_ns, INTEGER, "ns", "steady wait")
+    X(wait_ns, INTEGER, "ns", "steady wait") \
+    X(gpu, INTEGER, "", "as in ranks") \
+    X(blocker_gpu, INTEGER, "", "the blocker's")
 
 #define GW_STEP_RESULT(X) \
     X(step, INTEGER, "", "from 0") \
@@ -310,14 +317,16 @@
     X(balanced_ns, INTEGER, "ns", "the same with every rank's excess cut; null in a long run") \
     X(wait_ns, INTEGER, "ns", "all ranks' wait") \
     X(culprit, INTEGER, "", "the rank with the most excess, if balance gains 5% here") \
-    X(count, INTEGER, "", "1; in a long run a row is of so many steps, and gives their mean times")
+    X(count, INTEGER, "", "1; in a long run a row is of so many steps, and gives their mean times") \
+    X(culprit_gpu, INTEGER, "", "as `gpu` in ranks")
 
 #define GW_CRITICAL_PATH_RESULT(X) \
     X(rank, INTEGER, "", "the rank that the path runs on") \
     X(kind, TEXT, "", "kernel, copy, host, transfer or file_io") \
     X(name, TEXT, "", "the kernel, copy or operation; null for a rank's lesser ones together") \
     X(time_ns, INTEGER, "ns", "on the path") \
-    X(share, REAL, "fraction", "of the path")
+    X(share, REAL, "fraction", "of the path") \
+    X(gpu, INTEGER, "", "as in ranks")
 
 #define GW_CLOCK_RESULT(X) \
     X(name, TEXT, "", "host or file") \
@@ -452,7 +461,8 @@
 #define GW_HEAT_RESULT(X) \
     X(rank, INTEGER, "", "rank in the job") \
     X(wait, TEXT, "", "its wait in each of `bins`, in percent of the bin's length, separated by spaces") \
-    X(blame, TEXT, "", "its blame likewise, placed where its excess is; it may exceed 100")
+    X(blame, TEXT, "", "its blame likewise, placed where its excess is; it may exceed 100") \
+    X(gpu, INTEGER, "", "as in ranks")
 
 #define GW_MOMENT_RESULT(X) \
     X(reason, TEXT, "", "hang, finding, slow_step or end") \

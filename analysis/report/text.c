@@ -29,7 +29,7 @@ static const view views[GW_RESULT_COUNT] = {
          NULL,
          14},
     [GW_R_FINDINGS] = {.default_rows = 3},
-    [GW_R_HICCUPS] = {.columns = "step,start,rank,cause,time_ns=late by", NULL, 3},
+    [GW_R_HICCUPS] = {.columns = "step,start,rank,?gpu=GPU,cause,time_ns=late by", NULL, 3},
     [GW_R_CHANGES] = {.columns =
                           "kind,name,before_ns=before,after_ns=after,+change_ns=change,+change=by",
                       NULL,
@@ -51,11 +51,12 @@ static const view views[GW_RESULT_COUNT] = {
         {.columns = "rank,?gpu=GPU,speedup=if removed,late_steps=late steps,cause,reason,?name,"
                     "time_ns=time,peer_time_ns=on peers,?factor,remedy,?where"},
     [GW_R_STUCK] = {.columns = "operation,stuck_ns=for,waiting,entered,absent,?unknown"},
-    [GW_R_ABSENT] = {.columns = "rank,culprit,doing"},
-    [GW_R_KERNELS] = {.columns =
-                          "name=kernel,launches,max_ns=max,mean_ns=mean,max_rank=on rank,imbalance",
-                      NULL,
-                      5},
+    [GW_R_ABSENT] = {.columns = "rank,?gpu=GPU,culprit,doing"},
+    [GW_R_KERNELS] =
+        {.columns =
+             "name=kernel,launches,max_ns=max,mean_ns=mean,max_rank=on rank,?max_gpu=GPU,imbalance",
+         NULL,
+         5},
     [GW_R_OPERATIONS] = {.columns =
                              "library=lib,communicator=comm,kind,bytes=size,count,wait_ns=wait,"
                              "transfer_ns=transfer,busbw=busbw GB/s,raw_busbw=raw,exposed",
@@ -73,8 +74,8 @@ static const view views[GW_RESULT_COUNT] = {
                                        "?latency_ns=latency,?bandwidth=GB/s",
                             NULL,
                             3},
-    [GW_R_PAIRS] = {.columns =
-                        "sender,receiver,library=lib,messages,bytes,bandwidth=GB/s,slowdown"},
+    [GW_R_PAIRS] = {.columns = "sender,?sender_gpu=GPU,receiver,?receiver_gpu=GPU,library=lib,"
+                               "messages,bytes,bandwidth=GB/s,slowdown"},
     [GW_R_FILES] = {.columns =
                         "name=file,ranks,?read_bytes=read,?read_bandwidth=GB/"
                         "s,?write_bytes=written,?write_bandwidth=GB/s,other_ns=other,wait_ns=wait",
@@ -83,10 +84,10 @@ static const view views[GW_RESULT_COUNT] = {
     [GW_R_PORTS] =
         {.columns = "host,name=port,kind,rate=Gb/s,peer_rate=peers,peak,sent,received,errors,flaps",
          "host,name=port,?fault,?operations=slowed,?slowdown=by,?operation=above all"},
-    [GW_R_WAITS_FOR] = {.columns = "rank,blocker=waits for,wait_ns=wait"},
+    [GW_R_WAITS_FOR] = {.columns = "rank,?gpu=GPU,blocker=waits for,?blocker_gpu=GPU,wait_ns=wait"},
     [GW_R_STEPS] = {.columns = "step,steady,?stretch,start,duration_ns=time,balanced_ns=if "
-                               "balanced,wait_ns=wait,culprit"},
-    [GW_R_CRITICAL_PATH] = {.columns = "rank,kind,name,time_ns=time,share"},
+                               "balanced,wait_ns=wait,culprit,?culprit_gpu=GPU"},
+    [GW_R_CRITICAL_PATH] = {.columns = "rank,?gpu=GPU,kind,name,time_ns=time,share"},
     [GW_R_METRICS] = {.default_rows = 3}, /* kernels */
     [GW_R_MEMORY] =
         {.columns =

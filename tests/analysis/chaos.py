@@ -36,12 +36,31 @@ def communicate(rng, rank, size, tick, ordinal, plan):
     yield row("operations", correlation=ordinal, stream=rng.randint(0, 1), **operation)
 
 
-def trace(rng, folder, rank, size, tick, plans):
+def wait(rng, when, tick, gpus, number):
+    """A dependency that the times need not bear out, and an edge between any two nodes."""
+    time = when + rng.randint(-20, 9) * tick
+    kind = rng.choice(["stream", "stream", "host", "graph"])
+    call = dict(correlation=number, device=rng.randrange(gpus))
+    if kind == "host":
+        end = time + rng.randint(0, 12) * tick
+        yield row("cuda_calls", start=time, end=end, kind="sync", name="sync", thread=1, **call)
+    awaited = dict(on_device=rng.randrange(gpus), on_stream=rng.choice([0, 1, 2, 3, None]))
+    awaited.update(issued_by=rng.choice([time - rng.randint(-1, 30) * tick] * 9 + [None]))
+    yield row("dependencies", time=time, kind=kind, stream=rng.randint(0, 3), **call, **awaited)
+    nodes = dict(graph_node=rng.randint(1, 6), after_node=rng.choice([*range(1, 7), None]))
+    yield row("graph_edges", time=time, **nodes)
+
+
+def trace(rng, folder, rank, size, tick, plans, gpus):
+    """With no `gpus` it is a trace without dependencies."""
     yield f"file\t{folder}/{rank}.gwt"
     who = dict(rank=rank, size=size, pid=rank + 1, host="h", clock_name="h", job="j", program="p")
     yield row("processes", started=0, wall=0, origin="gpuwrap", **who)
     for identity, library in enumerate(["nccl", "mpi"], 1):
         yield row("members", time=0, identity=identity, library=library, size=size, member=rank)
+    for gpu in range(gpus):
+        yield row("devices", device=gpu, uuid=f"{rank}-{gpu}")
+        yield row("streams", device=gpu, stream=rng.randint(0, 3), legacy_stream=rng.randint(0, 3))
     for ordinal, plan in enumerate(plans):
         if rng.random() < 0.97:
             yield from communicate(rng, rank, size, tick, ordinal, plan)
@@ -49,9 +68,13 @@ def trace(rng, folder, rank, size, tick, plans):
             start, number = plan[2] + rng.randint(-9, 9) * tick, 1000 + 4 * ordinal + i
             span = dict(start=start, end=start + rng.randint(0, 6) * tick, name=f"step {i}")
             table = rng.choice(["kernels", "kernels", "copies"])
-            yield row(table, stream=i, correlation=number, **span)
+            work = dict(correlation=number, device=rng.randrange(gpus) if gpus else None)
+            node = rng.choice([None, rng.randint(1, 6)]) if gpus else None
+            yield row(table, stream=i, graph_node=node, **work, **span)
             launch = start - rng.randint(0, 20) * tick
-            yield row("cuda_calls", start=launch, end=launch + 1, kind="launch", correlation=number)
+            yield row("cuda_calls", start=launch, end=launch + 1, kind="launch", thread=1, **work)
+            if gpus:
+                yield from wait(rng, plan[2], tick, gpus, number + rng.choice([0, 10**6]))
             yield row("ranges", **span)
     yield row("heartbeats", time=plans[-1][2] + rng.choice([0, 500, 50000]) * tick, cpu=0)
 
@@ -62,7 +85,8 @@ def problems(build, seed):
     cycle = [(rng.choice(KINDS), rng.choice(["nccl", "mpi"])) for _ in range(rng.randint(1, 4))]
     plans = [(*cycle[i % len(cycle)], (50 + 10 * i) * tick) for i in range(rng.randint(1, 40))]
     with tempfile.TemporaryDirectory() as folder:
-        lines = [line for r in range(size) for line in trace(rng, folder, r, size, tick, plans)]
+        job = (size, tick, plans, seed % 4)
+        lines = [line for rank in range(size) for line in trace(rng, folder, rank, *job)]
         subprocess.run([build / "tests/merge/plant"], input="\n".join(lines), text=True, check=True)
         command = [build / "gpuwrap-report", "--format", "json", folder]
         done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)

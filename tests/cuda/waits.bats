@@ -11,10 +11,12 @@ setup() {
     use_stand_ins
 }
 
-# late_with_gain GAIN FILTER: a straggler whose removal gains that, within $ERROR (3%).
-late_with_gain() {
-    verdict ".kind == \"straggler\" and .cause == \"kernel\" and $2
-        and (.speedup_if_removed / $1 - 1 | fabs) < ${ERROR:-0.03}"
+# saves LEAST MOST FILTER: a straggler whose removal takes so many ms off a step. Unlike the gain,
+# that does not depend on how long a busy host takes to wake up.
+saves() {
+    verdict ".kind == \"straggler\" and .cause == \"kernel\" and $3"
+    json_holds "$WORK/report.json" ".job.step_ns / 1e6 * (1 - 1 / .verdict.speedup_if_removed)
+        | . > $1 and . < $2"
 }
 
 # Rank 1 computes for 60 ms and not 20, and a last kernel of 10 ms follows. That also waits for 30 ms
@@ -25,26 +27,28 @@ AFTER='record 1 stream 1 wait 1 kernel 2000 record 3 stream 0'
 
 @test "a wait for an event limits the gain, though it never held anything up" {
     sound_job 2 "connect repeat 12 [ $SIDE $COMPUTE $AFTER wait 0 kernel 10000 ] sync-device"
-    late_with_gain 1.75 '.ranks == [1] and .gpus == []'
+    saves 28 32 '.ranks == [1] and .gpus == []'
 }
 
 @test "so does an edge of a graph, also between child graphs" {
     local step="[ $SIDE $COMPUTE $AFTER wait 0 kernel 10000 wait 3 ]"
     sound_job 2 "connect allreduce 1 sync capture $step repeat 12 replay sync"
-    late_with_gain 1.75 '.ranks == [1]'
+    saves 28 32 '.ranks == [1]'
     sound_job 2 "connect allreduce 1 sync capture-as-child $step repeat 12 replay sync"
-    late_with_gain 1.75 '.ranks == [1]'
+    saves 28 32 '.ranks == [1]'
 }
 
 @test "so does the legacy default stream" {
     sound_job 2 "connect repeat 12 [ stream 5 kernel 30000 $COMPUTE record 1
         stream 4 wait 1 kernel 10000 record 2 stream 0 wait 2 ] sync-device"
-    late_with_gain 1.75 '.ranks == [1]'
+    saves 28 32 '.ranks == [1]'
 }
 
+# With 55 ms on the side stream, 5 are saved and not 38; and what the host took to wake up.
 @test "so does a host that waits for the event" {
-    sound_job 2 "connect repeat 12 [ $SIDE $COMPUTE $AFTER sync sync-event 0 kernel 10000 ] sync-device"
-    ERROR=0.1 late_with_gain 1.75 '.ranks == [1]'
+    sound_job 2 "connect repeat 12 [ ${SIDE/30000/55000} $COMPUTE $AFTER
+        sync sync-event 0 kernel 10000 ] sync-device"
+    saves 3 25 '.ranks == [1]'
 }
 
 # on_each STEPS: on each of four GPUs, of which GPU 2 takes $SLOW (40) ms for WORK and the rest 20.
@@ -65,14 +69,16 @@ one_thread() {
 
 @test "one thread for four GPUs: the slow one is named, in words and in each table" {
     one_thread
-    ERROR=0.1 late_with_gain 2 '.ranks == [0] and .gpus == [2]
+    saves 17 22 '.ranks == [0] and .gpus == [2]
         and (.text | startswith("GPU 2 of rank 0 (") and contains("GPU 12:00.0)"))'
     json_holds "$WORK/report.json" '(.job | .size == 1 and .recorded == 1 and .incomplete == 0
             and (.imbalance - 0.6 | fabs) < 0.01)
         and (.ranks | map([.rank, .gpu, .gpus, .kernels, .nccl_operations]))
             == [range(4) | [0, ., tostring, 24, 12]]
-        and (.culprits | map([.rank, .gpu, .reason])) == [[0, 2, "slower"]]'
-    "$BUILD/gpuwrap-report" --format html -o "$WORK/page.html" "$WORK/traces"
+        and (.culprits | map([.rank, .gpu, .reason])) == [[0, 2, "slower"]]
+        and (.waits_for[:3] | map([.gpu, .blocker_gpu]) | sort) == [[0, 2], [1, 2], [3, 2]]
+        and (.kernels[0] | .name == "spin" and .max_gpu == 2) and .critical_path[0].gpu == 2
+        and .warnings == [] and (.settings | all(.differs | not))'
 }
 
 @test "equal GPUs have no culprit" {
@@ -83,25 +89,26 @@ one_thread() {
 @test "a thread for each GPU" {
     sound_job 1 "connect-devices 4 $(on_each init)
         $(on_each 'thread [ device OWN comm OWN repeat 12 [ WORK allreduce 64 sync ] ]')"
-    ERROR=0.1 late_with_gain 2 '.gpus == [2]'
+    saves 17 22 '.gpus == [2]'
 }
 
 @test "GPUs that meet only where their thread waits for them all" {
     sound_job 1 "$(on_each init) repeat 12 [ $(on_each WORK) $(on_each sync-device) ]"
-    ERROR=0.1 late_with_gain 2 '.gpus == [2] and (.text | contains("in cuCtxSynchronize"))'
+    saves 17 22 '.gpus == [2] and (.text | contains("in cuCtxSynchronize"))'
 }
 
 @test "GPUs that copy to their neighbours and wait for each other's events" {
     sound_job 1 "$(on_each init) repeat 12 [ $(on_each 'WORK copy-to 64 NEXT record OWN')
         $(on_each 'wait NEXT wait PREVIOUS') ] $(on_each sync)"
-    ERROR=0.1 late_with_gain 2 '.gpus == [2] and (.text | contains("another GPU"))'
+    saves 17 22 '.gpus == [2] and (.text | contains("another GPU"))'
 }
 
 @test "a GPU that leaves out a collective is named in the hang" {
     killed_job KILL 3 1 "connect-devices 4 $(on_each init)
         repeat 5 [ group [ $(on_each 'comm OWN allreduce 64') ] $(on_each sync) ]
         group [ $(on_each 'comm OWN allreduce 64' | grep -v 'device 2') ] MARK sync"
-    verdict '.kind == "hang" and .ranks == [0] and .gpus == [2] and (.text | contains("GPU 2 of rank 0"))'
+    verdict '.kind == "hang" and .ranks == [0] and .gpus == [2] and (.text
+        | contains("hangs: GPU 2 of rank 0 never entered") and contains("GPUs 0-1,3 of rank 0 waited"))'
 }
 
 @test "a GPU that a process only touches is not compared" {

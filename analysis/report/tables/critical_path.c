@@ -19,8 +19,10 @@ static void add_row(const gw_analysis *a, const gw_critical_sum *of, int64_t nam
     *(gw_critical_path_result *)gw_result_add(a->results, GW_R_CRITICAL_PATH) =
         (gw_critical_path_result){gw_input_number(&a->input, (size_t)of->key.rank),
                                   gw_copy_text(is_io ? "file_io" : kinds[of->key.doing]),
-                                  gw_result_text(text), time,
-                                  gw_ratio(time, a->whole->judged_time)};
+                                  gw_result_text(text),
+                                  time,
+                                  gw_ratio(time, a->whole->judged_time),
+                                  gw_input_gpu_number(&a->input, (size_t)of->key.rank)};
 }
 
 gw_status gw_tabulate_critical_path(const gw_analysis *a)

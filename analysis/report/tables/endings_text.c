@@ -38,6 +38,8 @@ char *gw_describe_endings(const gw_analysis *a, bool *crashed)
     for (size_t rank = 0; rank < count; rank++)
         running += endings[rank].kind == GW_ENDING_RUNNING;
     for (size_t rank = 0; rank < count; rank++) {
+        if (gw_input_repeats_number(&a->input, rank))
+            continue;
         open += !has_ended(&endings[rank]);
         /* Beside running ranks, one that has fallen silent may only be stopped. */
         if ((running && !has_ended(&endings[rank])) ||
@@ -53,7 +55,8 @@ char *gw_describe_endings(const gw_analysis *a, bool *crashed)
             open - running);
     if (failed == 0 || a->model.imported)
         return gw_copy_text(running ? "The job is still running.\n" : "");
-    if (open == count)
+    size_t recorded = (size_t)gw_run_rows(a->input.run, GW_RANKS).count;
+    if (open == recorded)
         return gw_copy_text(
             "No rank's trace has an ending: the job was killed, or is still running.\n");
     *crashed = failed_by_itself(&endings[first]);
@@ -62,7 +65,7 @@ char *gw_describe_endings(const gw_analysis *a, bool *crashed)
         gw_format("Rank %" PRId64 " ended%s after %s: %s. %zu of %zu ranks did not end normally.\n",
                   gw_input_number(&a->input, first), failed > 1 ? " first," : "",
                   gw_show_duration(last_seen(a, first) - a->input.start).text,
-                  how ? how : "killed, or its trace is cut short", failed, count);
+                  how ? how : "killed, or its trace is cut short", failed, recorded);
     free(how);
     return text;
 }

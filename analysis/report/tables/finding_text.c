@@ -106,8 +106,8 @@ static void say_structural(FILE *out, const gw_analysis *a, const gw_finding *fi
         fprintf(out, " %s the pace, with %.2fx the mean rank's work.",
                 role->count > 1 ? "set" : "sets", finding->structural.load);
         if (a->peers.master != GW_NONE)
-            fprintf(out, " Rank %" PRId64 " is a master, and does next to none.",
-                    gw_input_number(&a->input, (size_t)a->peers.master));
+            gw_say(out, " ", gw_name_rank(a, (size_t)a->peers.master, true),
+                   " is a master, and does next to none.");
         return;
     }
     fprintf(out, "With no rank slower than its peers, ranks would still wait %s of the time",
@@ -138,11 +138,9 @@ static void say_slow_pair(FILE *out, const gw_analysis *a, const gw_finding *fin
 {
     const gw_pair *pair = finding->network.pair;
     int64_t more = finding->network.count - 1;
-    fprintf(out,
-            "Messages from rank %" PRId64 " to rank %" PRId64
-            " take %.1fx as long as like ones between other ranks",
-            gw_input_number(&a->input, (size_t)pair->sender),
-            gw_input_number(&a->input, (size_t)pair->receiver), pair->slowdown);
+    gw_say(out, "Messages from ", gw_name_rank(a, (size_t)pair->sender, false), "");
+    gw_say(out, " to ", gw_name_rank(a, (size_t)pair->receiver, false), "");
+    fprintf(out, " take %.1fx as long as like ones between other ranks", pair->slowdown);
     if (more > 0)
         fprintf(out, "; %" PRId64 " more %s slow too", more, more == 1 ? "pair is" : "pairs are");
     fputc('.', out);
@@ -193,10 +191,12 @@ char *gw_finding_evidence(const gw_analysis *a, const gw_finding *finding)
                 share_of(a, GW_QUEUED).text);
         break;
     case GW_FOUND_AFTER_STEPS:
-        fprintf(out, "After the last step, ranks wait up to %s for rank %" PRId64,
-                gw_show_duration(finding->worst->wait).text,
-                gw_input_number(&a->input,
-                                (size_t)gw_interval_of(&a->model, finding->worst->blocker)->rank));
+        fprintf(out, "After the last step, ranks wait up to %s for ",
+                gw_show_duration(finding->worst->wait).text);
+        gw_say(out, "",
+               gw_name_rank(a, (size_t)gw_interval_of(&a->model, finding->worst->blocker)->rank,
+                            false),
+               "");
         gw_say(out, " in ", gw_name_operation(a, finding->operation), ".");
         break;
     case GW_FOUND_SMALL_COLLECTIVES:

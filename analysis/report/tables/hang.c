@@ -61,17 +61,13 @@ static char *describe_disagreement(const gw_analysis *a, const gw_stuck *stuck)
         gw_group *group = &groups.groups.items[i];
         const gw_entry *entry = &stuck->entries.items[group->sum];
         const char *type = gw_input_text(&a->input, entry->datatype);
-        char *list = gw_cell_ranks(a, &group->ranks), *ranks = gw_short_ranks(list, 24);
-        bool one = group->ranks.count == 1;
-        fprintf(draft.out, "%sank%s %s called %s", i ? "; r" : "R", one ? "" : "s", ranks,
-                kind_name(entry->kind));
+        gw_say(draft.out, i ? "; " : "", gw_name_ranks(a, &group->ranks, i == 0), " called ");
+        fputs(kind_name(entry->kind), draft.out);
         if (entry->bytes != GW_NULL && gw_operation_bus_factor(entry->kind, 2) > 0)
             fprintf(draft.out, " with %" PRId64 " bytes%s%.40s", entry->bytes, type ? " of " : "",
                     type ? type : "");
         if (entry->root != GW_NULL)
             fprintf(draft.out, " and root %" PRId64, entry->root);
-        free(ranks);
-        free(list);
     }
     fputc('.', draft.out);
     gw_folding_free(&groups);
@@ -175,7 +171,8 @@ static void add_absent(const gw_analysis *a)
                 *(gw_absent_result *)gw_result_add(a->results, GW_R_ABSENT) = (gw_absent_result){
                     gw_input_number(&a->input, (size_t)*rank),
                     at < hang->culprits.count && hang->culprits.items[at] == *rank,
-                    describe_doing(a, (size_t)*rank, stuck->until)};
+                    describe_doing(a, (size_t)*rank, stuck->until),
+                    gw_input_gpu_number(&a->input, (size_t)*rank)};
         }
     }
     gw_map_free(&listed);

@@ -8,18 +8,6 @@ enum {
     RANKS_SAID = 3
 };
 
-static bool is_several(const char *ranks)
-{
-    return strpbrk(ranks, ",-") != NULL;
-}
-
-static void say_ranks(FILE *out, const char *before, const char *ranks, const char *after)
-{
-    char *shown = gw_short_ranks(ranks, 30);
-    fprintf(out, "%sank%s %s%s", before, is_several(ranks) ? "s" : "", shown, after);
-    free(shown);
-}
-
 static bool is_over_messages(const gw_hang *hang)
 {
     bool messages = false;
@@ -38,7 +26,8 @@ static bool is_in_kernel(const gw_hang *hang)
 
 static void say_headline(FILE *out, const gw_analysis *a)
 {
-    const gw_verdict_result *verdict = gw_result_row(a->results, GW_R_VERDICT, 0);
+    const gw_numbers *culprits = &a->hang.culprits;
+    bool several = culprits->count > 1;
     const gw_stuck_result *first = gw_result_row(a->results, GW_R_STUCK, 0);
     gw_hang_kind kind = a->hang.kind;
     if (kind == GW_HANG_PAUSED) {
@@ -48,34 +37,35 @@ static void say_headline(FILE *out, const gw_analysis *a)
         fprintf(out, " stood still for %s, and may yet go on.\n",
                 gw_show_duration(standing->seen - standing->progress).text);
     } else if (is_in_kernel(&a->hang)) {
-        say_ranks(out, "The job hangs: a kernel on r", verdict->ranks, " never finishes.\n");
-    } else if (kind == GW_HANG_STALLED || !verdict->ranks) {
+        gw_say(out, "The job hangs: a kernel on ", gw_name_ranks(a, culprits, false),
+               " never finishes.\n");
+    } else if (kind == GW_HANG_STALLED || culprits->count == 0) {
         fprintf(out, "The job hangs in %s, although every rank entered it.\n", first->operation);
     } else if (is_over_messages(&a->hang)) {
-        say_ranks(out, "The job hangs in a deadlock: r", verdict->ranks, "");
-        fprintf(out, " %s in a cycle of messages.\n",
-                is_several(verdict->ranks) ? "wait" : "waits");
+        gw_say(out, "The job hangs in a deadlock: ", gw_name_ranks(a, culprits, false), "");
+        fprintf(out, " %s in a cycle of messages.\n", several ? "wait" : "waits");
     } else if (kind == GW_HANG_DEADLOCK) {
-        say_ranks(out, "The job hangs in a deadlock: r", verdict->ranks, "");
+        gw_say(out, "The job hangs in a deadlock: ", gw_name_ranks(a, culprits, false), "");
         fprintf(out, " %s in another order than the ranks that %s for.\n",
-                is_several(verdict->ranks) ? "communicate" : "communicates",
-                is_several(verdict->ranks) ? "they wait" : "it waits");
+                several ? "communicate" : "communicates", several ? "they wait" : "it waits");
     } else {
-        say_ranks(out, "The job hangs: r", verdict->ranks, " ");
+        gw_say(out, "The job hangs: ", gw_name_ranks(a, culprits, false), " ");
         if (kind == GW_HANG_ABSENT)
             fputs("never entered", out);
         else
-            fputs(is_several(verdict->ranks) ? "disagree on" : "disagrees with the others on", out);
+            fputs(several ? "disagree on" : "disagrees with the others on", out);
         fprintf(out, " %s.\n", first->operation);
     }
 }
 
-static void say_operation(FILE *out, const gw_stuck_result *stuck)
+static void say_operation(FILE *out, const gw_analysis *a, size_t index)
 {
-    say_ranks(out, "R", stuck->waiting, "");
+    const gw_stuck_result *stuck = gw_result_row(a->results, GW_R_STUCK, index);
+    gw_say(out, "", gw_name_ranks(a, &a->hang.stuck.items[index].waiting, true), "");
     fprintf(out, " waited %s in %s", gw_show_duration(stuck->stuck_ns).text, stuck->operation);
     if (stuck->absent)
-        say_ranks(out, ", which r", stuck->absent, " never entered");
+        gw_say(out, ", which ", gw_name_ranks(a, &a->hang.stuck.items[index].absent, false),
+               " never entered");
     fputs(".\n", out);
     if (stuck->disagreement)
         fprintf(out, "%s\n", stuck->disagreement);
@@ -96,7 +86,7 @@ static void say_known_hang(FILE *out, const gw_analysis *a)
     say_headline(out, a);
     size_t count = gw_result_count(a->results, GW_R_STUCK);
     for (size_t i = 0; i < count && i < OPERATIONS_SAID; i++)
-        say_operation(out, gw_result_row(a->results, GW_R_STUCK, i));
+        say_operation(out, a, i);
     if (count > OPERATIONS_SAID)
         fprintf(out, "Ranks wait in %zu more operations (--section stuck).\n",
                 count - OPERATIONS_SAID);
@@ -106,8 +96,12 @@ static void say_known_hang(FILE *out, const gw_analysis *a)
         const gw_rank_result *rank =
             gw_result_row(a->results, GW_R_RANKS, (size_t)gw_input_find_rank(&a->input, row->rank));
         char *host = gw_short_name(rank->host ? rank->host : "unknown host", 40);
-        if (row->culprit && a->hang.kind <= GW_HANG_ABSENT)
-            fprintf(out, "Rank %" PRId64 " (%s) %s.\n", row->rank, host, row->doing);
+        bool is_said = row->culprit && a->hang.kind <= GW_HANG_ABSENT;
+        if (is_said && row->gpu != GW_NULL)
+            fprintf(out, "For GPU %" PRId64 ", ", row->gpu);
+        if (is_said)
+            fprintf(out, "%cank %" PRId64 " (%s) %s.\n", row->gpu == GW_NULL ? 'R' : 'r', row->rank,
+                    host, row->doing);
         free(host);
     }
     gw_say_stacks(out, a);
@@ -126,7 +120,7 @@ static void say_possible_hang(FILE *out, const gw_analysis *a)
 {
     const gw_stuck_result *stuck = gw_result_row(a->results, GW_R_STUCK, 0);
     fputs("The job may hang, but there is no telling on whom.\n", out);
-    say_operation(out, stuck);
+    say_operation(out, a, 0);
     fprintf(out, "%" PRId64 " of its ranks left no record of that time", stuck->unknown);
     const gw_rank_result *first = NULL;
     for (size_t i = 0; i < gw_result_count(a->results, GW_R_RANKS); i++) {
@@ -161,12 +155,10 @@ void gw_say_long_calls(FILE *out, const gw_analysis *a)
             gw_push(&ranks, (int64_t)rank);
     }
     if (first) {
-        char *list = gw_cell_ranks(a, &ranks);
-        say_ranks(out, "R", list, "");
+        gw_say(out, "", gw_name_ranks(a, &ranks, true), "");
         fprintf(out, " had been in %.60s for %s when last seen, so the job may hang there.\n",
                 gw_input_text(&a->input, first->open_call),
                 gw_show_duration(first->seen - first->open_since).text);
-        free(list);
     }
     free(ranks.items);
 }

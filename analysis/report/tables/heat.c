@@ -36,6 +36,7 @@ gw_status gw_tabulate_heat(const gw_analysis *a)
         }
         gw_heat_result *row = gw_result_add(a->results, GW_R_HEAT);
         row->rank = gw_input_number(&a->input, rank);
+        row->gpu = gw_input_gpu_number(&a->input, rank);
         row->wait = as_percentages(waits, 1, edges);
         row->blame =
             as_percentages(excess, gw_ratio(a->whole->ranks[rank].blame, gw_max(1, all)), edges);

@@ -66,7 +66,7 @@ static void describe_job(const gw_analysis *a, gw_job_result *job)
     gw_numbers ranks = {0};
     job->size = job->incomplete = a->model.size;
     GW_EACH (rank, &input->ranks) {
-        if (rank > input->ranks.items && rank[-1].rank == rank->rank)
+        if (gw_input_repeats_number(input, (size_t)(rank - input->ranks.items)))
             continue;
         gw_push(&ranks, rank - input->ranks.items);
         job->incomplete -= rank->complete == 1;

@@ -32,6 +32,7 @@ static void add_kernels(const gw_analysis *a, const int64_t *role_sizes)
         if (kernel->sum.time > row->max_ns) {
             row->max_ns = kernel->sum.time;
             row->max_rank = gw_input_number(&a->input, rank);
+            row->max_gpu = gw_input_gpu_number(&a->input, rank);
         }
     }
     gw_map_free(&roles_seen);

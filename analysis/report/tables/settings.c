@@ -16,7 +16,7 @@ static void add_row(const gw_analysis *a, int64_t name, int64_t value, const gw_
         .name = gw_cell_text(a, name),
         .value = gw_cell_text(a, value),
         .ranks = gw_result_ranks(ranks),
-        .differs = ranks->count < a->input.ranks.count,
+        .differs = ranks->count < (size_t)gw_run_rows(a->input.run, GW_RANKS).count,
     };
 }
 
@@ -31,7 +31,7 @@ static void add_setting(const gw_analysis *a, const gw_group *values, size_t cou
     }
     gw_numbers unset = {0};
     GW_EACH (rank, &a->input.ranks)
-        if (gw_map_get(&has_one, (uint64_t)rank->rank) == GW_NULL)
+        if (gw_set_add(&has_one, (uint64_t)rank->rank))
             gw_push(&unset, rank->rank);
     if (unset.count)
         add_row(a, values->key, GW_NULL, &unset);

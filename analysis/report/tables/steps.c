@@ -14,10 +14,13 @@ static void list_hiccups(const gw_analysis *a, const int64_t *firsts)
 {
     GW_EACH_SUM (hiccup, a->summary, hiccup)
         if (hiccup->sum.time > a->whole->judged_time / GW_FINEST_HICCUP)
-            *(gw_hiccup_result *)gw_result_add(a->results, GW_R_HICCUPS) = (gw_hiccup_result){
-                firsts[hiccup->key.segment] + hiccup->key.step, hiccup->sum.start,
-                gw_input_number(&a->input, (size_t)hiccup->sum.rank),
-                gw_cell_resource((gw_resource)hiccup->sum.resource), hiccup->sum.time};
+            *(gw_hiccup_result *)gw_result_add(a->results, GW_R_HICCUPS) =
+                (gw_hiccup_result){firsts[hiccup->key.segment] + hiccup->key.step,
+                                   hiccup->sum.start,
+                                   gw_input_number(&a->input, (size_t)hiccup->sum.rank),
+                                   gw_cell_resource((gw_resource)hiccup->sum.resource),
+                                   hiccup->sum.time,
+                                   gw_input_gpu_number(&a->input, (size_t)hiccup->sum.rank)};
     gw_table *table = &a->results->tables[GW_R_HICCUPS];
     gw_table_sort_down(table, GW_COLUMN(gw_hiccup_result, time_ns));
     gw_table_truncate(table, (size_t)gw_min((int64_t)table->row_count, GW_HICCUPS_LISTED));
@@ -38,8 +41,10 @@ gw_status gw_tabulate_steps(const gw_analysis *a)
         row->duration_ns = steps->sum.time / row->count;
         row->wait_ns = steps->sum.wait / row->count;
         row->balanced_ns = steps->sum.even_time;
-        if (steps->sum.culprit != GW_NULL)
+        if (steps->sum.culprit != GW_NULL) {
             row->culprit = gw_input_number(&a->input, (size_t)steps->sum.culprit);
+            row->culprit_gpu = gw_input_gpu_number(&a->input, (size_t)steps->sum.culprit);
+        }
     }
     list_hiccups(a, firsts);
     free(firsts);

@@ -109,7 +109,7 @@ static inline char *gw_cell_resource(gw_resource resource)
 char *gw_cell_ranks(const gw_analysis *a, const gw_numbers *ranks);
 char *gw_cell_gpus(const gw_analysis *a, const gw_numbers *ranks);
 
-/* As in "rank 3" or "ranks 0-7", with a capital if asked. */
+/* As in "rank 3", "ranks 0-7" or "GPU 2 of rank 0", with a capital if asked. */
 char *gw_name_ranks(const gw_analysis *a, const gw_numbers *ranks, bool capital);
 char *gw_name_rank(const gw_analysis *a, size_t rank, bool capital);
 

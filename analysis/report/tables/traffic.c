@@ -107,7 +107,9 @@ gw_status gw_tabulate_traffic(const gw_analysis *a)
                              pair->messages,
                              pair->bytes,
                              pair->timed_bytes ? gw_ratio(pair->timed_bytes, pair->time) : NAN,
-                             pair->slowdown};
+                             pair->slowdown,
+                             gw_input_gpu_number(&a->input, (size_t)pair->sender),
+                             gw_input_gpu_number(&a->input, (size_t)pair->receiver)};
     gw_traffic_free(&traffic);
     gw_table_sort_down(&a->results->tables[GW_R_PAIRS], GW_COLUMN(gw_pair_result, slowdown));
     return GW_OK;

@@ -27,7 +27,9 @@ gw_status gw_tabulate_waits_for(const gw_analysis *a)
             *(gw_waits_for_result *)gw_result_add(a->results, GW_R_WAITS_FOR) =
                 (gw_waits_for_result){gw_input_number(&a->input, (size_t)row->key.rank),
                                       gw_input_number(&a->input, (size_t)row->key.blocker),
-                                      row->sum.wait};
+                                      row->sum.wait,
+                                      gw_input_gpu_number(&a->input, (size_t)row->key.rank),
+                                      gw_input_gpu_number(&a->input, (size_t)row->key.blocker)};
     free(all.items);
     gw_table_sort_down(&a->results->tables[GW_R_WAITS_FOR],
                        GW_COLUMN(gw_waits_for_result, wait_ns));

@@ -1,8 +1,9 @@
 // What each rank does in each bin of time: wait, blame, a pause in recording or a hang.
 import { fill } from "./canvas.js";
-import { largest, rowsOf, run, sum } from "./data.js";
+import { groupBy, largest, rowsOf, run, sum } from "./data.js";
 import { showDuration, showPercentage } from "./format.js";
 import { hang, standstills } from "./hang.js";
+import { placeOf } from "./ranks.js";
 
 /**
  * In percent of each bin. The wait is of its recorded time, and NaN if the run was not judged.
@@ -18,21 +19,27 @@ export const bins =
               { start: hang.since, duration_ns: run.to - hang.since, steady: false },
           ];
 
-const heatRows = new Map(rowsOf("heat").map((row) => [row.rank, row]));
+const heatRows = new Map(rowsOf("heat").map((row) => [placeOf(row.rank, row.gpu), row]));
 
-/** @param {number} rank @returns {Heat} */
-function readHeat(rank) {
+/** @param {import("./data.js").Row} row @returns {Heat} */
+function readHeat({ rank, gpu }) {
     const paused = bins.map((_, i) => run.paused[rank]?.[i] ?? 0);
     const [wait, blame] = ["wait", "blame"].map(
-        (name) => heatRows.get(rank)?.[name].split(" ").map(Number) ?? bins.map(() => NaN),
+        (name) =>
+            heatRows.get(placeOf(rank, gpu))?.[name].split(" ").map(Number) ?? bins.map(() => NaN),
     );
     const ofRecorded = paused.map((share, i) => Math.min(100, wait[i] / (1 - share / 100 || 1)));
     return { wait: ofRecorded, blame, paused };
 }
 
-/** @type {Map<number, Heat>} */
+const heatOfRow = new Map((bins.length ? rowsOf("ranks") : []).map((row) => [row, readHeat(row)]));
+
+/** By rank, over all its GPUs. */
 export const heatOf = new Map(
-    (bins.length ? rowsOf("ranks") : []).map(({ rank }) => [rank, readHeat(rank)]),
+    [...groupBy([...heatOfRow.keys()], (row) => row.rank)].map(([rank, rows]) => [
+        rank,
+        joinHeat(rows),
+    ]),
 );
 
 /**
@@ -68,7 +75,7 @@ export const PAUSE_LEGEND = Object.keys(run.paused).length
 
 /** @param {import("./data.js").Row[]} ranks @returns {Heat} */
 export function joinHeat(ranks) {
-    const heats = ranks.flatMap((row) => heatOf.get(row.rank) ?? []);
+    const heats = ranks.flatMap((row) => heatOfRow.get(row) ?? []);
     const recorded = (/** @type {number} */ i) => heats.filter((heat) => heat.paused[i] < 100);
     return {
         wait: bins.map((_, i) => sum(recorded(i), (heat) => heat.wait[i]) / recorded(i).length),

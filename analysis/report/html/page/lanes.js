@@ -1,7 +1,7 @@
 // Lays the ranks out from top to bottom, each as a few lanes of events.
 import { groupBy } from "./data.js";
 import { eventsByRank, isOnGpu } from "./events.js";
-import { leadingCulprits, ranksByHost } from "./ranks.js";
+import { leadingCulprits, wholeRanks } from "./ranks.js";
 
 /**
  * @typedef {import("./events.js").TraceEvent} TraceEvent
@@ -68,7 +68,7 @@ function hostAndGpu(events, apart) {
         host = events.filter(
             (event) => !isOnGpu(event) && !event.stuck && (event.type !== "range" || event.blamed),
         );
-    const tall = ranksByHost.length <= 16 || apart,
+    const tall = wholeRanks.length <= 16 || apart,
         stuck = events.filter((event) => event.stuck);
     const hostLane = makeLane(
         "host",
@@ -76,9 +76,15 @@ function hostAndGpu(events, apart) {
         gpu.length ? (tall ? 13 : 6) : 18,
         true,
     );
-    return gpu.length
-        ? [hostLane, makeLane("GPU", [...gpu, ...stuck], tall ? 20 : 14, true)]
-        : [hostLane];
+    const gpus = [...groupBy(gpu, (event) => event.track.split(" stream")[0])].sort(([a], [b]) =>
+        a.localeCompare(b, "en", { numeric: true }),
+    );
+    return [
+        hostLane,
+        ...gpus.map(([name, own]) =>
+            makeLane(gpus.length > 1 ? name : "GPU", [...own, ...stuck], tall ? 20 : 14, true),
+        ),
+    ];
 }
 
 /**
@@ -118,9 +124,9 @@ export const DENSITIES = {
  */
 export function layOut({ density, room, pinned, chosen }) {
     const apart = new Set([...leadingCulprits, ...pinned, chosen]);
-    const share = Math.max(30, room - 30 - READABLE * apart.size) / ranksByHost.length;
+    const share = Math.max(30, room - 30 - READABLE * apart.size) / wholeRanks.length;
     const place = new Map([...pinned].map((rank, i) => [rank, i - pinned.size]));
-    const ranks = [...ranksByHost].sort(
+    const ranks = [...wholeRanks].sort(
         (a, b) => (place.get(a.rank) ?? 0) - (place.get(b.rank) ?? 0),
     );
     const { lanesOf, margin, least } = DENSITIES[density];

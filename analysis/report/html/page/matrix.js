@@ -4,18 +4,27 @@ import { chartCanvas } from "./chart.js";
 import { largest, rowsOf, run } from "./data.js";
 import { card, legend, shades } from "./dom.js";
 import { showDuration } from "./format.js";
-import { BAND_LABELS, describeRanks, makeBands, paintBandLabels, roomForLabels } from "./ranks.js";
+import {
+    BAND_LABELS,
+    describeRanks,
+    makeBands,
+    paintBandLabels,
+    placeOf,
+    roomForLabels,
+} from "./ranks.js";
 
 /**
  * The mean wait of each band's ranks for each band, row by row.
  * @param {import("./ranks.js").Band[]} bands
  */
 function bandWaits(bands) {
-    const bandOf = new Map(bands.flatMap((band, i) => band.ranks.map((row) => [row.rank, i])));
+    const bandOf = new Map(
+        bands.flatMap((band, i) => band.ranks.map((row) => [placeOf(row.rank, row.gpu), i])),
+    );
     const waits = new Array(bands.length ** 2).fill(0);
-    for (const { rank, blocker, wait_ns } of rowsOf("waits_for")) {
-        const row = bandOf.get(rank),
-            column = bandOf.get(blocker);
+    for (const { rank, gpu, blocker, blocker_gpu, wait_ns } of rowsOf("waits_for")) {
+        const row = bandOf.get(placeOf(rank, gpu)),
+            column = bandOf.get(placeOf(blocker, blocker_gpu));
         if (row !== undefined && column !== undefined)
             waits[row * bands.length + column] += wait_ns / bands[row].ranks.length;
     }

@@ -12,6 +12,14 @@ const LABEL_HEIGHT = 13;
 
 export const hosts = groupBy(rowsOf("ranks"), (rank) => rank.host);
 export const ranksByHost = [...hosts.values()].flat();
+
+/** A rank that works on several GPUs has a row for each. These are the first of each rank. */
+export const wholeRanks = ranksByHost.filter((row, i) => row.rank !== ranksByHost[i - 1]?.rank);
+
+/** What tells the rows of ranks apart, in any table. */
+export const placeOf = (/** @type {number} */ rank, /** @type {number | null} */ gpu) =>
+    gpu === null ? String(rank) : `${rank}:${gpu}`;
+
 const highestRank = Math.max(
     job.size - 1,
     largest(ranksByHost, (row) => row.rank),
@@ -40,11 +48,18 @@ export const culprits = new Set(listRanks(verdict.ranks));
 /** Those that keep a readable row of their own. */
 export const leadingCulprits = new Set([...culprits].slice(0, 8));
 
+const namedGpus = new Set(rowsOf("culprits").map((row) => placeOf(row.rank, row.gpu)));
+for (const row of rowsOf("absent")) if (row.culprit) namedGpus.add(placeOf(row.rank, row.gpu));
+
+/** @param {Row} row */
+const isNamed = ({ rank, gpu }) =>
+    culprits.has(rank) && (gpu === null || namedGpus.has(placeOf(rank, gpu)));
+
 /** @param {Row[]} ranks */
 function bandLabel(ranks) {
     const first = ranks[0].rank,
         last = ranks[ranks.length - 1].rank;
-    if (ranks.length === 1) return String(first);
+    if (ranks.length === 1) return placeOf(first, ranks[0].gpu);
     return ranks.every((row, i) => row.rank === first + i)
         ? `${first}\u2013${last}`
         : `${first}, \u2026`;
@@ -61,7 +76,7 @@ export function makeBands(most, room, lowest, tallest) {
     const perHost = hosts.size > 1 ? (hosts.get(ranksByHost[0].host)?.length ?? 1) : 1;
     let size = Math.ceil(ranksByHost.length / most);
     while (size % perHost !== 0 && perHost % size !== 0) size++;
-    const apart = (/** @type {Row} */ row) => leadingCulprits.has(row.rank);
+    const apart = (/** @type {Row} */ row) => leadingCulprits.has(row.rank) && isNamed(row);
 
     /** @type {Row[][]} */
     const groups = [];
@@ -73,7 +88,7 @@ export function makeBands(most, room, lowest, tallest) {
     const bands = groups.map((ranks) => {
         const h = apart(ranks[0]) ? Math.max(height, LABEL_HEIGHT) : height;
         y += h;
-        const culprit = ranks.every((row) => culprits.has(row.rank));
+        const culprit = ranks.every(isNamed);
         return { ranks, label: bandLabel(ranks), culprit, y: y - h, h };
     });
     const joined = bands.length < ranksByHost.length ? " Neighbouring ranks share a row." : "";
@@ -87,6 +102,9 @@ export function makeBands(most, room, lowest, tallest) {
 export function describeRanks(ranks) {
     const names = [...new Set(ranks.map((row) => row.host))];
     const place = names.length > 1 ? showCount(names.length, "host") : names[0];
+    const { rank, gpu } = ranks[0];
+    if (ranks.length === 1 && gpu !== null)
+        return `GPU ${gpu} of rank ${rank}${place ? ` (${place})` : ""}`;
     return `Rank${ranks.length > 1 ? "s" : ""} ${bandLabel(ranks)}${place ? ` (${place})` : ""}`;
 }
 
