@@ -197,7 +197,7 @@ const gw_thresholds gw_policy = {
     /* ...so that each rank has this many: ten steps of a large model. */
     .segment_for_a_rank = 1024,
     /* Fewer for a rank would hold no step at all, so beyond that, memory grows with the ranks. */
-    .least_for_a_rank = 48,
+    .least_for_a_rank = 24,
     /* The margin before a segment should hold a step, and the one after it the partners of its last
      * operations. They have so many for each rank... */
     .margin_before = 192,
