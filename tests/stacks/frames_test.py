@@ -7,6 +7,7 @@ import subprocess
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
+from shutil import which
 from signal import SIGKILL
 from time import monotonic, sleep
 
@@ -102,6 +103,12 @@ def check_c(run):
 def test_c(flags):
     build("planted.c", f"-g {flags}")
     assert check_c(record("./program")) == ["main", "compute", "accumulate"]
+
+
+@pytest.mark.skipif(not which("clang"), reason="clang is not installed")
+def test_clang(monkeypatch):
+    monkeypatch.setenv("MPICH_CC", "clang")
+    test_c("-O2")
 
 
 @pytest.mark.parametrize("flags", FLAGS)

@@ -38,7 +38,8 @@ static uintptr_t size_of_variables(uintptr_t function, uintptr_t pc)
     return 0;
 }
 
-/* Whether there is a `sub %reg,%rsp` before the instruction, as for alloca(). */
+/* Whether a `sub %reg,%rsp` or a `mov %reg,%rsp` comes before the instruction, as for alloca().
+ * That of %rbp is an epilogue. */
 static bool may_have_grown(uintptr_t function, uintptr_t pc)
 {
     static uint8_t code[LONGEST_FUNCTION];
@@ -46,7 +47,8 @@ static bool may_have_grown(uintptr_t function, uintptr_t pc)
     if (size > sizeof code || !gw_peek(function, code, size))
         return true;
     for (size_t i = 0; i + 3 <= size; i++)
-        if ((code[i] & 0xfb) == 0x48 && code[i + 1] == 0x29 && (code[i + 2] & 0xc7) == 0xc4)
+        if ((code[i] & 0xfb) == 0x48 && (code[i + 1] == 0x29 || code[i + 1] == 0x89) &&
+            (code[i + 2] & 0xc7) == 0xc4 && memcmp(code + i, "\x48\x89\xec", 3) != 0)
             return true;
     return false;
 }

@@ -78,12 +78,13 @@ static Dwarf *open_dwarf(Elf *elf)
     return elf ? gw_libdw.dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
 }
 
-/* Lines within the system's libraries and pip's, such as NCCL, would cost each process tens of
- * megabytes, and are not the user's to change. */
+/* Lines within the system's libraries, Python and its packages, such as NCCL, would cost each
+ * process tens of megabytes, and are not the user's to change. */
 static bool is_installed(const gw_module *module)
 {
-    return fnmatch("@(?(/usr)/lib?(64)/*|*/@(site|dist)-packages/*)", module->path, FNM_EXTMATCH) ==
-           0;
+    static const char places[] =
+        "@(?(/usr)/lib?(64)/*|*/@(site|dist)-packages/*|*/@(bin/|lib/|lib)python3*)";
+    return fnmatch(places, module->path, FNM_EXTMATCH) == 0;
 }
 
 static struct gw_lines *lines_of(gw_module *module)

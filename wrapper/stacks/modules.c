@@ -37,6 +37,7 @@ static struct {
     gw_map modules;
     uint32_t scans, unloads;
     gw_budget budget;
+    int64_t next_search;
     uintptr_t base; /* the last mapping of a file's beginning */
     uint64_t base_inode;
 } maps;
@@ -209,9 +210,15 @@ bool gw_modules_hold(uintptr_t address)
 
 gw_module *gw_module_at(uintptr_t address, uint32_t unloads)
 {
-    if ((int32_t)(unloads - maps.unloads) > 0 || !range_at(address))
+    if ((int32_t)(unloads - maps.unloads) > 0)
         scan();
     const code_range *range = range_at(address);
+    /* It is in a new library, or else code without call frame information has misled us. */
+    if (!range && gw_now() >= maps.next_search) {
+        scan();
+        if (!(range = range_at(address)))
+            maps.next_search = gw_now() + GW_SECOND / 2;
+    }
     gw_module *module = range ? range->module : NULL;
     if (!module || (int32_t)(unloads - maps.unloads) > 0 ||
         (module->loaded_by && (int32_t)(module->loaded_by - unloads) > 0))

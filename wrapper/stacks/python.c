@@ -64,7 +64,8 @@ void gw_python_read_stack(uintptr_t thread, gw_peek_cache *cache, gw_python_stac
 
 uint64_t gw_python_own_stack(gw_python_stack *stack)
 {
-    walk((uintptr_t)gw_python.own_thread(), NULL, stack);
+    /* A Python that ends frees the frames of daemon threads, which may still be calling us. */
+    walk(gw_python.is_finalizing() ? 0 : (uintptr_t)gw_python.own_thread(), NULL, stack);
     uint64_t hash = 0;
     /* The file tells apart the code objects that one address holds in turn, as in imports. */
     for (const gw_python_frame *each = stack->frames; each < stack->frames + stack->count; each++)

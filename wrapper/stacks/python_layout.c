@@ -14,7 +14,7 @@ enum {
 
 gw_python_runtime gw_python;
 
-/* From 3.9 on. They hold for x86-64 and aarch64, and tests/stacks checks them by running Python. */
+/* From 3.9 on, for 64 bits. tests/stacks checks them by running each Python in MORE_PYTHONS. */
 /* clang-format off */
 static const gw_python_layout layouts[] = {
     /* interpreter   thread      frame            code                     string */
@@ -53,16 +53,18 @@ static bool describe(const char *version, gw_python_runtime *python)
     int64_t minor = gw_scan_count(&version);
     if (minor < OLDEST || minor >= OLDEST + (int64_t)GW_COUNT_OF(layouts))
         return false;
-    *python =
-        (gw_python_runtime){.minor = (int)minor,
-                            .at = layouts[minor - OLDEST],
-                            .runtime = (uintptr_t)dlsym(RTLD_DEFAULT, "_PyRuntime"),
-                            .code_type = (uintptr_t)dlsym(RTLD_DEFAULT, "PyCode_Type"),
-                            .string_type = (uintptr_t)dlsym(RTLD_DEFAULT, "PyUnicode_Type"),
-                            .bytes_type = (uintptr_t)dlsym(RTLD_DEFAULT, "PyBytes_Type"),
-                            .main_interpreter = dlsym(RTLD_DEFAULT, "PyInterpreterState_Main"),
-                            .own_thread = dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState")};
+    *python = (gw_python_runtime){
+        .minor = (int)minor,
+        .at = layouts[minor - OLDEST],
+        .runtime = (uintptr_t)dlsym(RTLD_DEFAULT, "_PyRuntime"),
+        .code_type = (uintptr_t)dlsym(RTLD_DEFAULT, "PyCode_Type"),
+        .string_type = (uintptr_t)dlsym(RTLD_DEFAULT, "PyUnicode_Type"),
+        .bytes_type = (uintptr_t)dlsym(RTLD_DEFAULT, "PyBytes_Type"),
+        .main_interpreter = dlsym(RTLD_DEFAULT, "PyInterpreterState_Main"),
+        .own_thread = dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState"),
+        .is_finalizing = dlsym(RTLD_DEFAULT, minor < 13 ? "_Py_IsFinalizing" : "Py_IsFinalizing")};
     return python->runtime && python->main_interpreter && python->own_thread &&
+           python->is_finalizing &&
            (minor < FIRST_WITH_DEBUG_OFFSETS || read_debug_offsets(python));
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     uintptr_t runtime, code_type, string_type, bytes_type;
     void *(*main_interpreter)(void);
     void *(*own_thread)(void);
+    int (*is_finalizing)(void);
 } gw_python_runtime;
 
 extern gw_python_runtime gw_python;

@@ -40,7 +40,7 @@ typedef struct {
 extern void *__libc_stack_end; /* NOLINT(*-reserved-identifier,cert-dcl*): glibc's */
 
 static timer timers[GW_MAX_TIMERS + 1];
-static atomic_bool is_allowed;
+static atomic_bool is_allowed, is_given_up;
 static _Atomic int64_t process;
 
 static gw_thread_context registers_of(const ucontext_t *context)
@@ -126,11 +126,14 @@ void gw_timer_stop(size_t index)
         syscall(SYS_timer_delete, timers[index].id);
 }
 
-/* Safe in a signal handler. A forked child has none of the timers, and may have its own. */
+/* Safe in a signal handler. A child has none of the timers, and after vfork() shares our memory. */
 static void give_up(void)
 {
+    if (process != getpid())
+        return;
+    is_given_up = true;
     is_allowed = false;
-    for (size_t i = 0; i <= TRIAL && process == getpid(); i++)
+    for (size_t i = 0; i <= TRIAL; i++)
         gw_timer_stop(i);
 }
 
@@ -156,19 +159,12 @@ static bool interrupts_no_call(void)
     return is_safe;
 }
 
-static void note_signal_taken(void)
-{
-    GW_RECORD_NOTE_ONCE(GW_NOTE_INFO, "threads that compute have no native stacks, as the program "
-                                      "uses SIGURG itself");
-}
-
 void gw_timers_prepare(void)
 {
     process = getpid();
     is_allowed = true;
     if (!gw_signals_borrow(GW_TIMER_SIGNAL, on_signal, give_up)) {
-        is_allowed = false;
-        note_signal_taken();
+        give_up();
     } else if (!interrupts_no_call() && is_allowed) {
         is_allowed = false;
         gw_record_note(GW_NOTE_INFO, GW_NULL,
@@ -181,11 +177,11 @@ void gw_timers_check(void)
 {
     /* Our handler is shown as the default. */
     struct sigaction current;
-    if (process && sigaction(GW_TIMER_SIGNAL, NULL, &current) == 0 &&
-        current.sa_handler != SIG_DFL) {
+    if (process && sigaction(GW_TIMER_SIGNAL, NULL, &current) == 0 && current.sa_handler != SIG_DFL)
         give_up();
-        note_signal_taken();
-    }
+    if (is_given_up)
+        GW_RECORD_NOTE_ONCE(GW_NOTE_INFO, "threads that compute have no native stacks, as the "
+                                          "program uses SIGURG itself");
 }
 
 bool gw_timer_start(size_t index, int64_t thread, uintptr_t python_thread)
