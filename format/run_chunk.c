@@ -24,8 +24,14 @@ static bool inflate_bytes(gw_packed_chunk chunk, uint8_t *plain, size_t size)
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
     if (!decompressor)
         gw_out_of_memory();
-    bool sound = libdeflate_zlib_decompress(decompressor, chunk.bytes, chunk.size, plain, size,
-                                            NULL) == LIBDEFLATE_SUCCESS;
+    /* It copies byte by byte near the end of its input, where a few bytes stand for whole planes.
+     */
+    const size_t padding = 64;
+    uint8_t *padded = gw_reallocate(NULL, chunk.size + padding, 1);
+    memset(mempcpy(padded, chunk.bytes, chunk.size), 0, padding);
+    bool sound = libdeflate_zlib_decompress_ex(decompressor, padded, chunk.size + padding, plain,
+                                               size, &(size_t){0}, NULL) == LIBDEFLATE_SUCCESS;
+    free(padded);
     libdeflate_free_decompressor(decompressor);
     return sound;
 }
@@ -176,8 +182,9 @@ void gw_chunk_get(const gw_chunk *chunk, size_t first, size_t count, int64_t *va
     switch (chunk->varying == 4 && chunk->width == 4 ? SIZE_MAX : chunk->varying) {
         CASE(1)
         CASE(2)
-        CASE(3) CASE(4) CASE(5) CASE(6) CASE(7) CASE(8) case 0 : for (size_t i = 0; i < count; i++)
-                                                                     values[i * step] = chunk->base;
+        CASE(3)
+        CASE(4) CASE(5) CASE(6) CASE(7) CASE(8) case 0 : for (size_t i = 0; i < count; i++)
+                                                             values[i * step] = chunk->base;
         break;
     default:
         get_values(chunk, 4, true, at, count, values, step);

@@ -8,7 +8,7 @@
 
 enum {
     HASH_BITS = 12,
-    MIN_MATCH = 4,
+    MIN_MATCH = 6, /* shorter ones take a third longer, and save 3% of real runs */
     MAX_MATCH = 258,
     MAX_DISTANCE = 32768,
     END_OF_BLOCK = 256,
@@ -38,10 +38,10 @@ typedef struct {
     unsigned count;
 } bit_writer;
 
-static inline uint64_t word_at(const uint8_t *at, size_t size)
+static inline uint64_t word_at(const uint8_t *at)
 {
-    uint64_t word = 0;
-    memcpy(&word, at, size);
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
     return le64toh(word);
 }
 
@@ -49,7 +49,7 @@ static inline size_t common_length(const uint8_t *a, const uint8_t *b, size_t mo
 {
     size_t length = 0;
     for (; length + 8 <= most; length += 8) {
-        uint64_t differing = word_at(a + length, 8) ^ word_at(b + length, 8);
+        uint64_t differing = word_at(a + length) ^ word_at(b + length);
         if (differing)
             return length + (size_t)__builtin_ctzll(differing) / 8;
         if (length == 64 && memcmp(a, b, most) == 0)
@@ -64,12 +64,12 @@ static inline size_t common_length(const uint8_t *a, const uint8_t *b, size_t mo
 static size_t find_copies(block *b, size_t first, size_t at, size_t end)
 {
     size_t covered = 0;
-    for (size_t misses = 0; at + MIN_MATCH <= end;) {
-        uint32_t word = (uint32_t)word_at(b->bytes + at, MIN_MATCH);
-        uint32_t *latest = &b->latest[word * 2654435761U >> (32 - HASH_BITS)];
+    for (size_t misses = 0; at + 8 <= end;) {
+        uint64_t word = word_at(b->bytes + at) << 8 * (8 - MIN_MATCH);
+        uint32_t *latest = &b->latest[word * 0x9e3779b97f4a7c15U >> (64 - HASH_BITS)];
         size_t from = *latest;
         *latest = (uint32_t)at;
-        if (word != word_at(b->bytes + from, MIN_MATCH) || from < first ||
+        if (word != word_at(b->bytes + from) << 8 * (8 - MIN_MATCH) || from < first ||
             at - from - 1 >= MAX_DISTANCE) {
             at += 1 + misses++ / 32;
             continue;
@@ -142,23 +142,34 @@ static size_t count_symbols(block *b, const uint8_t *at)
 /* Shannon's lengths, shortened until the code is complete, as decoders demand. */
 static void choose_lengths(const uint32_t *counts, size_t symbols, uint8_t *lengths)
 {
+    uint16_t used[SYMBOLS];
+    size_t count = 0;
     uint32_t total = 0, slack = 1 << MAX_CODE;
-    for (size_t i = 0; i < symbols; i++)
+    for (size_t i = 0; i < symbols; i++) {
         total += counts[i];
+        used[count] = (uint16_t)i;
+        count += counts[i] > 0;
+    }
     uint32_t least = total / 4096 + 1;
     total = 0;
-    for (size_t i = 0; i < symbols; i++)
-        total += counts[i] ? (uint32_t)gw_max(counts[i], least) : 0;
-    for (size_t i = 0; i < symbols; i++)
-        if (counts[i]) {
-            lengths[i] = 32 - __builtin_clz((total - 1) / (uint32_t)gw_max(counts[i], least));
-            slack -= 1U << (MAX_CODE - lengths[i]);
+    for (size_t i = 0; i < count; i++)
+        total += (uint32_t)gw_max(counts[used[i]], least);
+    uint32_t present = 0; /* a bit for each length */
+    for (size_t i = 0; i < count; i++) {
+        int length = 32 - __builtin_clz((total - 1) / (uint32_t)gw_max(counts[used[i]], least));
+        lengths[used[i]] = (uint8_t)length;
+        present |= 1U << length;
+        slack -= 1U << (MAX_CODE - length);
+    }
+    for (; slack; present |= present >> 1)
+        for (unsigned length = 2; length <= MAX_CODE; length++) {
+            uint32_t cost = 1U << (MAX_CODE - length);
+            for (size_t i = 0; present >> length & 1 && i < count && cost <= slack; i++) {
+                bool is_shortened = lengths[used[i]] == length;
+                lengths[used[i]] -= is_shortened;
+                slack -= is_shortened * cost;
+            }
         }
-    while (slack)
-        for (unsigned length = 2; length <= MAX_CODE; length++)
-            for (size_t i = 0; i < symbols && 1U << (MAX_CODE - length) <= slack; i++)
-                if (lengths[i] == length)
-                    slack -= 1U << (MAX_CODE - lengths[i]--);
 }
 
 static unsigned reversed(unsigned code, unsigned bits)
@@ -182,6 +193,8 @@ static size_t make_code(block *b, size_t first, size_t end)
         next[length] = (next[length] + next[length - 1]) * 2;
     size_t bits = 0;
     for (size_t i = first; i < end; i++) {
+        if (!b->lengths[i])
+            continue;
         b->codes[i] = (uint16_t)reversed(next[b->lengths[i]]++, b->lengths[i]);
         bits += (size_t)b->counts[i] * b->lengths[i];
     }

@@ -19,16 +19,21 @@ static inline uint8_t *gw_deltas_put(uint8_t *at, uint64_t *previous, const void
                                      size_t size)
 {
     size_t words = size / sizeof(uint64_t);
-    uint64_t sizes = 0;
+    uint64_t sizes = 0, codes[GW_DELTAS_MAX_WORDS];
     uint8_t *to = at + (words + 1) / 2;
 #pragma GCC unroll 16
     for (size_t i = 0; i < words; i++) {
         uint64_t word;
         memcpy(&word, (const char *)record + i * sizeof word, sizeof word);
-        uint64_t difference = word - previous[i], code = difference << 1 ^ (0 - (difference >> 63));
-        uint64_t bytes = (uint64_t)(71 - __builtin_clzll(code | 1)) / 8 - !code;
+        uint64_t difference = word - previous[i];
+        codes[i] = difference << 1 ^ (0 - (difference >> 63));
         previous[i] = word;
-        memcpy(to, &(uint64_t){htole64(code)}, sizeof code);
+    }
+    /* Apart, since a processor may hold back each load until it knows where earlier stores go. */
+#pragma GCC unroll 16
+    for (size_t i = 0; i < words; i++) {
+        uint64_t bytes = (uint64_t)(71 - __builtin_clzll(codes[i] | 1)) / 8 - !codes[i];
+        memcpy(to, &(uint64_t){htole64(codes[i])}, sizeof *codes);
         to += bytes;
         sizes |= bytes << 4 * i;
     }

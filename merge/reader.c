@@ -17,6 +17,20 @@ enum {
 
 static pthread_mutex_t fault_lock = PTHREAD_MUTEX_INITIALIZER;
 
+/* Making one takes longer than reading a small trace. */
+static struct {
+    pthread_mutex_t lock;
+    GW_VEC(gw_gwt_decoder *) decoders;
+} spare = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static gw_gwt_decoder *take_decoder(void)
+{
+    pthread_mutex_lock(&spare.lock);
+    gw_gwt_decoder *decoder = spare.decoders.count ? spare.decoders.items[--spare.decoders.count] : NULL;
+    pthread_mutex_unlock(&spare.lock);
+    return decoder ? decoder : gw_gwt_decoder_new();
+}
+
 static void mark(int64_t *fault, int64_t offset)
 {
     pthread_mutex_lock(&fault_lock);
@@ -191,7 +205,7 @@ static void find_blocks(gw_reader *reader, gw_trace *trace)
 
 void gw_reader_open(gw_reader *reader, gw_trace *traces, size_t count)
 {
-    *reader = (gw_reader){.decoder = gw_gwt_decoder_new(), .descriptor = -1};
+    *reader = (gw_reader){.decoder = take_decoder(), .descriptor = -1};
     if (!reader->decoder)
         gw_out_of_memory();
     for (size_t i = 0; i < count; i++)
@@ -214,7 +228,9 @@ static void close_worker(gw_reader *reader)
         free(reader->blocks[kind].items);
     free(reader->string_blocks.items);
     free(reader->window.bytes);
-    gw_gwt_decoder_free(reader->decoder);
+    pthread_mutex_lock(&spare.lock);
+    gw_push(&spare.decoders, reader->decoder);
+    pthread_mutex_unlock(&spare.lock);
 }
 
 void gw_reader_close(gw_reader *reader)

@@ -2,6 +2,12 @@
 
 #include "merge/progress.h"
 
+enum {
+    TILE_ROWS = 64,      /* stay in the cache while one column after another is translated */
+    MOST_HELD_ROWS = 1 << 17, /* beyond these, blocks that are not due are let go */
+    MOST_RELOADS = 3,    /* of one block, so that truly interleaved ones are not decoded forever */
+};
+
 typedef struct {
     int64_t time;
     size_t row;
@@ -10,9 +16,10 @@ typedef struct {
 struct gw_stream_block {
     const gw_block *block;
     int64_t time;  /* of its next row; until it joins the heap, the one in its header */
-    int64_t *rows; /* NULL if it is damaged */
+    int64_t *rows; /* NULL if it is damaged, or was let go */
     sort_key *order;
     size_t next;
+    int reloads;
 };
 
 /* `piece` is the one that served last, or {0}. It holds only sound stamps. */
@@ -56,20 +63,26 @@ void gw_stream_translate(const gw_trace *trace, gw_kind kind, int64_t *rows, siz
     columns times = columns_with(kind, GW_TYPE_TIME), texts = columns_with(kind, GW_TYPE_TEXT);
     size_t width = gw_schemas[kind].column_count;
     gw_clock_piece piece = {0};
-    for (int64_t *row = rows; row < rows + count * width; row += width) {
-        row[GW_COLUMN(gw_kernel_row, rank)] = trace->process.rank;
-        if (kind != GW_PROCESSES)
-            row[GW_COLUMN(gw_kernel_row, process)] = (int64_t)trace->owner;
-        if (kind == GW_KERNELS)
-            row[GW_COLUMN(gw_kernel_row, kind)] =
-                text_of(trace, row[GW_COLUMN(gw_kernel_row, name)])->names_nccl ? GW_KERNEL_NCCL
-                                                                                : GW_KERNEL_COMPUTE;
-        for (size_t i = 0; i < times.count; i++)
-            row[times.at[i]] = aligned(trace, &piece, row[times.at[i]]);
-        for (size_t i = 0; i < texts.count; i++) {
-            int32_t number = text_of(trace, row[texts.at[i]])->number;
-            row[texts.at[i]] = number < 0 ? GW_NULL : number;
+    int64_t rank = trace->process.rank, process = (int64_t)trace->owner;
+    for (size_t done = 0; done < count; done += TILE_ROWS) {
+        int64_t *first = rows + done * width;
+        const int64_t *end = rows + (count - done < TILE_ROWS ? count : done + TILE_ROWS) * width;
+        for (int64_t *row = first; row < end; row += width) {
+            row[GW_COLUMN(gw_kernel_row, rank)] = rank;
+            if (kind != GW_PROCESSES)
+                row[GW_COLUMN(gw_kernel_row, process)] = process;
+            if (kind == GW_KERNELS)
+                row[GW_COLUMN(gw_kernel_row, kind)] =
+                    text_of(trace, row[GW_COLUMN(gw_kernel_row, name)])->names_nccl ? GW_KERNEL_NCCL : GW_KERNEL_COMPUTE;
         }
+        for (size_t i = 0; i < times.count; i++)
+            for (size_t at = times.at[i]; at < (size_t)(end - first); at += width)
+                first[at] = aligned(trace, &piece, first[at]);
+        for (size_t i = 0; i < texts.count; i++)
+            for (size_t at = texts.at[i]; at < (size_t)(end - first); at += width) {
+                int32_t number = text_of(trace, first[at])->number;
+                first[at] = number < 0 ? GW_NULL : number;
+            }
     }
 }
 
@@ -97,15 +110,21 @@ static void sort_keys(sort_key *keys, size_t count)
     }
 }
 
+static int64_t first_time(const gw_block *block)
+{
+    return aligned(block->trace, &(gw_clock_piece){0}, block->header.first);
+}
+
 /* A row without a time takes its place at the beginning of its block. */
 static void order_rows(gw_kind kind, gw_stream_block *loaded)
 {
     size_t count = loaded->block->header.rows, width = gw_schemas[kind].column_count;
     int column = gw_schema_time_column(kind);
+    int64_t earliest = first_time(loaded->block);
     loaded->order = gw_reallocate(NULL, count, sizeof *loaded->order);
     for (size_t i = 0; i < count; i++) {
         int64_t time = column < 0 ? GW_NULL : loaded->rows[i * width + (size_t)column];
-        loaded->order[i] = (sort_key){gw_max(time, loaded->time), i};
+        loaded->order[i] = (sort_key){gw_max(time, earliest), i};
     }
     sort_keys(loaded->order, count);
 }
@@ -119,14 +138,13 @@ static void unload(gw_stream_block *loaded)
 {
     free(loaded->rows);
     free(loaded->order);
+    loaded->rows = NULL;
+    loaded->order = NULL;
 }
 
-static void load(void *context, gw_reader *worker, size_t index)
+static void decode(const gw_stream *stream, gw_reader *worker, gw_stream_block *next)
 {
-    const gw_stream *stream = context;
-    gw_stream_block *next = &stream->blocks[stream->loaded + index];
     const gw_block *block = next->block;
-    gw_progress_add(block->header.rows);
     next->rows = gw_reader_rows(worker, block);
     if (next->rows) {
         gw_stream_translate(block->trace, stream->kind, next->rows, block->header.rows);
@@ -135,6 +153,37 @@ static void load(void *context, gw_reader *worker, size_t index)
                                          (gw_operation_row *)next->rows);
         order_rows(stream->kind, next);
     }
+}
+
+static void load(void *context, gw_reader *worker, size_t index)
+{
+    const gw_stream *stream = context;
+    gw_stream_block *next = &stream->blocks[stream->loaded + index];
+    gw_progress_add(next->block->header.rows);
+    decode(stream, worker, next);
+}
+
+/* One long range or request makes its block begin early, and a run may have many such. */
+static void let_go_of_latest(gw_stream *stream)
+{
+    gw_stream_block *latest = NULL;
+    for (size_t i = 1; i < stream->heap.count; i++) {
+        gw_stream_block *each = stream->heap.items[i];
+        if (each->rows && each->reloads < MOST_RELOADS && (!latest || each->time > latest->time))
+            latest = each;
+    }
+    if (latest) {
+        stream->held_rows -= latest->block->header.rows;
+        latest->reloads++;
+        unload(latest);
+    }
+}
+
+static void hold(gw_stream *stream, const gw_stream_block *loaded)
+{
+    stream->held_rows += loaded->block->header.rows;
+    if (stream->held_rows > MOST_HELD_ROWS && loaded->block->header.rows >= GW_GWT_MAX_ROWS / 16)
+        let_go_of_latest(stream);
 }
 
 static void load_ahead(gw_stream *stream)
@@ -161,6 +210,7 @@ static void join_heap(gw_stream *stream)
     for (; place > 0 && comes_first(next, heap[(place - 1) / 2]); place = (place - 1) / 2)
         heap[place] = heap[(place - 1) / 2];
     heap[place] = next;
+    hold(stream, next);
 }
 
 static void sink_top(gw_stream_block **heap, size_t count)
@@ -178,11 +228,23 @@ static void sink_top(gw_stream_block **heap, size_t count)
 
 static void find_row(gw_stream *stream)
 {
-    while (stream->joined < stream->block_count &&
-           (!stream->heap.count ||
-            comes_first(&stream->blocks[stream->joined], stream->heap.items[0])))
-        join_heap(stream);
-
+    for (;;) {
+        gw_stream_block **heap = stream->heap.items;
+        if (stream->joined < stream->block_count &&
+            (!stream->heap.count || comes_first(&stream->blocks[stream->joined], heap[0]))) {
+            join_heap(stream);
+            continue;
+        }
+        if (!stream->heap.count || heap[0]->rows)
+            break;
+        decode(stream, stream->reader, heap[0]);
+        if (heap[0]->rows) {
+            hold(stream, heap[0]);
+        } else {
+            heap[0] = heap[--stream->heap.count];
+            sink_top(heap, stream->heap.count);
+        }
+    }
     const gw_stream_block *top = stream->heap.count ? stream->heap.items[0] : NULL;
     stream->rival_time =
         stream->joined < stream->block_count ? stream->blocks[stream->joined].time : INT64_MAX;
@@ -207,8 +269,7 @@ void gw_stream_open(gw_stream *stream, gw_reader *reader, gw_kind kind)
     stream->blocks = gw_allocate(blocks->count, sizeof *stream->blocks);
     for (size_t i = 0; i < blocks->count; i++) {
         stream->blocks[i].block = &blocks->items[i];
-        stream->blocks[i].time =
-            aligned(blocks->items[i].trace, &(gw_clock_piece){0}, blocks->items[i].header.first);
+        stream->blocks[i].time = first_time(&blocks->items[i]);
     }
     gw_sort(stream->blocks, blocks->count, sizeof *stream->blocks, compare_blocks);
     find_row(stream);
@@ -225,6 +286,7 @@ void gw_stream_next(gw_stream *stream)
             return;
         }
     } else {
+        stream->held_rows -= top->block->header.rows;
         unload(top);
         heap[0] = heap[--stream->heap.count];
     }

@@ -15,7 +15,7 @@ typedef struct {
 
     gw_reader *reader;
     gw_kind kind;
-    size_t width;
+    size_t width, held_rows;
     int64_t rival_time;                 /* no other block has a row before it */
     gw_stream_block *blocks;            /* by the time at which they are needed */
     size_t block_count, loaded, joined; /* the last two count from its beginning */

@@ -78,6 +78,19 @@ def test_the_merges_memory_does_not_grow_with_messages(tmp_path):
     assert many < few + 15  # sixteen bytes for each further operation would break this
 
 
+@unsanitized
+def test_blocks_that_all_begin_early_are_not_all_held(tmp_path):
+    job = Job(tmp_path, 1)
+    trace = job.trace(0)
+    for i in range(60):
+        trace.kernel(SECOND + i, length=(i + 2) * SECOND).kernel((i + 2) * SECOND)
+        trace.repeat(15_998, 20 * US).flush()
+    trace.close(99 * SECOND)
+    assert peak_megabytes(MERGE, "-q", job.plant()) < 120  # the rows take 160
+    starts = Run(tmp_path / "run.h5").file["kernels/start"][:]
+    assert len(starts) == 60 * 16_000 and (numpy.diff(starts) > 0).all()
+
+
 def test_streamed_and_buffered_ranks_give_the_same_file_on_any_number_of_cores(tmp_path):
     counts = [100, 450_000, 30, 20_000]
     folder = plant_kernels(tmp_path, counts)
