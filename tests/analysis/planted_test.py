@@ -160,3 +160,40 @@ def test_time_that_was_not_recorded_is_no_start_up(tmp_path):
     found = report(job)["job"]
     assert found["startup_ns"] < 30 * MS
     assert (found["recorded_share"], found["judged_share"]) == pytest.approx((0.25, 0.25), abs=0.01)
+
+
+def two_gpus_in_each_rank(folder, steps):
+    """A thread launches on both GPUs, waits for each, and meets the other rank in MPI. A kernel
+    takes 4 ms, but 10 ms on GPU 1 of rank 1; the rest of a step takes 0.5 ms."""
+    job = Job(folder, 2)
+    for rank in range(2):
+        trace = job.trace(rank).join()
+        for gpu in range(2):
+            trace.add("devices", device=gpu, uuid=f"{rank}{gpu}", host_index=2 * rank + gpu)
+        for i in range(steps):
+            begun = now = SECOND + MS + i * 10500 * US
+            ends = [begun + 50 * US + (10 if (rank, gpu) == (1, 1) else 4) * MS for gpu in range(2)]
+            for gpu, end in enumerate(ends):
+                launch = dict(start=now, end=now + 5 * US, device=gpu, correlation=4 * i + gpu)
+                trace.add("cuda_calls", kind="launch", thread=1, **launch)
+                trace.add("kernels", **{**launch, "start": now + 9 * US, "end": end}, stream=7)
+                now += 10 * US
+            for gpu, end in enumerate(ends):
+                call = dict(correlation=4 * i + 2 + gpu)
+                awaited = dict(on_device=gpu, issued_by=now)
+                trace.add("dependencies", time=now, kind="host", **awaited, **call)
+                call.update(start=now, end=max(now, end) + 5 * US, name="cudaDeviceSynchronize")
+                trace.add("cuda_calls", kind="sync", thread=1, device=gpu, **call)
+                now = call["end"] + US
+            trace.mpi(i, now, begun + 10400 * US)
+        trace.close(begun + 11 * MS)
+    return job
+
+
+def test_a_slow_gpu_is_found_through_the_host_and_mpi(tmp_path):
+    found = report(two_gpus_in_each_rank(tmp_path, 20))
+    verdict = found["verdict"]
+    assert (verdict["kind"], verdict["ranks"], verdict["gpus"]) == ("straggler", [1], [3])
+    assert verdict["speedup_if_removed"] == pytest.approx(10.5 / 4.5, rel=0.01)
+    assert [(row["rank"], row["gpu"]) for row in found["ranks"]] == [(0, 0), (0, 1), (1, 2), (1, 3)]
+    assert (found["job"]["size"], found["job"]["recorded"], found["job"]["steps"]) == (2, 2, 19)

@@ -276,15 +276,15 @@ check_dependencies() {
         | rows("dependencies") | all(.kind != "host" or (.correlation | IN($syncs[])))'
 }
 
-# Kernels are named by their lengths. The fork's waits are edges of the graph, and have no rows.
+# The fork's waits are edges of the graph, and have no rows.
 check_graph_edges() {
     local fork='[ kernel 100 record 0 kernel 200 stream 1 wait 0 kernel 300 record 1
         stream 0 wait 1 memset 64 kernel 400 ]'
-    local edges='[[0, 2], [0, 3], [2, 1], [3, 1], [4, 0]]'
+    local edges='[[1, 0], [2, 0], [3, 1], [3, 2], [4, 3]]'
     sound_job 1 "kernel 100 capture $fork repeat 3 replay record 0 stream 1 wait 0 kernel 200 sync"
     holds "graph_edges == $edges"
     holds 'waits | map(.[:3]) == [range(3) | ["graph", 1, null]] + [["stream", 2, 1], ["host", null, 2]]'
     holds 'rows("graph_edges") | length == 6'
     sound_job 1 "capture-twice $fork replay sync"
-    holds "graph_edges == ($edges + $edges + [[1, 4]] | sort)"
+    holds "graph_edges == $edges + [[5, 4]] + ($edges | map(map(. + 5)))"
 }

@@ -164,12 +164,14 @@ setup() {
 
 @test "a graph's edges are recorded, through capture, cloning and child graphs" {
     check_graph_edges
+    sound_job 1 'capture [ kernel 20 copy-within 64 kernel 20 ] replay sync'
+    holds 'graph_edges == [[1, 0], [2, 1]]'
 }
 
 @test "a graph's edges are written again before --keep-last drops them" {
     OPTIONS=(--keep-last 1s)
     job 1 'capture [ kernel 100 kernel 200 ] repeat 25 [ replay sleep 100 ] sync'
-    holds 'graph_edges == [[2, 1]] and (kernels | length < 50)'
+    holds 'graph_edges == [[1, 0]] and (kernels | length < 50)'
 }
 
 @test "a copy between GPUs keeps both ends, and a call its GPU" {

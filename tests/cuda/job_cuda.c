@@ -212,6 +212,8 @@ JOB_STEP(start, current())
 JOB_STEP(choose_device, device_number = (int)given.numbers[0])
 JOB_STEP(choose_stream, stream_number = (int)given.numbers[0])
 JOB_STEP(set, CHECK(cuMemsetD8Async(current()->memory, 0, (size_t)given.numbers[0], job_stream())))
+JOB_STEP(copy_within, CHECK(cuMemcpyDtoDAsync(current()->memory + JOB_MEMORY / 2, current()->memory,
+                                              (size_t)given.numbers[0], job_stream())))
 JOB_STEP(synchronize, CHECK(cuStreamSynchronize(job_stream())))
 JOB_STEP(synchronize_device, current(); CHECK(cuCtxSynchronize()))
 JOB_STEP(record, CHECK(cuEventRecord(event_of(given), job_stream())))
@@ -234,6 +236,7 @@ const step cuda_steps[] = {
     {"memset", 1, set, NULL},
     {"sync", 0, synchronize, NULL},
     {"sync-device", 0, synchronize_device, NULL},
+    {"copy-within", 1, copy_within, NULL},
     {"copy-to", 2, copy_to_peer, NULL}, /* bytes and GPU */
     {"record", 1, record, NULL},        /* an event's number */
     {"wait", 1, wait_for, NULL},

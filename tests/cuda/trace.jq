@@ -41,23 +41,22 @@ def launched:
     | all($calls[[.rank, .correlation] | tojson] as $own
           | ($own | length == 1) and .start > $own[0].start - 100000);
 
-# A kernel's length in tenths of a millisecond, which names it in the checks of dependencies.
-def tenths: (.end - .start) / 100000 | round;
-
-# By each stream's number: the length of its first kernel outside a graph.
+# By each stream's number: its place, from 1, in the order of their first kernels outside a graph.
 def stream_names:
-    kernels | map(select(.graph_node == null)) | group_by(.stream)
-    | map(min_by(.start) | {key: (.stream | tostring), value: tenths}) | from_entries;
+    kernels | map(select(.graph_node == null)) | group_by(.stream) | map(min_by(.correlation))
+    | sort_by(.correlation) | to_entries | map({key: (.value.stream | tostring), value: (.key + 1)})
+    | from_entries;
 
 def waits:
     stream_names as $name | (calls | map(select(.name == "cuLaunchKernel").start)) as $launches
     | rows("dependencies") | sort_by(.time) | map(.issued_by as $by
         | [.kind, $name[.stream, .on_stream | tostring], ($launches | map(select(. < $by)) | length)]);
 
-# [node, one that it waits for] by their lengths, through the nodes that have no record.
+# [node, one that it waits for], through the nodes that have no record. The others are numbered from
+# 0 in the order of their ids, which is that of capture.
 def graph_edges:
-    (kernels + rows("copies") | INDEX(.graph_node)) as $work | rows("graph_edges") as $edges
-    | def before: . as $node | $edges[] | select(.graph_node == $node).after_node // empty
-          | if $work[tostring] then . else before end;
-      [$work[] | select(.graph_node) | tenths as $own | .graph_node | [before] | unique[]
-       | [$own, ($work[tostring] | tenths)]] | sort;
+    (kernels + rows("copies") | map(.graph_node // empty) | unique) as $ids | rows("graph_edges") as $edges
+    | def place: . as $node | $ids | index($node);
+      def before: . as $node | $edges[] | select(.graph_node == $node).after_node // empty
+          | if place then . else before end;
+      [$ids[] | [place] + ([before] | unique[] | [place])];

@@ -19,36 +19,36 @@ saves() {
         | . > $1 and . < $2"
 }
 
-# Rank 1 computes for 60 ms and not 20, and a last kernel of 10 ms follows. That also waits for 30 ms
-# on a side stream, which only matters once rank 1 is quick: 70 ms become 40, and not 30.
-COMPUTE='stream 0 on 1 kernel 60000 unless 1 kernel 20000 allreduce 1'
-SIDE='record 2 stream 1 wait 2 kernel 30000 record 0'
-AFTER='record 1 stream 1 wait 1 kernel 2000 record 3 stream 0'
+# Rank 1 computes for 60 ms and not 20, and a last kernel of 30 ms follows. There that also waits for
+# 50 ms on a side stream, which only matters once rank 1 is quick: 10 ms are saved, and not 38. Rank
+# 0 has as much on its side stream, but all of it hidden, so its idle time does not tell.
+STEP='record 2 stream 1 wait 2 on 1 kernel 50000 on 0 kernel 20000 record 0
+    stream 0 on 1 kernel 60000 on 0 kernel 20000 allreduce 1 record 1
+    stream 1 wait 1 on 1 kernel 2000 on 0 kernel 32000 record 3 stream 0 kernel 10'
+LAST='wait 1 kernel 30000 record 4 stream 0 wait 4'
 
 @test "a wait for an event limits the gain, though it never held anything up" {
-    sound_job 2 "connect repeat 12 [ $SIDE $COMPUTE $AFTER wait 0 kernel 10000 ] sync-device"
-    saves 28 32 '.ranks == [1] and .gpus == []'
+    sound_job 2 "connect repeat 10 [ $STEP stream 2 wait 0 $LAST ] sync-device"
+    saves 8 12 '.ranks == [1] and .gpus == []'
 }
 
-@test "so does an edge of a graph, also between child graphs" {
-    local step="[ $SIDE $COMPUTE $AFTER wait 0 kernel 10000 wait 3 ]"
-    sound_job 2 "connect allreduce 1 sync capture $step repeat 12 replay sync"
-    saves 28 32 '.ranks == [1]'
-    sound_job 2 "connect allreduce 1 sync capture-as-child $step repeat 12 replay sync"
-    saves 28 32 '.ranks == [1]'
+@test "so does an edge of a graph, also of a child graph" {
+    for capture in capture capture-as-child; do
+        sound_job 2 "connect allreduce 1 sync $capture [ $STEP stream 2 wait 0 $LAST wait 3 ]
+            repeat 10 replay sync"
+        saves 8 12 '.ranks == [1]'
+    done
 }
 
-@test "so does the legacy default stream" {
-    sound_job 2 "connect repeat 12 [ stream 5 kernel 30000 $COMPUTE record 1
-        stream 4 wait 1 kernel 10000 record 2 stream 0 wait 2 ] sync-device"
-    saves 28 32 '.ranks == [1]'
+@test "so does the legacy default stream, which waits for a blocking one" {
+    sound_job 2 "connect repeat 10 [ $STEP stream 5 wait 0 stream 4 $LAST ] sync-device"
+    saves 8 12 '.ranks == [1]'
 }
 
-# With 55 ms on the side stream, 5 are saved and not 38; and what the host took to wake up.
+# What the host took to wake up is saved too.
 @test "so does a host that waits for the event" {
-    sound_job 2 "connect repeat 12 [ ${SIDE/30000/55000} $COMPUTE $AFTER
-        sync sync-event 0 kernel 10000 ] sync-device"
-    saves 3 25 '.ranks == [1]'
+    sound_job 2 "connect repeat 10 [ $STEP sync sync-event 0 stream 2 $LAST ] sync-device"
+    saves 8 28 '.ranks == [1]'
 }
 
 # on_each STEPS: on each of four GPUs, of which GPU 2 takes $SLOW (40) ms for WORK and the rest 20.

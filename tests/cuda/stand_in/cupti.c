@@ -28,6 +28,7 @@ static const char *const names[] = {"INVALID",
                                     "cuGraphLaunch",
                                     "cuProfilerStart",
                                     "cuProfilerStop",
+                                    "cuMemcpyDtoDAsync_v2",
                                     "cuMemcpyPeerAsync",
                                     "cuStreamCreate",
                                     "cuStreamQuery",
@@ -173,10 +174,13 @@ static void fill(record *out, const work *done, int64_t offset)
                                                      .srcDeviceId = done->device,
                                                      .dstDeviceId = done->to_device};
     else
-        out->copy = (CUpti_ActivityMemcpy5){COMMON_FIELDS, .bytes = done->bytes,
-                                            .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD,
-                                            .srcKind = CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE,
-                                            .dstKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE};
+        out->copy = (CUpti_ActivityMemcpy5){
+            COMMON_FIELDS, .bytes = done->bytes,
+            .copyKind = done->within_gpu ? CUPTI_ACTIVITY_MEMCPY_KIND_DTOD
+                                         : CUPTI_ACTIVITY_MEMCPY_KIND_HTOD,
+            .srcKind = done->within_gpu ? CUPTI_ACTIVITY_MEMORY_KIND_DEVICE
+                                        : CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE,
+            .dstKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE};
 }
 
 CUptiResult cuptiActivityFlushAll(uint32_t flag)

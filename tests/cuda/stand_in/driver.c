@@ -171,6 +171,15 @@ CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUst
     return submit(hStream, (work){.kind = CUPTI_ACTIVITY_KIND_MEMSET, .bytes = N});
 }
 
+CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount,
+                           CUstream hStream)
+{
+    enter(__func__, NULL, NULL, NULL);
+    return submit(
+        hStream,
+        (work){.kind = CUPTI_ACTIVITY_KIND_MEMCPY, .bytes = ByteCount, .within_gpu = true});
+}
+
 CUresult cuMemcpyPeerAsync(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice,
                            CUcontext srcContext, size_t ByteCount, CUstream hStream)
 {

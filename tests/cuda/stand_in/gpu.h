@@ -28,6 +28,7 @@ typedef struct work {
     void *argument;
     uint64_t bytes, node;
     unsigned blocks, threads, device, stream, correlation, to_device;
+    bool within_gpu;          /* of a copy */
     const struct work *after; /* on another stream */
     int64_t queued, start;
     _Atomic int64_t end;

@@ -169,6 +169,11 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *phGraphExec, CUgraph hGraph,
     enter(__func__, NULL, &(cuGraphInstantiateWithFlags_params){phGraphExec, hGraph, flags}, NULL);
     CUgraph clone = new_graph();
     clone_nodes(clone, hGraph, (node_set){0}, true);
+    /* The driver swaps a copy within a GPU for a node of its own, which gets the same id. */
+    for (size_t i = 0; i < clone->count; i++)
+        if (clone->nodes[i]->content.within_gpu)
+            tell_of_resource(CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING, NULL,
+                             (CUpti_GraphData){.graph = clone, .node = clone->nodes[i]});
     *phGraphExec = (CUgraphExec)clone;
     return leave();
 }
