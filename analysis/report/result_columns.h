@@ -491,7 +491,7 @@
     X(GW_R_LEDGER, ledger, "ledger", LIST, GW_LEDGER_RESULT, "Where the time goes") \
     X(GW_R_WAITING, waiting, "waiting", OBJECT, GW_WAITING_RESULT, "Where the waiting comes from") \
     X(GW_R_EFFICIENCY, efficiency, "efficiency", OBJECT, GW_EFFICIENCY_RESULT, "POP's efficiency tree, over the steady steps") \
-    X(GW_R_RANKS, rank, "ranks", LIST, GW_RANK_RESULT, "Each rank that left a trace, in order") \
+    X(GW_R_RANKS, rank, "ranks", LIST, GW_RANK_RESULT, "Each rank that left a trace, or each of its GPUs, in order") \
     X(GW_R_CULPRITS, culprit, "culprits", LIST, GW_CULPRIT_RESULT, "Why the worst ranks are late, a row for each cause") \
     X(GW_R_STUCK, stuck, "stuck", LIST, GW_STUCK_RESULT, "Operations that ranks hang in, the cause first") \
     X(GW_R_ABSENT, absent, "absent", LIST, GW_ABSENT_RESULT, "The ranks that those wait for") \

@@ -32,11 +32,12 @@ LAST='wait 1 kernel 30000 record 4 stream 0 wait 4'
     saves 8 12 '.ranks == [1] and .gpus == []'
 }
 
+# These steps end at the all-reduce, which comes 30 ms earlier in its replay: a saving made once.
 @test "so does an edge of a graph, also of a child graph" {
     for capture in capture capture-as-child; do
         sound_job 2 "connect allreduce 1 sync $capture [ $STEP stream 2 wait 0 $LAST wait 3 ]
             repeat 10 replay sync"
-        saves 8 12 '.ranks == [1]'
+        saves 8 15 '.ranks == [1]'
     done
 }
 
