@@ -1,6 +1,6 @@
 # `make bench-programs` builds what the benchmarks run.
 bench_programs =
-EXTRA_PROGRAMS = bench/floor.so bench/gpu-load bench/ping-pong.mpich bench/ping-pong.openmpi
+EXTRA_PROGRAMS = bench/floor.so bench/gpu-load bench/mpi-calls.mpich bench/mpi-calls.openmpi
 CLEANFILES += $(EXTRA_PROGRAMS)
 
 if HAVE_GPU_EXAMPLE
@@ -14,18 +14,18 @@ bench_gpu_load_CPPFLAGS = $(AM_CPPFLAGS) $(NCCL_CPPFLAGS)
 bench_gpu_load_LDADD = $(gpu_job_libs)
 
 if HAVE_MPICH
-bench_programs += bench/ping-pong.mpich
+bench_programs += bench/mpi-calls.mpich
 endif
-bench_ping_pong_mpich_SOURCES = bench/mpi_ping_pong.c
-bench_ping_pong_mpich_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS_MPICH)
-bench_ping_pong_mpich_LDADD = $(MPI_LIBS_MPICH)
+bench_mpi_calls_mpich_SOURCES = bench/mpi_calls.c
+bench_mpi_calls_mpich_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS_MPICH)
+bench_mpi_calls_mpich_LDADD = $(MPI_LIBS_MPICH)
 
 if HAVE_OPENMPI
-bench_programs += bench/ping-pong.openmpi
+bench_programs += bench/mpi-calls.openmpi
 endif
-bench_ping_pong_openmpi_SOURCES = bench/mpi_ping_pong.c
-bench_ping_pong_openmpi_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS_OPENMPI)
-bench_ping_pong_openmpi_LDADD = $(MPI_LIBS_OPENMPI)
+bench_mpi_calls_openmpi_SOURCES = bench/mpi_calls.c
+bench_mpi_calls_openmpi_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS_OPENMPI)
+bench_mpi_calls_openmpi_LDADD = $(MPI_LIBS_OPENMPI)
 
 .PHONY: bench-programs
 bench-programs: all $(bench_programs)

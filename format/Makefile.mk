@@ -2,7 +2,7 @@ noinst_LIBRARIES += format/libformat.a
 format_libformat_a_SOURCES = \
 	format/enums.c format/enums.h \
 	format/graph_edges.h \
-	format/gwt.c format/gwt.h format/gwt_decode.c format/gwt_encode.c format/gwt_private.h \
+	format/gwt.c format/gwt.h format/gwt_decode.c format/gwt_encode.c format/gwt_codes.h format/gwt_private.h \
 	format/gwt_file.c format/gwt_file.h \
 	format/operation.c format/operation.h \
 	format/records.h \

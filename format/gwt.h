@@ -31,6 +31,13 @@ typedef struct {
     size_t size;
 } gw_bytes;
 
+typedef struct {
+    uint32_t kind; /* a gw_kind, GW_GWT_STRINGS, or one to skip */
+    uint32_t columns, rows;
+    uint32_t raw_size, stored_size; /* of the payload, which follows the header */
+    int64_t first, last; /* range of the ordering column, or of the strings' numbers; or GW_NULL */
+} gw_gwt_block;
+
 /* For one thread at a time. NULL when memory runs out. */
 typedef struct gw_gwt_encoder gw_gwt_encoder;
 gw_gwt_encoder *gw_gwt_encoder_new(void);
@@ -40,17 +47,21 @@ void gw_gwt_encoder_free(gw_gwt_encoder *encoder);
 gw_status gw_gwt_encode_rows(gw_gwt_encoder *encoder, gw_kind kind, const void *rows, size_t count,
                              gw_bytes *block);
 
+/* A code for each row, as gwt_codes.h makes them; or no data, for a column that is null. */
+typedef struct {
+    gw_coding coding;
+    gw_bytes data;
+} gw_gwt_coded_column;
+
+/* The same as gw_gwt_encode_rows(), with each of the kind's columns coded already, and with less
+ * care for size than for speed. Of `header`, the kind, the rows and the range count. */
+gw_status gw_gwt_encode_columns(gw_gwt_encoder *encoder, gw_gwt_block header,
+                                const gw_gwt_coded_column *columns, gw_bytes *block);
+
 /* Makes one block that defines `texts`, numbered from `first`, or as many of them as fit: `taken`.
  */
 gw_status gw_gwt_encode_strings(gw_gwt_encoder *encoder, int64_t first, char *const *texts,
                                 size_t count, gw_bytes *block, size_t *taken);
-
-typedef struct {
-    uint32_t kind; /* a gw_kind, GW_GWT_STRINGS, or one to skip */
-    uint32_t columns, rows;
-    uint32_t raw_size, stored_size; /* of the payload, which follows the header */
-    int64_t first, last; /* range of the ordering column, or of the strings' numbers; or GW_NULL */
-} gw_gwt_block;
 
 /* False unless the bytes are a sound block header within the limits. After damage, a reader finds
  * the next block by trying each later offset. */

@@ -1,11 +1,15 @@
 #include <stdlib.h>
 #include <string.h>
+#define ZSTD_STATIC_LINKING_ONLY /* for the number of one parameter */
 #include <zstd.h>
 
 #include "format/gwt_private.h"
 
 enum {
     LEVEL = 1,
+    /* Times have short repeats by chance, which are slow to find and save little. To be quick, zstd
+     * looks for a repeat only once in so many bytes. */
+    QUICK_STEP = 32,
     /* A column this long gets entropy tables of its own. */
     OWN_TABLES_SIZE = 512,
     /* What ending a zstd block early can add to the output. */
@@ -32,6 +36,8 @@ gw_gwt_encoder *gw_gwt_encoder_new(void)
     }
     ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_compressionLevel, LEVEL);
     ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_checksumFlag, 1);
+    /* Always, where a step would turn it off. A zstd that refuses this only packs less. */
+    ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_literalCompressionMode, 1);
     return encoder;
 }
 
@@ -52,7 +58,7 @@ static gw_status out_of_memory(void)
 
 /* Compresses `pieces` into one frame, and puts the header, completed with its sizes, before it. */
 static gw_status pack(gw_gwt_encoder *encoder, gw_gwt_block header, const gw_bytes *pieces,
-                      size_t count, gw_bytes *block)
+                      size_t count, bool quickly, gw_bytes *block)
 {
     size_t raw_size = 0;
     for (size_t i = 0; i < count; i++)
@@ -62,6 +68,7 @@ static gw_status pack(gw_gwt_encoder *encoder, gw_gwt_block header, const gw_byt
         return out_of_memory();
 
     ZSTD_CCtx_reset(encoder->zstd, ZSTD_reset_session_only);
+    ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_targetLength, quickly ? QUICK_STEP : 0);
     ZSTD_CCtx_setPledgedSrcSize(encoder->zstd, raw_size);
     ZSTD_outBuffer output = {encoder->block.bytes + GW_GWT_BLOCK_HEADER_SIZE, room, 0};
     for (size_t i = 0; i < count; i++) {
@@ -78,14 +85,6 @@ static gw_status pack(gw_gwt_encoder *encoder, gw_gwt_block header, const gw_byt
     gw_gwt_block_write(encoder->block.bytes, &header);
     *block = (gw_bytes){encoder->block.bytes, GW_GWT_BLOCK_HEADER_SIZE + output.pos};
     return GW_OK;
-}
-
-static inline uint8_t *put_varint(uint8_t *at, uint64_t number)
-{
-    for (; number >= 0x80; number >>= 7)
-        *at++ = (uint8_t)(number | 0x80);
-    *at = (uint8_t)number;
-    return at + 1;
 }
 
 static int64_t first_value(const gw_schema *schema, const int64_t *values, size_t column)
@@ -151,7 +150,7 @@ static void write_series(gw_gwt_plan *plan, const int64_t *values, size_t count,
             uint64_t code = gw_gwt_code(value, cells[series->base]);
             if (code)
                 cells[series->store] = value;
-            series->end = put_varint(series->end, code);
+            series->end = gw_put_varint(series->end, code);
         }
     }
 }
@@ -164,10 +163,11 @@ static size_t write_directory(const gw_gwt_plan *plan, const gw_schema *schema,
     for (size_t i = 0; i < schema->column_count; i++) {
         *at++ = (uint8_t)schema->columns[i].coding;
         if (series < plan->series + plan->series_count && series->column == i) {
-            at = put_varint(at, (uint64_t)(series->end - series->at));
+            at = gw_put_varint(at, (uint64_t)(series->end - series->at));
             series++;
         } else {
-            at = put_varint(put_varint(at, 0), gw_gwt_code(first_value(schema, values, i), 0));
+            at =
+                gw_put_varint(gw_put_varint(at, 0), gw_gwt_code(first_value(schema, values, i), 0));
         }
     }
     return (size_t)(at - directory);
@@ -206,7 +206,46 @@ gw_status gw_gwt_encode_rows(gw_gwt_encoder *encoder, gw_kind kind, const void *
         const gw_gwt_series *series = &plan->series[i];
         pieces[1 + i] = (gw_bytes){series->at, (size_t)(series->end - series->at)};
     }
-    return pack(encoder, describe_rows(kind, rows, count), pieces, 1 + plan->series_count, block);
+    return pack(encoder, describe_rows(kind, rows, count), pieces, 1 + plan->series_count, false,
+                block);
+}
+
+/* The length of the first code if all rows have its value, and else 0. Other columns may take a
+ * time for their base, and are coded as if it varied. */
+static size_t measure_constant(const gw_gwt_coded_column *column, gw_type type)
+{
+    const uint8_t *codes = column->data.bytes;
+    size_t size = column->data.size, first = 1;
+    while (codes[first - 1] & 0x80)
+        first++;
+    if (column->coding != GW_CODING_DELTA || type == GW_TYPE_TIME)
+        return 0;
+    bool is_constant =
+        size == first || (codes[first] == (*codes != 0) &&
+                          memcmp(codes + first, codes + first + 1, size - first - 1) == 0);
+    return is_constant ? first : 0;
+}
+
+gw_status gw_gwt_encode_columns(gw_gwt_encoder *encoder, gw_gwt_block header,
+                                const gw_gwt_coded_column *columns, gw_bytes *block)
+{
+    const gw_schema *schema = &gw_schemas[header.kind];
+    uint8_t directory[GW_MAX_COLUMNS * (2 + GW_VARINT_MAX)], *at = directory;
+    gw_bytes pieces[1 + GW_MAX_COLUMNS];
+    size_t count = 1;
+    for (size_t i = 0; i < schema->column_count; i++) {
+        static const gw_gwt_coded_column null = {GW_CODING_DELTA, {(const uint8_t *)"", 1}};
+        const gw_gwt_coded_column *column = columns[i].data.size ? &columns[i] : &null;
+        size_t constant = column == &null ? 1 : measure_constant(column, schema->columns[i].type);
+        *at++ = (uint8_t)column->coding;
+        at = mempcpy(gw_put_varint(at, constant ? 0 : column->data.size), column->data.bytes,
+                     constant);
+        if (!constant)
+            pieces[count++] = column->data;
+    }
+    pieces[0] = (gw_bytes){directory, (size_t)(at - directory)};
+    header.columns = (uint32_t)schema->column_count;
+    return pack(encoder, header, pieces, count, true, block);
 }
 
 gw_status gw_gwt_encode_strings(gw_gwt_encoder *encoder, int64_t first, char *const *texts,
@@ -227,7 +266,8 @@ gw_status gw_gwt_encode_strings(gw_gwt_encoder *encoder, int64_t first, char *co
         encoder->raw.bytes[size++] = '\0';
     }
     gw_gwt_block header = {GW_GWT_STRINGS, 1, (uint32_t)rows, 0, 0, first, first + rows - 1};
-    gw_status status = pack(encoder, header, &(gw_bytes){encoder->raw.bytes, size}, 1, block);
+    gw_status status =
+        pack(encoder, header, &(gw_bytes){encoder->raw.bytes, size}, 1, false, block);
     if (status == GW_OK)
         *taken = (size_t)rows;
     return status;

@@ -7,9 +7,9 @@
 #define GW_FORMAT_GWT_PRIVATE_H
 
 #include "format/gwt.h"
+#include "format/gwt_codes.h"
 
 enum {
-    GW_VARINT_MAX = 10,
     GW_GWT_KEY_SLOTS = 1024, /* keys that are equal modulo this share their last values */
 };
 
@@ -44,28 +44,5 @@ typedef struct {
 void gw_gwt_plan_start(gw_gwt_plan *plan, gw_kind kind);
 void gw_gwt_plan_constant(gw_gwt_plan *plan, size_t column, int64_t value);
 gw_gwt_series *gw_gwt_plan_series(gw_gwt_plan *plan, size_t column, gw_coding coding);
-
-static inline uint64_t gw_zigzag(uint64_t difference)
-{
-    return difference << 1 ^ (0 - (difference >> 63));
-}
-
-/* 0 for null, or else the zigzag of the difference, plus one. The one difference for which that
- * overflows borrows the code of the difference that would lead to GW_NULL. */
-static inline uint64_t gw_gwt_code(int64_t value, int64_t base)
-{
-    if (value == GW_NULL)
-        return 0;
-    uint64_t code = gw_zigzag((uint64_t)value - (uint64_t)base) + 1;
-    return code ? code : gw_zigzag((uint64_t)GW_NULL - (uint64_t)base) + 1;
-}
-
-/* The inverse, for a code other than 0. */
-static inline int64_t gw_gwt_value(uint64_t code, int64_t base)
-{
-    code--;
-    int64_t value = (int64_t)((uint64_t)base + (code >> 1 ^ (0 - (code & 1))));
-    return value == GW_NULL ? base ^ GW_NULL : value;
-}
 
 #endif

@@ -11,8 +11,11 @@ wrapper_core = \
 	wrapper/core/life.c wrapper/core/life.h \
 	wrapper/core/lock_file.c wrapper/core/lock_file.h \
 	wrapper/core/next.h \
+	wrapper/core/losses.c wrapper/core/losses.h \
 	wrapper/core/notes.c wrapper/core/notes.h \
 	wrapper/core/output.c wrapper/core/output.h \
+	wrapper/core/packed.h \
+	wrapper/core/packed_block.c wrapper/core/packed_block.h \
 	wrapper/core/parts.c wrapper/core/parts.h \
 	wrapper/core/proc.c wrapper/core/proc.h \
 	wrapper/core/recorder.h \

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -17,6 +18,7 @@
 enum {
     CHUNK_COUNT = 2560, /* 40 MiB, of which only what a backlog needs is ever touched */
     RESERVED_CHUNKS = 64,
+    CROWDED_CHUNKS = CHUNK_COUNT / 2,
 };
 
 typedef gw_buffer_chunk chunk;
@@ -26,7 +28,7 @@ static struct {
     chunk *_Atomic chunks;
     _Atomic uint64_t free_top; /* a chunk's number, below a count of changes that prevents ABA */
     _Atomic uint32_t touched, in_use;
-    _Atomic int64_t dropped;
+    _Atomic int64_t dropped, homeless;
 } pool;
 
 static lane lanes[GW_MAX_THREADS];
@@ -121,9 +123,12 @@ lane *gw_own_lane_extend(gw_kind kind)
 {
     lane *mine = gw_own_lane_find();
     uint32_t most_in_use = CHUNK_COUNT - (gw_kind_is_bulk(kind) ? RESERVED_CHUNKS : 0);
+    /* The writer may be waiting for this very core. */
+    if (pool.in_use > CROWDED_CHUNKS && pool.in_use < most_in_use)
+        sched_yield();
     uint32_t number = mine && pool.chunks ? take_chunk(most_in_use) : 0;
     if (!number) {
-        pool.dropped++;
+        ++*(mine && pool.chunks ? &pool.dropped : &pool.homeless);
         return NULL;
     }
     chunk *fresh = chunk_at(number);
@@ -167,6 +172,21 @@ void gw_call_linger(int64_t now)
         atomic_store_explicit(&mine->call.open_until, now + LINGER_TIME, RELAXED);
 }
 
+static void pass_on(lane *from, const int64_t *words, uint32_t used, gw_row_sink *sink)
+{
+    gw_packed_rows packed = {words + from->read, words + used, 0};
+    gw_kind kind = (gw_kind)*packed.next;
+    if (gw_packed_form(&packed) != GW_NOT_PACKED) {
+        sink(GW_PACKED_ROWS, &(gw_packed_rows *){&packed});
+        from->read = (uint32_t)(packed.next - words);
+        from->rows_read += packed.taken;
+        return;
+    }
+    sink(kind, packed.next + 1);
+    gw_count_one(&from->rows_read);
+    from->read += 1 + (uint32_t)gw_schemas[kind].column_count;
+}
+
 /* Stops after a pool's worth, so that a thread which outruns the reader cannot hold it. */
 static size_t drain_lane(lane *from, gw_row_sink *sink)
 {
@@ -178,12 +198,8 @@ static size_t drain_lane(lane *from, gw_row_sink *sink)
         uint32_t next = atomic_load_explicit(&current->next, ACQUIRE);
         uint32_t used = atomic_load_explicit(&current->used, ACQUIRE);
         words += used - from->read;
-        while (from->read < used) {
-            gw_kind kind = (gw_kind)current->words[from->read];
-            sink(kind, &current->words[from->read + 1]);
-            gw_count_one(&from->rows_read);
-            from->read += 1 + (uint32_t)gw_schemas[kind].column_count;
-        }
+        while (from->read < used)
+            pass_on(from, current->words, used, sink);
         if (next) {
             give_chunk_back(number);
             from->head = next;
@@ -205,6 +221,11 @@ size_t gw_buffers_drain(gw_row_sink *sink)
 int64_t gw_buffers_dropped(void)
 {
     return pool.dropped;
+}
+
+int64_t gw_buffers_homeless(void)
+{
+    return pool.homeless;
 }
 
 int64_t gw_buffers_waiting(void)
@@ -251,7 +272,7 @@ void gw_buffers_forget(void)
     own = NULL;
     pool.free_top = 0;
     pool.touched = pool.in_use = 0;
-    pool.dropped = 0;
+    pool.dropped = pool.homeless = 0;
     if (pool.chunks)
         madvise(pool.chunks, CHUNK_COUNT * sizeof(chunk), MADV_DONTNEED);
 }

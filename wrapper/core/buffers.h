@@ -20,6 +20,9 @@ static inline bool gw_kind_is_bulk(gw_kind kind)
            kind == GW_PROXY_STEPS;
 }
 
+/* As a sink's `kind`: `row` holds the address of a gw_packed_rows, of which it is to take some. */
+#define GW_PACKED_ROWS GW_KIND_COUNT
+
 typedef void gw_row_sink(gw_kind kind, const void *row);
 
 /* Passes on the committed rows, each thread's in order, and returns their size in bytes. For one
@@ -28,6 +31,9 @@ size_t gw_buffers_drain(gw_row_sink *sink);
 
 /* The rows so far for which there was no room. */
 int64_t gw_buffers_dropped(void);
+
+/* Beside those, the rows of threads that had no buffer at all. */
+int64_t gw_buffers_homeless(void);
 
 /* The rows that have not been drained, roughly while threads record. Safe in a signal handler. */
 int64_t gw_buffers_waiting(void);

@@ -7,7 +7,7 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 
-#include "format/schema.h"
+#include "wrapper/core/packed.h"
 
 /* For hot functions that the compiler would find too long to inline. */
 #define GW_INLINE static inline __attribute__((always_inline))
@@ -22,7 +22,8 @@ enum {
     GW_KEY_WORDS = GW_COLUMN(gw_operation_row, thread) - GW_KEY_COLUMN,
 };
 
-/* Chunks are numbered from 1, so that 0 is none. `words` holds each row after its kind. */
+/* Chunks are numbered from 1, so that 0 is none. `words` holds each row after its kind, or packed.
+ */
 typedef struct {
     _Atomic uint32_t used;
     _Atomic uint32_t next; /* in its chain, or on the free stack */
@@ -75,6 +76,21 @@ static inline void gw_count_one(_Atomic int64_t *counter)
                           memory_order_relaxed);
 }
 
+/* Room for so many words, or NULL. */
+GW_INLINE void *gw_record_reserve(gw_kind kind, uint32_t words)
+{
+    gw_buffer_lane *lane = *gw_own_lane_place();
+    if ((!lane || !lane->tail || lane->committed + words > GW_CHUNK_WORDS) &&
+        !(lane = gw_own_lane_extend(kind)))
+        return NULL;
+    lane->begun = lane->committed + words;
+    return lane->tail->words + lane->committed;
+}
+
+/* As gw_record_begin(), for a packed row, all of which is to be filled. */
+#define GW_RECORD_BEGIN_PACKED(kind, type) \
+    ((type *)gw_record_reserve(kind, sizeof(type) / sizeof(int64_t)))
+
 /* Room for one row, all null, in this thread's buffer; NULL, counted as a loss, if it is full.
  * Fill it and commit it before this thread records anything else; a row that is not committed is
  * forgotten. */
@@ -82,16 +98,12 @@ GW_INLINE void *gw_record_begin(gw_kind kind)
 {
 #define GW_ROW_WIDTH(constant, type, ...) sizeof(gw_##type##_row) / sizeof(int64_t),
     static const uint8_t widths[] = {GW_RECORD_KINDS(GW_ROW_WIDTH)};
-    uint32_t width = widths[kind];
-    gw_buffer_lane *lane = *gw_own_lane_place();
-    if ((!lane || !lane->tail || lane->committed + 1 + width > GW_CHUNK_WORDS) &&
-        !(lane = gw_own_lane_extend(kind)))
+    int64_t *words = gw_record_reserve(kind, 1U + widths[kind]);
+    if (!words)
         return NULL;
-    int64_t *words = lane->tail->words + lane->committed;
-    lane->begun = lane->committed + 1 + width;
     words[0] = kind;
 #pragma GCC unroll 48
-    for (size_t i = 1; i <= width; i++)
+    for (size_t i = 1; i <= widths[kind]; i++)
         words[i] = GW_NULL;
     return words + 1;
 }

@@ -1,6 +1,6 @@
 /* What the CUDA, NCCL and MPI parts of the wrapper use to record. Nothing here exits, aborts or
  * changes errno. Functions marked "hot" take no lock, allocate nothing and make no system call,
- * except on a thread's first use. */
+ * except on a thread's first use, and to offer their core to a writer that is far behind. */
 #ifndef GW_WRAPPER_CORE_RECORDER_H
 #define GW_WRAPPER_CORE_RECORDER_H
 

@@ -8,7 +8,9 @@
 #include "base/log.h"
 #include "base/units.h"
 #include "wrapper/core/buffers.h"
+#include "wrapper/core/losses.h"
 #include "wrapper/core/output.h"
+#include "wrapper/core/packed_block.h"
 #include "wrapper/core/tables.h"
 #include "wrapper/core/texts.h"
 #include "wrapper/core/threads.h"
@@ -16,6 +18,7 @@
 
 enum {
     BLOCK_ROWS = 4096,
+    PACKED_RESERVE = 4 << 20, /* more than two blocks of packed rows can take */
     TEXTS_AT_ONCE = 1024,
     PARTS_PER_KEPT_TIME = 4,
 };
@@ -25,6 +28,7 @@ enum {
 typedef struct {
     int64_t *values;
     size_t count, written;
+    gw_packed_block *packed; /* more rows, or NULL */
 } gathered_rows;
 
 static struct {
@@ -37,10 +41,8 @@ static struct {
     int64_t rows_in_part, part_began, last_work;
     bool is_full, has_dropped_parts;
 
-    int64_t lost; /* by the disk */
-    int error;    /* its latest reason */
-    int64_t lost_noted, dropped_noted;
-    int64_t next_note, note_interval, next_open;
+    gw_losses losses;
+    int64_t next_open;
 } trace;
 
 static _Atomic int64_t told_last_work, files_begun;
@@ -56,7 +58,6 @@ bool gw_trace_start(void (*take)(gw_kind kind, const void *row))
     memset(&trace, 0, sizeof trace);
     trace.take = take;
     trace.last_work = GW_NULL;
-    trace.note_interval = GW_SECOND;
     trace.encoder = gw_gwt_encoder_new();
     return trace.encoder != NULL;
 }
@@ -69,11 +70,13 @@ void gw_trace_set_identity(const gw_identity *identity)
 
 static bool append(gw_status encoded, const gw_bytes *block, bool essential)
 {
+    gw_losses_enter_disk(&trace.losses);
     errno = ENOMEM;
-    if (encoded == GW_OK && gw_output_append(&trace.output, *block, essential))
-        return true;
-    trace.error = errno;
-    return false;
+    bool written = encoded == GW_OK && gw_output_append(&trace.output, *block, essential);
+    if (!written)
+        trace.losses.error = errno;
+    gw_losses_leave_disk(&trace.losses);
+    return written;
 }
 
 static bool write_texts(void)
@@ -128,8 +131,11 @@ static bool open_part(void)
 {
     if (gw_now() < trace.next_open)
         return false;
-    if (!gw_output_open(&trace.output)) {
-        trace.error = errno;
+    gw_losses_enter_disk(&trace.losses);
+    bool opened = gw_output_open(&trace.output);
+    gw_losses_leave_disk(&trace.losses);
+    if (!opened) {
+        trace.losses.error = errno;
         trace.next_open = gw_now() + GW_SECOND;
         return false;
     }
@@ -177,9 +183,30 @@ static size_t write_bulk(gw_kind kind, size_t count)
     return 0;
 }
 
+static void count_work(size_t rows, size_t written)
+{
+    trace.rows_in_part += (int64_t)written;
+    if (trace.identity.selected && !trace.is_full)
+        trace.losses.unkept += (int64_t)(rows - written);
+}
+
+static void write_packed(gw_kind kind)
+{
+    gw_packed_block *packed = trace.rows[kind].packed;
+    size_t count = packed ? gw_packed_block_rows(packed) : 0;
+    if (count == 0)
+        return;
+    gw_bytes block;
+    bool written = !trace.is_full && prepare_file() &&
+                   append(gw_packed_block_encode(packed, trace.encoder, &block), &block, false);
+    count_work(count, written ? count : 0);
+    gw_packed_block_clear(packed);
+}
+
 static void write_rows(gw_kind kind)
 {
     gathered_rows *rows = &trace.rows[kind];
+    write_packed(kind);
     if (rows->written == rows->count)
         return;
     if (!gw_kind_is_bulk(kind)) {
@@ -189,11 +216,8 @@ static void write_rows(gw_kind kind)
         return;
     }
     size_t written = !trace.is_full && prepare_file() ? write_bulk(kind, rows->count) : 0;
-    if (kind != GW_HEARTBEATS && kind != GW_OPEN_CALLS) {
-        trace.rows_in_part += (int64_t)written;
-        if (trace.identity.selected && !trace.is_full)
-            trace.lost += (int64_t)(rows->count - written);
-    }
+    if (kind != GW_HEARTBEATS && kind != GW_OPEN_CALLS)
+        count_work(rows->count, written);
     rows->count = 0;
 }
 
@@ -250,35 +274,53 @@ void gw_trace_add(gw_kind kind, const void *row)
     if (kind == GW_NOTES && fold_note(row))
         return;
     if ((!rows->values || rows->count == BLOCK_ROWS) && !make_room(kind)) {
-        trace.lost++;
+        trace.losses.unkept++;
         return;
     }
     memcpy(row_at(kind, rows->count++), row, gw_schemas[kind].column_count * sizeof(int64_t));
     trace.last_work = gw_max(trace.last_work, time_of_work(kind, row));
 }
 
-/* Ever more seldom, as the room that is kept for such notes is small. */
-static void note_losses(bool urgent)
+static const gw_packed_operation *unpack_one(gw_packed_rows *packed)
 {
-    int64_t dropped = gw_buffers_dropped();
-    if (!trace.identity.selected ||
-        (dropped == trace.dropped_noted && trace.lost == trace.lost_noted) ||
-        (!urgent && gw_now() < trace.next_note))
-        return;
-    if (dropped > trace.dropped_noted)
-        gw_record_note(GW_NOTE_LOSS, dropped - trace.dropped_noted,
-                       "records were dropped because they came faster than they could be written; "
-                       "choose a faster folder with -o, or record less with --trace");
-    if (trace.lost > trace.lost_noted)
-        gw_record_note(
-            GW_NOTE_LOSS, trace.lost - trace.lost_noted,
-            "records were lost because the trace could not be kept in %s: %s; free space "
-            "there, or choose another folder with -o",
-            trace.identity.folder, strerror(trace.error));
-    trace.dropped_noted = dropped;
-    trace.lost_noted = trace.lost;
-    trace.next_note = gw_now() + trace.note_interval;
-    trace.note_interval = gw_min(trace.note_interval * 2, 3600 * GW_SECOND);
+    if (gw_packed_form(packed) == GW_PACKED_CALL) {
+        gw_mpi_call_row call;
+        gw_unpack_call(gw_packed_take(packed, sizeof(gw_packed_call)), &call);
+        gw_trace_add(GW_MPI_CALLS, &call);
+        return NULL;
+    }
+    const gw_packed_operation *operation = gw_packed_take(packed, sizeof *operation);
+    gw_operation_row row;
+    gw_unpack_operation(operation, &row);
+    gw_trace_add(GW_OPERATIONS, &row);
+    return operation;
+}
+
+static gw_packed_block *packed_block_with_room(gw_kind kind)
+{
+    gw_packed_block **block = &trace.rows[kind].packed;
+    if (!*block)
+        *block = gw_packed_block_new(kind);
+    else if (gw_packed_block_rows(*block) == GW_PACKED_BLOCK_ROWS)
+        write_packed(kind);
+    return *block;
+}
+
+const gw_packed_operation *gw_trace_add_packed(gw_packed_rows *packed)
+{
+    gw_packed_block *calls = packed_block_with_room(GW_MPI_CALLS);
+    gw_packed_block *operations = packed_block_with_room(GW_OPERATIONS);
+    /* Only whole rows can be halved to fit what room is left. */
+    int64_t limit = gw_known_or(gw_recorder_settings()->max_size, INT64_MAX);
+    if (!calls || !operations || (!trace.is_full && gw_trace_size() > limit - PACKED_RESERVE)) {
+        write_packed(GW_MPI_CALLS);
+        write_packed(GW_OPERATIONS);
+        return unpack_one(packed);
+    }
+    const gw_packed_operation *last = gw_packed_blocks_fill(calls, operations, packed);
+    trace.last_work = gw_max(
+        trace.last_work, gw_max(gw_packed_block_latest(calls), gw_packed_block_latest(operations)));
+    return last;
 }
 
 /* Age is measured from the last work, so that a hang does not push out what led to it. */
@@ -300,9 +342,12 @@ static void rotate(int64_t kept_time)
 void gw_trace_flush(bool urgent)
 {
     told_last_work = trace.last_work;
-    if (gw_output_has_vanished(&trace.output)) {
-        trace.lost += trace.rows_in_part;
-        trace.error = ENOENT;
+    gw_losses_enter_disk(&trace.losses);
+    bool has_vanished = gw_output_has_vanished(&trace.output);
+    gw_losses_leave_disk(&trace.losses);
+    if (has_vanished) {
+        trace.losses.unkept += trace.rows_in_part;
+        trace.losses.error = ENOENT;
     }
     if (urgent)
         trace.next_open = 0;
@@ -311,7 +356,8 @@ void gw_trace_flush(bool urgent)
             write_rows(kind);
     if (gw_recorder_settings()->keep_last != GW_NULL && !urgent)
         rotate(gw_recorder_settings()->keep_last);
-    note_losses(urgent);
+    if (trace.identity.selected)
+        gw_losses_note(&trace.losses, trace.identity.folder, urgent);
     if (gw_texts_have_overflowed())
         GW_RECORD_NOTE_ONCE(GW_NOTE_LOSS,
                             "there were too many different names of kernels and ranges to keep "
@@ -328,11 +374,11 @@ void gw_trace_flush(bool urgent)
 void gw_trace_close(void)
 {
     gw_trace_flush(true);
-    int64_t lost = trace.lost + gw_buffers_dropped();
+    int64_t lost = gw_losses_total(&trace.losses);
     if (trace.identity.selected && !trace.output.is_open)
         gw_log("rank %" PRId64 ": no trace could be written in %s: %s; %" PRId64
                " records were lost",
-               trace.identity.job.rank, trace.identity.folder, strerror(trace.error), lost);
+               trace.identity.job.rank, trace.identity.folder, strerror(trace.losses.error), lost);
     else if (trace.identity.selected && lost > 0)
         gw_log("rank %" PRId64 ": %" PRId64 " records were lost in all", trace.identity.job.rank,
                lost);

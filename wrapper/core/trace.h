@@ -5,6 +5,7 @@
 #define GW_WRAPPER_CORE_TRACE_H
 
 #include "wrapper/core/identity.h"
+#include "wrapper/core/packed.h"
 
 /* Starts afresh; in a forked child the parent's trace is left untouched. False when memory runs
  * out. A flush drains the buffers into `take`, which must pass the rows on to gw_trace_add(). */
@@ -14,6 +15,9 @@ void gw_trace_set_identity(const gw_identity *identity);
 
 /* Takes a copy of the row, and writes a block if that fills one. */
 void gw_trace_add(gw_kind kind, const void *row);
+
+/* The same for one or more packed rows. Returns the last operation among them, or NULL. */
+const gw_packed_operation *gw_trace_add_packed(gw_packed_rows *packed);
 
 /* Writes all that has been added. `urgent` also notes losses that would otherwise wait for more. */
 void gw_trace_flush(bool urgent);

@@ -47,10 +47,24 @@ static void adopt_identity(void)
     gw_trace_set_identity(&writer.identity);
 }
 
+static void take_packed(gw_packed_rows *packed)
+{
+    const gw_packed_operation *last = gw_trace_add_packed(packed);
+    if (!last || !writer.watches_for_hang)
+        return;
+    gw_operation_row row;
+    gw_unpack_operation(last, &row);
+    gw_hang_see(GW_OPERATIONS, &row);
+}
+
 static void take_row(gw_kind kind, const void *row)
 {
     /* The row may come from after MPI has changed the rank, and with it whether rows are kept. */
     adopt_identity();
+    if (kind == GW_PACKED_ROWS) {
+        take_packed(*(gw_packed_rows *const *)row);
+        return;
+    }
     if (writer.watches_for_hang)
         gw_hang_see(kind, row);
     writer.has_open_call |= kind == GW_OPEN_CALLS;

@@ -21,11 +21,12 @@ libgpuwrap_so_SOURCES += \
 	wrapper/mpi/operations.c wrapper/mpi/operations.h \
 	wrapper/mpi/partitioned.c \
 	wrapper/mpi/perform.c \
-	wrapper/mpi/plan.h \
+	wrapper/mpi/plan.c wrapper/mpi/plan.h \
 	wrapper/mpi/polling.c wrapper/mpi/polling.h \
 	wrapper/mpi/requests.c wrapper/mpi/requests.h \
 	wrapper/mpi/retries.c wrapper/mpi/retries.h \
 	wrapper/mpi/setup.c \
+	wrapper/mpi/stamps.c wrapper/mpi/stamps.h \
 	wrapper/mpi/symbols.c wrapper/mpi/symbols.h \
 	wrapper/mpi/tag_counts.c wrapper/mpi/tag_counts.h \
 	wrapper/mpi/windows.c

@@ -6,6 +6,7 @@
 #include "wrapper/mpi/exports.h"
 #include "wrapper/mpi/polling.h"
 #include "wrapper/mpi/requests.h"
+#include "wrapper/mpi/stamps.h"
 
 typedef enum {
     GW_FORM_BLOCKING,
@@ -70,6 +71,7 @@ typedef struct {
     int64_t id;
     gw_mpi_call *call;    /* in progress, unless a jump has left it; see nesting.h */
     uintptr_t call_frame; /* where on the stack it began */
+    gw_stamps stamps;
     gw_mpi_nesting nesting;
     gw_mpi_comm_cache comm;
     gw_mpi_type_cache types;
@@ -80,15 +82,21 @@ typedef struct {
     gw_operation_row awaited[GW_MAX_AWAITED]; /* only the key columns count */
 } gw_mpi_thread;
 
-typedef int gw_mpi_entry(gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word,
-                         gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word,
-                         gw_mpi_word, gw_mpi_word, gw_mpi_word);
+/* MPI's own function, called with so many words. */
+typedef union {
+    void *address;
+    int (*few)(gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word,
+               gw_mpi_word, gw_mpi_word);
+    int (*many)(gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word,
+                gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word, gw_mpi_word,
+                gw_mpi_word);
+} gw_mpi_entry;
 
 struct gw_mpi_call {
     const gw_mpi_function *function;
-    gw_mpi_entry *next;
+    gw_mpi_entry next;
     gw_mpi_word *arguments;
-    bool large;
+    bool large, wide;
     uintptr_t caller;
     gw_mpi_thread *thread;
     size_t awaited_count;
@@ -99,9 +107,18 @@ struct gw_mpi_call {
     bool is_over;   /* gw_mpi_call_fail() has recorded and concluded it */
 };
 
-static inline int gw_mpi_invoke(gw_mpi_entry *entry, const gw_mpi_word *a)
+static inline int gw_mpi_invoke(gw_mpi_entry entry, bool wide, const gw_mpi_word *a)
 {
-    return entry(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12]);
+    if (!wide)
+        return entry.few(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]);
+    return entry.many(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11],
+                      a[12]);
+}
+
+/* Makes the real call, and nothing else. */
+static inline int gw_mpi_pass_on(const gw_mpi_call *call)
+{
+    return gw_mpi_invoke(call->next, call->wide, call->arguments);
 }
 
 /* A call's arguments, by their names in functions.h. A pointer that it does not have is NULL. */

@@ -55,5 +55,5 @@ int gw_mpi_handle_error_handler(gw_mpi_call *call)
             break;
         }
     }
-    return gw_mpi_invoke(call->next, call->arguments);
+    return gw_mpi_pass_on(call);
 }

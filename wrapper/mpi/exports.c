@@ -23,21 +23,27 @@
 #define PARAMETER(name) gw_mpi_word name
 #define ARGUMENT(name) name
 
-#define WRAPPER(symbol, name, large, EACH)                               \
-    GW_EXPORT int symbol(EACH(PARAMETER))                                \
-    {                                                                    \
-        gw_mpi_word arguments[GW_MPI_MAX_ARGUMENTS] = {EACH(ARGUMENT)};  \
-        return gw_mpi_intercept(GW_EXPORT_##symbol, arguments,           \
-                                (uintptr_t)__builtin_return_address(0)); \
-    }                                                                    \
-    static void *resolve_##symbol(void)                                  \
-    {                                                                    \
-        return gw_mpi_resolve_export(GW_EXPORT_##symbol);                \
+#define ONE(name) 1
+#define IS_WIDE(EACH) (sizeof((char[]){EACH(ONE)}) > GW_MPI_FEW_ARGUMENTS)
+
+#define WRAPPER(symbol, name, large, EACH)                                                     \
+    GW_EXPORT int symbol(EACH(PARAMETER))                                                      \
+    {                                                                                          \
+        gw_mpi_word arguments[IS_WIDE(EACH) ? GW_MPI_MAX_ARGUMENTS : GW_MPI_FEW_ARGUMENTS] = { \
+            EACH(ARGUMENT)};                                                                   \
+        return gw_mpi_intercept(GW_EXPORT_##symbol, arguments,                                 \
+                                (uintptr_t)__builtin_return_address(0));                       \
+    }                                                                                          \
+    static void *resolve_##symbol(void)                                                        \
+    {                                                                                          \
+        return gw_mpi_resolve_export(GW_EXPORT_##symbol);                                      \
     }
 #define WRAPPERS(name, counts, handler, kind, form, ...) \
     GW_MPI_SYMBOLS_##counts(WRAPPER, name, EACH_OF(__VA_ARGS__))
 GW_MPI_FUNCTIONS(WRAPPERS)
 
-#define ROW(symbol, name, large, ...) {#symbol, GW_MPI_##name, large, resolve_##symbol},
-#define ROWS(name, counts, ...) GW_MPI_SYMBOLS_##counts(ROW, name, _)
+#define ROW(symbol, name, large, EACH) \
+    {#symbol, GW_MPI_##name, large, IS_WIDE(EACH), resolve_##symbol},
+#define ROWS(name, counts, handler, kind, form, ...) \
+    GW_MPI_SYMBOLS_##counts(ROW, name, EACH_OF(__VA_ARGS__))
 const gw_mpi_export gw_mpi_exports[GW_MPI_EXPORT_COUNT] = {GW_MPI_FUNCTIONS(ROWS)};

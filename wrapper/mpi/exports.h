@@ -13,6 +13,7 @@
 #include "wrapper/mpi/functions.h"
 
 enum {
+    GW_MPI_FEW_ARGUMENTS = 8,
     GW_MPI_MAX_ARGUMENTS = 13
 };
 
@@ -25,6 +26,7 @@ typedef struct {
     const char *symbol;
     gw_mpi_function_id function;
     bool large;             /* its counts are 64 bits wide */
+    bool wide;              /* it has more than GW_MPI_FEW_ARGUMENTS */
     void *(*resolve)(void); /* calls gw_mpi_resolve_export() for it */
 } gw_mpi_export;
 
@@ -42,9 +44,9 @@ typedef enum {
 
 extern const gw_mpi_export gw_mpi_exports[GW_MPI_EXPORT_COUNT];
 
-/* Where every wrapper leads. `caller` is its return address. */
-int gw_mpi_intercept(gw_mpi_export_id id, gw_mpi_word arguments[GW_MPI_MAX_ARGUMENTS],
-                     uintptr_t caller);
+/* Where every wrapper leads. `caller` is its return address. `arguments` is filled up with zeros
+ * to the next of the two numbers above. */
+int gw_mpi_intercept(gw_mpi_export_id id, gw_mpi_word *arguments, uintptr_t caller);
 
 /* The wrapper's address if an MPI that is loaded has the function too, and NULL otherwise. */
 void *gw_mpi_resolve_export(gw_mpi_export_id id);

@@ -29,7 +29,7 @@ static const char *const parameter_lists[] = {GW_MPI_FUNCTIONS(PARAMETERS)};
 static const char *const role_names[] = {GW_MPI_ROLES(ROLE_NAME)};
 
 /* Not null once everything that the export needs is set up. */
-static gw_mpi_entry *_Atomic next_entries[GW_MPI_EXPORT_COUNT];
+static void *_Atomic next_entries[GW_MPI_EXPORT_COUNT];
 
 static bool recording;
 static gw_definition library; /* MPI's own code */
@@ -82,6 +82,7 @@ static void begin_recording(void)
         return;
     }
     library = gw_next_definition("PMPI_Init");
+    gw_stamps_start();
     recording = true;
     record_version();
     gw_recorder_add_part(&part);
@@ -90,11 +91,11 @@ static void begin_recording(void)
     gw_mpi_adopt_world();
 }
 
-static gw_mpi_entry *set_up(gw_mpi_export_id id)
+__attribute__((cold)) static void *set_up(gw_mpi_export_id id)
 {
     static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     static bool begun, described[GW_MPI_FUNCTION_COUNT];
-    gw_mpi_entry *next = gw_next_definition(gw_mpi_exports[id].symbol).address;
+    void *next = gw_next_definition(gw_mpi_exports[id].symbol).address;
     if (!next)
         return NULL;
     pthread_mutex_lock(&mutex);
@@ -111,8 +112,7 @@ static gw_mpi_entry *set_up(gw_mpi_export_id id)
 }
 
 /* Calls within calls come from MPI itself, another tool or a callback, and are not recorded. */
-static int pass_on_nested(const gw_mpi_function *function, gw_mpi_entry *next,
-                          const gw_mpi_word *arguments)
+static void note_nested(const gw_mpi_function *function, const gw_mpi_word *arguments)
 {
     if (function->handler == gw_mpi_handle_abort)
         gw_recorder_end(GW_ENDING_MPI_ABORT, (int)arguments[1]);
@@ -122,36 +122,44 @@ static int pass_on_nested(const gw_mpi_function *function, gw_mpi_entry *next,
         gw_mpi_comm_remove(gw_mpi_handle_at((const void *)arguments[0], 0));
     if (function->handler == gw_mpi_handle_close && arguments[0])
         gw_mpi_object_forget(function->kind == GW_OP_FILE_CLOSE, (const void *)arguments[0]);
-    return gw_mpi_invoke(next, arguments);
 }
 
-int gw_mpi_intercept(gw_mpi_export_id id, gw_mpi_word arguments[GW_MPI_MAX_ARGUMENTS],
-                     uintptr_t caller)
+int gw_mpi_intercept(gw_mpi_export_id id, gw_mpi_word *arguments, uintptr_t caller)
 {
     const gw_mpi_export *export = &gw_mpi_exports[id];
-    gw_mpi_entry *next = next_entries[id];
-    if (!next && !(next = set_up(id))) {
+    gw_mpi_entry next = {next_entries[id]};
+    if (!next.address && !(next.address = set_up(id))) {
         gw_log("%s was called, but no MPI that is loaded has it", export->symbol);
         return ERROR_OTHER;
     }
     gw_mpi_thread *thread = recording ? gw_mpi_this_thread() : NULL;
     if (!thread)
-        return gw_mpi_invoke(next, arguments);
+        return gw_mpi_invoke(next, export->wide, arguments);
     const gw_mpi_function *function = &functions[export->function];
     /* MPI_Abort may come from a signal handler, which must not take the time to look. */
     if ((library.begin <= caller && caller < library.end) ||
-        (thread->call && (function->handler == gw_mpi_handle_abort || gw_mpi_is_nested(caller))))
-        return pass_on_nested(function, next, arguments);
+        (thread->call && (function->handler == gw_mpi_handle_abort || gw_mpi_is_nested(caller)))) {
+        note_nested(function, arguments);
+        return gw_mpi_invoke(next, export->wide, arguments);
+    }
 
     /* MPI_Abort again: a new path takes memory. */
     int64_t path = function->handler == gw_mpi_handle_abort ? GW_NULL : gw_call_path(caller);
-    gw_mpi_call call = {.function = function,
-                        .next = next,
-                        .arguments = arguments,
-                        .large = export->large,
-                        .caller = caller,
-                        .thread = thread,
-                        .interval = {.start = gw_now(), .thread = thread->id, .path = path}};
+    /* Member by member: an initialiser would first clear it all, which takes as long as the rest.
+     */
+    gw_mpi_call call;
+    call.function = function;
+    call.next = next;
+    call.arguments = arguments;
+    call.large = export->large;
+    call.wide = export->wide;
+    call.caller = caller;
+    call.thread = thread;
+    call.awaited_count = 0;
+    call.interval = (gw_mpi_interval){.thread = thread->id, .path = path};
+    call.conclusion = NULL;
+    call.is_in_mpi = call.is_over = false;
+    call.interval.start = gw_stamp(&thread->stamps);
     thread->call = &call;
     thread->call_frame = (uintptr_t)__builtin_frame_address(0);
     if (thread->loop.engaged || thread->loop.retries.polls)

@@ -100,25 +100,47 @@ GW_INLINE void gw_mpi_plan_describe(const gw_mpi_plan *plan, gw_operation_row *r
     row->datatype = plan->datatype;
 }
 
+GW_INLINE void gw_mpi_plan_pack(const gw_mpi_plan *plan, int64_t posted, int64_t path,
+                                const gw_mpi_interval *carrier, gw_packed_operation *packed)
+{
+    bool doubtful = plan->kind == GW_OP_RECV && plan->comm->doubtful;
+    *packed = (gw_packed_operation){
+        .form = GW_PACKED_OPERATION,
+        .kind = (int16_t)plan->kind,
+        .basis = doubtful ? GW_MATCH_ASSUMED : GW_MATCH_COUNTED,
+        .member = plan->comm->place.member,
+        .peer = gw_pack_number(plan->peer),
+        .tag = gw_pack_number(plan->tag),
+        .datatype = gw_pack_number(plan->datatype),
+        .thread = (int32_t)carrier->thread,
+        .path = gw_pack_number(path),
+        .communicator = plan->comm->place.identity,
+        .ordinal = plan->ordinal,
+        .bytes = plan->bytes,
+        .posted = posted,
+        .interval_start = carrier->start,
+        .end = carrier->end,
+    };
+}
+
+/* For gw_mpi_plan_record() alone. */
+void gw_mpi_plan_record_in_full(const gw_mpi_plan *plan, int64_t posted, int64_t arrived,
+                                int64_t path, const gw_mpi_interval *carrier);
+
 /* `carrier` is the call that completed it, or has null times. Under gw_mpi_lock. */
 GW_INLINE void gw_mpi_plan_record(const gw_mpi_plan *plan, int64_t posted, int64_t arrived,
                                   int64_t path, const gw_mpi_interval *carrier)
 {
-    gw_operation_row *row = carrier->recorded ? gw_record_begin(GW_OPERATIONS) : NULL;
-    if (!row)
+    if (!carrier->recorded)
         return;
-    gw_mpi_plan_describe(plan, row);
-    row->posted = posted;
-    row->start = arrived;
-    row->path = path;
-    row->interval_start = carrier->start;
-    row->end = carrier->end;
-    row->thread = carrier->thread;
-    row->file = plan->file;
-    if (carrier->retried)
-        row->polled = carrier->start - carrier->retried;
-    bool doubtful = plan->kind == GW_OP_RECV && plan->comm->doubtful;
-    row->basis = doubtful ? GW_MATCH_ASSUMED : GW_MATCH_COUNTED;
+    if (arrived != posted || plan->round != GW_NULL || plan->file != GW_NULL || carrier->retried) {
+        gw_mpi_plan_record_in_full(plan, posted, arrived, path, carrier);
+        return;
+    }
+    gw_packed_operation *packed = GW_RECORD_BEGIN_PACKED(GW_OPERATIONS, gw_packed_operation);
+    if (!packed)
+        return;
+    gw_mpi_plan_pack(plan, posted, path, carrier, packed);
     gw_record_commit();
 }
 

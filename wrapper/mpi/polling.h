@@ -29,15 +29,24 @@ typedef struct gw_mpi_loop {
 
 GW_INLINE void gw_mpi_record_call(int64_t name, const gw_mpi_interval *interval, int64_t calls)
 {
-    gw_mpi_call_row *row = interval->recorded ? gw_record_begin(GW_MPI_CALLS) : NULL;
-    if (!row)
+    if (!interval->recorded)
         return;
-    row->start = interval->start;
-    row->end = interval->end;
-    row->name = name;
-    row->thread = interval->thread;
-    row->calls = calls;
-    row->path = interval->path;
+    gw_packed_call call = {GW_PACKED_CALL,
+                           gw_pack_number(name),
+                           (int32_t)interval->thread,
+                           gw_pack_number(interval->path),
+                           interval->start,
+                           interval->end};
+    void *room = calls == 1 ? GW_RECORD_BEGIN_PACKED(GW_MPI_CALLS, gw_packed_call)
+                            : gw_record_begin(GW_MPI_CALLS);
+    if (!room)
+        return;
+    if (calls == 1) {
+        *(gw_packed_call *)room = call;
+    } else {
+        gw_unpack_call(&call, room);
+        ((gw_mpi_call_row *)room)->calls = calls;
+    }
     gw_record_commit();
 }
 

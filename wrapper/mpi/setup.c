@@ -102,11 +102,11 @@ int gw_mpi_handle_session_finalize(gw_mpi_call *call)
 
 int gw_mpi_handle_abort(gw_mpi_call *call)
 {
-    call->interval.end = gw_now();
+    call->interval.end = gw_max(gw_now(), call->interval.start);
     call->interval.recorded = gw_recorder_is_on();
     gw_mpi_record_call(call->function->text, &call->interval, 1);
     gw_recorder_end(GW_ENDING_MPI_ABORT, GW_INT(call, code));
-    return gw_mpi_invoke(call->next, call->arguments);
+    return gw_mpi_pass_on(call);
 }
 
 /* Whether the call gave this rank a communicator. Whatever had its handle before is forgotten. */
