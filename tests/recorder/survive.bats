@@ -80,7 +80,7 @@ actor_time() {
 
 @test "after a stall, each record is either in the trace or counted as lost" {
     record actor calls=1 beats=1 stall-disk=50000 calls=999999 stall-disk=0 beats=2
-    said 1 'records were dropped'
+    said 1 'records were dropped while the output folder'
     "$BUILD/tests/format/gwt-dump" out/*.gwt | awk -F '"count":' '/"loss"/ { lost += $2 }
         /"cuda_calls"/ { kept++ } END { exit !(lost > 0 && kept + lost == 1000000) }'
 }

@@ -11,6 +11,7 @@
 #include "wrapper/core/auto_merge.h"
 #include "wrapper/core/buffers.h"
 #include "wrapper/core/family.h"
+#include "wrapper/core/losses.h"
 #include "wrapper/core/parts.h"
 #include "wrapper/core/sampler.h"
 #include "wrapper/core/tables.h"
@@ -49,7 +50,7 @@ bool gw_life_is_recording(void)
     return life.pid == getpid();
 }
 
-/* False if the disk did not answer in time. */
+/* False if the writer did not answer in time. */
 static bool end_trace(gw_writer_ending ending)
 {
     bool is_exit = ending.kind == GW_ENDING_EXIT;
@@ -67,10 +68,15 @@ static bool end_trace(gw_writer_ending ending)
         gw_parts_retire();
     bool is_written = gw_writer_sync(&ending, deadline);
     life.waited += gw_now() - began;
+    bool at_disk = gw_losses_is_at_disk();
     if (!is_written && !atomic_exchange(&life.has_told_of_stall, true))
-        gw_log("rank %" PRId64 ": the output folder does not respond, so the trace is cut short: "
-               "at least %" PRId64 " records were lost; choose a faster folder with -o",
-               (int64_t)life.rank, gw_buffers_dropped() + gw_buffers_waiting());
+        gw_log("rank %" PRId64 ": %s, so the trace is cut short: at least %" PRId64
+               " records were lost%s",
+               (int64_t)life.rank,
+               at_disk ? "the output folder does not respond"
+                       : "the thread that writes did not finish in time, as on an overloaded host",
+               gw_buffers_dropped() + gw_buffers_homeless() + gw_buffers_waiting(),
+               at_disk ? "; choose a faster folder with -o" : "");
     return is_written;
 }
 

@@ -148,6 +148,13 @@ static bool open_part(void)
     return true;
 }
 
+static void close_part(void)
+{
+    gw_losses_enter_disk(&trace.losses);
+    gw_output_close(&trace.output, gw_now());
+    gw_losses_leave_disk(&trace.losses);
+}
+
 /* Texts and the process go first, so that every prefix of the file makes sense. */
 static bool prepare_file(void)
 {
@@ -329,9 +336,13 @@ static void rotate(int64_t kept_time)
     if (!trace.output.is_open ||
         trace.last_work < trace.part_began + kept_time / PARTS_PER_KEPT_TIME)
         return;
-    gw_output_close(&trace.output, gw_now());
-    if (!prepare_file() || !gw_output_drop_older(&trace.output, trace.last_work - kept_time) ||
-        trace.has_dropped_parts)
+    close_part();
+    if (!prepare_file())
+        return;
+    gw_losses_enter_disk(&trace.losses);
+    bool has_dropped = gw_output_drop_older(&trace.output, trace.last_work - kept_time);
+    gw_losses_leave_disk(&trace.losses);
+    if (!has_dropped || trace.has_dropped_parts)
         return;
     trace.has_dropped_parts = true;
     gw_record_note(GW_NOTE_INFO, GW_NULL,
@@ -382,7 +393,7 @@ void gw_trace_close(void)
     else if (trace.identity.selected && lost > 0)
         gw_log("rank %" PRId64 ": %" PRId64 " records were lost in all", trace.identity.job.rank,
                lost);
-    gw_output_close(&trace.output, gw_now());
+    close_part();
     gw_tables_prepare(&trace.identity, &trace.output);
 }
 

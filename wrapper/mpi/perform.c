@@ -175,73 +175,86 @@ static __attribute__((noinline)) int perform_tracked(gw_mpi_call *call, const gw
     return gw_mpi_forward_then(call, conclude_tracked, &tracked);
 }
 
-/* Numbers the plan and holds its communicator. False, with nothing done, for a receive that has to
- * be queued or that a probe may stand for. */
-static bool post_directly(const gw_mpi_call *call, gw_mpi_plan *plan, bool locking)
+/* Numbers the plans and holds their communicator. False, with nothing done, for a receive that has
+ * to be queued or that a probe may stand for. Only the last plan can be a receive. */
+GW_INLINE bool post_directly(const gw_mpi_call *call, gw_mpi_plan *plans, size_t count,
+                             bool locking)
 {
-    if (plan->kind == GW_OP_RECV && (!gw_mpi_plan_is_specific(plan) || was_probed(call, plan)))
+    const gw_mpi_plan *last = &plans[count - 1];
+    if (last->kind == GW_OP_RECV && (!gw_mpi_plan_is_specific(last) || was_probed(call, last)))
         return false;
     gw_mpi_lock_if(locking);
-    gw_mpi_comm *comm = plan->comm;
-    bool direct = plan->kind != GW_OP_RECV || TAILQ_EMPTY(&comm->unnumbered);
-    if (direct && gw_mpi_plan_is_plain_message(plan))
-        gw_mpi_matching_number(plan);
-    else if (direct)
-        gw_mpi_plan_number(plan);
-    comm->references += direct;
+    bool direct = last->kind != GW_OP_RECV || TAILQ_EMPTY(&last->comm->unnumbered);
+    for (size_t i = 0; direct && i < count; i++)
+        if (gw_mpi_plan_is_plain_message(&plans[i]))
+            gw_mpi_matching_number(&plans[i]);
+        else
+            gw_mpi_plan_number(&plans[i]);
+    last->comm->references += direct;
     gw_mpi_unlock_if(locking);
     return direct;
 }
 
-GW_INLINE void finish_direct(gw_mpi_call *call, int result, gw_mpi_plan *plan, const void *status,
+typedef struct {
+    gw_mpi_plan *plans;
+    size_t count;
+} direct_call;
+
+GW_INLINE void finish_direct(gw_mpi_call *call, int result, direct_call direct, const void *status,
                              bool locking)
 {
+    gw_mpi_plan *last = &direct.plans[direct.count - 1];
     bool done = took_place(call, result);
-    if (result != GW_MPI_SUCCESS && gw_operation_is_file_io(plan->kind))
-        plan->bytes = GW_NULL;
+    if (result != GW_MPI_SUCCESS && gw_operation_is_file_io(last->kind))
+        last->bytes = GW_NULL;
     else if (done && status)
-        gw_mpi_plan_read_status(plan, status);
+        gw_mpi_plan_read_status(last, status);
 
     gw_mpi_lock_if(locking || !done);
-    if (done)
-        gw_mpi_plan_record(plan, call->interval.start, call->interval.start, call->interval.path,
-                           &call->interval);
-    else
-        gw_mpi_return_ordinal(plan);
-    gw_mpi_comm_release(plan->comm);
+    for (size_t i = 0; i < direct.count; i++)
+        if (done)
+            gw_mpi_plan_record(&direct.plans[i], call->interval.start, call->interval.start,
+                               call->interval.path, &call->interval);
+        else
+            gw_mpi_return_ordinal(&direct.plans[i]);
+    gw_mpi_comm_release(last->comm);
     gw_mpi_unlock_if(locking || !done);
 }
 
-static void conclude_direct(gw_mpi_call *call, int result, void *plan)
+static void conclude_direct(gw_mpi_call *call, int result, void *direct)
 {
-    finish_direct(call, result, plan, GW_POINTER(call, status), true);
+    finish_direct(call, result, *(direct_call *)direct, GW_POINTER(call, status), true);
 }
 
-/* The short way, for the commonest call: one that blocks for a single plan with a known ordinal.
- * Nothing else ever refers to that plan, so it needs no operation. */
-static int perform_directly(gw_mpi_call *call, gw_mpi_plan *plan, bool locking)
+/* The short way, for the commonest calls: those that block for plans with known ordinals. Nothing
+ * else ever refers to those plans, so they need no operations. */
+GW_INLINE int perform_blocking(gw_mpi_call *call, gw_mpi_plan *plans, size_t count)
 {
-    gw_mpi_plan_tell_window(plan, plan->ordinal);
+    bool locking = !gw_mpi_is_serial;
+    if (!post_directly(call, plans, count, locking))
+        return perform_tracked(call, plans, count);
+    gw_mpi_plan_tell_window(plans, plans->ordinal);
     gw_mpi_status own;
     const void *status = gw_mpi_call_status(call, &own);
-    gw_operation_row awaited;
-    gw_mpi_plan_describe(plan, &awaited);
+    gw_operation_row awaited[2];
+    for (size_t i = 0; i < count; i++)
+        gw_mpi_plan_describe(&plans[i], &awaited[i]);
+    direct_call direct = {plans, count};
     call->conclusion = conclude_direct;
-    call->context = plan;
-    int result = forward(call, &awaited, 1);
+    call->context = &direct;
+    int result = forward(call, awaited, count);
     if (!call->is_over)
-        finish_direct(call, result, plan, status, locking);
+        finish_direct(call, result, (direct_call){plans, count}, status, locking);
     return result;
 }
 
 int gw_mpi_perform(gw_mpi_call *call, gw_mpi_plan *plans, size_t count)
 {
-    bool locking = !gw_mpi_is_serial;
-    if (count == 1 && call->function->form == GW_FORM_BLOCKING &&
-        post_directly(call, plans, locking))
-        return perform_directly(call, plans, locking);
     if (count == 0)
         return gw_mpi_forward(call);
+    /* Each count gets code of its own. */
+    if (call->function->form == GW_FORM_BLOCKING)
+        return count == 1 ? perform_blocking(call, plans, 1) : perform_blocking(call, plans, 2);
     if (call->function->form == GW_FORM_PERSISTENT)
         return make_persistent(call, plans);
     return perform_tracked(call, plans, count);
