@@ -1,12 +1,7 @@
 /* Which loops with work between their polls are taken to wait. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-
 #include "analysis/load/reading.h"
 #include "base/units.h"
+#include "tests/base/unit.h"
 
 enum {
     STEPS = 12

@@ -199,6 +199,28 @@ wide() {
     STAND_IN=$BUILD/tests/cuda/stand_in each_mpi staged
 }
 
+flood() {
+    compile flood
+    mpi_run -n 1 taskset -c "$(taskset -pc $$ | grep -o '[0-9]*$')" \
+        "${GPUWRAP[@]}" --no-merge -o traces ./flood 2>messages
+    run -1 grep -E 'dropped|lost' messages
+    # Each block's header gives its kind and its rows.
+    "$PYTHON" - traces/*.gwt <<'END'
+import collections, struct, sys
+trace, at, rows = open(sys.argv[1], "rb").read(), 16, collections.Counter()
+while at < len(trace):
+    kind, _, count, _, size = struct.unpack_from("<HHIII", trace, at + 4)
+    rows[kind] += count
+    at += 48 + size
+assert rows[4] == rows[6] == 3_000_002, rows
+END
+}
+
+@test "a rank that calls as fast as it can, on one core with the writer, loses nothing" {
+    need_unsanitized "it slows the writer more than the program"
+    each_mpi flood
+}
+
 window() {
     compile straggler
     record 2 --collectives 4-6 ./straggler

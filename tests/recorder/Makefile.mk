@@ -11,6 +11,10 @@ tests_recorder_lockstep_LDADD = -ldl
 
 EXTRA_DIST += tests/recorder/kills.py tests/recorder/race_buffers.c tests/recorder/setup.bash
 
+UNIT_TESTS += tests/recorder/test_packed_block
+tests_recorder_test_packed_block_SOURCES = tests/recorder/test_packed_block.c wrapper/core/packed_block.c
+tests_recorder_test_packed_block_LDADD = format/libformat.a base/libbase.a $(ZSTD_LIBS) $(CMOCKA_LIBS)
+
 UNIT_TESTS += tests/recorder/test_schedule
 tests_recorder_test_schedule_SOURCES = tests/recorder/test_schedule.c wrapper/core/schedule.c
 tests_recorder_test_schedule_LDADD = base/libbase.a $(CMOCKA_LIBS)

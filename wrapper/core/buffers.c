@@ -31,6 +31,8 @@ static struct {
     _Atomic int64_t dropped, homeless;
 } pool;
 
+atomic_bool gw_buffers_reader_is_at_disk;
+
 static lane lanes[GW_MAX_THREADS];
 static _Atomic uint32_t lanes_used;
 static _Thread_local lane *own;
@@ -124,7 +126,7 @@ lane *gw_own_lane_extend(gw_kind kind)
     lane *mine = gw_own_lane_find();
     uint32_t most_in_use = CHUNK_COUNT - (gw_kind_is_bulk(kind) ? RESERVED_CHUNKS : 0);
     /* The writer may be waiting for this very core. */
-    if (pool.in_use > CROWDED_CHUNKS && pool.in_use < most_in_use)
+    if (pool.in_use > CROWDED_CHUNKS && pool.in_use < most_in_use && !gw_buffers_reader_is_at_disk)
         sched_yield();
     uint32_t number = mine && pool.chunks ? take_chunk(most_in_use) : 0;
     if (!number) {
@@ -273,6 +275,7 @@ void gw_buffers_forget(void)
     pool.free_top = 0;
     pool.touched = pool.in_use = 0;
     pool.dropped = pool.homeless = 0;
+    gw_buffers_reader_is_at_disk = false;
     if (pool.chunks)
         madvise(pool.chunks, CHUNK_COUNT * sizeof(chunk), MADV_DONTNEED);
 }

@@ -29,6 +29,9 @@ typedef void gw_row_sink(gw_kind kind, const void *row);
  * thread at a time. */
 size_t gw_buffers_drain(gw_row_sink *sink);
 
+/* Set by the reader while it may be waiting for the disk, and so has no use for a core. */
+extern atomic_bool gw_buffers_reader_is_at_disk;
+
 /* The rows so far for which there was no room. */
 int64_t gw_buffers_dropped(void);
 

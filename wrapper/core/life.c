@@ -11,7 +11,6 @@
 #include "wrapper/core/auto_merge.h"
 #include "wrapper/core/buffers.h"
 #include "wrapper/core/family.h"
-#include "wrapper/core/losses.h"
 #include "wrapper/core/parts.h"
 #include "wrapper/core/sampler.h"
 #include "wrapper/core/tables.h"
@@ -68,7 +67,7 @@ static bool end_trace(gw_writer_ending ending)
         gw_parts_retire();
     bool is_written = gw_writer_sync(&ending, deadline);
     life.waited += gw_now() - began;
-    bool at_disk = gw_losses_is_at_disk();
+    bool at_disk = gw_buffers_reader_is_at_disk;
     if (!is_written && !atomic_exchange(&life.has_told_of_stall, true))
         gw_log("rank %" PRId64 ": %s, so the trace is cut short: at least %" PRId64
                " records were lost%s",

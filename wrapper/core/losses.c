@@ -7,8 +7,6 @@
 #include "base/units.h"
 #include "wrapper/core/buffers.h"
 
-static atomic_bool is_at_disk;
-
 static long count_sleeps(void)
 {
     struct rusage usage = {0};
@@ -20,23 +18,18 @@ void gw_losses_enter_disk(gw_losses *losses)
 {
     losses->dropped_on_entry = gw_buffers_dropped();
     losses->sleeps_on_entry = count_sleeps();
-    is_at_disk = true;
+    gw_buffers_reader_is_at_disk = true;
 }
 
 /* A writer that only lost its core there has not waited for the disk. */
 void gw_losses_leave_disk(gw_losses *losses)
 {
     int saved = errno;
-    is_at_disk = false;
+    gw_buffers_reader_is_at_disk = false;
     int64_t dropped = gw_buffers_dropped() - losses->dropped_on_entry;
     if (dropped > 0 && count_sleeps() > losses->sleeps_on_entry)
         losses->dropped_at_disk += dropped;
     errno = saved;
-}
-
-bool gw_losses_is_at_disk(void)
-{
-    return is_at_disk;
 }
 
 /* Rows are dropped for a while after the disk has answered too, so the larger share decides. */

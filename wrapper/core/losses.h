@@ -23,9 +23,6 @@ void gw_losses_leave_disk(gw_losses *losses);
 /* Notes what is new: ever more seldom, as the room that is kept for such notes is small. */
 void gw_losses_note(gw_losses *losses, const char *folder, bool urgent);
 
-/* Whether the writer is between those two. For any thread, and safe in a signal handler. */
-bool gw_losses_is_at_disk(void);
-
 int64_t gw_losses_total(const gw_losses *losses);
 
 #endif
