@@ -36,15 +36,13 @@ static size_t count_waiting(bool work_is_fixed)
     return reading.loops.count;
 }
 
-static void a_loop_that_adds_to_the_step_waits(void **state)
+TEST(a_loop_that_adds_to_the_step_waits)
 {
-    (void)state;
     assert_int_equal(count_waiting(false), STEPS);
 }
 
-static void a_loop_that_shortens_the_work_after_it_is_work(void **state)
+TEST(a_loop_that_shortens_the_work_after_it_is_work)
 {
-    (void)state;
     assert_int_equal(count_waiting(true), 0);
 }
 

@@ -6,13 +6,12 @@ enum {
     LONG_ENOUGH_NS = 100000000, /* to measure the rate several times */
 };
 
-static void a_stamp_lies_between_the_readings_around_it(void **state)
+TEST(a_stamp_lies_between_the_readings_around_it)
 {
-    (void)state;
-    gw_stamps stamps = {0};
-    gw_stamps_start();
+    gw_mpi_stamps stamps = {0};
+    gw_mpi_stamps_start();
     for (int64_t before = gw_now(), until = before + LONG_ENOUGH_NS, last = 0; before < until;) {
-        int64_t stamp = gw_stamp(&stamps), after = gw_now();
+        int64_t stamp = gw_mpi_stamp(&stamps), after = gw_now();
         assert_in_range(stamp, gw_max(last, before - SLACK_NS), after + SLACK_NS);
         last = stamp;
         before = after;

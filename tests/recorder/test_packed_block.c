@@ -86,9 +86,8 @@ static void assert_decodes_to(gw_packed_block *block, const void *expected, size
     gw_gwt_encoder_free(encoder);
 }
 
-static void blocks_of_any_length_decode_exactly(void **state)
+TEST(blocks_of_any_length_decode_exactly)
 {
-    (void)state;
     static const size_t counts[] = {1, 2, 3, 255, 256, 257, GW_PACKED_BLOCK_ROWS};
     static gw_mpi_call_row calls[GW_PACKED_BLOCK_ROWS];
     static gw_operation_row operations[GW_PACKED_BLOCK_ROWS];

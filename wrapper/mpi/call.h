@@ -71,7 +71,7 @@ typedef struct {
     int64_t id;
     gw_mpi_call *call;    /* in progress, unless a jump has left it; see nesting.h */
     uintptr_t call_frame; /* where on the stack it began */
-    gw_stamps stamps;
+    gw_mpi_stamps stamps;
     gw_mpi_nesting nesting;
     gw_mpi_comm_cache comm;
     gw_mpi_type_cache types;

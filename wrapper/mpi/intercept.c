@@ -82,7 +82,7 @@ static void begin_recording(void)
         return;
     }
     library = gw_next_definition("PMPI_Init");
-    gw_stamps_start();
+    gw_mpi_stamps_start();
     recording = true;
     record_version();
     gw_recorder_add_part(&part);
@@ -159,7 +159,7 @@ int gw_mpi_intercept(gw_mpi_export_id id, gw_mpi_word *arguments, uintptr_t call
     call.interval = (gw_mpi_interval){.thread = thread->id, .path = path};
     call.conclusion = NULL;
     call.is_in_mpi = call.is_over = false;
-    call.interval.start = gw_stamp(&thread->stamps);
+    call.interval.start = gw_mpi_stamp(&thread->stamps);
     thread->call = &call;
     thread->call_frame = (uintptr_t)__builtin_frame_address(0);
     if (thread->loop.engaged || thread->loop.retries.polls)

@@ -9,7 +9,7 @@ GW_INLINE int invoke_timed(gw_mpi_call *call)
     call->is_in_mpi = true;
     int result = gw_mpi_pass_on(call);
     call->is_in_mpi = false;
-    call->interval.end = gw_stamp(&call->thread->stamps);
+    call->interval.end = gw_mpi_stamp(&call->thread->stamps);
     return result;
 }
 
@@ -48,7 +48,7 @@ int gw_mpi_forward(gw_mpi_call *call)
 
 void gw_mpi_call_fail(gw_mpi_call *call, int error)
 {
-    call->interval.end = gw_stamp(&call->thread->stamps);
+    call->interval.end = gw_mpi_stamp(&call->thread->stamps);
     if (call->function->form != GW_FORM_POLL)
         record_call(call);
     if (call->conclusion)

@@ -12,7 +12,7 @@ enum {
 
 static atomic_bool counter_is_clock;
 
-void gw_stamps_start(void)
+void gw_mpi_stamps_start(void)
 {
     int saved = errno;
     char source[8] = "";
@@ -25,7 +25,7 @@ void gw_stamps_start(void)
 }
 
 /* A rate that differs from the one before is not used yet: the machine may have been suspended. */
-static void measure_rate(gw_stamps *stamps)
+static void measure_rate(gw_mpi_stamps *stamps)
 {
     int64_t time = stamps->time - stamps->base_time;
     if (time < SHORTEST_BASE_NS)
@@ -38,7 +38,7 @@ static void measure_rate(gw_stamps *stamps)
     stamps->base_time = stamps->time;
 }
 
-int64_t gw_stamps_read(gw_stamps *stamps)
+int64_t gw_mpi_stamps_read(gw_mpi_stamps *stamps)
 {
     if (!counter_is_clock)
         return gw_now();

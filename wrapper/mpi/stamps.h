@@ -15,13 +15,13 @@ typedef struct {
     int64_t time, latest;    /* that reading, and the last stamp */
     uint64_t base_ticks;     /* an earlier reading, from which the rate is measured */
     int64_t base_time;
-} gw_stamps;
+} gw_mpi_stamps;
 
 /* Finds out whether the counter may be used. Until then it is not. */
-void gw_stamps_start(void);
+void gw_mpi_stamps_start(void);
 
-/* For gw_stamp() alone. */
-int64_t gw_stamps_read(gw_stamps *stamps);
+/* For gw_mpi_stamp() alone. */
+int64_t gw_mpi_stamps_read(gw_mpi_stamps *stamps);
 
 static inline uint64_t gw_ticks(void)
 {
@@ -33,11 +33,11 @@ static inline uint64_t gw_ticks(void)
 }
 
 /* A thread's stamps never fall. */
-GW_INLINE int64_t gw_stamp(gw_stamps *stamps)
+GW_INLINE int64_t gw_mpi_stamp(gw_mpi_stamps *stamps)
 {
     uint64_t passed = stamps->reach ? gw_ticks() - stamps->ticks : 0;
     int64_t now = passed < stamps->reach ? stamps->time + (int64_t)(passed * stamps->rate >> 32)
-                                         : gw_stamps_read(stamps);
+                                         : gw_mpi_stamps_read(stamps);
     return stamps->latest = gw_max(stamps->latest, now);
 }
 
