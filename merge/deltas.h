@@ -29,7 +29,6 @@ static inline uint8_t *gw_deltas_put(uint8_t *at, uint64_t *previous, const void
         codes[i] = difference << 1 ^ (0 - (difference >> 63));
         previous[i] = word;
     }
-    /* Apart, since a processor may hold back each load until it knows where earlier stores go. */
 #pragma GCC unroll 16
     for (size_t i = 0; i < words; i++) {
         uint64_t bytes = (uint64_t)(71 - __builtin_clzll(codes[i] | 1)) / 8 - !codes[i];

@@ -7,8 +7,8 @@ enum {
     FEW_PARTS = 1 << 18, /* a run with no more is not worth thinning */
     PARTIES_PER_RANK = 2048,
     LEAST_PARTIES = 1 << 16,
-    MOST_PARTIES = 1 << 20,
-    LEAST_PARTIES_PER_RANK = 64, /* in the widest runs, also beyond that */
+    MOST_PARTIES = 1 << 19,
+    LEAST_PARTIES_PER_RANK = 32, /* in the widest runs, also beyond that */
 };
 
 /* A part's `evidence`. */
@@ -23,7 +23,8 @@ enum {
     INIT = 1 << 7,
 };
 
-gw_clock_evidence gw_clock_evidence_start(const int32_t *clocks, size_t ranks, int64_t parts, int64_t length)
+gw_clock_evidence gw_clock_evidence_start(const int32_t *clocks, size_t clock_count, size_t ranks,
+                                          int64_t parts, int64_t length)
 {
     int64_t budget = gw_min(gw_max((int64_t)ranks * PARTIES_PER_RANK, LEAST_PARTIES), MOST_PARTIES);
     budget = gw_max(budget, (int64_t)ranks * LEAST_PARTIES_PER_RANK);
@@ -31,6 +32,8 @@ gw_clock_evidence gw_clock_evidence_start(const int32_t *clocks, size_t ranks, i
         budget = gw_max(budget, parts);
     int shift = 63 - __builtin_clzll((uint64_t)gw_max(length / budget, 1));
     return (gw_clock_evidence){.clocks = clocks,
+                               .clock_count = clock_count,
+                               .folds = parts > FEW_PARTS,
                                .lock = PTHREAD_MUTEX_INITIALIZER,
                                .sample = {.budget = (size_t)budget, .first_shift = shift},
                                .init_row = INT64_MAX};
@@ -117,6 +120,21 @@ static gw_clock_party *parties_of(const gw_clock_evidence *evidence, const gw_ma
     return parties;
 }
 
+/* Leaves each clock its latest start and earliest end, which is most of what the fit would take. */
+static void fold(gw_sampled_meeting *sampled, size_t count, size_t *places)
+{
+    gw_clock_party *parties = sampled->parties;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t *place = &places[parties[i].clock];
+        if (*place >= kept || parties[*place].clock != parties[i].clock)
+            parties[ *place = kept++] = parties[i];
+        parties[*place].start = gw_max(parties[*place].start, parties[i].start);
+        parties[*place].end = gw_min(parties[*place].end, parties[i].end);
+    }
+    sampled->parties = gw_reallocate(parties, kept, sizeof *parties);
+}
+
 /* A group that may matter to the fit. */
 typedef struct {
     const gw_match_group *group;
@@ -124,13 +142,14 @@ typedef struct {
     int64_t init_row;
 } summary;
 
+/* `seen` has, for each clock, the last group with a party on it. */
 static summary summarise(const gw_clock_evidence *evidence, const gw_matcher *matcher,
-                         const gw_match_group *group, bool *anchored)
+                         const gw_match_group *group, const gw_match_group **seen, bool *anchored)
 {
     summary made = {.group = group, .init_row = INT64_MAX};
     const gw_match_part *first = NULL;
     int64_t lowest = INT64_MAX, highest = -1; /* clocks */
-    size_t count = 0;
+    size_t count = 0, clocks = 0;
     unsigned flags = 0;
     for (uint32_t i = group->head; i != GW_NO_PART; i = matcher->links[i].next) {
         const gw_match_part *part = &matcher->parts.items[i];
@@ -141,13 +160,17 @@ static summary summarise(const gw_clock_evidence *evidence, const gw_matcher *ma
             continue;
         count++;
         first = first && first->row < part->row ? first : part;
-        lowest = gw_min(lowest, evidence->clocks[part->process]);
-        highest = gw_max(highest, evidence->clocks[part->process]);
+        int32_t clock = evidence->clocks[part->process];
+        lowest = gw_min(lowest, clock);
+        highest = gw_max(highest, clock);
+        clocks += seen[clock] != group;
+        seen[clock] = group;
     }
     *anchored |= flags & ANCHORED;
     bool agrees = group->matched && !group->disagrees;
     if (!first || lowest == highest || !(agrees || flags & GUESSED))
         return made;
+    bool together = agrees && !(flags & ENDS_APART);
     uint64_t link = gw_hash_mix((uint64_t)(lowest << 32 | highest),
                                 (uint64_t)evidence->clocks[first->process] << 16 |
                                     (flags & ENDS_APART) | (first->evidence & (SOURCE | SINK)));
@@ -155,8 +178,8 @@ static summary summarise(const gw_clock_evidence *evidence, const gw_matcher *ma
         .row = matcher->parts.items[group->first].row,
         .link = first->key.sender < 0 ? gw_hash_mix(link, (uint64_t)first->key.communicator) : link,
         .time = first->end,
-        .meeting = {.count = count,
-                    .ends_together = agrees && !(flags & ENDS_APART),
+        .meeting = {.count = together && evidence->folds ? clocks : count,
+                    .ends_together = together,
                     .mismatched = !agrees,
                     .library = flags & MPI ? GW_LIBRARY_MPI : GW_LIBRARY_NCCL}};
     return made;
@@ -165,9 +188,11 @@ static summary summarise(const gw_clock_evidence *evidence, const gw_matcher *ma
 void gw_clock_evidence_add(gw_clock_evidence *evidence, const gw_matcher *matcher)
 {
     GW_VEC(summary) summaries = {0};
+    const gw_match_group **seen = gw_allocate(evidence->clock_count, sizeof(gw_match_group *));
+    size_t *places = gw_allocate(evidence->clock_count, sizeof *places), count;
     bool anchored = false;
     GW_EACH (group, &matcher->groups) {
-        summary made = summarise(evidence, matcher, group, &anchored);
+        summary made = summarise(evidence, matcher, group, seen, &anchored);
         if (made.sampled.meeting.count || made.init_row < INT64_MAX)
             gw_push(&summaries, made);
     }
@@ -176,8 +201,9 @@ void gw_clock_evidence_add(gw_clock_evidence *evidence, const gw_matcher *matche
     GW_EACH (each, &summaries) {
         gw_sampled_meeting *sampled = &each->sampled;
         if (sampled->meeting.count && gw_sample_wants(&evidence->sample, sampled)) {
-            sampled->parties =
-                parties_of(evidence, matcher, each->group, PARTY, &sampled->meeting.count);
+            sampled->parties = parties_of(evidence, matcher, each->group, PARTY, &count);
+            if (count > sampled->meeting.count)
+                fold(sampled, count, places);
             gw_sample_add(&evidence->sample, sampled);
         }
         if (each->init_row < evidence->init_row) {
@@ -189,6 +215,8 @@ void gw_clock_evidence_add(gw_clock_evidence *evidence, const gw_matcher *matche
     }
     pthread_mutex_unlock(&evidence->lock);
     free(summaries.items);
+    free((void *)seen);
+    free(places);
 }
 
 void gw_clock_evidence_carry(gw_clock_evidence *evidence, gw_parcel *parcel)
@@ -210,14 +238,14 @@ void gw_clock_evidence_carry(gw_clock_evidence *evidence, gw_parcel *parcel)
     }
 }
 
-gw_clock_problem gw_clock_evidence_pose(gw_clock_evidence *evidence, gw_clock_input *clocks,
-                                        size_t clock_count)
+gw_clock_problem gw_clock_evidence_pose(gw_clock_evidence *evidence, gw_clock_input *clocks)
 {
     GW_EACH (party, &evidence->init)
         if (!clocks[party->clock].set_out)
             clocks[party->clock].set_out = party->end;
-    gw_clock_problem problem = {
-        .clocks = clocks, .clock_count = clock_count, .paired_by_order = !evidence->anchored};
+    gw_clock_problem problem = {.clocks = clocks,
+                                .clock_count = evidence->clock_count,
+                                .paired_by_order = !evidence->anchored};
     gw_sample_pose(&evidence->sample, &problem);
     return problem;
 }

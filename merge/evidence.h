@@ -9,7 +9,9 @@
 
 typedef struct {
     const int32_t *clocks; /* of each process */
-    pthread_mutex_t lock;  /* for the rest */
+    size_t clock_count;
+    bool folds;           /* the parties of one clock into one, where their ends coincide */
+    pthread_mutex_t lock; /* for the rest */
     gw_meeting_sample sample;
     bool anchored; /* some part's key rests on more than its order in an imported window */
     /* MPI_Init, or the set-up that stands in for it where recording began later. */
@@ -18,7 +20,8 @@ typedef struct {
 } gw_clock_evidence;
 
 /* `clocks` must outlive it. `length` is about that of the run, and the same for the whole team. */
-gw_clock_evidence gw_clock_evidence_start(const int32_t *clocks, size_t ranks, int64_t parts, int64_t length);
+gw_clock_evidence gw_clock_evidence_start(const int32_t *clocks, size_t clock_count, size_t ranks,
+                                          int64_t parts, int64_t length);
 
 /* Gives a part its evidence, from the row that it describes. */
 void gw_clock_evidence_describe(const gw_operation_row *row, gw_match_part *part);
@@ -34,8 +37,7 @@ void gw_clock_evidence_add(gw_clock_evidence *evidence, const gw_matcher *matche
 void gw_clock_evidence_carry(gw_clock_evidence *evidence, gw_parcel *parcel);
 
 /* Sets the clocks' `set_out`. The caller frees the problem's `meetings` and `parties`. */
-gw_clock_problem gw_clock_evidence_pose(gw_clock_evidence *evidence, gw_clock_input *clocks,
-                                        size_t clock_count);
+gw_clock_problem gw_clock_evidence_pose(gw_clock_evidence *evidence, gw_clock_input *clocks);
 void gw_clock_evidence_free(gw_clock_evidence *evidence);
 
 #endif

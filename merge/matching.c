@@ -13,6 +13,7 @@ enum {
     MOST_BIN_PARTS = 1 << 18,
     /* Parts that are held back, since a later one may turn out to share their kernel. */
     HELD_PARTS = 64,
+    LARGE_TEAM = 4,
 };
 
 struct gw_matching {
@@ -22,7 +23,7 @@ struct gw_matching {
     int32_t *clocks;     /* of each process */
     int64_t *first_rows; /* of each process's rank, in /operations */
     gw_clock_evidence evidence;
-    _Atomic size_t next_bin; /* among this member's */
+    _Atomic size_t next_bin;
     _Atomic int64_t disagreements;
 };
 
@@ -47,8 +48,8 @@ gw_matching *gw_matching_start(gw_merge *merge)
         (size_t)gw_max(gw_min(parts / BIN_PARTS, MANY_BINS), parts / MOST_BIN_PARTS) + 1;
     made->bins = gw_bins_new(made->bin_count, sizeof(gw_match_part));
     const gw_clock_input *reference = merge->clocks.items;
-    made->evidence = gw_clock_evidence_start(made->clocks, merge->ranks.count, parts,
-                                             reference->last - reference->first);
+    made->evidence = gw_clock_evidence_start(made->clocks, merge->clocks.count, merge->ranks.count,
+                                             parts, reference->last - reference->first);
     return made;
 }
 
@@ -148,21 +149,28 @@ static void keep_matches(gw_matching *matching, const gw_matcher *matcher, gw_bi
     matching->disagreements += disagreements;
 }
 
+/* In a larger team the leader has enough else to do. */
+static int owner_of(size_t bin)
+{
+    size_t first = gw_team_size() >= LARGE_TEAM;
+    return (int)(first + bin % ((size_t)gw_team_size() - first));
+}
+
 static void match_bins(void *context, size_t core)
 {
     (void)core;
     gw_matching *matching = context;
     loading own = {.first_rows = matching->first_rows};
     gw_bin_writer *writer = gw_matches_borrow_writer(matching->merge->matches);
-    size_t members = (size_t)gw_team_size(), member = (size_t)gw_team_member();
-    for (size_t bin; (bin = matching->next_bin++ * members + member) < matching->bin_count;) {
+    for (size_t bin; (bin = matching->next_bin++) < matching->bin_count; gw_progress_add(1)) {
+        if (owner_of(bin) != gw_team_member())
+            continue;
         own.matcher.parts.count = 0;
         gw_bins_read(matching->bins, bin, take_piece, &own);
         gw_matcher_group(&own.matcher);
         keep_matches(matching, &own.matcher, writer);
         if (matching->merge->clocks.count > 1)
             gw_clock_evidence_add(&matching->evidence, &own.matcher);
-        gw_progress_add((int64_t)members);
     }
     gw_bins_return_writer(writer);
     gw_matcher_free(&own.matcher);
@@ -181,8 +189,7 @@ static void carry_findings(void *context, gw_parcel *parcel, int member)
 static void fit_clocks(gw_merge *merge, gw_clock_evidence *evidence)
 {
     gw_progress_step("aligning clocks", 0);
-    gw_clock_problem problem =
-        gw_clock_evidence_pose(evidence, merge->clocks.items, merge->clocks.count);
+    gw_clock_problem problem = gw_clock_evidence_pose(evidence, merge->clocks.items);
     merge->models = gw_clock_fit(&problem);
     free((void *)problem.meetings);
     free((void *)problem.parties);
@@ -194,7 +201,7 @@ void gw_matching_finish(gw_matching *matching)
     number_rows(matching);
     int *owners = gw_allocate(matching->bin_count, sizeof *owners);
     for (size_t bin = 0; bin < matching->bin_count; bin++)
-        owners[bin] = (int)(bin % (size_t)gw_team_size());
+        owners[bin] = owner_of(bin);
     gw_bins_hand_over(matching->bins, owners);
     free(owners);
 

@@ -1,5 +1,7 @@
 #include "merge/shares.h"
 
+#include <math.h>
+
 #include "merge/fetch.h"
 #include "team/team.h"
 
@@ -35,15 +37,23 @@ static double work_of(const gw_merge_rank *rank)
 
 typedef struct {
     GW_VEC(int) members;
+    size_t ranks;
     double work, assigned;
 } view_share;
+
+/* The leader also fits the clocks and writes the file, which is about this share of the work. */
+static const double leaders_own = 0.125;
 
 /* A rank goes to the member in whose part of the view's work its middle lies. */
 static int next_member(view_share *view, double work)
 {
-    size_t place = (size_t)((view->assigned + work / 2) / view->work * (double)view->members.count);
+    double members = (double)view->members.count;
+    /* With few ranks, sparing it would give another member two. */
+    bool is_spared = view->members.items[0] == GW_LEADER && view->ranks >= 4 * view->members.count;
+    double spared = is_spared ? fmin(1, (members - 1) * leaders_own) : 0;
+    size_t place = (size_t)((view->assigned + work / 2) / view->work * (members - spared) + spared);
     view->assigned += work;
-    return place < view->members.count ? view->members.items[place] : view->members.items[0];
+    return view->members.items[place < view->members.count ? place : 0];
 }
 
 gw_status gw_shares_assign(gw_merge *merge, const char *scratch)
@@ -52,8 +62,10 @@ gw_status gw_shares_assign(gw_merge *merge, const char *scratch)
     for (int member = 0; member < gw_team_size(); member++)
         gw_push(&views[merge->views[member]].members, member);
     GW_EACH (rank, &merge->ranks)
-        if (view_of(rank) != GW_LEADER_ONLY)
+        if (view_of(rank) != GW_LEADER_ONLY) {
             views[view_of(rank)].work += work_of(rank);
+            views[view_of(rank)].ranks++;
+        }
 
     gw_status status = GW_OK;
     GW_EACH (rank, &merge->ranks) {

@@ -206,7 +206,7 @@ TEST(the_file_header_gives_the_version)
 {
     uint8_t header[GW_GWT_HEADER_SIZE];
     gw_gwt_header_write(header);
-    assert_memory_equal(header, "\x89GWT\r\n\x1a\n\1\0\0\0\0\0\0", sizeof header);
+    assert_memory_equal(header, "\x89GWT\r\n\x1a\n\2\0\0\0\0\0\0", sizeof header);
     header[8] = 9;
     assert_int_equal(gw_gwt_header_version(header), 9);
     header[1] = 'g';

@@ -44,7 +44,7 @@ static const int32_t clocks[] = {0, 1, 2};
 static gw_clock_problem pose(gw_clock_evidence *evidence)
 {
     static gw_clock_input inputs[GW_COUNT_OF(clocks)];
-    gw_clock_problem problem = gw_clock_evidence_pose(evidence, inputs, GW_COUNT_OF(inputs));
+    gw_clock_problem problem = gw_clock_evidence_pose(evidence, inputs);
     gw_clock_evidence_free(evidence);
     return problem;
 }
@@ -61,7 +61,7 @@ static outcome meet(gw_operation_row a, gw_operation_row b)
     add(&matcher, b, 1, 1);
     add(&matcher, a, 0, 0);
     gw_matcher_group(&matcher);
-    gw_clock_evidence evidence = gw_clock_evidence_start(clocks, 2, 2, 1000);
+    gw_clock_evidence evidence = gw_clock_evidence_start(clocks, 3, 2, 2, 1000);
     gw_clock_evidence_add(&evidence, &matcher);
     gw_clock_problem problem = pose(&evidence);
     outcome found = {.matched = matcher.groups.count && matcher.groups.items[0].matched,
@@ -157,7 +157,8 @@ static gw_clock_evidence collect(int64_t first, int64_t step)
         add(&matcher, receive, receiver, MESSAGES + i);
     }
     gw_matcher_group(&matcher);
-    gw_clock_evidence evidence = gw_clock_evidence_start(clocks, 3, 2 * (int64_t)MESSAGES, 1000 * (int64_t)MESSAGES);
+    gw_clock_evidence evidence =
+        gw_clock_evidence_start(clocks, 3, 3, 2 * (int64_t)MESSAGES, 1000 * (int64_t)MESSAGES);
     gw_clock_evidence_add(&evidence, &matcher);
     gw_matcher_free(&matcher);
     return evidence;
@@ -185,6 +186,29 @@ TEST(too_much_evidence_is_thinned_evenly_and_alike_by_any_team)
     free_problem(&two);
     gw_clock_evidence_free(&even);
     free(parcel.bytes);
+}
+
+TEST(a_long_run_keeps_one_party_for_each_clock_of_a_collective)
+{
+    gw_matcher matcher = {0};
+    for (int64_t member = 0; member < 6; member++) {
+        gw_operation_row row = part(GW_OP_ALLREDUCE, member, GW_NULL, 0);
+        row.start = row.interval_start = 100 + member;
+        row.end = 200 + member;
+        add(&matcher, row, member % 2, member);
+    }
+    gw_matcher_group(&matcher);
+    gw_clock_evidence evidence = gw_clock_evidence_start(clocks, 3, 6, 1 << 30, 1000);
+    gw_clock_evidence_add(&evidence, &matcher);
+    gw_clock_problem problem = pose(&evidence);
+    assert_int_equal(problem.meetings[0].count, 2);
+    for (int32_t clock = 0; clock < 2; clock++) {
+        assert_int_equal(problem.parties[clock].clock, clock);
+        assert_int_equal(problem.parties[clock].start, 104 + clock);
+        assert_int_equal(problem.parties[clock].end, 200 + clock);
+    }
+    free_problem(&problem);
+    gw_matcher_free(&matcher);
 }
 
 /* Two hundred pages, of which few stay in memory. Keys wrap half-way, and neighbours swap. */
@@ -217,6 +241,7 @@ int main(void)
         cmocka_unit_test(parts_that_disagree_match_but_prove_nothing),
         cmocka_unit_test(evidence_follows_the_guaranteed_order),
         cmocka_unit_test(too_much_evidence_is_thinned_evenly_and_alike_by_any_team),
+        cmocka_unit_test(a_long_run_keeps_one_party_for_each_clock_of_a_collective),
         cmocka_unit_test(carriers_are_found_wherever_they_lie),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
