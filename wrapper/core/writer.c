@@ -15,7 +15,7 @@
 /* Threads that record never wake the writer, so it looks in long before they can fill the pool. */
 #define IDLE_PAUSE (10 * GW_MILLISECOND)
 #define BUSY_PAUSE (2 * GW_MILLISECOND)
-#define BUSY_SIZE ((size_t)256 << 10)
+#define BUSY_BYTES_PER_MILLISECOND (200 << 10)
 #define LONG_INIT (5 * GW_SECOND)
 #define PARTS_PATIENCE (50 * GW_MILLISECOND)
 
@@ -157,25 +157,35 @@ static bool serve_request(void)
     return !closes;
 }
 
+/* The writers of a host wake at the same moments. Where every core has a rank, each writer stops
+ * its rank and so all others, and this way those stops coincide. */
+static int64_t end_of_pause(int64_t pause)
+{
+    return (gw_now() / pause + 1) * pause;
+}
+
 static void *write_until_closed(void *unused)
 {
     (void)unused;
-    int64_t next_beat = 0, pause = 0;
+    int64_t next_beat = 0, wake = 0, pause = IDLE_PAUSE;
     for (bool is_open = true; is_open;) {
         uint32_t ticket;
-        bool asked = gw_bell_listen(&writer.bell, gw_min(gw_now() + pause, next_beat), &ticket);
+        bool asked = gw_bell_listen(&writer.bell, gw_min(wake, next_beat), &ticket);
         adopt_identity();
         if (asked) {
             is_open = serve_request();
             gw_bell_answer(&writer.bell, ticket);
             /* The process is about to end, and must not do so in the middle of a block. */
             next_beat = gw_now() + GW_HEARTBEAT_INTERVAL;
-            pause = GW_HEARTBEAT_INTERVAL / 5;
+            wake = gw_now() + GW_HEARTBEAT_INTERVAL / 5;
         } else if (gw_now() >= next_beat) {
             next_beat = gw_now() + GW_HEARTBEAT_INTERVAL;
             beat();
         } else {
-            pause = gw_buffers_drain(take_row) >= BUSY_SIZE ? BUSY_PAUSE : IDLE_PAUSE;
+            int64_t size = (int64_t)gw_buffers_drain(take_row);
+            pause = size >= pause / GW_MILLISECOND * BUSY_BYTES_PER_MILLISECOND ? BUSY_PAUSE
+                                                                                : IDLE_PAUSE;
+            wake = end_of_pause(pause);
             gw_sampler_look(gw_now());
         }
     }
