@@ -34,6 +34,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/diagnose/port_faults.c analysis/diagnose/port_faults.h \
 	analysis/diagnose/port_suspect.c analysis/diagnose/port_suspect.h \
 	analysis/diagnose/ports.c \
+	analysis/diagnose/path_search.c analysis/diagnose/path_search.h \
 	analysis/diagnose/rotating.c \
 	analysis/diagnose/rotating_cause.c \
 	analysis/diagnose/slow_communicators.c \

@@ -21,6 +21,11 @@ gw_status gw_examine(const gw_subject *subject, size_t segment, gw_analysis *a)
     *a = (gw_analysis){.input = subject->input,
                        .results = subject->results,
                        .part = gw_input_narrow(&subject->input, place->segment, place->read)};
+    if (!gw_segment_is_whole(place->segment))
+        a->part.around = (gw_stretch){
+            gw_max(subject->segments.busy.start,
+                   place->segment.owned.start - gw_policy.sample_reach),
+            gw_min(subject->segments.busy.end, place->segment.owned.end + gw_policy.sample_reach)};
     gw_status status = gw_load_marks(&a->part, &subject->names, &a->marks);
     if (status == GW_OK)
         status = gw_load_model(&a->part, &subject->names, &a->marks, &a->model);

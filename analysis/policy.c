@@ -150,6 +150,11 @@ const gw_thresholds gw_policy = {
 
     /* The recorder looks at a thread about this often. */
     .sample_period = 10 * GW_MILLISECOND,
+    /* It gives the time of a look to within a millisecond, so that in a shorter pause than this the
+     * samples may as well be of what came before it. */
+    .shortest_sampled = 2500 * US,
+    /* A thousand samples show a line that takes a twentieth of a rank's time. */
+    .sample_reach = 10 * GW_SECOND,
     /* A hot loop's body lies within this many lines of its hottest one, and without lines each is
      * about this much code. */
     .lines_of_a_loop = 12,

@@ -27,7 +27,7 @@ typedef struct {
     double second_cause, more_work, telling_share, slower_share, io_rate, counter_error, throttled,
         slower_clock;
     /* Call paths */
-    int64_t sample_period, lines_of_a_loop, bytes_of_a_line;
+    int64_t sample_period, shortest_sampled, sample_reach, lines_of_a_loop, bytes_of_a_line;
     double encloses;
     /* The network */
     int64_t small_bytes, many_small, many_in_a_step, fused, fewest_samples, most_sizes;

@@ -97,7 +97,7 @@ launch() {
 run_cases() {
     need_built gpuwrap-merge gpuwrap-report tests/merge/plant
     need_python h5py pytest "${@:2}"
-    BUILD=$BUILD SANITIZED_BUILD=$ASAN_RUNTIME PYTHONPATH=$SOURCE/tests/merge \
+    BUILD=$BUILD SANITIZED_BUILD=$ASAN_RUNTIME PYTHONPATH=$SOURCE/tests/merge:$SOURCE/tests/html \
         PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 "$PYTHON" -B -m pytest -q --tb=short -p no:cacheprovider \
         --basetemp "$BATS_TEST_TMPDIR/cases" "$BATS_TEST_DIRNAME/$1_test.py" 3>&-
 }

@@ -165,6 +165,7 @@ typedef struct {
             gw_gain if_removed, if_shared;
             gw_resource resource;
             gw_remedy remedy;
+            int32_t rank; /* the one that is the latest nearly always, or GW_NONE */
             bool pauses;  /* events, as opposed to jitter */
             int64_t time; /* by which the latest rank is late in a slow step */
         } rotating;

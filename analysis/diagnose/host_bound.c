@@ -2,7 +2,8 @@
 #include "analysis/diagnose/detectors.h"
 
 enum {
-    EXPLAINED = 4 /* ranks */
+    EXPLAINED = 64, /* ranks at most */
+    ENOUGH_SAMPLES = 300
 };
 
 static const gw_task *longest_host_time(const gw_evidence *e)
@@ -67,22 +68,20 @@ static gw_status explain(const gw_evidence *e, const gw_diagnosis *d, gw_finding
     gw_profile profiles[EXPLAINED] = {0};
     gw_account reason = finding->host.reason;
     size_t count = 0;
-    for (size_t rank = 0; rank < e->model->ranks.count && count < EXPLAINED; rank++) {
+    int64_t time = 0, enough = ENOUGH_SAMPLES * gw_policy.sample_period;
+    for (size_t rank = 0; rank < e->model->ranks.count && count < EXPLAINED && time < enough;
+         rank++) {
         if (d->culprits.is_culprit[rank] || !gw_rank_has_gpu(&e->model->ranks.items[rank]))
             continue;
         profiles[count] = (gw_profile){rank, .without_peers = true,
                                        .paths_only = count > 0 || reason != GW_HOST_WORK};
-        gw_ask_for_host_time(e, NULL, reason == GW_HOST_WORK, &profiles[count++]);
+        gw_ask_for_host_time(e, NULL, reason == GW_HOST_WORK, &profiles[count]);
+        time += gw_stretches_overlap(&profiles[count++].on_host, INT64_MIN, INT64_MAX);
     }
     gw_status status = e->profiler.fill(e->profiler.context, profiles, count);
-    int64_t time = 0;
-    for (size_t i = 0; i < count; i++) {
-        int64_t own = gw_stretches_overlap(&profiles[i].on_host, INT64_MIN, INT64_MAX);
-        if (i == 0)
-            finding->host.name = gw_name_host_time(
-                profiles, 1, own, e->steps->judged_time / (int64_t)e->steps->judged_count);
-        time += own;
-    }
+    finding->host.name = gw_name_host_time(
+        profiles, 1, gw_stretches_overlap(&profiles->on_host, INT64_MIN, INT64_MAX),
+        e->steps->judged_time / (int64_t)e->steps->judged_count);
     gw_compared all = {profiles, count, count};
     finding->where =
         reason == GW_HOST_SYNC ? gw_locate_syncs(&all) : gw_locate_host_time(&all, time);

@@ -77,7 +77,7 @@ static void weigh_location(gw_cause *cause)
         cause->reason = GW_REASON_IO;
     else if (gw_is_in(where, GW_THREAD_ASLEEP))
         cause->reason = GW_REASON_ASLEEP;
-    else if (where->place && cause->reason != GW_REASON_IO)
+    else if (gw_is_in(where, GW_THREAD_RUNNING) && cause->reason != GW_REASON_IO)
         cause->reason = GW_REASON_COMPUTING;
 }
 
@@ -111,6 +111,9 @@ void gw_explain_host_time(const gw_evidence *e, const gw_profile *profiles, size
     free(values);
     free(grown);
     cause->where = gw_locate_host_time(&(gw_compared){profiles, count, 1}, gw_max(1, excess));
+    if (!cause->where.place && !cause->where.topics)
+        cause->where = gw_locate_around(&(gw_compared){profiles, count, 1},
+                                        gw_ratio(excess, e->steps->judged_time));
     weigh_location(cause);
 
     /* Without a GPU, computing is the job's work: more of it and a slower core look the same. */

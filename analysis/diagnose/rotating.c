@@ -5,6 +5,7 @@
 /* Who is the latest in the slow steps, and on what. */
 typedef struct {
     int64_t all, most_by_one_rank, by_resource[GW_RESOURCE_COUNT];
+    int32_t latest;    /* that rank */
     int64_t in_events; /* where that rank is far later than it usually is */
 } turns;
 
@@ -42,9 +43,9 @@ static turns count_turns(const gw_evidence *e, const gw_diagnosis *d)
             continue;
         t.all += cost->most_late;
         t.by_resource[cost->resource] += cost->most_late;
-        t.most_by_one_rank =
-            gw_max(t.most_by_one_rank,
-                   gw_add_to_sum(&by_rank, (uint64_t)cost->latest_rank, cost->most_late));
+        int64_t own = gw_add_to_sum(&by_rank, (uint64_t)cost->latest_rank, cost->most_late);
+        t.latest = own > t.most_by_one_rank ? cost->latest_rank : t.latest;
+        t.most_by_one_rank = gw_max(t.most_by_one_rank, own);
         /* The latest of many is a few deviations out even by jitter, so events lie twice as far. */
         if (cost->most_late > gw_scale(distances[cost->latest_rank], 2 * gw_policy.spike))
             t.in_events += cost->most_late;
@@ -94,6 +95,11 @@ gw_status gw_detect_rotation(const gw_evidence *e, gw_diagnosis *d)
     bool has_gpu = gw_rank_has_gpu(&e->model->ranks.items[*d->culprits.groups->all.items->items]);
     if (gw_locate_turns(e, d, finding.rotating.resource, &finding.where) != GW_OK)
         return GW_FAILED;
+    /* Its few pauses could be chance, but not if they are all at a line that its peers do not run.
+     */
+    bool alone =
+        finding.where.only_here && gw_ratio(t.most_by_one_rank, t.all) >= gw_policy.nearly_always;
+    finding.rotating.rank = alone ? t.latest : GW_NONE;
     finding.rotating.pauses |= gw_is_overhead(&finding.where);
     finding.rotating.remedy = !finding.rotating.pauses                  ? GW_SHARE
                               : gw_is_overhead(&finding.where)          ? GW_REMOVE

@@ -3,7 +3,7 @@
 #include "analysis/diagnose/detectors.h"
 
 enum {
-    LATE_RANKS = 16,
+    LATE_RANKS = 32,
     CANDIDATES = 8, /* for each one's peer */
 };
 

@@ -8,6 +8,9 @@ static const double half = 0.5;
 
 typedef enum {
     HOST_TIME,
+    ALL_THREADS,
+    EARLY_AROUND,
+    LATE_AROUND,
     PYTHON_BESIDE, /* what holds the GIL */
     SYNCS,
     NAMED_WORK,
@@ -29,22 +32,37 @@ static bool bears_on(const gw_profile *profile, const gw_path_time *item, subjec
     return tally.count && tally.doing == (about == COPIES ? GW_DOING_COPY : GW_DOING_COMPUTE);
 }
 
+static const gw_path_times *times_of(const gw_path_profile *paths, subject about)
+{
+    switch (about) {
+    case HOST_TIME:
+    case ALL_THREADS:
+        return &paths->host;
+    case EARLY_AROUND:
+    case LATE_AROUND:
+        return &paths->around[about == LATE_AROUND];
+    case PYTHON_BESIDE:
+        return &paths->beside;
+    case SYNCS:
+        return &paths->syncs;
+    default:
+        return &paths->gpu;
+    }
+}
+
 static void pick(gw_path_times *to, const gw_profile *profile, subject about, int64_t name)
 {
-    const gw_path_profile *paths = &profile->paths;
-    const gw_path_times *from = about == HOST_TIME       ? &paths->host
-                                : about == PYTHON_BESIDE ? &paths->beside
-                                : about == SYNCS         ? &paths->syncs
-                                                         : &paths->gpu;
-    GW_EACH (item, &from->all)
+    GW_EACH (item, &times_of(&profile->paths, about)->all)
         if (bears_on(profile, item, about, name))
             gw_path_times_add(to, *item);
+    if (about == ALL_THREADS)
+        gw_path_times_add_all(to, &profile->paths.beside);
 }
 
 /* A peer that recorded no stacks would make everything look like a difference. */
 static bool has_stacks(const gw_profile *profile, subject about)
 {
-    GW_EACH (item, about >= NAMED_WORK ? &profile->paths.gpu.all : &profile->paths.host.all)
+    GW_EACH (item, &times_of(&profile->paths, about == PYTHON_BESIDE ? HOST_TIME : about)->all)
         if (item->path != GW_NONE)
             return true;
     return false;
@@ -78,6 +96,13 @@ gw_location gw_locate_host_time(const gw_compared *compared, int64_t time)
 {
     gw_question q = {.time = time, .share = half, .on_host = true};
     gw_location location = ask(compared, HOST_TIME, GW_NULL, q);
+    /* PyTorch's backward pass compiles on a thread of its own, while the driving one sleeps. */
+    if (!location.place || gw_is_in(&location, GW_THREAD_ASLEEP)) {
+        gw_question any = {.time = time, .share = half, .on_host = true, .topics_only = true};
+        gw_location all = ask(compared, ALL_THREADS, GW_NULL, any);
+        if (gw_is_in(&all, GW_IN_COMPILER))
+            location.topics = GW_TOPIC(GW_IN_COMPILER) | GW_TOPIC(GW_THREAD_RUNNING);
+    }
     if (!gw_is_in(&location, GW_THREAD_GIL))
         return location;
     /* The line at which a thread asks for the GIL is not at fault. */
@@ -85,6 +110,25 @@ gw_location gw_locate_host_time(const gw_compared *compared, int64_t time)
     location.elsewhere = true;
     location.topics = GW_TOPIC(GW_THREAD_GIL);
     return location;
+}
+
+gw_location gw_locate_around(const gw_compared *compared, double lateness)
+{
+    gw_location found[2] = {0};
+    for (int i = 0; i < 2; i++) {
+        int64_t sampled = 0;
+        GW_EACH (item, &compared->profiles->paths.around[i].all)
+            sampled += item->time;
+        gw_question q = {.time = gw_scale(sampled, lateness), .share = half, .on_host = true};
+        if (q.time > 0)
+            found[i] = ask(compared, i ? LATE_AROUND : EARLY_AROUND, GW_NULL, q);
+    }
+    if (!found[0].place || !found[1].place || found[0].place->routine != found[1].place->routine)
+        return (gw_location){
+            .topics = found[0].place || found[1].place ? 0 : found[0].topics & found[1].topics};
+    found[1].has_line &= found[0].has_line;
+    return gw_is_in(&found[1], GW_THREAD_GIL) ? (gw_location){.topics = GW_TOPIC(GW_THREAD_GIL)}
+                                              : found[1];
 }
 
 gw_location gw_locate_syncs(const gw_compared *compared)

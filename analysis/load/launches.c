@@ -1,5 +1,6 @@
 /* GPU time by the call path of its launch. */
 #include "analysis/load/paths.h"
+#include "analysis/policy.h"
 
 enum {
     /* A kernel starts before this many later launches with a path have been made. */
@@ -7,7 +8,7 @@ enum {
 };
 
 typedef struct {
-    int64_t process, correlation, path;
+    int64_t process, correlation, path, thread;
 } known_launch;
 
 /* The launches and NCCL operations that have a path, read as far as the kernels have come. */
@@ -16,6 +17,10 @@ typedef struct {
     const gw_cuda_call_row *call;
     const gw_operation_row *operation;
     known_launch *known;
+    const gw_rank_paths *paths;
+    gw_cursor *samples;
+    gw_sample_row
+        sleeps[2]; /* the driving thread's last that began before a launch, and its next */
 } launch_finder;
 
 static known_launch *slot_of(const launch_finder *finder, int64_t correlation)
@@ -29,23 +34,51 @@ static void remember(const launch_finder *finder, known_launch launch)
         *slot_of(finder, launch.correlation) = launch;
 }
 
-static int64_t path_of(launch_finder *f, int64_t process, int64_t correlation, int64_t launch)
+/* Where the driving thread slept at a time, to within a sample; or GW_NONE. */
+static int32_t sleep_at(launch_finder *f, int64_t time)
+{
+    const gw_rank_paths *paths = f->paths;
+    if (!f->samples)
+        f->samples = gw_input_cursor(paths->input, GW_SAMPLES, paths->rank, GW_ALL_COLUMNS);
+    while (f->sleeps[1].start <= time) {
+        const gw_sample_row *row = gw_cursor_next(f->samples);
+        if (row &&
+            (row->state != GW_THREAD_ASLEEP || !gw_drives_rank(paths, row->process, row->thread)))
+            continue;
+        f->sleeps[0] = f->sleeps[1];
+        f->sleeps[1] = row ? *row : (gw_sample_row){.start = INT64_MAX};
+    }
+    const gw_sample_row *near = time < f->sleeps[0].end + gw_policy.sample_period ? &f->sleeps[0]
+                                : time > f->sleeps[1].start - gw_policy.sample_period
+                                    ? &f->sleeps[1]
+                                    : NULL;
+    return near ? gw_rank_path(paths, near->process, near->path) : GW_NONE;
+}
+
+/* A thread without any of the user's code, as PyTorch's autograd thread, works for the line at
+ * which the driving thread waits for it. */
+static int32_t path_of(launch_finder *f, int64_t process, int64_t correlation, int64_t launch)
 {
     for (; f->operation && f->operation->posted <= launch;
          f->operation = gw_cursor_next(f->operations))
         remember(f, (known_launch){f->operation->process, f->operation->correlation,
-                                   f->operation->path});
+                                   f->operation->path, f->operation->thread});
     for (; f->call && f->call->start <= launch; f->call = gw_cursor_next(f->calls))
-        remember(f, (known_launch){f->call->process, f->call->correlation, f->call->path});
+        remember(f, (known_launch){f->call->process, f->call->correlation, f->call->path,
+                                   f->call->thread});
     const known_launch *found = slot_of(f, correlation);
-    return found->path > 0 && found->correlation == correlation && found->process == process
-               ? found->path
-               : GW_NULL;
+    if (found->path <= 0 || found->correlation != correlation || found->process != process)
+        return GW_NONE;
+    int32_t path = gw_rank_path(f->paths, process, found->path), waiting = GW_NONE;
+    if (!gw_drives_rank(f->paths, process, found->thread) &&
+        gw_innermost(&f->paths->input->tree, path, GW_OWN_CODE) == GW_NONE)
+        waiting = gw_innermost(&f->paths->input->tree, sleep_at(f, launch), GW_LIBRARY_CODE);
+    return waiting == GW_NONE ? path : waiting;
 }
 
 #define LINK(type, time)                                                         \
     (GW_WITH(type, process) | GW_WITH(type, time) | GW_WITH(type, correlation) | \
-     GW_WITH(type, path))
+     GW_WITH(type, path) | GW_WITH(type, thread))
 
 static gw_status read_kind(const gw_rank_paths *paths, gw_kind kind, const gw_stretches *during,
                            gw_path_times *times)
@@ -60,7 +93,8 @@ static gw_status read_kind(const gw_rank_paths *paths, gw_kind kind, const gw_st
     launch_finder finder = {
         gw_input_cursor(input, GW_CUDA_CALLS, paths->rank, LINK(gw_cuda_call_row, start)),
         gw_input_cursor(input, GW_OPERATIONS, paths->rank, LINK(gw_operation_row, posted)),
-        .known = gw_allocate(REMEMBERED, sizeof *finder.known)};
+        .known = gw_allocate(REMEMBERED, sizeof *finder.known), paths,
+        .sleeps = {{.end = GW_NULL}, {.start = GW_NULL, .end = GW_NULL}}};
     finder.call = gw_cursor_next(finder.calls);
     finder.operation = kind == GW_KERNELS ? gw_cursor_next(finder.operations) : NULL;
     gw_cursor *cursor = gw_input_cursor(input, kind, paths->rank,
@@ -73,14 +107,14 @@ static gw_status read_kind(const gw_rank_paths *paths, gw_kind kind, const gw_st
         if (!gw_input_includes(input, CELL(start), CELL(end)) || time <= 0 ||
             !gw_input_selects(input, paths->rank, launch))
             continue;
-        int64_t path = path_of(&finder, CELL(process), CELL(correlation), launch);
+        int32_t path = path_of(&finder, CELL(process), CELL(correlation), launch);
         gw_path_times_add(times,
-                          (gw_path_time){gw_rank_path(paths, CELL(process), path),
-                                         (int32_t)gw_known_or(CELL(name), GW_NONE), time, 1});
+                          (gw_path_time){path, (int32_t)gw_known_or(CELL(name), GW_NONE), time, 1});
     }
     free(finder.known);
     bool read = gw_cursor_close(finder.calls) == GW_OK;
     read &= gw_cursor_close(finder.operations) == GW_OK;
+    read &= !finder.samples || gw_cursor_close(finder.samples) == GW_OK;
     return gw_cursor_close(cursor) == GW_OK && read ? GW_OK : GW_FAILED;
 }
 

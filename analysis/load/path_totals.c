@@ -68,7 +68,8 @@ static void add_times(adding *add, gw_map *own, const gw_path_times *times, gw_m
                       bool of_other_threads)
 {
     GW_EACH (item, &times->all) {
-        if (of_other_threads && item->what != GW_THREAD_RUNNING && item->what != GW_THREAD_GC)
+        if (of_other_threads && item->what != GW_NONE && item->what != GW_THREAD_RUNNING &&
+            item->what != GW_THREAD_GC)
             continue;
         int32_t total = labelled(add, GW_NONE, of_other_threads ? "[other threads]" : NULL);
         total = item->path == GW_NONE ? labelled(add, total, "[no call path]")

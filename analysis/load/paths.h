@@ -42,7 +42,7 @@ gw_status gw_read_calls(gw_rank_paths *paths, gw_stretch during, gw_path_times *
 /* samples.c: the driving thread's time by path and state, and that of the other threads. */
 typedef struct {
     const gw_stretches *during; /* NULL for all the time that is read */
-    bool by_instant;            /* a sample counts in full if it was taken then; else in part */
+    bool by_instant; /* a sample counts in full if it was taken then, not by its overlap */
     gw_path_times *host, *beside;
     gw_path_times *outside; /* NULL, or for the driving thread's other time */
 } gw_sample_sums;

@@ -98,6 +98,16 @@ static void add_sample(gw_path_times *times, gw_path_time sample, int64_t time)
         gw_path_times_add(times, sample);
 }
 
+/* A row reaches half a period beyond its first look, and beyond its last. */
+static int64_t time_by_looks(const gw_stretches *during, int64_t start, int64_t end)
+{
+    int64_t reach = gw_min(end - start, gw_policy.sample_period) / 2;
+    return (end - start) *
+           (gw_stretches_overlap(during, start + reach, start + reach + 1) +
+            gw_stretches_overlap(during, end - reach - 1, end - reach)) /
+           2;
+}
+
 gw_status gw_read_samples(const gw_rank_paths *paths, const gw_sample_sums *sums)
 {
     const gw_input *input = paths->input;
@@ -108,7 +118,7 @@ gw_status gw_read_samples(const gw_rank_paths *paths, const gw_sample_sums *sums
             continue;
         int64_t inside = end - start;
         if (sums->during)
-            inside = sums->by_instant ? inside * gw_stretches_overlap(sums->during, end - 1, end)
+            inside = sums->by_instant ? time_by_looks(sums->during, start, end)
                                       : gw_stretches_overlap(sums->during, start, end);
         gw_path_time sample = {gw_rank_path(paths, row->process, row->path),
                                .what = gw_enum_name(&gw_thread_state_enum, row->state)
@@ -121,8 +131,8 @@ gw_status gw_read_samples(const gw_rank_paths *paths, const gw_sample_sums *sums
     return gw_cursor_close(cursor);
 }
 
-/* A sample's time reaches back to the one before, so that short stretches cannot be told from what
- * lies between them. Those are therefore joined, on a rank and on its peers alike. */
+/* A sample stands for the time around it, so that short stretches cannot be told from what lies
+ * between them. Those are therefore joined, on a rank and on its peers alike. */
 static gw_stretches widen(const gw_stretches *stretches)
 {
     gw_stretches wide = {0};
@@ -130,6 +140,47 @@ static gw_stretches widen(const gw_stretches *stretches)
         gw_stretches_add(&wide, stretch->start - gw_policy.sample_period,
                          stretch->end + gw_policy.sample_period);
     return wide;
+}
+
+static bool are_mostly_shorter(const gw_stretches *stretches, int64_t length)
+{
+    int64_t balance = 0;
+    GW_EACH (stretch, stretches)
+        balance +=
+            (stretch->end - stretch->start) * (stretch->end - stretch->start < length ? 1 : -1);
+    return balance > 0;
+}
+
+/* Without peers to cancel the rest, short stretches go by the instants of the looks. Those are not
+ * exact, so for the shortest there is no telling. An imported trace has every call's own time. */
+static gw_status read_host(const gw_rank_paths *paths, gw_profile *profile,
+                           const gw_stretches *wide)
+{
+    gw_sample_sums sums = {wide, .host = &profile->paths.host, .beside = &profile->paths.beside};
+    bool sampled = gw_input_process(paths->input, paths->rank)->origin == GW_ORIGIN_GPUWRAP;
+    if (profile->without_peers || !sampled)
+        sums.during = &profile->on_host;
+    if (profile->without_peers && sampled) {
+        if (are_mostly_shorter(sums.during, gw_policy.shortest_sampled))
+            return GW_OK;
+        sums.by_instant = are_mostly_shorter(sums.during, 2 * gw_policy.sample_period);
+    }
+    return gw_read_samples(paths, &sums);
+}
+
+static gw_status read_around(const gw_rank_paths *paths, gw_path_profile *found)
+{
+    gw_input longer = *paths->input;
+    gw_rank_paths same = *paths;
+    same.input = &longer;
+    int64_t half = (longer.around.end - longer.around.start) / 2;
+    for (int i = 0; i < 2 && half > 0; i++) {
+        longer.from = longer.around.start + i * half;
+        longer.to = longer.from + half;
+        if (gw_read_samples(&same, &(gw_sample_sums){.host = &found->around[i]}) != GW_OK)
+            return GW_FAILED;
+    }
+    return GW_OK;
 }
 
 static gw_stretch extent_of(const gw_stretches *stretches)
@@ -149,9 +200,10 @@ gw_status gw_read_path_profile(const gw_input *input, gw_profile *profile)
     if (status == GW_OK)
         status = gw_read_calls(&paths, extent_of(&wide), &found->calls, &found->syncs);
     if (status == GW_OK && profile->on_host.count)
-        status = gw_read_samples(
-            &paths, &(gw_sample_sums){profile->without_peers ? &profile->on_host : &wide,
-                                      profile->without_peers, &found->host, &found->beside, NULL});
+        status = read_host(&paths, profile, &wide);
+    if (status == GW_OK && profile->on_host.count && !profile->without_peers &&
+        !profile->paths_only)
+        status = read_around(&paths, found);
     if (status == GW_OK && profile->on_gpu.count)
         status = gw_read_launches(&paths, &profile->on_gpu, &found->gpu);
     gw_rank_paths_close(&paths);

@@ -33,7 +33,7 @@ static const char standard_modules[] =
     "_*|abc|argparse|ast|asyncio|bisect|codecs|collections|concurrent|contextlib|copy|copyreg|csv|"
     "ctypes|dataclasses|enum|functools|genericpath|glob|gzip|heapq|http|importlib|inspect|io|json|"
     "logging|multiprocessing|os|pathlib|pickle|posixpath|queue|random|re|runpy|selectors|shutil|"
-    "signal|socket|ssl|subprocess|tarfile|tempfile|threading|traceback|types|typing|urllib|"
+    "signal|socket|ssl|subprocess|tarfile|tempfile|threading|traceback|types|typing*|urllib|"
     "warnings|weakref|zipfile";
 static const char common_packages[] =
     "torch|torchvision|torchaudio|torchdata|torchrec|torchmetrics|triton|numpy|scipy|sympy|pandas|"
@@ -109,7 +109,7 @@ static const struct {
     {GW_IN_FILES, NULL,
      "read|write|pread*|pwrite*|readv|writev|fread*|fwrite*|fflush|fsync|fdatasync|fopen*|fclose|"
      "open|open64|__libc_read|__libc_write|_IO_file_*|_gfortran_st_*|*MPI_File_*|H5Dread|H5Dwrite|"
-     "posix.fsync|io.open",
+     "*Reader.read|*Writer.write|FileIO.*",
      true},
     {GW_IN_CHECKPOINT, NULL, "*[Cc]heckpoint*|*ckpt*|*[Rr]estart*|*[Ss]napshot*", false},
     {GW_IN_SAVING, "*torch/serialization.py|*safetensors/*|*/distributed/checkpoint/*|*orbax/*",
@@ -125,7 +125,7 @@ static const struct {
      "*MPI_All*|*MPI_Wait*|*MPI_Test*|*MPI_Barrier|*MPI_Bcast|*MPI_Re[cd]*|*MPI_S*end*|"
      "*MPI_Gather*|*MPI_Scatter*|*MPI_Probe|cu*Synchronize*",
      true},
-    {(gw_topic)GW_THREAD_GC, NULL, "gc_collect*|_PyGC_Collect*|gc.collect", true},
+    {(gw_topic)GW_THREAD_GC, NULL, "gc_collect*|_PyGC_Collect*", true},
 };
 
 const char *gw_recognise_place(gw_place *place, bool imported, size_t *length)
@@ -139,12 +139,13 @@ const char *gw_recognise_place(gw_place *place, bool imported, size_t *length)
             (!rules[i].foreign ||
              (place->owner != GW_OWN_CODE && !(place->is_python && place->file))))
             place->topics |= GW_TOPIC(rules[i].topic);
+    place->topics |= place->topics & GW_TOPIC(GW_IN_SAVING) ? GW_TOPIC(GW_IN_FILES) : 0;
     place->is_plumbing =
         !place->function ||
         (place->owner != GW_OWN_CODE &&
          (place->is_python
               ? matches(place->function, "_[!_]*|*._[!_]*|*__call__|*__enter__|*__exit__|*wrap*|"
-                                         "*inner*|*decorate*|*<lambda>|nn.Module: *")
+                                         "*inner*|*decorate*|*<lambda>|next|nn.Module: *")
               : place->module && matches(gw_file_name(place->module), INTERPRETERS)));
     return library;
 }

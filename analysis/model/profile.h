@@ -10,6 +10,7 @@ typedef struct {
     const gw_call_tree *tree;
     gw_path_times host, beside; /* during `on_host`: the thread that drives the rank, and others */
     gw_path_times gpu;          /* during `on_gpu` */
+    gw_path_times around[2];    /* in a long run: all of `host` in each half of a longer time */
     gw_path_times calls, syncs; /* counts of calls to MPI and CUDA about then */
 } gw_path_profile;
 
@@ -44,6 +45,8 @@ static inline void gw_profile_free(gw_profile *profile)
     gw_path_times_free(&profile->paths.host);
     gw_path_times_free(&profile->paths.beside);
     gw_path_times_free(&profile->paths.gpu);
+    gw_path_times_free(&profile->paths.around[0]);
+    gw_path_times_free(&profile->paths.around[1]);
     gw_path_times_free(&profile->paths.calls);
     gw_path_times_free(&profile->paths.syncs);
 }

@@ -32,13 +32,15 @@ static bool is_foreign(const gw_call_path_result *path)
     return path->code && strcmp(path->code, "own") != 0;
 }
 
-/* A library's frame between two others, which hands on nearly all its time. Its largest callee is
- * the next row. */
+/* A library's wrapper, or its frame between two others, which hands on nearly all its time. Its
+ * largest callee is the next row. */
 static bool only_passes_on(const gw_results *results, size_t row)
 {
     int64_t caller = caller_of(results, row);
     const gw_call_path_result *path = path_at(results, row);
-    return caller != GW_NULL && is_foreign(path) && is_foreign(path_at(results, (size_t)caller)) &&
+    bool inner = caller != GW_NULL && is_foreign(path_at(results, (size_t)caller)) &&
+                 path_at(results, (size_t)caller)->plumbing != 1;
+    return (path->plumbing == 1 || (is_foreign(path) && inner)) &&
            row + 1 < gw_result_count(results, GW_R_CALL_PATHS) &&
            caller_of(results, row + 1) == (int64_t)row && path_at(results, row + 1)->code &&
            weight_of(path_at(results, row + 1)) >= weight_of(path) / 10 * 9;

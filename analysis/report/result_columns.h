@@ -248,6 +248,7 @@
     X(line, INTEGER, "", "in the user's own code") \
     X(library, TEXT, "", "the package or library of other code") \
     X(code, TEXT, "", "own, library or system; null if it is no function") \
+    X(plumbing, BOOLEAN, "", "it is a library's wrapper or private helper, or has no name") \
     X(host_ns, INTEGER, "ns", "a rank's mean time there and in all that it calls, in the steady steps if there are any and no hang") \
     X(host_min_ns, INTEGER, "ns", "the least of a rank") \
     X(host_max_ns, INTEGER, "ns", "the most of a rank") \

@@ -36,6 +36,7 @@ merge_import_libimport_a_SOURCES = \
 	merge/import/pytorch/repair.c merge/import/pytorch/repair.h \
 	merge/import/ranks.c merge/import/ranks.h \
 	merge/import/spill.c merge/import/spill.h \
+	merge/import/stacks.c merge/import/stacks.h \
 	merge/import/unpack.c merge/import/unpack.h
 if HAVE_SIMDJSON
 merge_import_libimport_a_SOURCES += merge/import/pytorch/json.cpp

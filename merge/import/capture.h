@@ -79,7 +79,8 @@ typedef struct {
     char *host, *nccl_version;
     gw_extent time, steps, correlations;
     int64_t gpu_events, calls; /* to CUDA and MPI */
-    uint64_t fingerprint;      /* of their stamps */
+    bool has_stacks;
+    uint64_t fingerprint; /* of their stamps */
 
     bool cut;
     int64_t unstamped;         /* events left out */

@@ -6,6 +6,7 @@
 #include "merge/import/communicators.h"
 #include "merge/import/operations.h"
 #include "merge/import/spill.h"
+#include "merge/import/stacks.h"
 
 typedef struct {
     const gw_import_job *job;
@@ -15,6 +16,7 @@ typedef struct {
     GW_VEC(int64_t) numbers; /* of those texts in the .gwt, once a row has used them */
     gw_process_groups groups;
     gw_linked_operations operations;
+    gw_stacks *stacks;
     bool mpi_by_order;
 } converter;
 
@@ -233,9 +235,31 @@ static void take_item(converter *out, int tag, void *item)
         gw_push(&out->operations, *operation);
     } else if (tag == GW_OPERATIONS) {
         write_mpi_operation(out, item);
-    } else {
+    } else if (tag == GW_CUDA_CALLS) {
+        gw_cuda_call_row *call = item;
+        call->path = gw_stacks_path_at(out->stacks, call->thread, call->start);
+        write_row(out, GW_CUDA_CALLS, item);
+    } else if (tag != GW_SPILL_TRACED_CALL) {
         write_row(out, (gw_kind)tag, item);
     }
+}
+
+/* The launches need their paths, so the spill is read for those first. Each window has numbers of
+ * its own, as long as there are enough. */
+static void write_stacks(converter *out, gw_spill *spill)
+{
+    int64_t first_path = (out->window - out->window->first) * GW_IMPORT_MAX_PATHS + 1;
+    if (!out->window->capture->has_stacks || first_path > INT32_MAX - GW_IMPORT_MAX_PATHS)
+        return;
+    int tag;
+    for (void *item; (item = gw_spill_next(spill, &tag));) {
+        if (tag == GW_SPILL_TEXT)
+            gw_intern(&out->texts, item, SIZE_MAX);
+        else if (tag == GW_SPILL_TRACED_CALL)
+            gw_stacks_add(out->stacks, item);
+    }
+    gw_stacks_write(out->stacks, out->window->time, out->window->base, first_path);
+    gw_spill_rewind(spill);
 }
 
 static gw_status write_content(converter *out)
@@ -244,6 +268,7 @@ static gw_status write_content(converter *out)
     if (gw_spill_open(&spill, out->window->capture->spill, false) != GW_OK)
         return GW_FAILED;
     write_process(out);
+    write_stacks(out, &spill);
     int tag;
     for (void *item; (item = gw_spill_next(&spill, &tag));)
         take_item(out, tag, item);
@@ -267,7 +292,9 @@ gw_status gw_import_write_window(const gw_import_job *job, const gw_import_windo
                                      .texts = &out.texts};
     if (gw_gwt_file_create(path, &out.file) != GW_OK)
         return GW_FAILED;
+    out.stacks = gw_stacks_new(out.file, &out.texts);
     gw_status status = write_content(&out);
+    gw_stacks_free(out.stacks);
     gw_process_groups_free(&out.groups);
     gw_strings_free(&out.texts);
     free(out.numbers.items);

@@ -14,6 +14,7 @@ enum {
     GW_SPILL_TEXT = GW_KIND_COUNT, /* the next text of the pool, terminated */
     GW_SPILL_GROUP,                /* a gw_collective from pg_config */
     GW_SPILL_OPERATION,            /* a gw_linked_operation */
+    GW_SPILL_TRACED_CALL,          /* a gw_traced_call */
 };
 
 typedef struct {

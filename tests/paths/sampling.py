@@ -14,8 +14,8 @@ STANDARD = "/env/lib/python3.12"
 IN_MPI = "PMPI_Allreduce@/usr/lib/libmpi.so.12"
 
 
-def report(run, *options, form="json"):
-    command = [f"{BUILD}/gpuwrap-report", "--format", form, *options, run]
+def report(run, *options, form="json", program="gpuwrap-report"):
+    command = [f"{BUILD}/{program}", "--format", form, *options, run]
     output = subprocess.run(command, check=True, capture_output=True).stdout.decode()
     return json.loads(output) if form == "json" else output
 
@@ -51,19 +51,20 @@ class Rank:
         """The thread is there from where it left off until `end`."""
         first, due = self.looks.get(thread, (SECOND, SECOND + 5 * MS))
         last = first
-        while due <= end:
-            last, due = due, due + self.random.randrange(9 * MS, 11 * MS)
+        while due <= end:  # a row ends half way to the next look, on a whole millisecond
+            wait = self.random.randrange(9 * MS, 11 * MS)
+            last, due = round((due + wait / 2) / MS) * MS, due + wait
         if last > first:
             row = {"thread": thread, "state": state, "path": self.path(frames)}
             self.trace.add("samples", start=first, end=last, **row)
         self.looks[thread] = last, due
 
-    def launch(self, start, length, name, frames):
+    def launch(self, start, length, name, frames, thread=1):
         self.launches += 1
         sampled = self.launches <= 2 or self.random.random() < 0.25
         call = {"name": "cudaLaunchKernel", "kind": "launch", "correlation": self.launches}
         call["path"] = self.path(frames) if sampled else None
-        self.trace.add("cuda_calls", start=start, end=start + US, thread=1, **call)
+        self.trace.add("cuda_calls", start=start, end=start + US, thread=thread, **call)
         self.trace.kernel(start + US, name, length - US, correlation=self.launches)
 
     def reduce(self, ordinal, start, end, frames):

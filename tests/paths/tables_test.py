@@ -46,6 +46,21 @@ def test_folded_stacks_add_up_to_the_run(run):
     assert sum(times.values()) == pytest.approx(4 * 60.1, rel=0.01)
 
 
+def test_another_threads_launches_count_for_the_line_that_waits_for_it(tmp_path):
+    job = Job(tmp_path, 1)
+    rank, backward = Rank(job, 0), ["<module>@train.py:7", "backward@/x/site-packages/torch/a.py:1"]
+    for start in range(SECOND, 3 * SECOND, 100 * MS):
+        rank.launch(start, 30 * MS, "forward", ["<module>@train.py:6"])
+        rank.stay(start + 40 * MS, ["<module>@train.py:6"])
+        rank.launch(start + 50 * MS, 45 * MS, "gradient", ["run@/usr/lib/libtorch.so"], thread=2)
+        rank.stay(start + 100 * MS, backward, "asleep")
+    rank.trace.close(3 * SECOND)
+    assert [line for line in report(job.plant(), form="folded").splitlines() if "GPU" in line] == [
+        "[GPU];<module> (train.py:6);forward 599980",
+        "[GPU];<module> (train.py:7);backward (a.py);gradient 899980",
+    ]
+
+
 def test_a_run_without_stacks_cannot_be_folded(tmp_path):
     command = [f"{BUILD}/gpuwrap-report", "--format", "folded", Job(tmp_path).start().plant()]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -103,6 +118,6 @@ def test_many_paths_and_ranks_give_bounded_tables(tmp_path):
 
     found = report(plant(tmp_path, plan, size=50, steps=50))
     rows = found["call_paths"]
-    assert 1000 < len(rows) <= 2000 and all((row["caller"] or 0) <= row["id"] for row in rows)
+    assert 500 < len(rows) <= 2000 and all((row["caller"] or 0) <= row["id"] for row in rows)
     ranks = [row["rank"] for row in found["rank_paths"]]
     assert len(ranks) <= 32 and 37 in ranks

@@ -34,6 +34,18 @@ def test_the_difference_is_named_and_not_the_hottest_function(tmp_path, scale):
     assert "more than its peers in decode (io.c:61), computing on the CPU." in verdict["text"]
 
 
+def test_a_long_run_whose_segments_hold_few_samples(tmp_path):
+    def plan(rank, _):
+        return [(0.03, DECODE)] * (rank == 1) + [(0.05, SOLVE)]
+
+    run = plant(tmp_path, plan, size=3, steps=16000)
+    found = report(run, program="tests/analysis/report-in-small-segments")
+    assert "As seen" in found["findings"][0]["evidence"]
+    assert place(found["verdict"]) == ("decode", "io.c", 61)
+    whole = report(run)
+    assert (found["mpi"], found["mpi_sites"]) == (whole["mpi"], whole["mpi_sites"])
+
+
 def test_more_of_the_same_work_is_named(tmp_path):
     verdict = late_by(tmp_path, [(20, SOLVE)], [(20, SOLVE), (30, DECODE)])
     assert place(verdict) == ("solve", "app.c", 11)
@@ -182,6 +194,32 @@ def test_a_short_pause_is_named_and_not_the_longer_time_beside_it(tmp_path):
 
     verdict = report(plant(tmp_path, plan, steps=300, loop=LOOP))["verdict"]
     assert (verdict["kind"], place(verdict)) == ("host", ("decode_sample", "train.py", 61))
+
+
+def test_a_pause_that_is_too_short_to_sample_names_no_line(tmp_path):
+    def plan(rank, step):
+        return [(1.2, SAMPLE), (2, FORWARD, "kernel gemm")]
+
+    verdict = report(plant(tmp_path, plan, steps=600, loop=LOOP))["verdict"]
+    assert (verdict["kind"], verdict["where"]) == ("host", None)
+
+
+def test_compiling_on_the_thread_for_which_the_main_one_waits(tmp_path):
+    backward = ["<module>@train.py:191", f"backward@{SITE}/torch/_tensor.py:626"]
+    compiles = ["@/usr/lib/libtorch.so+9", "nvrtcCompileProgram@/usr/lib/libnvrtc.so.12"]
+    verdict = on_gpus(
+        tmp_path,
+        lambda rank, _: [(60, backward, "asleep")] * (rank == 1),
+        beside=lambda rank: rank == 1 and compiles,
+    )
+    assert "in torch's backward (train.py:191), compiling." in verdict["text"]
+
+
+def test_one_rank_that_collects_garbage_now_and_then(tmp_path):
+    pause = (20, ["<module>@train.py:195"], "gc")
+    verdict = on_gpus(tmp_path, lambda rank, step: [pause] * (rank == 1 and step % 7 == 2))
+    assert place(verdict) == ("<module>", "train.py", 195)
+    assert "rank 1" in verdict["text"].lower() and "now this one" not in verdict["text"]
 
 
 def test_ranks_that_collect_garbage_in_turn(tmp_path):

@@ -24,6 +24,8 @@ page_scripts = \
 	analysis/report/html/page/bar_table.js \
 	analysis/report/html/page/metrics.js \
 	analysis/report/html/page/machines.js \
+	analysis/report/html/page/flame_tree.js \
+	analysis/report/html/page/flame.js \
 	analysis/report/html/page/events.js \
 	analysis/report/html/page/lanes.js \
 	analysis/report/html/page/view.js \

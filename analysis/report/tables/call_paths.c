@@ -94,6 +94,7 @@ static void add_callees(listing *l, gw_numbers *callees, int64_t caller)
         row->file = place ? gw_result_text(place->file) : NULL;
         row->line = place && gw_total_has_line(place) ? place->line : GW_NULL;
         row->library = place ? gw_result_text(place->library) : NULL;
+        row->plumbing = place && place->owner != GW_OWN_CODE && place->is_plumbing;
         row->code = place ? gw_copy_text(owners[place->owner]) : NULL;
         fill_spread(l, total, GW_HOST_TIME,
                     (int64_t *)row + GW_COLUMN(gw_call_path_result, host_ns));

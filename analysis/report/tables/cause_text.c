@@ -5,7 +5,8 @@
 
 static void say_host_cause(FILE *out, const gw_analysis *a, const gw_cause *cause, const char *name)
 {
-    static const char *const reasons[] = {[GW_REASON_COMPUTING] = ", computing on the CPU",
+    static const char *const reasons[] = {[GW_REASON_UNKNOWN] = "",
+                                          [GW_REASON_COMPUTING] = ", computing on the CPU",
                                           [GW_REASON_STARVED] = ", ready to run but without a core",
                                           [GW_REASON_STOPPED] = ", while its process was stopped",
                                           [GW_REASON_IO] = ", reading or writing files",

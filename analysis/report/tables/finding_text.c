@@ -48,11 +48,16 @@ static void say_where(FILE *out, const char *opening, const gw_location *where)
 static void say_rotating(FILE *out, const gw_analysis *a, const gw_finding *finding)
 {
     static const char *const where[] = {"in its kernels", "in its copies", "on the host"};
-    fprintf(out, "In %zu of %zu %s some rank is late, by %s on average, %s: %s.",
-            a->diagnosis.slow_steps, a->steps.judged_count, gw_word_for_steps(a),
+    fprintf(out, "In %zu of %zu %s ", a->diagnosis.slow_steps, a->steps.judged_count,
+            gw_word_for_steps(a));
+    bool alone = finding->rotating.rank != GW_NONE;
+    if (alone)
+        fprintf(out, "rank %" PRId64, gw_input_number(&a->input, (size_t)finding->rotating.rank));
+    fprintf(out, "%s is late, by %s on average, %s%s.", alone ? "" : "some rank",
             gw_show_duration(finding->rotating.time).text, where[finding->rotating.resource],
-            finding->rotating.pauses ? "now this one, now that"
-                                     : "all of them vary, which is jitter");
+            alone                      ? ""
+            : finding->rotating.pauses ? ": now this one, now that"
+                                       : ": all of them vary, which is jitter");
     say_where(out,
               finding->rotating.resource == GW_ON_HOST ? "The late rank spends that time"
                                                        : "That work is launched",

@@ -102,6 +102,11 @@ static bool describe_lead(const gw_analysis *a, gw_verdict_result *verdict)
     verdict->kind = gw_copy_text(gw_verdict_names[d->verdict]);
     if (d->verdict == GW_VERDICT_BALANCED)
         verdict->speedup = 1;
+    /* The text of `balanced` quotes the largest finding. */
+    const gw_finding *largest = d->findings.items;
+    if (d->verdict == GW_VERDICT_BALANCED && d->findings.count && largest->where.only_here &&
+        largest->gain.speedup >= gw_policy.balance_matters)
+        gw_tabulate_where(a, &largest->where);
     if (!d->lead)
         return false;
     gw_tabulate_where(a, gw_finding_location(d->lead));

@@ -12,6 +12,12 @@ enum {
 static char *name_callee(const gw_place *callee, bool with_package)
 {
     char *name = gw_name_function(callee, false, WIDTH);
+    const char *binding = strstr(name, "THPVariable_"); /* of one of torch's functions */
+    if (binding) {
+        char *text = gw_format("%s%s", with_package ? "torch's " : "", strchr(binding, '_') + 1);
+        free(name);
+        return text;
+    }
     bool is_standard = callee->owner == GW_SYSTEM_CODE;
     if (!callee->is_python || !callee->library || !(is_standard || with_package))
         return name;

@@ -116,7 +116,8 @@ typedef struct {
     const field *field; /* that the last key named */
     int text_depth;     /* within an array that is kept as text */
     gw_kineto_object header, item;
-    bool is_skipping; /* the rest of an event of no use */
+    bool is_skipping;       /* the rest of an event of no use */
+    bool frames_lack_ranks; /* as the first showed, so their arguments are of no use */
     bool has_events, has_kineto_content;
 } reader;
 
@@ -155,12 +156,13 @@ static gw_kineto_role role_of_event(reader *in)
         const char *category;
         gw_kineto_role role;
     } roles[] = {
-        {"cpu_op", GW_KINETO_IS_UNUSED},         {"cuda_runtime", GW_KINETO_IS_CALL},
-        {"kernel", GW_KINETO_IS_KERNEL},         {"cuda_driver", GW_KINETO_IS_CALL},
-        {"gpu_memcpy", GW_KINETO_IS_MEMCPY},     {"gpu_memset", GW_KINETO_IS_MEMSET},
-        {"user_annotation", GW_KINETO_IS_RANGE}, {"Operator", GW_KINETO_IS_UNUSED},
-        {"Runtime", GW_KINETO_IS_CALL},          {"Kernel", GW_KINETO_IS_KERNEL},
-        {"Memcpy", GW_KINETO_IS_MEMCPY},         {"Memset", GW_KINETO_IS_MEMSET},
+        {"cpu_op", GW_KINETO_IS_OPERATOR},   {"python_function", GW_KINETO_IS_PYTHON},
+        {"cuda_runtime", GW_KINETO_IS_CALL}, {"kernel", GW_KINETO_IS_KERNEL},
+        {"cuda_driver", GW_KINETO_IS_CALL},  {"gpu_memcpy", GW_KINETO_IS_MEMCPY},
+        {"gpu_memset", GW_KINETO_IS_MEMSET}, {"user_annotation", GW_KINETO_IS_RANGE},
+        {"Operator", GW_KINETO_IS_OPERATOR}, {"Runtime", GW_KINETO_IS_CALL},
+        {"Kernel", GW_KINETO_IS_KERNEL},     {"Memcpy", GW_KINETO_IS_MEMCPY},
+        {"Memset", GW_KINETO_IS_MEMSET},
     };
     const char *category = gw_kineto_text_of(&in->item, GW_KINETO_CATEGORY);
     for (size_t i = 0; i < GW_COUNT_OF(roles); i++) {
@@ -169,7 +171,7 @@ static gw_kineto_role role_of_event(reader *in)
         in->has_kineto_content = true;
         if (roles[i].role == GW_KINETO_IS_CALL && gw_kineto_call_kind(&in->item) == GW_CALL_OTHER)
             return GW_KINETO_IS_UNUSED;
-        if (roles[i].role != GW_KINETO_IS_UNUSED && roles[i].role != GW_KINETO_IS_RANGE)
+        if (roles[i].role != GW_KINETO_IS_OPERATOR && roles[i].role != GW_KINETO_IS_RANGE)
             return roles[i].role;
         return role_by_name(gw_kineto_text_of(&in->item, GW_KINETO_NAME), roles[i].role);
     }
@@ -251,14 +253,31 @@ static bool is_unused(reader *in)
            (is_named(&in->item) && role_of_event(in) == GW_KINETO_IS_UNUSED);
 }
 
-static gw_json_answer skip_if_unused(reader *in)
+static gw_json_answer skip_event(reader *in)
 {
-    if (in->places[in->depth] != IN_EVENT || !is_unused(in))
-        return GW_JSON_GO_ON;
     in->depth--;
     in->field = NULL;
     in->is_skipping = true;
     return GW_JSON_SKIP;
+}
+
+static gw_json_answer skip_if_unused(reader *in)
+{
+    return in->places[in->depth] == IN_EVENT && is_unused(in) ? skip_event(in) : GW_JSON_GO_ON;
+}
+
+/* Most of the others are frames, which are whole before their long arguments begin. */
+static gw_json_answer take_if_frame(reader *in)
+{
+    const gw_kineto_object *event = &in->item;
+    if (!in->frames_lack_ranks || !is_named(event) || !event->texts[GW_KINETO_PHASE].count ||
+        event->numbers[GW_KINETO_START] == GW_NULL || event->numbers[GW_KINETO_THREAD] == GW_NULL ||
+        event->numbers[GW_KINETO_PID] == GW_NULL)
+        return GW_JSON_GO_ON;
+    gw_kineto_role role = role_of_event(in);
+    if (!gw_kineto_is_frame(role))
+        return GW_JSON_GO_ON;
+    return in->handler(in->context, role, event) == GW_OK ? skip_event(in) : GW_JSON_STOP;
 }
 
 static gw_json_answer read_value(reader *in, const char *text, size_t length)
@@ -278,6 +297,8 @@ static gw_json_answer read_value(reader *in, const char *text, size_t length)
         object->numbers[target] =
             gw_decimal_parse(text, length, in->field->as == AS_INTEGER ? 0 : 3);
     }
+    if (in->field->as == AS_MICROSECONDS && target == GW_KINETO_DURATION)
+        return take_if_frame(in);
     return in->field->as == AS_TEXT ? skip_if_unused(in) : GW_JSON_GO_ON;
 }
 
@@ -325,6 +346,8 @@ static gw_json_answer end(reader *in)
 {
     gw_kineto_role role = role_of_item(in, in->places[in->depth--]);
     in->field = NULL;
+    if (gw_kineto_is_frame(role))
+        in->frames_lack_ranks = in->item.numbers[GW_KINETO_MERGED_RANK] == GW_NULL;
     if (role != GW_KINETO_IS_UNUSED && in->handler(in->context, role, &in->item) != GW_OK)
         return GW_JSON_STOP;
     return GW_JSON_GO_ON;
@@ -349,7 +372,8 @@ static gw_json_answer on_token(void *context, gw_json_token token, const char *t
 static bool abandon(void *context)
 {
     reader *in = context;
-    bool of_use = !in->is_skipping;
+    bool of_use = !in->is_skipping &&
+                  !(is_named(&in->item) && in->depth >= 2 && gw_kineto_is_frame(role_of_event(in)));
     in->depth = 0;
     in->text_depth = 0;
     in->field = NULL;

@@ -82,10 +82,17 @@ typedef enum {
     GW_KINETO_IS_STEP,       /* ProfilerStep#N */
     GW_KINETO_IS_NCCL_TITLE, /* nccl:NAME */
     GW_KINETO_IS_PARAMETERS, /* record_param_comms */
+    GW_KINETO_IS_OPERATOR,   /* any other cpu_op */
+    GW_KINETO_IS_PYTHON,     /* a call of a function, from with_stack */
     GW_KINETO_IS_DEVICE,     /* an item of deviceProperties */
     GW_KINETO_IS_GROUP,      /* an item of pg_config */
     GW_KINETO_IS_HEADER,     /* the fields outside the lists; it comes last, also after a cut */
 } gw_kineto_role;
+
+static inline bool gw_kineto_is_frame(gw_kineto_role role)
+{
+    return role == GW_KINETO_IS_OPERATOR || role == GW_KINETO_IS_PYTHON;
+}
 
 gw_call_kind gw_kineto_call_kind(const gw_kineto_object *event);
 

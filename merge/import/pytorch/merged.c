@@ -127,9 +127,26 @@ static void observe(gw_merged *merged, gw_kineto_role role, const gw_kineto_obje
         gw_push(&merged->hosts, {pid, gw_map_get(&merged->first_events, (uint64_t)pid)});
 }
 
+/* Frames have no say in how the file is divided. */
+static size_t part_of_frame(gw_merged *merged, const gw_kineto_object *event)
+{
+    uint64_t key;
+    int64_t rank;
+    if (merged->way == BY_PID || merged->way == BY_POSITION)
+        return (size_t)gw_known_or(gw_map_get(&merged->host_numbers, (uint64_t)pid_or_hash(event)),
+                                   (int64_t)GW_NO_PART);
+    if (merged->way == AS_ONE || merged->has_unlabelled)
+        return 0;
+    return read_label(event, &key, &rank) ? part_by_label(merged, event)
+           : merged->label_ranks.count    ? GW_NO_PART
+                                          : 0;
+}
+
 size_t gw_merged_part_of(gw_merged *merged, gw_kineto_role role, const gw_kineto_object *event)
 {
     size_t part = 0;
+    if (gw_kineto_is_frame(role))
+        return part_of_frame(merged, event);
     if (merged->way == BY_LABEL) {
         observe(merged, role, event);
         part = part_by_label(merged, event);

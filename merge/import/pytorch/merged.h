@@ -16,6 +16,8 @@ void gw_merged_free(gw_merged *merged);
 /* The event's pid, also where a label precedes it; or GW_NULL. */
 int64_t gw_merged_pid(const gw_kineto_object *event);
 
+#define GW_NO_PART SIZE_MAX /* for a frame that is nobody's */
+
 /* The number of the event's part, from 0. Each reading gives it every event, in the file's order.
  */
 size_t gw_merged_part_of(gw_merged *merged, gw_kineto_role role, const gw_kineto_object *event);

@@ -6,6 +6,11 @@
 #include "merge/import/builder.h"
 #include "merge/import/decimal.h"
 #include "merge/import/pytorch/merged.h"
+#include "merge/import/stacks.h"
+
+enum {
+    SHORTEST_FRAME = 2000 /* ns; most calls are shorter, and none of those holds a launch */
+};
 
 typedef struct {
     gw_import_source *source;
@@ -132,8 +137,26 @@ static void add_nccl_call(gw_builder *part, const gw_kineto_object *event, gw_ex
         gw_push(&part->nccl.calls, call);
 }
 
+/* It adds nothing to the capture's time, and one without stamps is no loss. */
+static void add_frame(gw_builder *part, const gw_kineto_object *event, bool is_python)
+{
+    int64_t start = event->numbers[GW_KINETO_START], duration = event->numbers[GW_KINETO_DURATION];
+    if (start <= 0 || duration < SHORTEST_FRAME || duration >= GW_DECIMAL_LIMIT - start)
+        return;
+    const char *name = gw_kineto_text_of(event, GW_KINETO_NAME);
+    size_t length = (size_t)gw_min((int64_t)gw_traced_name_length(name), GW_GWT_MAX_TEXT);
+    gw_traced_call call = {start, start + duration, event->numbers[GW_KINETO_THREAD],
+                           (int32_t)gw_intern(&part->texts, name, length), is_python};
+    gw_spill_put(&part->spill, GW_SPILL_TRACED_CALL, &call, sizeof call);
+    part->capture->has_stacks = true;
+}
+
 static void add_event(gw_builder *part, gw_kineto_role role, const gw_kineto_object *event)
 {
+    if (gw_kineto_is_frame(role)) {
+        add_frame(part, event, role == GW_KINETO_IS_PYTHON);
+        return;
+    }
     gw_extent time =
         gw_builder_time(part, event->numbers[GW_KINETO_START], event->numbers[GW_KINETO_DURATION]);
     if (role == GW_KINETO_IS_KERNEL)
@@ -235,6 +258,8 @@ static gw_status on_object(void *context, gw_kineto_role role, const gw_kineto_o
         gw_push(&in->groups, gw_collective_from_arguments(object, &in->texts));
     } else if (role != GW_KINETO_IS_DEVICE) {
         size_t part = gw_merged_part_of(in->merged, role, object);
+        if (part == GW_NO_PART)
+            return GW_OK;
         if (open_parts(in, part + 1) != GW_OK)
             return GW_FAILED;
         add_event(in->parts.items[part], role, object);

@@ -7,6 +7,7 @@ import { job, run } from "./data.js";
 import { button, element, tip } from "./dom.js";
 import { efficiencyCard } from "./efficiency.js";
 import { findingsCard, hiccupsCard } from "./findings.js";
+import { flameCard } from "./flame.js";
 import { showCount, showDuration, showStamp } from "./format.js";
 import { heatCard } from "./heat.js";
 import { ledgerCard } from "./ledger.js";
@@ -64,6 +65,7 @@ function buildPage() {
     const timeline = new Timeline(),
         top = element("div", { id: "top" }, verdictCard(), ledgerCard()),
         compared = comparisonCard(),
+        flame = flameCard(),
         heat = heatCard(timeline),
         tables = otherTables();
     const charts = element(
@@ -88,6 +90,7 @@ function buildPage() {
         navigation({
             Comparison: compared,
             Verdict: top,
+            "Call paths": flame,
             "Heat map": heat,
             Timeline: timeline.card,
             Charts: charts,
@@ -103,6 +106,7 @@ function buildPage() {
             top,
             findingsCard(timeline),
             hiccupsCard(timeline),
+            flame,
             heat,
             timeline.card,
             charts,

@@ -5,7 +5,7 @@ import { element } from "./dom.js";
 import { capitalised, showCount } from "./format.js";
 import { tableView } from "./table.js";
 
-const OPEN_TABLES = ["stuck", "absent", "kernels", "operations"];
+const OPEN_TABLES = ["stuck", "absent", "stacks", "kernels", "operations"];
 const CLOSED_TABLES = [
     "runs",
     "ledger",
