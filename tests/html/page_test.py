@@ -227,6 +227,7 @@ def test_real_traces_show_every_chart_and_a_culprit_who_is_not_last(page):
     assert page.texts("section.card h2") == [
         "Where the time goes",
         "Things to fix",
+        "Call paths",
         "Waiting and blame",
         "Timeline",
         "Each rank's time",

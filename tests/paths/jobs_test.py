@@ -85,7 +85,8 @@ def check_phases(run, source):
         check(found, source, reason, function)
         assert (found["verdict"]["ranks"], found["culprits"][0]["reason"]) == ([1], reason)
     (site,) = (row for row in reports[0]["mpi_sites"] if row["function"] == "MPI_Allreduce")
-    assert site["site"].endswith("({}:{})".format(*marked(source, "reduce"))) and site["calls"] >= 19
+    assert site["site"].endswith("({}:{})".format(*marked(source, "reduce")))
+    assert site["calls"] >= 19
     return reports
 
 

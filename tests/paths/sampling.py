@@ -87,7 +87,7 @@ def plant(folder, plan, size=4, steps=60, loop=("main@app.c:30",), beside=None, 
             for milliseconds, frames, *state in pieces:
                 length = round(milliseconds * MS)
                 if state and state[0].startswith("kernel "):
-                    rank.launch(now, length, state.pop()[len("kernel ") :], frames)
+                    rank.launch(now, length, state.pop().removeprefix("kernel "), frames)
                     sync = {"name": "cudaDeviceSynchronize", "kind": "sync", "thread": 1}
                     rank.trace.add("cuda_calls", start=now + US, end=now + length, **sync)
                     frames = [*frames, "cuCtxSynchronize@/usr/lib/libcuda.so.1"]

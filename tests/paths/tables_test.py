@@ -80,14 +80,14 @@ def test_mpi_by_function_and_by_call_site(tmp_path):
 
         for i in range(50):
             at = SECOND + (i + 1) * MS
-            message = {"bytes": 1000, "peer": int(first), "tag": 0, "start": at + 2 * US * (not first)}
+            message = {"bytes": 1000, "peer": int(first), "start": at if first else at + 2 * US}
             if first:
                 call("MPI_Isend", at, at + US, 20)
                 call("MPI_Wait", at + 2 * US, at + 10 * US, 21)
             else:
                 call("MPI_Recv", at + 2 * US, at + 10 * US, 23)
             message |= {"kind": "Send" if first else "Recv", "interval_start": at + 2 * US}
-            trace.operation("mpi", i, message["start"], end=at + 10 * US, **message)
+            trace.operation("mpi", i, message["start"], end=at + 10 * US, tag=0, **message)
             rank.reduce(2 * i, at + (100 if first else 200) * US, at + 210 * US, ["main@app.c:30"])
             rank.reduce(2 * i + 1, at + 500 * US, at + 505 * US, ["main@app.c:40"])
         trace.close(SECOND + 60 * MS)

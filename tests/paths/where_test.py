@@ -68,7 +68,7 @@ def test_the_lines_of_a_loop_count_as_one_but_distant_ones_do_not(tmp_path):
 
 
 def test_a_difference_that_is_spread_names_no_line(tmp_path):
-    parts = [(8, ["main@app.c:9", f"run@app.c:{40 * n}", f"part{n}@app.c:{n}"]) for n in range(1, 6)]
+    parts = [(8, ["main@app.c:9", f"run@app.c:{40 * n}", f"f{n}@app.c:{n}"]) for n in range(1, 6)]
     verdict = late_by(tmp_path, parts, parts, loop=("main@app.c:9", "run@app.c:300"))
     assert verdict["where"] is None and "app.c" not in verdict["text"]
 
