@@ -217,6 +217,7 @@ def rough_job(seed, noises, pattern=None):
     pattern, noise = pattern or choose(PATTERNS), choose(noises)
     ranks = choose([8, 12] if pattern in ("pipeline-data", "mpmd") else [2, 4, 8])
     habits = [choose(["", f"--{habit}"]) for habit in ("ranges", "phases", "overlap", "own-names")]
+    habits += ["--dependencies"] * (seed % 3 > 0)  # the others are like imports
     return (
         f"--pattern {pattern} --seed {seed} --ranks {ranks} --on {choose(range(ranks))}"
         f" --steps {choose([40, 60])} --kernels 10 --noise {noise}% --jitter {choose([1, 10, 30])}%"

@@ -142,9 +142,12 @@ static int64_t gpu_free(const runner *self)
 
 static void synchronise(runner *self, const sim_instruction *sync)
 {
-    if (sync->count == 0 || self->step % sync->count == 0)
-        sim_trace_cuda_call(self->trace, "cudaDeviceSynchronize", GW_CALL_SYNC,
-                            call(self, CALL_TIME, gpu_free(self) + LAUNCH_LATENCY));
+    if (sync->count != 0 && self->step % sync->count != 0)
+        return;
+    sim_span span = call(self, CALL_TIME, gpu_free(self) + LAUNCH_LATENCY);
+    sim_trace_cuda_call(self->trace, "cudaDeviceSynchronize", GW_CALL_SYNC, span);
+    if (self->job->options->dependencies)
+        sim_trace_wait(self->trace, span.start, NULL);
 }
 
 static void wake(scheduler *all, int64_t rank)
@@ -251,6 +254,8 @@ static bool execute(runner *self, scheduler *all, sim_instruction *instruction)
         launch_kernels(self, instruction);
         return true;
     case DO_STREAM_WAIT:
+        if (self->job->options->dependencies)
+            sim_trace_wait(self->trace, self->host - CALL_TIME, instruction);
         call(self, CALL_TIME, 0);
         streams[instruction->stream] =
             gw_max(streams[instruction->stream], streams[instruction->other_stream]);

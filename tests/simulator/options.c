@@ -26,6 +26,7 @@
     X(hiccups, "hiccups", "PERCENT", gw_parse_percentage, "0%", "of a rank's steps in which its host stalls for --work") \
     X(phases, "phases", NULL, gw_parse_switch, "off", "from half-way, each step has more work and an all-reduce") \
     X(overlap, "overlap", NULL, gw_parse_switch, "off", "run kernels on another stream beside the step's") \
+    X(dependencies, "dependencies", NULL, gw_parse_switch, "off", "record what streams and the host wait for") \
     X(own_names, "own-names", NULL, gw_parse_switch, "off", "no two ranks' kernels have the same name") \
     X(own_tags, "own-tags", NULL, gw_parse_switch, "off", "no two MPI messages between two ranks have the same tag") \
     X(own_kernel, "own-kernel", "NAME", parse_name, "none", "the kernel that all-reduces in NCCL's place") \

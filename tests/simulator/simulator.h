@@ -60,7 +60,7 @@ typedef struct {
     int64_t work, bytes, eager_limit, latency, bandwidth, heartbeat;
     int64_t window, pause; /* in job-wide collectives */
     double jitter, noise, hiccups;
-    bool ranges, phases, overlap, own_names, own_tags;
+    bool ranges, phases, overlap, dependencies, own_names, own_tags;
     const char *own_kernel; /* or NULL */
     sim_fault fault;
     sim_when when;

@@ -270,6 +270,22 @@ void sim_trace_cuda_call(sim_trace *trace, const char *name, gw_call_kind kind, 
     row->correlation = ++trace->correlation;
 }
 
+void sim_trace_wait(sim_trace *trace, int64_t time, const sim_instruction *streams)
+{
+    if (!trace)
+        return;
+    gw_dependency_row *row = gw_gwt_file_add(trace->file, GW_DEPENDENCIES);
+    row->time = row->issued_by = reading(trace->clock, time);
+    row->kind = streams ? GW_DEPENDENCY_STREAM : GW_DEPENDENCY_HOST;
+    row->correlation = streams ? ++trace->correlation : trace->correlation;
+    row->on_device = 0;
+    if (streams) {
+        row->device = 0;
+        row->stream = FIRST_STREAM + streams->stream;
+        row->on_stream = FIRST_STREAM + streams->other_stream;
+    }
+}
+
 void sim_trace_kernel(sim_trace *trace, const char *name, int stream, double size, sim_span span)
 {
     if (!trace)

@@ -36,6 +36,9 @@ void sim_trace_copy(sim_trace *trace, const sim_instruction *copy, sim_span span
 void sim_trace_nccl(sim_trace *trace, const sim_instruction *operation, int64_t issued,
                     sim_span span);
 
+/* A stream's wait for another. Without streams, the host's for the GPU in the call before. */
+void sim_trace_wait(sim_trace *trace, int64_t time, const sim_instruction *streams);
+
 /* An MPI call that completes `count` operations. */
 void sim_trace_mpi(sim_trace *trace, const char *name, const sim_instruction *operations,
                    int64_t count, sim_span span);
