@@ -5,8 +5,8 @@
 call_sites() {
     need_library LIBDW
     need_native "it has no process_vm_readv"
-    sound_job 1 connect repeat 640 kernel 1 repeat 5 allreduce 64 sync
-    local functions='(rows("frames") | INDEX(.path)) as $frames |
+    sound_job 2 connect repeat 640 kernel 1 repeat 5 allreduce 64 sync
+    local functions='map(select(.rank == 0)) | (rows("frames") | INDEX(.path)) as $frames |
         def functions: $frames[.path | tostring] | recurse($frames[.caller | tostring]; . != null) |
             .function;
         def is_in($name): any(functions; . != null and test($name));'

@@ -23,7 +23,7 @@ int64_t gw_frames_reserve(void);
 
 /* The number of the path through these places, innermost first, which is `reserved` unless that is
  * GW_NULL. GW_NULL if there are none, or there is no room. */
-int64_t gw_frames_add(const gw_place_id *places, size_t count, int64_t reserved);
+int64_t gw_frames_add(const gw_place_id *ids, size_t count, int64_t reserved);
 
 /* Records some of the frames that the trace's current file lacks. True if that was all. */
 bool gw_frames_record(void);

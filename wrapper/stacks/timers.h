@@ -39,12 +39,12 @@ void gw_timers_check(void);
 
 /* Timers are numbered by their user. Starting one that runs only sets the thread's PyThreadState.
  * False if it does not run. */
-bool gw_timer_start(size_t timer, int64_t thread, uintptr_t python_thread);
-void gw_timer_stop(size_t timer);
+bool gw_timer_start(size_t index, int64_t thread, uintptr_t python_thread);
+void gw_timer_stop(size_t index);
 
 /* The oldest snapshot, or NULL. It stays until it is dropped. */
-const gw_snapshot *gw_timer_snapshot(size_t timer);
-void gw_timer_drop_snapshot(size_t timer);
+const gw_snapshot *gw_timer_snapshot(size_t index);
+void gw_timer_drop_snapshot(size_t index);
 
 /* The clock of a thread's CPU time, as pthread_getcpuclockid() would give it. */
 static inline clockid_t gw_cpu_clock_of(int64_t thread)
