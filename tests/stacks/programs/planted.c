@@ -73,6 +73,7 @@ using namespace solver;
 int main(int count, char **arguments)
 {
     MPI_Init(&count, &arguments);
+    /* NOLINTNEXTLINE(cert-env33-c): the test's own command */
     if (count > 1 && system(arguments[1]) != 0)
         return 1;
     usleep(200000); /* for the sampler to start on a busy machine */

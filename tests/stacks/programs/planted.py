@@ -36,15 +36,13 @@ def collect():
         gc.collect()  # collect
 
 
-def hog():
-    ctypes.PyDLL(None).usleep(400000)  # hog
+def hog(sleep_with_gil=ctypes.PyDLL(None).usleep):
+    sleep_with_gil(400000)  # hog
 
 
 def wait_for_gil():
-    thread = threading.Timer(0.05, hog)
-    thread.start()
-    time.sleep(0.1)  # starved
-    thread.join()
+    sys.setswitchinterval(5)
+    threading.Thread(target=hog).start()  # starved
 
 
 def exchange():
