@@ -8,6 +8,7 @@ endif
 merge_libmerge_a_SOURCES = \
 	merge/attempts.c merge/attempts.h \
 	merge/bins.c merge/bins.h \
+	merge/blocks.c merge/blocks.h \
 	merge/carriers.c merge/carriers.h \
 	merge/choose.c merge/choose.h \
 	merge/deltas.h \

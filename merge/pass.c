@@ -84,7 +84,8 @@ static void run_task(void *context, size_t index)
     pthread_mutex_unlock(&run->lock);
 
     if (!has_failed)
-        run->pass->work(run->context, tasks[index].ranks, &tasks[index].out, run->tasks.count == 1);
+        run->pass->work(run->context, tasks[index].ranks, &tasks[index].out,
+                        run->tasks.count == 1 && tasks->ranks.count == 1);
 
     pthread_mutex_lock(&run->lock);
     tasks[index].is_done = true;

@@ -7,8 +7,8 @@
 #include "merge/state.h"
 
 typedef struct {
-    /* Runs on the member that reads these ranks, beside other spans' work unless it is `alone`. It
-     * may change only its own ranks. */
+    /* Runs on the member that reads these ranks, beside other work unless its one rank is `alone`.
+     * It may change only its own ranks. */
     void (*work)(void *context, gw_rank_span ranks, gw_outbox *out, bool alone);
     /* Unpacks one item. Runs on the leader, on one thread at a time, and not after a failure. */
     gw_status (*take)(void *context, gw_parcel *parcel);

@@ -26,7 +26,8 @@ static struct {
 static gw_gwt_decoder *take_decoder(void)
 {
     pthread_mutex_lock(&spare.lock);
-    gw_gwt_decoder *decoder = spare.decoders.count ? spare.decoders.items[--spare.decoders.count] : NULL;
+    gw_gwt_decoder *decoder =
+        spare.decoders.count ? spare.decoders.items[--spare.decoders.count] : NULL;
     pthread_mutex_unlock(&spare.lock);
     return decoder ? decoder : gw_gwt_decoder_new();
 }
@@ -149,36 +150,6 @@ static bool find_next(gw_reader *reader, gw_block *block, int64_t last_payload)
     return false;
 }
 
-/* A block's header gives only the range of its rows' starts. But a row is written once it has
- * ended, and so has ended by the next heartbeat in the file. */
-static void drop_unwanted(gw_reader *reader, const gw_trace *trace, const size_t *earlier)
-{
-    const gw_blocks *beats = &reader->blocks[GW_HEARTBEATS],
-                    *operations = &reader->blocks[GW_OPERATIONS];
-    const gw_wanted_blocks *wanted = &trace->wanted;
-    int64_t opens = GW_NULL;
-    if (wanted->opening && operations->count > earlier[GW_OPERATIONS])
-        opens = operations->items[earlier[GW_OPERATIONS]].header.first;
-    for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++) {
-        gw_blocks *blocks = &reader->blocks[kind];
-        if (!gw_kind_is_event(kind))
-            continue;
-        size_t kept = earlier[kind], beat = earlier[GW_HEARTBEATS];
-        for (size_t i = kept; i < blocks->count; i++) {
-            const gw_block *block = &blocks->items[i];
-            while (beat < beats->count && beats->items[beat].offset < block->offset)
-                beat++;
-            int64_t first = block->header.first, ended = INT64_MAX - 1;
-            if (beat < beats->count)
-                ended = gw_max(beats->items[beat].header.last, block->header.last);
-            if ((first < wanted->to && ended >= wanted->from) ||
-                (gw_stamp_is_sound(opens) && first < opens + wanted->opening && ended >= opens))
-                blocks->items[kept++] = *block;
-        }
-        blocks->count = kept;
-    }
-}
-
 static void find_blocks(gw_reader *reader, gw_trace *trace)
 {
     if (!switch_to(reader, trace))
@@ -196,11 +167,7 @@ static void find_blocks(gw_reader *reader, gw_trace *trace)
         last_payload = block.offset + GW_GWT_BLOCK_HEADER_SIZE;
         block.offset = end_of(&block);
     }
-    if (trace->wanted.is_part)
-        drop_unwanted(reader, trace, earlier);
-    gw_block *operations = reader->blocks[GW_OPERATIONS].items;
-    for (size_t i = earlier[GW_OPERATIONS] + 1; i < reader->blocks[GW_OPERATIONS].count; i++)
-        operations[i].first_row = operations[i - 1].first_row + operations[i - 1].header.rows;
+    gw_blocks_choose(reader->blocks, earlier, &trace->wanted);
 }
 
 void gw_reader_open(gw_reader *reader, gw_trace *traces, size_t count)

@@ -4,17 +4,7 @@
 #ifndef GW_MERGE_READER_H
 #define GW_MERGE_READER_H
 
-#include "format/gwt.h"
-#include "merge/trace.h"
-
-typedef struct {
-    gw_trace *trace;
-    int64_t offset;    /* of its header */
-    int64_t first_row; /* of operations: among those that are read from its trace */
-    gw_gwt_block header;
-} gw_block;
-
-typedef GW_VEC(gw_block) gw_blocks;
+#include "merge/blocks.h"
 
 typedef void gw_match_filler(void *context, const gw_block *block, gw_operation_row *rows);
 
@@ -60,15 +50,5 @@ const char *gw_reader_texts(gw_reader *reader, const gw_block *block);
 
 /* A copy of the text with that number, for a reader of one trace; or NULL. */
 char *gw_reader_find_text(gw_reader *reader, int64_t number);
-
-/* Any other stamp is treated as unknown, so that sums of a few cannot overflow. It allows times
- * since 1970 until the year 2079. */
-#define GW_FIRST_SOUND_STAMP (1 - (INT64_C(1) << 58))
-#define GW_LAST_SOUND_STAMP ((INT64_C(3) << 60) - 1)
-
-static inline bool gw_stamp_is_sound(int64_t stamp)
-{
-    return stamp >= GW_FIRST_SOUND_STAMP && stamp <= GW_LAST_SOUND_STAMP;
-}
 
 #endif

@@ -9,7 +9,7 @@ import time
 
 import h5py
 import pytest
-from planting import BUILD, MERGE, SECOND, US, Job, merged, run_merge
+from planting import BUILD, MERGE, SECOND, US, Job, merged, run_merge, simulate
 
 BLOCK_MAGIC = b"\xb7GWB"
 
@@ -126,6 +126,16 @@ def test_a_full_disk_keeps_the_old_file(tmp_path, share):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit),
     )
     assert (tmp_path / "run.h5").read_bytes() == old and len(os.listdir(tmp_path)) == 3
+
+
+def test_no_room_to_set_operations_aside_leaves_only_the_traces(tmp_path):
+    simulate(tmp_path, "--pattern halo --ranks 2 --steps 20000 --work 50us")
+    refuses(
+        tmp_path,
+        saying=["temporary file", "too large", "the traces are kept", "-o"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)),
+    )
+    assert sorted(os.listdir(tmp_path)) == ["rank0.gwt", "rank1.gwt"]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

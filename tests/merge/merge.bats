@@ -14,6 +14,7 @@ load ../helpers
 
 @test "bad input and interruptions lose nothing" {
     need_program h5repack
+    need_built tests/simulator/simulate
     run_cases inputs
 }
 
