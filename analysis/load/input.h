@@ -25,9 +25,8 @@ typedef struct {
     int64_t start, end; /* of the whole run */
     int64_t from, to;   /* events that start outside [from, to) are not read */
     gw_segment segment;
-    gw_stretch
-        around;     /* of a long run's segment: the time whose samples may stand in for its own */
-    bool is_narrow; /* cursors leave out the rows that end before `from` or begin after `to` */
+    gw_stretch around; /* a long run's segment may use the samples of this time too */
+    bool is_narrow;    /* cursors leave out the rows that end before `from` or begin after `to` */
     const char *range, *shown_ranks, *step_at, *collective_kernels;
     gw_stretches *in_range; /* for each rank, when a range of that name is open */
     gw_stretches *pauses;   /* for each rank, when its busiest process was not recording */

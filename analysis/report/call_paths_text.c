@@ -24,7 +24,9 @@ static int64_t caller_of(const gw_results *results, size_t row)
 
 static int64_t weight_of(const gw_call_path_result *path)
 {
-    return gw_max(path->host_max_ns, path->gpu_max_ns);
+    /* Among many ranks, the means tell apart the paths that have one sample at most. */
+    return gw_max(gw_max(0, path->host_max_ns) / 2 + gw_max(0, path->host_ns) / 2,
+                  gw_max(0, path->gpu_max_ns) / 2 + gw_max(0, path->gpu_ns) / 2);
 }
 
 static bool is_foreign(const gw_call_path_result *path)

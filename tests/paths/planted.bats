@@ -20,3 +20,7 @@ load ../helpers
     need_program chromium chromedriver
     run_cases flame selenium
 }
+
+@test "damaged frames and samples break no output" {
+    run_cases damage
+}

@@ -23,12 +23,17 @@ typedef struct {
     gw_numbers order; /* the totals, as the table has them */
 } listing;
 
-/* A caller's is no less than its callees', so the largest ones form a tree. */
+/* A caller's is no less than its callees', so the largest ones form a tree. Among many ranks most
+ * paths have one sample at most, and differ only in their means. */
 static int64_t weight_of(const gw_path_totals *totals, const gw_path_total *total)
 {
-    return gw_max(gw_max(total->times[GW_HOST_TIME].most, total->times[GW_GPU_TIME].most),
-                  total->times[GW_STARTUP_TIME].sum / gw_max(1, totals->ranks[GW_STARTUP_TIME]) /
-                      4);
+    int64_t weight = 0;
+    for (gw_measure measure = 0; measure < GW_MEASURE_COUNT; measure++) {
+        const gw_spread *time = &total->times[measure];
+        int64_t mean = time->sum / gw_max(1, totals->ranks[measure]);
+        weight = gw_max(weight, measure == GW_STARTUP_TIME ? mean / 2 : mean + time->most);
+    }
+    return weight;
 }
 
 /* The weight above which the paths fit. */
@@ -159,6 +164,15 @@ static void choose_ranks(const gw_analysis *a, const gw_numbers *culprits, bool 
         is_kept[shown.items[i * shown.count / room]] = true;
     for (size_t i = 0; i < culprits->count && i < MOST_CULPRITS; i++)
         is_kept[culprits->items[i]] = true;
+    /* Of a process's several GPUs, one stands for its rank: a late one, or else the first. */
+    gw_map numbers = {0};
+    GW_EACH (rank, culprits)
+        is_kept[*rank] &= gw_set_add(&numbers, (uint64_t)gw_input_number(&a->input, (size_t)*rank));
+    GW_EACH (rank, &shown)
+        if (is_kept[*rank] && !(culprits->count && a->diagnosis.culprits.is_culprit[*rank]))
+            is_kept[*rank] =
+                gw_set_add(&numbers, (uint64_t)gw_input_number(&a->input, (size_t)*rank));
+    gw_map_free(&numbers);
     free(shown.items);
 }
 
