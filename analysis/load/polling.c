@@ -56,21 +56,19 @@ static bool begin_earlier(gw_reading *reading, const gw_polling_loop *loop)
 
 void gw_choose_waiting_loops(gw_reading *reading)
 {
-    GW_VEC(sums) places = {0};
+    if (reading->loops.count == 0)
+        return;
+    sums *places = gw_allocate(reading->loops.count, sizeof *places);
     gw_map numbers = {0};
-    GW_EACH (loop, &reading->loops) {
-        size_t number = gw_map_number(&numbers, place_of(reading, loop));
-        if (number >= places.count)
-            gw_push(&places, {0});
-        add_loop(reading, loop, &places.items[number]);
-    }
+    GW_EACH (loop, &reading->loops)
+        add_loop(reading, loop, &places[gw_map_number(&numbers, place_of(reading, loop))]);
     size_t kept = 0;
     GW_EACH (loop, &reading->loops)
-        if (!is_fixed_work(&places.items[gw_map_get(&numbers, place_of(reading, loop))]) &&
+        if (!is_fixed_work(&places[gw_map_get(&numbers, place_of(reading, loop))]) &&
             begin_earlier(reading, loop))
             reading->loops.items[kept++] = *loop;
     reading->loops.count = kept;
-    free(places.items);
+    free(places);
     gw_map_free(&numbers);
 }
 

@@ -106,6 +106,16 @@ overlap() {
     each_mpi overlap
 }
 
+event() {
+    compile meetings
+    judge ./meetings event 5
+    json_holds report.json '.verdict.kind != "balanced" and (.verdict.ranks | . == [] or . == [1])'
+}
+
+@test "a rank that spins on its window is not taken to compute" {
+    each_mpi event
+}
+
 checkpoint() {
     compile meetings
     judge ./meetings checkpoint 5

@@ -124,6 +124,16 @@ static void note_nested(const gw_mpi_function *function, const gw_mpi_word *argu
         gw_mpi_object_forget(function->kind == GW_OP_FILE_CLOSE, (const void *)arguments[0]);
 }
 
+/* A loop that spins on a window's memory may flush now and then, to let MPI move on. */
+static void resume_polling(gw_mpi_call *call)
+{
+    const gw_mpi_function *spin = &functions[GW_MPI_Win_sync];
+    gw_mpi_loop *loop = &call->thread->loop;
+    if (call->function->kind == GW_OP_WIN_FLUSH && gw_mpi_loop_spins_in(loop, spin->text))
+        call->function = spin;
+    gw_mpi_loop_resume(loop, call->function->form == GW_FORM_POLL, call->interval.start);
+}
+
 int gw_mpi_intercept(gw_mpi_export_id id, gw_mpi_word *arguments, uintptr_t caller)
 {
     const gw_mpi_export *export = &gw_mpi_exports[id];
@@ -163,8 +173,8 @@ int gw_mpi_intercept(gw_mpi_export_id id, gw_mpi_word *arguments, uintptr_t call
     thread->call = &call;
     thread->call_frame = (uintptr_t)__builtin_frame_address(0);
     if (thread->loop.engaged || thread->loop.retries.polls)
-        gw_mpi_loop_resume(&thread->loop, function->form == GW_FORM_POLL, call.interval.start);
-    int result = function->handler(&call);
+        resume_polling(&call);
+    int result = call.function->handler(&call);
     thread->call = NULL;
     return result;
 }

@@ -88,6 +88,12 @@ static int64_t name_of_file(const char *path)
     return gw_record_text(slash ? slash + 1 : path);
 }
 
+static const void *variable_of(const gw_mpi_call *call)
+{
+    return (const void *)(GW_HAS(call, new_file) ? GW_WORD(call, new_file)
+                                                 : GW_WORD(call, new_window));
+}
+
 int gw_mpi_handle_open(gw_mpi_call *call)
 {
     gw_mpi_comm *comm = gw_mpi_call_comm(call);
@@ -98,7 +104,7 @@ int gw_mpi_handle_open(gw_mpi_call *call)
     plan.file = name_of_file(GW_POINTER(call, label));
     int result = gw_mpi_perform(call, &plan, 1);
     if (result == GW_MPI_SUCCESS)
-        add(is_file, is_file ? GW_POINTER(call, new_file) : GW_POINTER(call, new_window), &plan);
+        add(is_file, variable_of(call), &plan);
     return result;
 }
 
@@ -106,7 +112,7 @@ int gw_mpi_handle_open(gw_mpi_call *call)
 int gw_mpi_handle_close(gw_mpi_call *call)
 {
     bool is_file = GW_HAS(call, new_file);
-    const void *variable = is_file ? GW_POINTER(call, new_file) : GW_POINTER(call, new_window);
+    const void *variable = variable_of(call);
     gw_mpi_object *object = variable ? take(is_file, variable) : NULL;
     if (!object)
         return gw_mpi_forward(call);

@@ -50,6 +50,9 @@ GW_INLINE void gw_mpi_record_call(int64_t name, const gw_mpi_interval *interval,
     gw_record_commit();
 }
 
+/* Whether it is engaged in polls of that name, which have just come with nothing between them. */
+bool gw_mpi_loop_spins_in(const gw_mpi_loop *loop, int64_t name);
+
 void gw_mpi_loop_register(gw_mpi_loop *loop);
 void gw_mpi_loop_unregister(gw_mpi_loop *loop);
 

@@ -40,7 +40,7 @@ static uint8_t *distrust_of(gw_mpi_retries *retries)
 static bool is_little(gw_mpi_retries *retries, int64_t left, int64_t now)
 {
     int64_t gap = now - left;
-    if (gap <= LITTLE_WORK_NS || (left - retries->usage.time <= 2 * LITTLE_WORK_NS &&
+    if (gap <= LITTLE_WORK_NS || (left - retries->usage.time <= LITTLE_WORK_NS + SAMPLE_EVERY_NS &&
                                   gw_mpi_was_idle(&retries->usage, left, gap, LITTLE_WORK_NS)))
         return true;
     retries->interrupted += gap;

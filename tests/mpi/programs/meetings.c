@@ -40,6 +40,15 @@ static void make_window(void)
     MPI_Win_allocate(sizeof data, sizeof(int), MPI_INFO_NULL, WORLD, &exposed, &window);
 }
 
+static void lock_window(void)
+{
+    make_window();
+    MPI_Win_lock_all(0, window);
+    *exposed = 0;
+    MPI_Win_sync(window);
+    MPI_Barrier(WORLD);
+}
+
 static void open_file(void)
 {
     REQUIRE(!MPI_File_open(WORLD, "./data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file));
@@ -128,6 +137,23 @@ static void held_lock(void)
         MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);
     MPI_Win_unlock(0, window);
     MPI_Barrier(WORLD);
+}
+
+/* As OpenCoarrays waits for an event: it spins on its own window, and backs off now and then. */
+static void event(void)
+{
+    static int events;
+    work();
+    MPI_Accumulate((int[]){1}, 1, MPI_INT, (rank + 1) % size, 0, 1, MPI_INT, MPI_SUM, window);
+    MPI_Win_flush_all(window);
+    events++;
+    for (int spins = 1; *(volatile int *)exposed < events; spins++) {
+        MPI_Win_sync(window);
+        if (spins % 100 == 0) {
+            sleep_ms(1);
+            MPI_Win_flush(rank, window);
+        }
+    }
 }
 
 static void create(void)
@@ -318,7 +344,8 @@ static const struct way {
     WAY(epoch, make_window),
     WAY(epoch_polled, make_window),
     WAY(lock, make_window),
-    WAY(flush, make_window),
+    WAY(flush, lock_window),
+    WAY(event, lock_window),
     WAY(held_lock, make_window),
     WAY(create, NULL),
     WAY(release, make_window),
@@ -347,8 +374,6 @@ static void run(const struct way *way, int steps)
 {
     if (way->prepare)
         way->prepare();
-    if (way->step == flush)
-        MPI_Win_lock_all(0, window);
     way->step();
     double start = MPI_Wtime();
     for (int step = 0; step < steps; step++)
@@ -356,9 +381,9 @@ static void run(const struct way *way, int steps)
     double step_ms = (MPI_Wtime() - start) * 1e3 / steps;
     if (rank == 0)
         printf("{\"step\": %f, \"without_delay\": %f}\n", step_ms, step_ms - delay);
-    if (way->step == flush)
+    if (way->prepare == lock_window)
         MPI_Win_unlock_all(window);
-    if (way->prepare == make_window)
+    if (way->prepare == make_window || way->prepare == lock_window)
         MPI_Win_free(&window);
     if (way->prepare == open_file || way->prepare == open_interleaved)
         MPI_File_close(&file);
