@@ -13,14 +13,15 @@ judge() {
     json_holds report.json '.warnings == []'
 }
 
-# blames_rank_1 MS: its fix must save about that much. On a loaded machine the rest of a step may take
-# any time, and a lack of cores may outweigh the straggler; then its excess has to do.
-# shellcheck disable=SC2016  # jq's variable
+# blames_rank_1 MS: its fix must save about that much in each step, of which there are about four. On
+# a loaded machine the rest of a step may take any time, and a lack of cores may outweigh the straggler.
+# shellcheck disable=SC2016  # jq's variables
 blames_rank_1() {
-    json_holds report.json 'if .verdict.text | startswith("A lack of cores")
-        then any(.findings[]; .kind == "straggler") and .ranks[1].excess_ns / $ms > 0.7e6
+    json_holds report.json '([.job.steps // 4, 4] | min * $ms * 1e6) as $delay |
+        if .verdict.text | startswith("A lack of cores")
+        then any(.findings[]; .kind == "straggler") and .ranks[1].excess_ns > 0.7 * $delay
         else .verdict.kind == "straggler" and .verdict.ranks == [1] and
-            (.job.steady_ns * (1 - 1 / .verdict.speedup_if_removed) / $ms | . > 0.7e6 and . < 1.5e6)
+            (.job.steady_ns * (1 - 1 / .verdict.speedup_if_removed) / $delay | . > 0.7 and . < 1.5)
         end' --argjson ms "$1"
 }
 
@@ -30,7 +31,7 @@ late_in() {
     for way in "$@"; do
         echo "$way"
         judge ./meetings "$way" 4
-        [[ ! -s truth.json && $way =~ partitioned|arrived ]] || blames_rank_1 140
+        [[ ! -s truth.json && $way =~ partitioned|arrived ]] || blames_rank_1 35
     done
 }
 
@@ -69,7 +70,7 @@ hdf5() {
 
 # The fence, the epoch and the write each hold a wait.
 waits_in_all_three() {
-    blames_rank_1 450
+    blames_rank_1 125
     json_holds report.json '[.operations[] | select(.wait_ns > 60e6) | .kind
         | sub("Start|Complete|Wait"; "Epoch")] | unique == ["FileWriteAll", "WinEpoch", "WinFence"]'
     json_holds report.json '[.files[] | [.name, .writes, .write_bytes]] == [["data", 8, 32]]'

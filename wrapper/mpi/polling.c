@@ -45,7 +45,7 @@ void gw_mpi_loop_unregister(gw_mpi_loop *loop)
 
 bool gw_mpi_loop_spins_in(const gw_mpi_loop *loop, int64_t name)
 {
-    return loop->engaged && loop->name == name && loop->streak >= SHORTEST_STREAK;
+    return loop->engaged && loop->name == name && loop->retries.polls >= SHORTEST_STREAK;
 }
 
 static void resume_row(gw_mpi_loop *loop, bool poll, int64_t now)

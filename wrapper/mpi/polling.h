@@ -50,7 +50,7 @@ GW_INLINE void gw_mpi_record_call(int64_t name, const gw_mpi_interval *interval,
     gw_record_commit();
 }
 
-/* Whether it is engaged in polls of that name, which have just come with nothing between them. */
+/* Whether it is engaged in polls of that name, and has made several. */
 bool gw_mpi_loop_spins_in(const gw_mpi_loop *loop, int64_t name);
 
 void gw_mpi_loop_register(gw_mpi_loop *loop);

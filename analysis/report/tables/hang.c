@@ -40,7 +40,8 @@ static char *describe(const gw_analysis *a, const gw_open_call_row *op)
         fprintf(draft.out, " %" PRId64, op->ordinal);
     fputs(" (", draft.out);
     if (op->round != GW_NULL)
-        fprintf(draft.out, "replay %" PRId64 ", ", op->round);
+        fprintf(draft.out, "%s %" PRId64 ", ", op->library == GW_LIBRARY_MPI ? "round" : "replay",
+                op->round);
     if (op->tag != GW_NULL)
         fprintf(draft.out, "tag %" PRId64 ", ", op->tag);
     char *communicator = gw_name_communicator(a, op->communicator);

@@ -149,7 +149,7 @@ static void event(void)
     events++;
     for (int spins = 1; *(volatile int *)exposed < events; spins++) {
         MPI_Win_sync(window);
-        if (spins % 100 == 0) {
+        if (spins > 100) {
             sleep_ms(1);
             MPI_Win_flush(rank, window);
         }
