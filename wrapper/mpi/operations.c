@@ -17,7 +17,10 @@ static void record(const gw_mpi_operation *operation, bool with_end)
 {
     gw_mpi_interval carrier = operation->carrier;
     if (!with_end)
-        carrier = (gw_mpi_interval){GW_NULL, GW_NULL, carrier.thread, .recorded = carrier.recorded};
+        carrier = (gw_mpi_interval){.start = GW_NULL,
+                                    .end = GW_NULL,
+                                    .thread = carrier.thread,
+                                    .recorded = carrier.recorded};
     int64_t arrived = gw_max(operation->posted, operation->ready);
     gw_mpi_plan_record(&operation->plan, operation->posted, arrived, operation->path, &carrier);
 }

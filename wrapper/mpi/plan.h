@@ -7,7 +7,9 @@
 
 /* A row of /mpi_calls. */
 typedef struct {
-    int64_t start, end, thread, path;
+    /* Side by side, the two stamps would be copied as one, which stalls on the store of the second.
+     */
+    int64_t start, thread, end, path;
     int64_t retried; /* for how long before its start polls had failed; see retries.h */
     bool recorded;   /* a window was open */
 } gw_mpi_interval;
