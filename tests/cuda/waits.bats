@@ -89,7 +89,7 @@ one_thread() {
 
 @test "a thread for each GPU" {
     sound_job 1 "connect-devices 4 $(on_each init)
-        $(on_each 'thread [ device OWN comm OWN repeat 12 [ WORK allreduce 64 sync ] ]')"
+        $(on_each 'thread [ device OWN comm OWN repeat 12 [ WORK allreduce 64 ] sync ]')"
     saves 17 22 '.gpus == [2]'
 }
 
