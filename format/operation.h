@@ -62,7 +62,7 @@ int64_t gw_operation_size(int64_t kind, int64_t bytes, int64_t members);
 double gw_operation_bus_factor(int64_t kind, int64_t members);
 
 enum {
-    GW_SAMPLE_BITS = 44
+    GW_SAMPLE_BITS = 36
 };
 
 /* The `sample` of an operation's proxy steps: the same on all its ranks, and for the like-numbered

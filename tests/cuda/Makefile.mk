@@ -1,3 +1,4 @@
+EXTRA_DIST += tests/cuda/as-host tests/cuda/links.bash
 EXTRA_DIST += tests/cuda/checks.bash tests/cuda/job.bash tests/cuda/late_cuda.py \
 	tests/cuda/run-job tests/cuda/trace.jq tests/gpu/frameworks.py
 
@@ -22,7 +23,7 @@ tests_cuda_stand_in_libcupti_so_13_LDADD = $(stand_in_driver)
 
 check_PROGRAMS += tests/cuda/stand_in/libnccl.so.2
 tests_cuda_stand_in_libnccl_so_2_SOURCES = tests/cuda/stand_in/nccl.c \
-	tests/cuda/stand_in/nccl_events.c tests/cuda/stand_in/nccl_peers.c \
+	tests/cuda/stand_in/nccl_events.c tests/cuda/stand_in/nccl_peers.c tests/cuda/stand_in/nccl_proxy.c \
 	tests/cuda/stand_in/nccl_parts.h tests/cuda/stand_in/plugin_abi.h
 tests_cuda_stand_in_libnccl_so_2_CPPFLAGS = $(AM_CPPFLAGS) $(NCCL_CPPFLAGS)
 tests_cuda_stand_in_libnccl_so_2_CFLAGS = $(stand_in_cflags)
@@ -45,5 +46,14 @@ tests_cuda_plugin_v4_so_CPPFLAGS = $(AM_CPPFLAGS) -DINTERFACE=4
 tests_cuda_plugin_v4_so_LDFLAGS = -shared
 tests_cuda_plugin_v5_so_SOURCES = tests/cuda/user_plugin.c
 tests_cuda_plugin_v5_so_LDFLAGS = -shared
+check_PROGRAMS += tests/cuda/plugin-v7.so
+tests_cuda_plugin_v7_so_SOURCES = tests/cuda/user_plugin.c
+tests_cuda_plugin_v7_so_CPPFLAGS = $(AM_CPPFLAGS) -DINTERFACE=7
+tests_cuda_plugin_v7_so_LDFLAGS = -shared
+
+check_PROGRAMS += tests/gpu/slow-sockets.so
+tests_gpu_slow_sockets_so_SOURCES = tests/gpu/slow_sockets.c
+tests_gpu_slow_sockets_so_LDFLAGS = -shared
+tests_gpu_slow_sockets_so_LDADD = -ldl
 endif
 endif

@@ -171,6 +171,16 @@ check_other_profiler() {
 }
 
 # NCCL turns a broadcast's 10 floats into 40 bytes.
+# Rank 1 is late for each. The program's own copy keeps its row.
+check_copy_engines() {
+    sound_job 2 "${CONNECT:-connect} ${WINDOW:-}" 'repeat 8 [ kernel 200 on 1 kernel 20000
+        allgather 262144 ] copy 4096 sync capture allgather 262144 repeat 3 replay sync'
+    holds 'matched(2) and (carried | length == 22
+        and all(.algorithm == "CE" and .kernel.name == "ncclCopyEngines"))'
+    holds 'rows("copies") | map(.bytes) | any(. == 4096) and all(. != 1048576)'
+    holds 'carried | map(select(.rank == 0 and .round == null).kernel | .end - .start) | sort[4] > 15e6'
+}
+
 check_chained_plugin() {
     NCCL_PROFILER_PLUGIN=$BUILD/tests/cuda/plugin-v${1:-5}.so sound_job 2 'connect
         repeat 3 allreduce 100 broadcast 10 0 group [ send 5 next recv 5 previous ] sync destroy'

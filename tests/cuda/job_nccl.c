@@ -1,4 +1,5 @@
 /* cuda-job's steps on NCCL. Counts are of floats, but for `allreduce-bytes`. */
+#include <dlfcn.h>
 #include <nccl.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -11,6 +12,7 @@
 static ncclComm_t comms[16];
 static int comm_count;
 static _Thread_local int chosen;
+static char *window;
 
 static void finish(ncclResult_t result)
 {
@@ -90,8 +92,19 @@ static void end_group(void)
     finish(ncclGroupEnd());
 }
 
-#define FROM job_memory()
-#define TO (job_memory() + JOB_MEMORY / 2)
+static void use_window(arguments given)
+{
+    (void)given;
+#if NCCL_VERSION_CODE >= NCCL_VERSION(2, 27, 0)
+    /* Looked up, so that the job also loads with older releases. */
+    __typeof__(ncclCommWindowRegister) *add = dlsym(RTLD_DEFAULT, "ncclCommWindowRegister");
+    CHECK(ncclMemAlloc((void **)&window, JOB_MEMORY));
+    finish(add(comms[chosen], window, JOB_MEMORY, &(ncclWindow_t){0}, NCCL_WIN_COLL_SYMMETRIC));
+#endif
+}
+
+#define FROM (window ? window : job_memory())
+#define TO (FROM + JOB_MEMORY / 2)
 #define COUNT (size_t) given.numbers[0]
 #define PEER (int)given.numbers[1]
 #define ON comms[chosen], job_stream()
@@ -130,7 +143,8 @@ const step nccl_steps[] = {
     {"connect-alone", 0, connect_alone, NULL},
     {"connect-devices", 1, connect_devices, NULL}, /* a communicator for each of N GPUs */
     {"split", 1, split, NULL},
-    {"comm", 1, choose, NULL}, /* from 0, in the order of their making */
+    {"comm", 1, choose, NULL},       /* from 0, in the order of their making */
+    {"window", 0, use_window, NULL}, /* from here on, buffers lie in a symmetric window */
     {"destroy", 0, destroy, NULL},
     {"abort", 0, abort_chosen, NULL},
     {"group", 0, start_group, end_group},

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Recording of NCCL, on the stand-ins. STAND_IN_NCCL=24, 26, 27, 28 and 30 speak interfaces 2 to 6.
+# Recording of NCCL, on the stand-ins. STAND_IN_NCCL=24, 26, 27, 28, 30 and 32 speak interfaces 2 to 7.
 # shellcheck disable=SC2016,SC2030,SC2031,SC2034  # jq's variables; OPTIONS is for job.bash
 
 load ../helpers
@@ -12,7 +12,7 @@ setup() {
 
 @test "collectives, fused groups and messages match, by every interface" {
     local interface=2
-    for release in 24 26 27 28 30; do
+    for release in 24 26 27 28 30 32; do
         STAND_IN_NCCL=$release check_collectives
         holds "setting(\"NCCL version\") == \"2.$release.1\"
             and setting(\"NCCL profiler interface\") == \"$((interface++))\""
@@ -33,7 +33,7 @@ setup() {
 @test "a group that ran on the copy engines does not take the next group's kernel" {
     STAND_IN_NCCL=30 STAND_IN_BARE=7 STAND_IN_COPY_ENGINE=1 sound_job 2 \
         'connect group allgather 7 group allreduce 1 sync'
-    holds 'each_rank(carried | sort_by(.ordinal) | map(.kernel != null) == [false, true])'
+    holds 'each_rank(carried | sort_by(.ordinal) | map(.kernel.name == "ncclCopyEngines") == [true, false])'
 }
 
 @test "an all-to-all is its messages" {
@@ -86,9 +86,27 @@ assert min(operations["interval"]) >= 0' "$WORK/run.h5"
     done
 }
 
-@test "a collective on the copy engines has a row and no kernel" {
-    STAND_IN_NCCL=30 STAND_IN_BARE=7 STAND_IN_COPY_ENGINE=1 sound_job 1 'connect allgather 7 allreduce 1 sync'
-    holds 'carried | sort_by(.ordinal) | map([.kind, .kernel != null]) == [["AllGather", false], ["AllReduce", true]]'
+@test "the copies of a collective on the copy engines carry it, in graphs too" {
+    for setup in 30:connect 32:connect-nonblocking; do
+        STAND_IN_NCCL=${setup%:*} CONNECT=${setup#*:} STAND_IN_BARE=262144 STAND_IN_COPY_ENGINE=1 \
+            check_copy_engines
+    done
+}
+
+@test "a symmetric kernel arrives when the kernel before it ends" {
+    need_built gpuwrap-report
+    for early in 60 15000; do
+        STAND_IN_NCCL=32 STAND_IN_BARE=7 STAND_IN_EARLY=$early sound_job 2 'connect allreduce 1 sync
+            repeat 10 [ kernel 20000 on 1 kernel 20000 allreduce 7 ] sync'
+        holds 'matched(2) and (carried | all(.algorithm != null))'
+        verdict '[.kind, .ranks] == ["straggler", [1]]'
+        json_holds "$WORK/report.json" '.operations[] | select(.bytes == 28).median_transfer_ns == 20000'
+    done
+}
+
+@test "collectives of which NCCL tells only in their plans are counted there" {
+    STAND_IN_NCCL=32 STAND_IN_NO_CALLS=1 sound_job 2 'connect repeat 3 allreduce 5 sync'
+    holds 'matched(2) and (carried | length == 6 and all(.kernel != null))'
 }
 
 @test "several GPUs in one process are members of one communicator" {
@@ -119,6 +137,9 @@ assert min(operations["interval"]) >= 0' "$WORK/run.h5"
     check_chained_plugin 2
     STAND_IN_NCCL=30 check_chained_plugin 5
     STAND_IN_NCCL=26 check_chained_plugin 2
+    STAND_IN_NCCL=32 check_chained_plugin 4
+    STAND_IN_NCCL=32 check_chained_plugin 7
+    grep -q 'tags that add up to 4' "$WORK/stdout"
 }
 
 @test "the user's plugin keeps its parents over replays, and is found by NCCL's default name" {
@@ -157,7 +178,7 @@ assert min(operations["interval"]) >= 0' "$WORK/run.h5"
     check_stuck_kernel_is_passed
 }
 
-@test "a window holds the collectives without a kernel from its first to its last" {
+@test "a window holds the collectives on the copy engines from its first to its last" {
     local OPTIONS=(--collectives 5-10)
     STAND_IN_NCCL=30 STAND_IN_BARE=7 STAND_IN_COPY_ENGINE=1 sound_job 1 'connect repeat 15 allgather 7 sync'
     holds 'operations | map(.ordinal) | sort == [range(5; 11)]'

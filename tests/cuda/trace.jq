@@ -3,7 +3,7 @@ def rows($table): map(select(.table == $table));
 def kernels: rows("kernels");
 def calls: rows("cuda_calls");
 def operations: rows("operations") | map(select(.library == "nccl"));
-def nccl_kernels: kernels | map(select(.name | test("nccl(Symk)?(Dev)?Kernel")));
+def nccl_kernels: kernels | map(select(.name | test("nccl(Symk)?(Dev)?Kernel|ncclCopyEngines")));
 def losses: rows("notes") | map(select(.kind == "loss"));
 def setting($name): rows("settings") | map(select(.name == $name).value) | first;
 def each_rank(test): group_by(.rank) | all(test);

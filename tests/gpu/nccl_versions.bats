@@ -28,7 +28,7 @@ releases_in() {
 interface_of() {
     local minor=${1#2.}
     minor=${minor%.*}
-    echo $((minor < 24 ? 0 : minor < 26 ? 2 : minor < 29 ? minor - 23 : 6))
+    echo $((minor < 24 ? 0 : minor < 26 ? 2 : minor < 29 ? minor - 23 : minor < 31 ? 6 : 7))
 }
 
 # The job ran the release that was meant, and each rank's trace says so where it can: gpuwrap asks
@@ -64,7 +64,19 @@ broadcasts() {
         ["AllGather", 40, null], ["AllReduce", 256, null], ["Broadcast", 888, 0], ["Broadcast", 888, 1]])'
     holds "operations | map(select(.kind != \"AllReduce\").datatype) | unique
         == [if $INTERFACE < 5 then \"ncclInt8\" else \"ncclFloat32\" end]"
-    holds "operations | all((.algorithm == null) == (.kind == \"Broadcast\" and $INTERFACE == 6))"
+    holds "operations | all((.algorithm == null) == (.kind == \"Broadcast\" and $INTERFACE >= 6))"
+}
+
+# Two ranks of one host may share a GPU from 2.30 on, and then have symmetric windows.
+copy_engines() {
+    local INSIDE=(env -u NCCL_HOSTID NCCL_MULTI_RANK_GPU_ENABLE=1 NCCL_CTA_POLICY=2)
+    WINDOW=window check_copy_engines
+}
+
+own_plugin() {
+    PLUGIN_WANTS_STEPS=1 NCCL_ALLGATHERV_ENABLE=0 check_chained_plugin $((INTERFACE < 7 ? 4 : 7))
+    (($(grep -c 'saw [1-9][0-9]* proxy steps' "$WORK/stdout") == 2))
+    holds 'each_rank(rows("proxy_steps") | length > 0)'
 }
 
 graph_without_network() {
@@ -122,6 +134,8 @@ try_release() {
     INTERFACE=$(interface_of "$RELEASE")
     ((INTERFACE == 0)) || checks=(collectives nonblocking broadcasts check_splits check_graph_replays
         graph_without_network collective_window)
+    ((INTERFACE < 4)) || checks+=(own_plugin)
+    ((INTERFACE < 7)) || checks+=(copy_engines)
     mkdir -p "$root"
     BATS_FILE_TMPDIR=$(mktemp -d "$(realpath "$root")/$1$RELEASE.XXX") # where side_by_side works
     EACH=checked side_by_side "${checks[@]}"
@@ -167,7 +181,8 @@ try_interface() {
 @test "NCCL 2.26, by interface 3" { try_interface 3; }
 @test "NCCL 2.27, by interface 4" { try_interface 4; }
 @test "NCCL 2.28, by interface 5" { try_interface 5; }
-@test "NCCL from 2.29, by interface 6" { try_interface 6; }
+@test "NCCL 2.29 and 2.30, by interface 6" { try_interface 6; }
+@test "NCCL 2.32, by interface 7" { try_interface 7; }
 
 @test "NCCL linked statically" {
     [[ -n ${NCCL_STATIC:-} ]] || skip "NCCL_STATIC is not set"

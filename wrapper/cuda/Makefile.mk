@@ -1,6 +1,7 @@
 libgpuwrap_so_SOURCES += \
 	wrapper/cuda/activity.c wrapper/cuda/activity.h \
 	wrapper/cuda/calls.c wrapper/cuda/calls.h \
+	wrapper/cuda/copy_runs.c wrapper/cuda/copy_runs.h \
 	wrapper/cuda/dependencies.c wrapper/cuda/dependencies.h \
 	wrapper/cuda/devices.c wrapper/cuda/devices.h \
 	wrapper/cuda/driver.h \

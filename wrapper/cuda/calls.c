@@ -21,6 +21,7 @@ typedef enum {
     PLAIN,
     KERNEL,
     KERNEL_EX,
+    COPY,
     GRAPH_LAUNCH,
     HOST_FUNCTION,
     HOST_NODE,
@@ -49,7 +50,7 @@ static const rule rules[] = {
     {"cuLaunchCooperativeKernelMultiDevice", GW_CALL_LAUNCH, PLAIN},
     {"cuGraphLaunch", GW_CALL_LAUNCH, GRAPH_LAUNCH},
     {"cuMemsetD*", GW_CALL_LAUNCH, PLAIN},
-    {"cu?(da)Memcpy*", GW_CALL_COPY, PLAIN},
+    {"cu?(da)Memcpy*", GW_CALL_COPY, COPY},
     {"cu?(da)@(Ctx|Device|Thread|Stream|Event)Synchronize", GW_CALL_SYNC, PLAIN},
     {"cuda@(Malloc|Free)*Async", NO_ROW, PLAIN},
     {"cuda@(Malloc*|Free*|HostAlloc|HostRegister|HostUnregister|DeviceReset)", GW_CALL_SYNC, PLAIN},
@@ -89,6 +90,8 @@ static _Thread_local struct {
     bool on, keep_open_call, is_open_call, is_pausing_call;
     CUgraphNode node;
     CUgraph graph;
+    bool reports_copies;
+    CUstream copy_stream;
 } current;
 
 void gw_calls_observe(const gw_launch_observer *new_observer)
@@ -99,6 +102,12 @@ void gw_calls_observe(const gw_launch_observer *new_observer)
 void gw_calls_keep_open_call(bool keep)
 {
     current.keep_open_call = keep;
+}
+
+void gw_calls_report_copies(bool report, const void *stream)
+{
+    current.reports_copies = report;
+    current.copy_stream = (CUstream)stream;
 }
 
 static bool succeeded(const CUpti_CallbackData *call)
@@ -176,6 +185,9 @@ static void tell_of_exit(const gw_launch_observer *nccl, role what, const CUpti_
     } else if (what == GRAPH_LAUNCH && succeeded(call)) {
         gw_launch launch = launch_on(GW_ARGUMENTS(cuGraphLaunch, call)->hStream, call);
         nccl->graph_launched(GW_ARGUMENTS(cuGraphLaunch, call)->hGraph, &launch);
+    } else if (what == COPY && current.reports_copies && succeeded(call)) {
+        gw_launch launch = launch_on(current.copy_stream, call);
+        nccl->copy_launched(&launch);
     } else if (what == UPDATE && succeeded(call)) {
         nccl->executable_updated(GW_ARGUMENTS(cuGraphExecUpdate_v2, call)->hGraphExec,
                                  GW_ARGUMENTS(cuGraphExecUpdate_v2, call)->hGraph);

@@ -30,12 +30,16 @@ typedef struct {
     void (*executable_gone)(CUgraphExec executable);
     void (*graph_coming)(CUgraphExec executable);
     void (*graph_launched)(CUgraphExec executable, const gw_launch *launch);
+    void (*copy_launched)(const gw_launch *launch); /* see gw_calls_report_copies() */
 } gw_launch_observer;
 
 void gw_calls_observe(const gw_launch_observer *observer);
 
 /* While set, this thread's CUDA calls leave the caller's own gw_call_enter() in place. */
 void gw_calls_keep_open_call(bool keep);
+
+/* While set, the observer hears of this thread's copies, which all go to `stream`. */
+void gw_calls_report_copies(bool report, const void *stream);
 
 void gw_calls_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                        const void *data);

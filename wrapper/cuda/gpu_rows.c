@@ -4,6 +4,7 @@
 
 #include "format/operation.h"
 #include "wrapper/core/recorder.h"
+#include "wrapper/cuda/copy_runs.h"
 #include "wrapper/cuda/devices.h"
 #include "wrapper/cuda/gpu_clock.h"
 #include "wrapper/cuda/text_cache.h"
@@ -113,6 +114,10 @@ _Static_assert(offsetof(copy_record, bytes) == offsetof(peer_copy_record, bytes)
 
 static void write_copy(const gpu_event *event, const CUpti_Activity *record)
 {
+    gw_copy_row placed;
+    SET_EVENT(&placed, event);
+    if (gw_copy_runs_take(&placed))
+        return;
     const copy_record *copy = (const copy_record *)record;
     bool is_memset = record->kind == CUPTI_ACTIVITY_KIND_MEMSET;
     char text[64];

@@ -18,6 +18,9 @@ AT(collective.plan, 104);
 AT(message.what.count, 48);
 AT(message.what.peer, 56);
 AT(message.plan, 64);
+AT(proxy_operation.peer, 32);
+AT(proxy_operation.is_send, 44);
+AT(copy_collective.stream, 104);
 AT(collective_v2.what.function, 48);
 AT(collective_v2.how.protocol, 120);
 AT(collective_v3.how.protocol, 112);
@@ -27,7 +30,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a narrow type is a wi
 
 void gw_nccl_event_copy(gw_nccl_event *copy, const void *event, int version)
 {
-    static const size_t sizes[] = {[2] = 128, [3] = 120, [4] = 104, [5] = 112, [6] = 112};
+    static const size_t sizes[] = {
+        [2] = 128, [3] = 120, [4] = 104, [5] = 112, [6] = 112, [7] = 136};
     memcpy(copy, event, sizes[version]);
     memset((char *)copy + sizes[version], 0, sizeof *copy - sizes[version]);
     if (!gw_nccl_tells_of_calls(version))
@@ -76,7 +80,7 @@ void gw_nccl_event_convert(gw_nccl_event *event, int from, int to, gw_nccl_namin
 enum {
     MARK = 0xa7,
     MARK_SHIFT = 56,
-    TYPE_SHIFT = 52,
+    TYPE_SHIFT = GW_NCCL_NUMBER_BITS,
 };
 
 #define NUMBER_MASK ((UINT64_C(1) << TYPE_SHIFT) - 1)

@@ -1,4 +1,4 @@
-/* The binary interface of NCCL's profiler plugins, versions 2 (NCCL 2.24) to 6 (2.30). NCCL's
+/* The binary interface of NCCL's profiler plugins, versions 2 (NCCL 2.24) to 7 (2.32). NCCL's
  * packages do not install its headers. */
 #ifndef GW_WRAPPER_NCCL_ABI_H
 #define GW_WRAPPER_NCCL_ABI_H
@@ -22,11 +22,20 @@ enum {
     GW_NCCL_COLLECTIVE_CALL = 1 << 9,
     GW_NCCL_MESSAGE_CALL = 1 << 10,
     GW_NCCL_LAUNCH = 1 << 11,
-    GW_NCCL_COPY_ENGINE = 7 << 12, /* three types, from version 6 */
+    GW_NCCL_COPY_COLLECTIVE = 1 << 12, /* from version 6 */
+    GW_NCCL_COPY_ENGINE = 7 << 12,     /* that, and its two types of children */
+    GW_NCCL_KERNEL_PHASE = 1 << 15,    /* from version 7 */
+    GW_NCCL_PROXY = GW_NCCL_PROXY_OPERATION | GW_NCCL_PROXY_STEP,
 };
 
+/* States. From version 4, those of a proxy step come with its size. */
 enum {
+    GW_NCCL_SEND_AWAITS_GPU = 8,
+    GW_NCCL_SEND_AWAITS_NETWORK = 9,
+    GW_NCCL_RECEIVE_AWAITS_NETWORK = 10,
+    GW_NCCL_RECEIVE_AWAITS_FLUSH = 11,
     GW_NCCL_LAST_STATE_OF_V2 = 18,
+    GW_NCCL_SEND_AWAITS_PEER = 20,
     GW_NCCL_GROUP_ENDING = 24, /* the state of a group when ncclGroupEnd() begins */
 };
 
@@ -65,11 +74,11 @@ typedef struct {
     uint64_t hash;
 } gw_nccl_naming;
 
-/* An event of version 6. Versions 4 and 5 have a prefix of it, and 2 and 3 other tasks. */
+/* An event of version 7. Versions 4 to 6 have a prefix of it, and 2 and 3 other tasks. */
 typedef struct {
     uint64_t type; /* only the first byte, before version 5 */
     void *parent;
-    int rank; /* of tasks only */
+    int rank; /* of tasks and proxy events only */
     union {
         struct {
             bool captured;
@@ -100,6 +109,19 @@ typedef struct {
             void *plan;
         } message;
         struct {
+            int pid; /* of the process that issued it, where its parent and context belong */
+            uint8_t channel;
+            int peer, steps, chunk_size, is_send;
+        } proxy_operation;
+        struct {
+            int number;
+        } proxy_step;
+        struct {
+            gw_nccl_collective what;
+            uint8_t synchronisation[24];
+            const void *stream;
+        } copy_collective;
+        struct {
             gw_nccl_naming naming;
             gw_nccl_collective what;
             size_t traffic;
@@ -114,7 +136,7 @@ typedef struct {
             gw_nccl_naming naming;
             gw_nccl_message what;
         } message_v2;
-        uint8_t largest[104];
+        uint8_t largest[112];
     };
 } gw_nccl_event;
 
@@ -150,6 +172,10 @@ void gw_nccl_event_copy(gw_nccl_event *copy, const void *event, int version);
 /* Lays a task out for another version; other events are alike in all. `naming` is set from a task
  * that has it, and put into one that needs it. */
 void gw_nccl_event_convert(gw_nccl_event *event, int from, int to, gw_nccl_naming *naming);
+
+enum {
+    GW_NCCL_NUMBER_BITS = 52
+};
 
 /* NCCL uses handles and contexts after their end, and even in another process. So ours are numbers
  * that are looked up, marked to tell them from a chained plugin's. `type` is one bit. */

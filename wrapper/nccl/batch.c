@@ -106,6 +106,25 @@ gw_batch *gw_batch_find(uint32_t id)
     return gw_map_get_pointer(&by_id, id);
 }
 
+gw_batch_operation *gw_batch_called_as(const void *handle, gw_batch **batch)
+{
+    if (!(gw_nccl_handle_type(handle) & (GW_NCCL_COLLECTIVE_CALL | GW_NCCL_MESSAGE_CALL)))
+        return NULL;
+    uint64_t number = gw_nccl_handle_number(handle);
+    size_t index = number % GW_BATCH_MOST_OPERATIONS;
+    *batch = gw_batch_find((uint32_t)(number / GW_BATCH_MOST_OPERATIONS));
+    return *batch && index < (*batch)->operation_count ? &(*batch)->operations[index] : NULL;
+}
+
+gw_launch gw_batch_unseen_launch(void)
+{
+    return (gw_launch){.time = gw_now(),
+                       .thread = gw_record_thread(),
+                       .correlation = GW_NULL,
+                       .stream = GW_NULL,
+                       .recorded = gw_recorder_is_on()};
+}
+
 gw_batch *gw_batch_reopen(uint32_t id, bool captured)
 {
     gw_batch *batch = gw_batch_find(id);
@@ -147,10 +166,11 @@ static bool awaits_plan(const gw_batch_kernel *kernel)
 }
 
 /* How likely a kernel is to carry a collective that no plan has named; 0 for not at all. Symmetric
- * kernels, and broadcasts from NCCL 2.29 on, have no plan, and their launch no communicator. */
+ * kernels up to NCCL 2.30, and broadcasts from 2.29 on, have no plan, and their launch no
+ * communicator. */
 static int likelihood(const gw_batch_kernel *kernel, const gw_batch_operation *operation)
 {
-    if (!kernel->launched)
+    if (!kernel->launched || kernel->is_copies)
         return 0;
     if (kernel->communicator == operation->communicator)
         return kernel->plan_seen ? 2 : 4;
@@ -159,13 +179,10 @@ static int likelihood(const gw_batch_kernel *kernel, const gw_batch_operation *o
     return kernel->launch.stream_handle == operation->stream_handle ? 3 : 1;
 }
 
-/* Whether it may be from an earlier group, and have run on the copy engines or in a pause. */
+/* Whether it may be from an earlier group, and have run in a pause. */
 static bool may_be_over(const gw_batch_operation *operation)
 {
-    int64_t kind = operation->row.kind;
-    return operation->carried_over &&
-           (!operation->in_window || kind == GW_OP_ALLGATHER || kind == GW_OP_ALLTOALL ||
-            kind == GW_OP_GATHER || kind == GW_OP_SCATTER);
+    return operation->carried_over && !operation->in_window;
 }
 
 static void guess_kernel(gw_batch *batch, gw_batch_operation *operation, assumption assumed)

@@ -19,6 +19,7 @@ typedef struct {
     gw_operation_row row;
     gw_communicator *communicator;
     const void *stream_handle;
+    int64_t alike;     /* earlier ones like it; if it is captured, earlier plans that named it */
     int kernel;        /* its place in the batch, or GW_NO_KERNEL */
     bool planned;      /* a plan has named it; until then a message has no peer */
     bool in_window;    /* when its group ended, or else when it was called */
@@ -31,6 +32,9 @@ typedef struct {
     gw_communicator *communicator; /* NULL if NCCL did not say */
     bool launched;
     bool plan_promised, plan_seen;
+    bool is_copies; /* it stands for a collective on the copy engines, and `launch` is the first */
+    int copies;
+    uint64_t run; /* of the copies in the replay that is being launched */
     int64_t replays;
 } gw_batch_kernel;
 
@@ -66,12 +70,19 @@ gw_batch_kernel *gw_batch_add_kernel(gw_batch *batch);
 
 /* NCCL miscounts nested groups: it may report the end of a group at an inner ncclGroupEnd(), and
  * the rest as a new group. Nothing tells that from a group which ended with no launch, as those of
- * non-blocking communicators and of the copy engines do. So a batch that has had no launch takes in
+ * non-blocking communicators do. So a batch that has had no launch takes in
  * the next group too. NULL if it cannot. */
 gw_batch *gw_batch_reopen(uint32_t id, bool captured);
 
 /* NULL once the batch has nothing left to write. */
 gw_batch *gw_batch_find(uint32_t id);
+
+/* The operation and batch of a call's handle, or NULL. */
+gw_batch_operation *gw_batch_called_as(const void *handle, gw_batch **batch);
+
+/* There is no word of a launch between the windows of --sample, or without CUPTI, when the
+ * operations get rows with no kernel. */
+gw_launch gw_batch_unseen_launch(void);
 
 /* Before version 5, a plan that comes on CUDA's callback thread has nothing that leads to its
  * launch, except that the slot for its handle lies within the argument of that callback. So the

@@ -3,11 +3,13 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "wrapper/nccl/user_plugin.h"
 
 /* NCCL names parents after their stop, so pairs of handles are kept until this many have followed.
- * Those of captured calls are kept for good: each replay names them. */
+ * Those of captured calls are kept for good: each replay names them. Those of proxy events end
+ * with their stop. */
 enum {
     REMEMBERED = 1 << 16
 };
@@ -37,11 +39,9 @@ static void open_plugin(int version)
 
 static int types_of_version(void)
 {
-    static const int first_unknown[] = {[2] = GW_NCCL_CHANNEL,
-                                        [3] = GW_NCCL_GROUP,
-                                        [4] = GW_NCCL_GROUP,
-                                        [5] = GW_NCCL_LAUNCH << 1,
-                                        [6] = 1 << 15};
+    static const int first_unknown[] = {
+        [2] = GW_NCCL_CHANNEL,     [3] = GW_NCCL_GROUP,        [4] = GW_NCCL_GROUP,
+        [5] = GW_NCCL_LAUNCH << 1, [6] = GW_NCCL_KERNEL_PHASE, [7] = GW_NCCL_KERNEL_PHASE << 1};
     return first_unknown[plugin_version] - 1;
 }
 
@@ -49,6 +49,8 @@ static int types_of_version(void)
 static int update_mask(void)
 {
     int mask = __atomic_load_n(&plugin_mask, __ATOMIC_RELAXED) & types_of_version();
+    if (mask & GW_NCCL_KERNEL_PHASE)
+        mask |= GW_NCCL_CHANNEL; /* as NCCL does, but only when a communicator is set up */
     if (__atomic_load_n(nccl_mask, __ATOMIC_RELAXED) != (mask | own_mask))
         __atomic_store_n(nccl_mask, mask | own_mask, __ATOMIC_RELAXED);
 
@@ -99,6 +101,11 @@ void gw_chain_finalize(gw_communicator *communicator)
     communicator->chained = false;
 }
 
+bool gw_chain_has_plugin(void)
+{
+    return plugin;
+}
+
 static void *their_handle(void *handle)
 {
     if (!gw_nccl_handle_type(handle))
@@ -133,7 +140,8 @@ void *gw_chain_start(gw_communicator *communicator, const void *event, int versi
         copy.collective.plan = their_handle(copy.collective.plan);
     if (gw_nccl_tells_of_calls(version) && copy.type == GW_NCCL_MESSAGE_TASK)
         copy.message.plan = their_handle(copy.message.plan);
-    copy.parent = their_handle(copy.parent);
+    if (copy.type != GW_NCCL_PROXY_OPERATION || copy.proxy_operation.pid == getpid())
+        copy.parent = their_handle(copy.parent);
     gw_nccl_naming naming = communicator->naming;
     gw_nccl_event_convert(&copy, version, plugin_version, &naming);
     bool captured = (copy.type == GW_NCCL_COLLECTIVE_CALL && copy.collective_call.captured) ||
@@ -142,7 +150,7 @@ void *gw_chain_start(gw_communicator *communicator, const void *event, int versi
     void *theirs = NULL;
     plugin->start(communicator->chained_context, &theirs, &copy);
     if (ours && theirs)
-        pair(ours, theirs, captured);
+        pair(ours, theirs, captured || copy.type & GW_NCCL_PROXY);
     return ours ? ours : theirs;
 }
 
@@ -156,6 +164,12 @@ void gw_chain_change_state(void *handle, int state, void *details)
 void gw_chain_stop(void *handle)
 {
     void *theirs = plugin ? their_handle(handle) : NULL;
-    if (theirs)
-        plugin->stop(theirs);
+    if (!theirs)
+        return;
+    plugin->stop(theirs);
+    if (gw_nccl_handle_type(handle) & GW_NCCL_PROXY) {
+        gw_nccl_lock();
+        gw_map_remove(&theirs_by_ours, (uintptr_t)handle);
+        gw_nccl_unlock();
+    }
 }

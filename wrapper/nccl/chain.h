@@ -10,6 +10,8 @@ void gw_chain_init(gw_communicator *communicator, const gw_nccl_setup *setup, in
                    int our_mask);
 void gw_chain_finalize(gw_communicator *communicator);
 
+bool gw_chain_has_plugin(void);
+
 /* `ours` is our handle for the event, or NULL. Returns the handle for NCCL. */
 void *gw_chain_start(gw_communicator *communicator, const void *event, int version, void *ours);
 void gw_chain_change_state(void *handle, int state, void *details);

@@ -88,13 +88,24 @@ void gw_communicator_name(gw_communicator *communicator, gw_nccl_naming naming, 
     gw_record_commit();
 }
 
+static uint64_t series_of(const gw_operation_row *operation)
+{
+    return gw_operation_is_message(operation->kind)
+               ? ((uint64_t)operation->peer + 1) * 2 + (operation->kind == GW_OP_RECV)
+               : 0;
+}
+
 int64_t gw_communicator_count(gw_communicator *communicator, const gw_operation_row *operation,
                               bool at_replay)
 {
-    uint64_t series = 0;
-    if (gw_operation_is_message(operation->kind))
-        series = ((uint64_t)operation->peer + 1) * 2 + (operation->kind == GW_OP_RECV);
-    return count_up(&communicator->counts, series * 2 + at_replay);
+    return count_up(&communicator->counts, series_of(operation) * 2 + at_replay);
+}
+
+int64_t gw_communicator_count_alike(gw_communicator *communicator,
+                                    const gw_operation_row *operation)
+{
+    uint64_t size = (uint64_t)__builtin_clzll((uint64_t)operation->bytes | 1);
+    return gw_known_or(count_up(&communicator->alike, series_of(operation) * 64 + size), 0);
 }
 
 void gw_communicator_executes(gw_communicator *communicator)

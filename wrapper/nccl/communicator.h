@@ -12,6 +12,7 @@ typedef struct gw_communicator {
     int64_t identity; /* GW_NULL until it has been named */
     int64_t size, member, gpu;
     gw_map counts;    /* of operations so far, by series */
+    gw_map alike;     /* the same, by series and power of two of their size */
     int64_t executed; /* collectives, each replay included */
     uint64_t newest_batch;
     bool unannounced;
@@ -35,6 +36,10 @@ void gw_communicator_name(gw_communicator *communicator, gw_nccl_naming naming, 
  * one for each peer and direction. Those counted at their first replay have series of their own. */
 int64_t gw_communicator_count(gw_communicator *communicator, const gw_operation_row *operation,
                               bool at_replay);
+
+/* How many of its series had about its size. Its ranks agree on that, as they do on its ordinal. */
+int64_t gw_communicator_count_alike(gw_communicator *communicator,
+                                    const gw_operation_row *operation);
 
 /* Notes that a collective is being run, for gw_communicators_announce(). */
 void gw_communicator_executes(gw_communicator *communicator);

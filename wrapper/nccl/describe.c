@@ -67,6 +67,7 @@ void gw_nccl_describe_task(gw_operation_row *row, const gw_nccl_event *task)
         row->peer = task->message.what.peer;
     } else {
         row->algorithm = gw_cached_text(task->collective.how.algorithm);
-        row->protocol = gw_cached_text(task->collective.how.protocol);
+        const char *protocol = task->collective.how.protocol; /* empty for a symmetric kernel */
+        row->protocol = protocol && *protocol ? gw_cached_text(protocol) : GW_NULL;
     }
 }

@@ -1,4 +1,4 @@
-/* Reads what an operation is from NCCL's events, laid out for version 6. */
+/* Reads what an operation is from NCCL's events, laid out for version 7. */
 #ifndef GW_WRAPPER_NCCL_DESCRIBE_H
 #define GW_WRAPPER_NCCL_DESCRIBE_H
 

@@ -7,8 +7,10 @@
 #include "wrapper/core/recorder.h"
 #include "wrapper/mpi/nesting.h"
 #include "wrapper/nccl/batch.h"
+#include "wrapper/nccl/copy_engine.h"
 #include "wrapper/nccl/describe.h"
 #include "wrapper/nccl/graphs.h"
+#include "wrapper/nccl/proxy.h"
 
 enum {
     MOST_HOST_FUNCTIONS = 16, /* in one group */
@@ -32,6 +34,7 @@ static _Thread_local struct {
     place launched; /* until its plan follows on this thread, if it does */
     place plan;
     bool plan_is_direct, plan_is_known;
+    size_t known_tasks; /* of a known plan, so far */
     CUhostFn host_function;
     uint32_t host_batches[MOST_HOST_FUNCTIONS];
     size_t host_batch_count;
@@ -43,7 +46,10 @@ static int64_t group_end_name;
 static void count(const gw_batch *batch, gw_batch_operation *operation)
 {
     operation->row.ordinal = gw_communicator_count(operation->communicator, &operation->row, false);
-    if (!batch->captured && !gw_operation_is_message(operation->row.kind))
+    if (batch->captured)
+        return;
+    operation->alike = gw_communicator_count_alike(operation->communicator, &operation->row);
+    if (!gw_operation_is_message(operation->row.kind))
         gw_communicator_executes(operation->communicator);
 }
 
@@ -168,15 +174,10 @@ static void kernel_launched(const gw_launch *launch)
     gw_nccl_unlock();
 }
 
-/* There is no word of the launch between the windows of --sample, or without CUPTI, when the
- * operations get rows with no kernel. */
 static void add_unseen_launch(void)
 {
-    add_launch(&(gw_launch){.time = gw_now(),
-                            .thread = gw_record_thread(),
-                            .correlation = GW_NULL,
-                            .stream = GW_NULL,
-                            .recorded = gw_recorder_is_on()});
+    gw_launch unseen = gw_batch_unseen_launch();
+    add_launch(&unseen);
 }
 
 static void start_plan(const void *slot)
@@ -185,6 +186,7 @@ static void start_plan(const void *slot)
     gw_batch *filed = direct || tells_of_calls ? NULL : gw_batch_find_by_plan(slot);
     here.plan = (place){0};
     here.plan_is_direct = direct != NULL;
+    here.known_tasks = 0;
     here.plan_is_known = filed && filed->captured && filed->kernels[0].plan_seen;
     if (direct) {
         here.plan = here.launched;
@@ -194,16 +196,6 @@ static void start_plan(const void *slot)
         filed->touched = gw_now();
     }
     here.launched = (place){0};
-}
-
-static gw_batch_operation *called_as(const void *handle, gw_batch **batch)
-{
-    if (!(gw_nccl_handle_type(handle) & (GW_NCCL_COLLECTIVE_CALL | GW_NCCL_MESSAGE_CALL)))
-        return NULL;
-    uint64_t number = gw_nccl_handle_number(handle);
-    size_t index = number % GW_BATCH_MOST_OPERATIONS;
-    *batch = gw_batch_find((uint32_t)(number / GW_BATCH_MOST_OPERATIONS));
-    return *batch && index < (*batch)->operation_count ? &(*batch)->operations[index] : NULL;
 }
 
 /* Finds the kernel of a plan that did not follow its launch. `batch` is NULL if it is unknown. */
@@ -222,28 +214,49 @@ static void place_plan(gw_batch *batch, gw_communicator *communicator)
     }
 }
 
-static void start_task(gw_communicator *communicator, const gw_nccl_event *event)
+/* A plan that needs the network comes at each replay. The first is never sampled: a message has no
+ * ordinal yet. */
+static void *sample_replay(gw_batch_operation *operation)
 {
+    operation->alike++;
+    return gw_proxy_sample(&operation->row, operation->alike + 1, operation->alike);
+}
+
+static void *start_known_task(void)
+{
+    gw_batch *batch = gw_batch_find(here.plan.batch);
+    size_t index = here.known_tasks++;
+    return batch && index < batch->operation_count ? sample_replay(&batch->operations[index])
+                                                   : NULL;
+}
+
+static void *start_task(gw_communicator *communicator, const gw_nccl_event *event)
+{
+    if (here.plan_is_known)
+        return start_known_task();
     gw_batch *batch = NULL;
-    gw_batch_operation *operation = called_as(event->parent, &batch);
-    if (here.plan_is_known || (operation && operation->planned))
-        return; /* a later replay */
+    gw_batch_operation *operation = gw_batch_called_as(event->parent, &batch);
+    if (operation && operation->planned)
+        return sample_replay(operation);
     if (!here.plan.batch)
         place_plan(operation ? batch : NULL, communicator);
     if (!operation || batch->id != here.plan.batch) {
         batch = gw_batch_find(here.plan.batch);
         /* A collective that had a call has been counted and written, and its batch is gone. */
-        bool is_new = batch && (!tells_of_calls || event->type == GW_NCCL_MESSAGE_TASK);
+        bool is_new = batch && (gw_nccl_handle_type(event->parent) != GW_NCCL_COLLECTIVE_CALL);
         operation = is_new ? gw_batch_add_operation(batch, communicator, event) : NULL;
     }
     if (!operation)
-        return;
+        return NULL;
     operation->planned = true;
     if (operation->kernel == GW_NO_KERNEL)
         operation->kernel = here.plan.kernel;
     gw_nccl_describe_task(&operation->row, event);
-    if (operation->row.ordinal == GW_NULL && !batch->captured)
+    if (batch->captured)
+        return NULL;
+    if (operation->row.ordinal == GW_NULL)
         count(batch, operation);
+    return gw_proxy_sample(&operation->row, GW_NULL, operation->alike);
 }
 
 static void stop_plan(void)
@@ -291,7 +304,10 @@ void *gw_nccl_event_started(gw_communicator *communicator, const gw_nccl_event *
         start_plan(slot);
         handle = gw_nccl_handle(GW_NCCL_PLAN, ++serial);
     } else if (event->type & (GW_NCCL_COLLECTIVE_TASK | GW_NCCL_MESSAGE_TASK)) {
-        start_task(communicator, event);
+        handle = start_task(communicator, event);
+    } else if (event->type == GW_NCCL_COPY_COLLECTIVE && gw_copy_engine_started(event)) {
+        here.launched_in_group = true;
+        handle = gw_nccl_handle(GW_NCCL_COPY_COLLECTIVE, ++serial);
     }
     gw_nccl_unlock();
     if (event->type == GW_NCCL_COLLECTIVE_CALL)
@@ -323,7 +339,7 @@ void gw_nccl_event_changed(const void *handle, int state)
 void gw_nccl_event_stopped(const void *handle)
 {
     unsigned type = gw_nccl_handle_type(handle);
-    if (type != GW_NCCL_PLAN && type != GW_NCCL_GROUP &&
+    if (!(type & (GW_NCCL_PLAN | GW_NCCL_GROUP | GW_NCCL_COPY_COLLECTIVE)) &&
         !(type == GW_NCCL_LAUNCH && here.launching.communicator))
         return;
     gw_nccl_lock();
@@ -331,6 +347,8 @@ void gw_nccl_event_stopped(const void *handle)
         stop_plan();
     else if (type == GW_NCCL_GROUP)
         stop_group();
+    else if (type == GW_NCCL_COPY_COLLECTIVE)
+        gw_copy_engine_stopped();
     else
         add_unseen_launch();
     gw_nccl_unlock();
@@ -354,11 +372,11 @@ static void flush(bool last)
 int gw_nccl_events_start(int version)
 {
     static const gw_recorder_part part = {.flush = flush};
-    static const gw_launch_observer observer = {host_function_coming,    kernel_launched,
-                                                gw_graphs_node_cloned,   gw_graphs_node_gone,
-                                                gw_graphs_instantiating, gw_graphs_instantiated,
-                                                gw_graphs_updated,       gw_graphs_executable_gone,
-                                                gw_graphs_coming,        gw_graphs_launched};
+    static const gw_launch_observer observer = {
+        host_function_coming, kernel_launched,           gw_graphs_node_cloned,
+        gw_graphs_node_gone,  gw_graphs_instantiating,   gw_graphs_instantiated,
+        gw_graphs_updated,    gw_graphs_executable_gone, gw_graphs_coming,
+        gw_graphs_launched,   gw_copy_engine_launched};
     static bool started;
     gw_nccl_lock();
     bool first = !started;
@@ -372,6 +390,10 @@ int gw_nccl_events_start(int version)
         gw_recorder_add_part(&part);
     }
     int mask = GW_NCCL_PLAN | GW_NCCL_COLLECTIVE_TASK | GW_NCCL_MESSAGE_TASK;
+    if (version >= 4)
+        mask |= GW_NCCL_PROXY;
+    if (version >= 6)
+        mask |= GW_NCCL_COPY_COLLECTIVE;
     if (gw_nccl_tells_of_calls(version))
         mask |= GW_NCCL_GROUP | GW_NCCL_COLLECTIVE_CALL | GW_NCCL_MESSAGE_CALL | GW_NCCL_LAUNCH;
     else

@@ -4,8 +4,10 @@
 
 #include "format/operation.h"
 #include "wrapper/core/recorder.h"
+#include "wrapper/cuda/copy_runs.h"
 
-/* A node that holds an NCCL kernel. It keeps its batch alive. */
+/* A node that holds an NCCL kernel, or a copy of a collective on the copy engines. It keeps its
+ * batch alive. */
 typedef struct node {
     TAILQ_ENTRY(node) link;
     CUgraphNode handle;
@@ -13,6 +15,8 @@ typedef struct node {
     int64_t id; /* as in the records of its kernels; only in an executable graph */
     gw_batch *batch;
     int kernel;
+    bool is_copy;
+    int copy; /* its place among the copies; 0 for a kernel */
 } node;
 
 /* In the order in which they were made, which is that of capture. */
@@ -73,15 +77,34 @@ static void add(node content)
 
 void gw_graphs_add_node(gw_batch *batch, int kernel, const gw_launch *capture)
 {
-    add((node){.handle = capture->node, .graph = capture->graph, .batch = batch, .kernel = kernel});
+    add((node){.handle = capture->node,
+               .graph = capture->graph,
+               .batch = batch,
+               .kernel = kernel,
+               .is_copy = batch->kernels[kernel].is_copies,
+               .copy = (int)gw_max(0, batch->kernels[kernel].copies - 1)});
+}
+
+static int64_t id_of(CUgraphNode handle)
+{
+    uint64_t id = 0;
+    return gw_cupti.GetGraphNodeId(handle, &id) == CUPTI_SUCCESS ? (int64_t)id : GW_NULL;
 }
 
 void gw_graphs_node_cloned(CUgraphNode handle, CUgraph graph, CUgraphNode original)
 {
+    /* CUDA goes on to replace small copies, whose records keep the ids that they have now. */
+    int64_t id = instantiating ? id_of(handle) : GW_NULL;
     gw_nccl_lock();
     const node *from = gw_map_get_pointer(&editable_by_handle, (uintptr_t)original);
     if (from)
-        add((node){.handle = handle, .graph = graph, .batch = from->batch, .kernel = from->kernel});
+        add((node){.handle = handle,
+                   .id = id,
+                   .is_copy = from->is_copy,
+                   .graph = graph,
+                   .batch = from->batch,
+                   .kernel = from->kernel,
+                   .copy = from->copy});
     gw_nccl_unlock();
 }
 
@@ -122,11 +145,8 @@ void gw_graphs_instantiated(CUgraphExec executable)
         return;
     gw_graphs_executable_gone(executable); /* a reset frees handles without a word */
     /* Only now: the nodes of a child graph get new ids as it is folded into its parent. */
-    for (node *each = TAILQ_FIRST(list); each && executable; each = TAILQ_NEXT(each, link)) {
-        uint64_t id = 0;
-        bool known = gw_cupti.GetGraphNodeId(each->handle, &id) == CUPTI_SUCCESS;
-        each->id = known ? (int64_t)id : GW_NULL;
-    }
+    for (node *each = TAILQ_FIRST(list); each && executable; each = TAILQ_NEXT(each, link))
+        each->id = each->is_copy ? each->id : id_of(each->handle);
     gw_nccl_lock();
     if (!executable || TAILQ_EMPTY(list)) {
         discard_list(list);
@@ -156,6 +176,7 @@ void gw_graphs_updated(CUgraphExec executable, CUgraph from)
         source->batch->nodes++;
         target->batch = source->batch;
         target->kernel = source->kernel;
+        target->copy = source->copy;
         source = next_in_graph(TAILQ_NEXT(source, link), from);
     }
     gw_nccl_unlock();
@@ -171,18 +192,32 @@ void gw_graphs_coming(CUgraphExec executable)
     gw_nccl_lock();
     node_list *list = nodes_of(executable);
     for (node *each = list ? TAILQ_FIRST(list) : NULL; each; each = TAILQ_NEXT(each, link))
-        for (size_t i = 0; each->kernel == 0 && i < each->batch->operation_count; i++)
+        for (size_t i = 0; each->kernel == 0 && each->copy == 0 && i < each->batch->operation_count;
+             i++)
             if (!gw_operation_is_message(each->batch->operations[i].row.kind))
                 gw_communicator_executes(each->batch->operations[i].communicator);
     gw_nccl_unlock();
     gw_communicators_announce();
 }
 
+static void add_copy(const node *copy, const gw_launch *launch)
+{
+    gw_batch_kernel *kernel = &copy->batch->kernels[copy->kernel];
+    if (!copy->is_copy || !launch->recorded)
+        return;
+    kernel->run = gw_copy_run_add(copy->copy ? kernel->run : 0, launch->correlation, copy->id);
+    if (copy->copy == kernel->copies - 1)
+        gw_copy_run_end(launch->correlation, copy->id);
+}
+
 void gw_graphs_launched(CUgraphExec executable, const gw_launch *launch)
 {
     gw_nccl_lock();
     node_list *list = nodes_of(executable);
-    for (node *each = list ? TAILQ_FIRST(list) : NULL; each; each = TAILQ_NEXT(each, link))
-        gw_batch_replay(each->batch, each->kernel, each->id, launch);
+    for (node *each = list ? TAILQ_FIRST(list) : NULL; each; each = TAILQ_NEXT(each, link)) {
+        add_copy(each, launch);
+        if (each->copy == 0)
+            gw_batch_replay(each->batch, each->kernel, each->id, launch);
+    }
     gw_nccl_unlock();
 }

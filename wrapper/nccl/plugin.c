@@ -6,10 +6,11 @@
 #include "wrapper/cuda/loaded.h"
 #include "wrapper/nccl/chain.h"
 #include "wrapper/nccl/events.h"
+#include "wrapper/nccl/proxy.h"
 #include "wrapper/network/sampling.h"
 
 enum {
-    NEWEST_VERSION = 6
+    NEWEST_VERSION = 7
 };
 
 static _Atomic int recorded_types;
@@ -72,10 +73,14 @@ static void *record_start(int version, gw_communicator *communicator, const void
 /* Always sets the handle: NCCL would otherwise use an earlier event's. */
 static int start(int version, void *context, void **handle, const void *event)
 {
-    gw_communicator *communicator = gw_communicator_of(context);
-    *handle = communicator ? gw_chain_start(communicator, event, version,
-                                            record_start(version, communicator, event, handle))
-                           : NULL;
+    /* Proxy events are many, and under PXN their context is another process's. */
+    unsigned proxy_type = *(const uint8_t *)event & GW_NCCL_PROXY;
+    void *ours = proxy_type & (unsigned)recorded_types ? gw_proxy_started(proxy_type, event) : NULL;
+    gw_communicator *communicator =
+        !proxy_type || gw_chain_has_plugin() ? gw_communicator_of(context) : NULL;
+    if (communicator && !proxy_type)
+        ours = record_start(version, communicator, event, handle);
+    *handle = communicator ? gw_chain_start(communicator, event, version, ours) : ours;
     return 0;
 }
 
@@ -83,11 +88,13 @@ static int stop(void *handle)
 {
     gw_chain_stop(handle);
     gw_nccl_event_stopped(handle);
+    gw_proxy_stopped(handle);
     return 0;
 }
 
 static int change_state(void *handle, int state, void *details)
 {
+    gw_proxy_changed(handle, state, details);
     gw_nccl_event_changed(handle, state);
     gw_chain_change_state(handle, state, details);
     return 0;
@@ -118,6 +125,7 @@ INIT_V2(3)
 INIT_V4(4, int *mask, const char *name, uint64_t hash)
 INIT_V4(5, uint64_t hash, int *mask, const char *name)
 INIT_V4(6, uint64_t hash, int *mask, const char *name)
+INIT_V4(7, uint64_t hash, int *mask, const char *name)
 
 #define PLUGIN(version, signature)                                         \
     static int start_v##version(void *context, void **handle, void *event) \
@@ -133,3 +141,4 @@ PLUGIN(3, v2)
 PLUGIN(4, v4)
 PLUGIN(5, v5)
 PLUGIN(6, v5)
+PLUGIN(7, v5)

@@ -148,7 +148,9 @@ static int64_t clock_offset(void)
 static void fill(record *out, const work *done, int64_t offset)
 {
     bool timed = done->end != 0 && !spoils(done, "zero");
-    uint64_t start = timed ? (uint64_t)(done->start + offset) : 0;
+    int64_t began =
+        gw_max(done->queued, done->start - (done->kernel ? done->kernel->head_start : 0));
+    uint64_t start = timed ? (uint64_t)(began + offset) : 0;
     uint64_t end = timed ? (uint64_t)(done->end + offset) : 0;
     if (spoils(done, "reversed"))
         end = start - 1;

@@ -13,6 +13,7 @@
 struct CUfunc_st {
     const char *name;
     int64_t (*end_of)(void *argument, int64_t start, bool first_poll);
+    int64_t head_start; /* on the work before it, as with a programmatic dependent launch */
 };
 
 struct CUctx_st {

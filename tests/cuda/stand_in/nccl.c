@@ -4,6 +4,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "tests/cuda/stand_in/driver.h"
+
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 static _Thread_local task_list *open_group;
@@ -31,6 +33,7 @@ static ncclComm_t create(struct ncclComm content, int generation)
     ncclComm_t comm = keep(sizeof *comm);
     *comm = content;
     peers_join(comm, generation);
+    proxy_join(comm);
     events_init(comm);
     return comm;
 }
@@ -66,6 +69,12 @@ ncclResult_t ncclCommSplit(ncclComm_t comm, int color, int key, ncclComm_t *newc
     return ncclSuccess;
 }
 
+ncclResult_t ncclMemAlloc(void **ptr, size_t size)
+{
+    *ptr = (void *)(1 << 30);
+    return ncclSuccess;
+}
+
 ncclResult_t ncclCommDestroy(ncclComm_t comm)
 {
     events_finalize(comm);
@@ -83,29 +92,51 @@ static bool is_bare(const task *one)
     return !is_message(one) && (long)one->count == number_in("STAND_IN_BARE", -1);
 }
 
+/* Signals, a wait for the peers' that CUPTI does not see, the data, and signals again. */
+static void launch_copies(plan *made)
+{
+    static struct CUfunc_st for_peers = {.end_of = peers_end_of};
+    const task *one = &made->work->tasks[0];
+    void *event = events_start_copies(one);
+    work wait = {.kernel = &for_peers, .argument = made};
+    cuMemcpyHtoDAsync(0, one, 4, one->stream);
+    if (one->stream->capturing)
+        capture(one->stream, wait);
+    else
+        gpu_queue(one->stream, wait);
+    for (int peer = 0; peer < one->comm->size; peer++)
+        cuMemcpyHtoDAsync(0, one, one->count * 4, one->stream);
+    cuMemcpyHtoDAsync(0, one, 4, one->stream);
+    events_stop(event);
+}
+
 static void launch_plan(task_list *work_list)
 {
-    static struct CUfunc_st usual = {"_Z31ncclDevKernel_AllReduce_RING_LLv", peers_end_of},
-                            symmetric = {"_Z27ncclSymkDevKernel_AllReducev", peers_end_of};
+    static struct CUfunc_st usual = {"_Z31ncclDevKernel_AllReduce_RING_LLv", peers_end_of, 0},
+                            symmetric = {"_Z27ncclSymkDevKernel_AllReducev", peers_end_of, 0};
+    symmetric.head_start = number_in("STAND_IN_EARLY", 0) * 1000;
     const task *first = &work_list->tasks[0];
     CUlaunchConfig config = {.gridDimX = 2, .blockDimX = 96, .hStream = first->stream};
-    if (is_bare(first) && number_in("STAND_IN_COPY_ENGINE", 0))
-        return;
     plan *made = keep(sizeof *made);
     made->work = work_list;
-    if (is_bare(first)) {
+    if (is_bare(first) && number_in("STAND_IN_COPY_ENGINE", 0)) {
+        launch_copies(made);
+        return;
+    }
+    if (is_bare(first) && number_in("STAND_IN_NCCL", 28) < 32) {
         cuLaunchKernelEx(&config, &symmetric, (void *[]){&made}, NULL);
         return;
     }
     first->comm->has_graphs |= first->stream->capturing != NULL;
-    bool by_callback = first->comm->has_graphs && number_in("STAND_IN_NETWORK", 0);
+    bool by_callback =
+        first->comm->has_graphs && (number_in("STAND_IN_NETWORK", 0) || proxy_carries(first));
     if (by_callback && first->stream->capturing && number_in("STAND_IN_NCCL", 28) < 26)
         cuGraphAddHostNode(&(CUgraphNode){0}, first->stream->capturing, NULL, 0,
                            &(CUDA_HOST_NODE_PARAMS){events_of_plan, made});
     else if (by_callback)
         cuLaunchHostFunc(first->stream, events_of_plan, made);
     void *launch = events_start_launch(first);
-    cuLaunchKernelEx(&config, &usual, (void *[]){&made}, NULL);
+    cuLaunchKernelEx(&config, is_bare(first) ? &symmetric : &usual, (void *[]){&made}, NULL);
     events_stop(launch);
     if (!by_callback && !(first->stream->capturing && number_in("STAND_IN_NCCL", 28) < 27))
         events_of_plan(made);
@@ -174,7 +205,7 @@ ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t *asyncError)
 static ncclResult_t issue(const char *function, size_t count, ncclDataType_t datatype, int peer,
                           ncclComm_t comm, cudaStream_t stream)
 {
-    task added = {comm, function, count, datatype, peer, stream, NULL, NULL, 0};
+    task added = {comm, function, count, datatype, peer, stream, .number = 0};
     ncclGroupStart();
     if (!open_group)
         open_group = keep(sizeof *open_group);

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <fnmatch.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "tests/cuda/stand_in/nccl_parts.h"
 #include "tests/cuda/stand_in/plugin_abi.h"
@@ -11,7 +12,7 @@ static int version, mask;
 
 static void load_plugin(void)
 {
-    static const int newest_of_release[] = {0, 1, 2, 2, 3, 4, 5, 6, 6};
+    static const int newest_of_release[] = {0, 1, 2, 2, 3, 4, 5, 6, 6, 7, 7};
     const char *path = getenv("NCCL_PROFILER_PLUGIN");
     /* 2.27.3 takes anything but libNAME.so for the end of a name. */
     if (path && number_in("STAND_IN_NCCL", 28) == 27 && fnmatch("lib*.so", path, 0) != 0)
@@ -50,7 +51,9 @@ void events_finalize(ncclComm_t comm)
 static void start(void *context, void **handle, int type, const void *parent, event_words event)
 {
     *handle = NULL;
-    if (!plugin || !mask || (type >= EVENT_GROUP_API && version < 5))
+    if (!plugin || !mask ||
+        (type >= EVENT_GROUP_API &&
+         (version < 5 || (type < EVENT_KERNEL_LAUNCH && number_in("STAND_IN_NO_CALLS", 0)))))
         return;
     /* Before version 5 the type is one byte, and padding follows. */
     event[0] = (uintptr_t)type | (version < 5 ? 0x5500 : 0);
@@ -108,6 +111,52 @@ void *events_start_launch(const task *first)
     return handle;
 }
 
+void *events_start_copies(const task *one)
+{
+    void *handle = NULL;
+    if (version >= 6 && mask & EVENT_CE_COLL)
+        start(one->comm->plugin_context, &handle, EVENT_CE_COLL, one->call_handle,
+              (event_words){[AT(104)] = (uintptr_t)one->stream});
+    return handle;
+}
+
+static bool is_relayed(bool sends)
+{
+    return sends && number_in("STAND_IN_PXN", 0);
+}
+
+static void *context_of(const task *one, bool sends)
+{
+    return (char *)one->comm->plugin_context + (is_relayed(sends) ? 1000 : 0);
+}
+
+void *events_start_proxy(const task *one, bool sends, void *task_handle, int peer)
+{
+    void *handle = NULL;
+    if (mask & (EVENT_PROXY_OP | EVENT_PROXY_STEP))
+        start(context_of(one, sends), &handle, EVENT_PROXY_OP, task_handle,
+              (event_words){[AT(16)] = (uintptr_t)one->comm->rank,
+                            (uintptr_t)(getpid() + is_relayed(sends)),
+                            (uintptr_t)peer,
+                            (uintptr_t)sends << 32});
+    return handle;
+}
+
+void *events_start_step(const task *one, bool sends, void *proxy_handle, int step)
+{
+    void *handle = NULL;
+    if (mask & EVENT_PROXY_STEP)
+        start(context_of(one, sends), &handle, EVENT_PROXY_STEP, proxy_handle,
+              (event_words){[AT(16)] = (uintptr_t)one->comm->rank, (uintptr_t)step});
+    return handle;
+}
+
+void events_change_step(void *handle, int state, size_t bytes)
+{
+    if (handle)
+        plugin->state(handle, state, &bytes);
+}
+
 static void describe_collective(const task *one, event_words event)
 {
     uintptr_t *count = &event[COLL_COUNT(version)];
@@ -119,9 +168,10 @@ static void describe_collective(const task *one, event_words event)
     count[2] = in_bytes ? (uintptr_t) "ncclInt8" : name_of(one->datatype);
     event[COLL_ALGORITHM(version)] = (uintptr_t) "RING";
     event[COLL_ALGORITHM(version) + 1] = (uintptr_t) "LL";
+    event[COLL_TAG] = 1;
 }
 
-static void tell_of_task(const task *one, void *plan_handle)
+static void tell_of_task(task *one, void *plan_handle)
 {
     event_words event = {[AT(16)] = (uintptr_t)one->comm->rank};
     if (version < 4)
@@ -142,13 +192,15 @@ static void tell_of_task(const task *one, void *plan_handle)
           version >= 5 ? one->call_handle : plan_handle, event);
     /* Under PXN, a proxy event has the context and the parent of another process. */
     start((void *)8, &foreign, EVENT_PROXY_OP, (void *)16, (event_words){0});
+    if (proxy_carries(one))
+        proxy_append(one, handle);
     events_stop(handle);
 }
 
 void events_of_plan(void *whole_plan)
 {
     plan *told = whole_plan;
-    const task_list *list = told->work;
+    task_list *list = told->work;
     start(list->tasks[0].comm->plugin_context, &told->handle, EVENT_GROUP, NULL, (event_words){0});
     /* NCCL sorts collectives, so they do not come in the order of their calls. */
     for (size_t i = list->count; i-- > 0;)

@@ -1,5 +1,6 @@
-/* When a stand-in NCCL kernel ends: 20 us after the last of its peers has begun the same operation.
- * If they never do, or differ on what it is, only an abort ends it. */
+/* When a stand-in NCCL kernel ends: 20 us after the last of its peers has begun the same operation,
+ * or when the proxy has brought its data. If they never do, or differ on what it is, only an abort
+ * ends it. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -25,6 +26,7 @@ struct meeting {
     _Atomic int connected; /* a bit for each rank */
     series collectives[MOST_RANKS];
     series sends[MOST_RANKS][MOST_RANKS], receives[MOST_RANKS][MOST_RANKS]; /* by sender */
+    network network;
 };
 
 void peers_join(ncclComm_t comm, int generation)
@@ -37,6 +39,7 @@ void peers_join(ncclComm_t comm, int generation)
         abort();
     comm->meeting = mmap(NULL, sizeof *comm->meeting, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
+    comm->network = &comm->meeting->network;
 }
 
 void peers_connect(ncclComm_t comm)
@@ -65,9 +68,10 @@ static void begin(task *one, int64_t time)
 {
     series *own = series_of(one, one->comm->rank);
     one->number = own->begun;
-    own->recent[one->number % REMEMBERED].time = time;
+    own->recent[one->number % REMEMBERED].time = time - clock_ahead();
     own->recent[one->number % REMEMBERED].signature = signature_of(one);
     own->begun++;
+    one->begun++;
 }
 
 int64_t peers_end_of(void *running_plan, int64_t start, bool first_poll)
@@ -86,8 +90,11 @@ int64_t peers_end_of(void *running_plan, int64_t start, bool first_poll)
             if (theirs->begun <= one->number ||
                 theirs->recent[one->number % REMEMBERED].signature != signature_of(one))
                 return 0;
-            last = gw_max(last, theirs->recent[one->number % REMEMBERED].time);
+            last = gw_max(last, theirs->recent[one->number % REMEMBERED].time + clock_ahead());
         }
+        if (proxy_carries(one) && one->finished < one->begun)
+            return 0;
+        last = gw_max(last, one->finished_at);
     }
     return last + 20000;
 }

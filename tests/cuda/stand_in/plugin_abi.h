@@ -10,19 +10,31 @@ enum {
     EVENT_COLL = 2,
     EVENT_P2P = 4,
     EVENT_PROXY_OP = 8,
+    EVENT_PROXY_STEP = 16,
     EVENT_GROUP_API = 256,
     EVENT_COLL_API = 512,
     EVENT_P2P_API = 1024,
     EVENT_KERNEL_LAUNCH = 2048,
+    EVENT_CE_COLL = 4096,
+};
+
+enum {
+    STATE_SEND_GPU_WAIT = 8,
+    STATE_SEND_WAIT = 9,
+    STATE_RECV_WAIT = 10,
+    STATE_RECV_FLUSH_WAIT = 11,
+    STATE_RECV_GPU_WAIT = 12,
+    STATE_SEND_PEER_WAIT = 20,
 };
 
 /* Every field is at a multiple of 8, so an event is an array of words. */
-typedef uintptr_t event_words[16];
+typedef uintptr_t event_words[17];
 #define AT(offset) ((offset) / 8)
 
 /* Where a Coll event has its count and its algorithm, and a P2p event its function. */
 #define COLL_COUNT(version) ((version) < 4 ? AT(72) : AT(56))
 #define COLL_ALGORITHM(version) ((version) == 2 ? AT(112) : (version) == 3 ? AT(104) : AT(88))
+#define COLL_TAG AT(128) /* from version 7 */
 #define P2P_FUNCTION(version) ((version) < 4 ? AT(40) : AT(24))
 
 typedef int init_v2(void **context, int *mask);
