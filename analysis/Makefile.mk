@@ -9,7 +9,11 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/baseline/excess.c analysis/baseline/excess.h \
 	analysis/baseline/fit.c \
 	analysis/baseline/ledger.c analysis/baseline/ledger.h \
+	analysis/baseline/link_fault.c \
+	analysis/baseline/link_series.c analysis/baseline/link_series.h \
+	analysis/baseline/links.c analysis/baseline/links.h \
 	analysis/baseline/pairs.c \
+	analysis/baseline/passages.c analysis/baseline/passages.h \
 	analysis/baseline/peers.c analysis/baseline/peers.h \
 	analysis/baseline/suspects.c analysis/baseline/suspects.h \
 	analysis/baseline/streams.c analysis/baseline/streams.h \
@@ -38,6 +42,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/diagnose/rotating.c \
 	analysis/diagnose/rotating_cause.c \
 	analysis/diagnose/slow_communicators.c \
+	analysis/diagnose/slow_links.c \
 	analysis/diagnose/slow_pairs.c \
 	analysis/diagnose/small_collectives.c \
 	analysis/diagnose/straggler.c \
@@ -50,6 +55,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/folding.c analysis/folding.h \
 	analysis/load/activity.c analysis/load/activity.h \
 	analysis/load/attendance.c \
+	analysis/load/chunks.c analysis/load/chunks.h \
 	analysis/load/collective_kernels.c analysis/load/collective_kernels.h \
 	analysis/load/dependencies.c analysis/load/dependencies.h \
 	analysis/load/dependency_rows.c analysis/load/dependency_rows.h \
@@ -85,6 +91,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/load/totals.c analysis/load/totals.h \
 	analysis/long_run.c analysis/long_run.h \
 	analysis/model/call_tree.c analysis/model/call_tree.h \
+	analysis/model/chunks.h \
 	analysis/model/hang.h \
 	analysis/model/known_code.c \
 	analysis/model/marks.h \
@@ -121,6 +128,8 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/report/tables/heat.c \
 	analysis/report/tables/job.c \
 	analysis/report/tables/kernels.c \
+	analysis/report/tables/link_text.c \
+	analysis/report/tables/links.c \
 	analysis/report/tables/metrics.c \
 	analysis/report/tables/migrations.c \
 	analysis/report/tables/moments.c \

@@ -61,11 +61,14 @@ static gw_status analyse(gw_run *run, const gw_selection *selection, gw_results 
     if (status == GW_OK)
         status = gw_plan_segments(&selected, &subject.segments);
     status = gw_team_agree(status);
+    if (status == GW_OK)
+        status = gw_examine_links(&subject);
     if (status == GW_OK && subject.segments.all.count > 1)
         status = gw_analyse_long_run(&subject);
     else if (status == GW_OK && gw_team_leads())
         status = analyse_in_one_piece(&subject);
     free(subject.segments.all.items);
+    gw_links_free(&subject.links);
     gw_names_free(&subject.names);
     gw_input_free(&subject.input);
     return status;

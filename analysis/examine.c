@@ -1,9 +1,11 @@
 #include "analysis/examine.h"
 
 #include "analysis/diagnose/where.h"
+#include "analysis/load/chunks.h"
 #include "analysis/load/paths.h"
 #include "analysis/load/ports.h"
 #include "analysis/load/settings.h"
+#include "team/team.h"
 
 static gw_traffic sort_traffic(const gw_analysis *a)
 {
@@ -15,10 +17,28 @@ static gw_traffic sort_traffic(const gw_analysis *a)
     return traffic;
 }
 
+static void carry_mendings(void *links, gw_parcel *parcel, int member)
+{
+    (void)member;
+    gw_carry_vector(parcel, &((gw_links *)links)->mendings);
+}
+
+gw_status gw_examine_links(gw_subject *subject)
+{
+    gw_chunks chunks = {0};
+    gw_status status = gw_team_leads() ? gw_load_chunks(&subject->input, &chunks) : GW_OK;
+    if (status == GW_OK)
+        subject->links = gw_compare_links(&chunks);
+    gw_chunks_free(&chunks);
+    gw_team_announce(carry_mendings, &subject->links);
+    return gw_team_agree(status);
+}
+
 gw_status gw_examine(const gw_subject *subject, size_t segment, gw_analysis *a)
 {
     const gw_segment_place *place = &subject->segments.all.items[segment];
     *a = (gw_analysis){.input = subject->input,
+                       .links = &subject->links,
                        .results = subject->results,
                        .part = gw_input_narrow(&subject->input, place->segment, place->read)};
     if (!gw_segment_is_whole(place->segment))
@@ -40,8 +60,9 @@ gw_status gw_examine(const gw_subject *subject, size_t segment, gw_analysis *a)
 
 gw_evidence gw_evidence_of(const gw_analysis *a)
 {
-    return (gw_evidence){&a->model, &a->steps,   &a->ledger,
-                         &a->peers, &a->traffic, .profiler = {gw_load_profiles, &a->part}};
+    return (gw_evidence){&a->model,        &a->steps,   &a->ledger,
+                         &a->peers,        &a->traffic, .profiler = {gw_load_profiles, &a->part},
+                         .links = a->links};
 }
 
 gw_status gw_examine_causes(gw_analysis *a, const gw_suspects *suspects, const gw_trends *trends)

@@ -10,8 +10,12 @@ typedef struct {
     gw_input input;
     gw_names names;
     gw_segments segments;
+    gw_links links; /* but for the leader, only their mendings */
     gw_results *results;
 } gw_subject;
+
+/* On the whole team. Free the links also after a failure. */
+gw_status gw_examine_links(gw_subject *subject);
 
 /* The stages up to the baseline. Free the analysis also after a failure. */
 gw_status gw_examine(const gw_subject *subject, size_t segment, gw_analysis *a);

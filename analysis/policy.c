@@ -179,6 +179,19 @@ const gw_thresholds gw_policy = {
      * second. */
     .slow_transfer = 1.5,
     .fallen_bandwidth = 1.3,
+    /* The time that chunks wait for a GPU includes the proxy thread's delays in noticing, and so
+     * differs more between sound hosts than their links do. */
+    .slow_gpus = 2.5,
+    /* A link or a host that has the data for less than this share of an operation's time is not
+     * what the operation waits for. */
+    .sets_the_pace = 0.5,
+    /* Linux leaves a thread on a busy core for up to a few tenths of a second. A link that is slow
+     * for ten times that has something wrong with it. */
+    .lasting_fault = 3 * GW_SECOND,
+    /* Links are compared in this many rows of /proxy_steps, or in so many for each rank if that is
+     * more: at least 16 of the longest operations, in half a megabyte a rank. */
+    .chunk_rows = 1 << 18,
+    .chunk_rows_of_a_rank = 1 << 13,
     /* Overlap takes some rewriting, so it is advised from this gain. */
     .overlap_matters = 1.1,
     /* Latency and bandwidth can be told apart from sizes that differ by this factor. */

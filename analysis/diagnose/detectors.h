@@ -48,6 +48,7 @@ void gw_detect_falling_bandwidth(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_missing_overlap(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_slow_communicators(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_slow_pairs(const gw_evidence *e, gw_diagnosis *d);
+void gw_detect_slow_links(const gw_evidence *e, gw_diagnosis *d);
 void gw_detect_faulty_ports(const gw_evidence *e, gw_diagnosis *d); /* ports.c */
 void gw_detect_odd_settings(const gw_evidence *e, gw_diagnosis *d);
 

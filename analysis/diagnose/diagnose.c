@@ -82,6 +82,17 @@ static gw_doubt doubt_balance(const gw_evidence *e, const gw_diagnosis *d, int64
                                                                       : GW_NO_DOUBT;
 }
 
+/* A link can be mended, and no transfer is free. So the link is the verdict, unless it is a small
+ * part of what transfers cost. */
+static bool link_explains(const gw_diagnosis *d, const gw_finding *transfer)
+{
+    GW_EACH (link, &d->findings)
+        if (link->kind == GW_FOUND_SLOW_LINK && link->gain.speedup >= gw_policy.balance_matters)
+            return link->gain.speedup >= gw_policy.overhead_matters ||
+                   2 * link->gain.time >= transfer->gain.time;
+    return false;
+}
+
 /* The verdict that a finding is large enough for, or GW_VERDICT_UNKNOWN. */
 static gw_verdict verdict_for(const gw_evidence *e, const gw_diagnosis *d,
                               const gw_finding *finding)
@@ -103,7 +114,9 @@ static gw_verdict verdict_for(const gw_evidence *e, const gw_diagnosis *d,
     case GW_FOUND_HOST:
         return large ? GW_VERDICT_HOST : GW_VERDICT_UNKNOWN;
     case GW_FOUND_TRANSFER:
-        return large ? GW_VERDICT_TRANSFER : GW_VERDICT_UNKNOWN;
+        return large && !link_explains(d, finding) ? GW_VERDICT_TRANSFER : GW_VERDICT_UNKNOWN;
+    case GW_FOUND_SLOW_LINK:
+        return speedup >= gw_policy.balance_matters ? GW_VERDICT_TRANSFER : GW_VERDICT_UNKNOWN;
     case GW_FOUND_IO:
         return large ? GW_VERDICT_IO : GW_VERDICT_UNKNOWN;
     case GW_FOUND_STRUCTURAL:
@@ -120,7 +133,7 @@ static int compare_gains(const void *left, const void *right)
                                         : gw_compare(a->kind, b->kind);
 }
 
-/* The largest gain wins, but only the hosts can outweigh a straggler. */
+/* The largest gain wins, but only the hosts or a slow link can outweigh a straggler. */
 void gw_decide(const gw_evidence *e, gw_diagnosis *d, int64_t recorded)
 {
     d->judged_share =
@@ -132,7 +145,8 @@ void gw_decide(const gw_evidence *e, gw_diagnosis *d, int64_t recorded)
     GW_EACH (finding, &d->findings) {
         gw_verdict verdict = verdict_for(e, d, finding);
         if (!d->lead && verdict != GW_VERDICT_UNKNOWN &&
-            (!has_straggler || verdict == GW_VERDICT_STRAGGLER || verdict == GW_VERDICT_HOST)) {
+            (!has_straggler || verdict == GW_VERDICT_STRAGGLER || verdict == GW_VERDICT_HOST ||
+             finding->kind == GW_FOUND_SLOW_LINK)) {
             d->lead = finding;
             d->verdict = verdict;
         }
@@ -155,7 +169,7 @@ static gw_status detect(const gw_evidence *e, gw_diagnosis *d)
         gw_detect_transfer_bound,     gw_detect_structural_waits,  gw_detect_late_ending,
         gw_detect_small_collectives,  gw_detect_falling_bandwidth, gw_detect_missing_overlap,
         gw_detect_slow_communicators, gw_detect_slow_pairs,        gw_detect_io_bound,
-        gw_detect_faulty_ports,       gw_detect_odd_settings};
+        gw_detect_slow_links,         gw_detect_faulty_ports,      gw_detect_odd_settings};
     d->observed = gw_replay(e->schedule, &(gw_scenario){0});
     if (gw_detect_stragglers(e, d) != GW_OK)
         return GW_FAILED;

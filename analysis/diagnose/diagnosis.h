@@ -3,6 +3,7 @@
 #ifndef GW_ANALYSIS_DIAGNOSE_DIAGNOSIS_H
 #define GW_ANALYSIS_DIAGNOSE_DIAGNOSIS_H
 
+#include "analysis/baseline/links.h"
 #include "analysis/baseline/suspects.h"
 #include "analysis/baseline/traffic.h"
 #include "analysis/diagnose/verdicts.h"
@@ -28,6 +29,7 @@
     X(GW_FOUND_FALLING_BANDWIDTH, "falling_bandwidth") \
     X(GW_FOUND_NO_OVERLAP, "no_overlap") \
     X(GW_FOUND_SLOW_PAIR, "slow_pair") \
+    X(GW_FOUND_SLOW_LINK, "slow_link") \
     X(GW_FOUND_PORT_ERRORS, "port_errors") \
     X(GW_FOUND_LINK_FLAP, "link_flap") \
     X(GW_FOUND_SLOW_PORT, "slow_port") \
@@ -227,6 +229,7 @@ typedef struct {
     const gw_traffic *traffic;
     const gw_schedule *schedule;
     gw_profiler profiler;
+    const gw_links *links; /* the whole run's, or NULL */
     /* What only the whole of a long run can show. NULL for a run in one piece. */
     const gw_suspects *suspects;
     const gw_trends *trends;

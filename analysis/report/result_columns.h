@@ -10,7 +10,7 @@
 #define GW_VERDICT_RESULT(X) \
     X(kind, TEXT, "", "unknown, hang, straggler, rotating, host, transfer, io, structural or balanced") \
     X(ranks, RANKS, "", "the culprits of a `straggler` or a `hang`, worst first") \
-    X(cause, TEXT, "", "kernel, copy or host: for the worst culprit, or for the late ranks of `rotating`") \
+    X(cause, TEXT, "", "kernel, copy or host: for the worst culprit, or for the late ranks of `rotating`. With slow links: link, sender, receiver, both_ways or gpus") \
     X(speedup, REAL, "ratio", "the gain of the fix that the text advises") \
     X(speedup_low, REAL, "ratio", "the lower end of its interval; null with fewer than three steps") \
     X(speedup_high, REAL, "ratio", "the upper end") \
@@ -20,7 +20,9 @@
     X(hosts, TEXT, "", "hosts all of whose ranks are culprits, separated by commas") \
     X(pattern, TEXT, "", "steady, occasional or rotating; for a hang absent, mismatch, deadlock or stalled") \
     X(text, TEXT, "", "the verdict in plain words, a sentence to a line") \
-    X(gpus, RANKS, "", "culprits that are one GPU of several in their rank, by number on the host")
+    X(gpus, RANKS, "", "culprits that are one GPU of several in their rank, by number on the host") \
+    X(senders, RANKS, "", "the ranks that the slow links of a `transfer` lead from, or whose GPUs pass data on slowly") \
+    X(receivers, RANKS, "", "the ranks that those links lead to")
 
 #define GW_WHERE_RESULT(X) \
     X(function, TEXT, "", "the user's own in preference to a library's; null in stripped code") \
@@ -302,6 +304,23 @@
     X(other_ns, INTEGER, "ns", "the same for opening, setting views, syncing and closing") \
     X(wait_ns, INTEGER, "ns", "all ranks' wait for each other in its collective calls")
 
+#define GW_LINK_RESULT(X) \
+    X(sender, INTEGER, "", "rank") \
+    X(receiver, INTEGER, "", "rank") \
+    X(sender_host, TEXT, "", "the sender's host") \
+    X(receiver_host, TEXT, "", "the receiver's host") \
+    X(sender_gpu, INTEGER, "", "its number on the host, where the sender's rank has several") \
+    X(receiver_gpu, INTEGER, "", "the same for the receiver") \
+    X(via, INTEGER, "", "the rank whose network card sends, if not the sender's (PXN)") \
+    X(samples, INTEGER, "", "sampled operations; for a slow link, this and the rest are of those in which it was slow") \
+    X(bytes, INTEGER, "bytes", "what it moved in them") \
+    X(bandwidth, REAL, "GB/s", "its median speed while the sender had data and the receiver had room") \
+    X(slowdown, REAL, "ratio", "its time over that of the median link in like operations") \
+    X(moving, REAL, "fraction", "of the time from an operation's first chunk to its last, with data on the way") \
+    X(for_sender, REAL, "fraction", "of that time, with no data to send") \
+    X(for_receiver, REAL, "fraction", "of that time, with no room at the receiver") \
+    X(slow, BOOLEAN, "", "it sets the pace, and is slower than the others by more than chance")
+
 #define GW_WAITS_FOR_RESULT(X) \
     X(rank, INTEGER, "", "the rank that waits") \
     X(blocker, INTEGER, "", "the last to arrive, which need not be the cause") \
@@ -507,6 +526,7 @@
     X(GW_R_RANK_PATHS, rank_path, "rank_paths", LIST, GW_RANK_PATH_RESULT, "The same on each of 32 ranks at most") \
     X(GW_R_COMMUNICATORS, communicator, "communicators", LIST, GW_COMMUNICATOR_RESULT, "The communicators in use") \
     X(GW_R_PAIRS, pair, "pairs", LIST, GW_PAIR_RESULT, "The send/receive matrix") \
+    X(GW_R_LINKS, link, "links", LIST, GW_LINK_RESULT, "NCCL's network links, the slowest first") \
     X(GW_R_FILES, file, "files", LIST, GW_FILE_RESULT, "MPI-IO by file, start-up and end included") \
     X(GW_R_PORTS, port, "ports", LIST, GW_PORT_RESULT, "Network ports and NVLinks, those with faults first") \
     X(GW_R_WAITS_FOR, waits_for, "waits_for", LIST, GW_WAITS_FOR_RESULT, "Who waits for whom") \

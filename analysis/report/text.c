@@ -81,6 +81,10 @@ static const view views[GW_RESULT_COUNT] = {
                         "s,?write_bytes=written,?write_bandwidth=GB/s,other_ns=other,wait_ns=wait",
                     "name=file,reads,?read_ns=reading,writes,?write_ns=writing",
                     3},
+    [GW_R_LINKS] = {.columns = "sender,?sender_host=on,?sender_gpu=GPU,?via,receiver,"
+                               "?receiver_host=on,?receiver_gpu=GPU,samples,"
+                               "bandwidth=GB/s,slowdown,moving,for_sender=no data,"
+                               "for_receiver=no room,?slow"},
     [GW_R_PORTS] =
         {.columns = "host,name=port,kind,rate=Gb/s,peer_rate=peers,peak,sent,received,errors,flaps",
          "host,name=port,?fault,?operations=slowed,?slowdown=by,?operation=above all"},

@@ -1,6 +1,6 @@
 if HAVE_OFFLINE
 UNIT_TESTS += tests/analysis/test_baseline tests/analysis/test_diagnose tests/analysis/test_hang \
-	tests/analysis/test_load tests/analysis/test_model tests/analysis/test_polling \
+	tests/analysis/test_links tests/analysis/test_load tests/analysis/test_model tests/analysis/test_polling \
 	tests/analysis/test_replay \
 	tests/analysis/test_statistics tests/analysis/test_steps tests/analysis/test_words
 check_PROGRAMS += tests/analysis/report-in-small-segments
@@ -13,6 +13,7 @@ tests_analysis_test_diagnose_SOURCES = tests/analysis/test_diagnose.c $(sketch_s
 tests_analysis_test_diagnose_LDADD = $(analysis_test_libs)
 tests_analysis_test_hang_SOURCES = tests/analysis/test_hang.c $(sketch_sources)
 tests_analysis_test_hang_LDADD = $(analysis_test_libs)
+tests_analysis_test_links_LDADD = $(analysis_test_libs)
 tests_analysis_test_load_SOURCES = tests/analysis/test_load.c $(sketch_sources)
 tests_analysis_test_load_LDADD = $(analysis_test_libs)
 tests_analysis_test_model_SOURCES = tests/analysis/test_model.c $(sketch_sources)

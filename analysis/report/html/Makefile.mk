@@ -26,6 +26,7 @@ page_scripts = \
 	analysis/report/html/page/machines.js \
 	analysis/report/html/page/flame_tree.js \
 	analysis/report/html/page/flame.js \
+	analysis/report/html/page/links.js \
 	analysis/report/html/page/events.js \
 	analysis/report/html/page/lanes.js \
 	analysis/report/html/page/view.js \

@@ -237,6 +237,9 @@ char *gw_finding_evidence(const gw_analysis *a, const gw_finding *finding)
             gw_show_percentage(finding->network.exposed).text);
         gw_say(out, ", above all in ", gw_name_operations(a, finding->operation, false), ".");
         break;
+    case GW_FOUND_SLOW_LINK:
+        gw_say_slow_links(out, a);
+        break;
     case GW_FOUND_SLOW_PAIR:
         say_slow_pair(out, a, finding);
         break;
@@ -310,6 +313,8 @@ static const char *network_advice(const gw_analysis *a, const gw_finding *findin
         return nccl
                    ? "Compare the transports that NCCL_DEBUG=INFO shows for it and for a quick one."
                    : "Compare where its ranks run with where a quick one's do.";
+    case GW_FOUND_SLOW_LINK:
+        return gw_slow_links_advice(a);
     case GW_FOUND_FALLING_BANDWIDTH:
         return on_one_host(a)
                    ? "Look for other work on the host, and for overheating, at that time."

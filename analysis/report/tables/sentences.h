@@ -41,6 +41,15 @@ void gw_tabulate_where(const gw_analysis *a, const gw_location *location);
 /* stacks.c: a line that groups the ranks of a hang by where they stand; or none. */
 void gw_say_stacks(FILE *out, const gw_analysis *a);
 
+/* links.c: the ranks at one end of the slow links, and the verdict's keys for them. */
+gw_numbers gw_slow_link_ends(const gw_analysis *a, bool senders);
+void gw_describe_slow_links(const gw_analysis *a, gw_verdict_result *verdict);
+
+/* link_text.c: the verdict up to its gain, and the finding's evidence and advice. */
+void gw_say_link_headline(FILE *out, const gw_analysis *a);
+void gw_say_slow_links(FILE *out, const gw_analysis *a);
+const char *gw_slow_links_advice(const gw_analysis *a);
+
 /* port_text.c */
 void gw_say_port_finding(FILE *out, const gw_analysis *a, const gw_finding *finding);
 const char *gw_port_advice(const gw_analysis *a, const gw_finding *finding);

@@ -34,6 +34,7 @@ gw_status gw_tabulate(const gw_analysis *a)
         gw_tabulate_migrations,
         gw_tabulate_warnings,
         gw_tabulate_traffic,
+        gw_tabulate_links,
         gw_tabulate_files,
         gw_tabulate_hang,
         gw_tabulate_stacks,

@@ -23,6 +23,7 @@ typedef struct {
     const gw_summary *summary;
     const gw_numbers *bins;    /* the edges of the heat map's */
     const gw_diagnosis *whole; /* its verdict, ledger, gains and blame */
+    const gw_links *links;
     gw_hang hang;
     gw_results *results;
 
@@ -58,7 +59,8 @@ gw_status gw_tabulate_migrations(const gw_analysis *a);
 gw_status gw_tabulate_files(const gw_analysis *a);
 gw_status gw_tabulate_warnings(const gw_analysis *a);
 gw_status gw_tabulate_traffic(const gw_analysis *a); /* operations, kinds, communicators, pairs */
-gw_status gw_tabulate_hang(const gw_analysis *a);    /* stuck and absent */
+gw_status gw_tabulate_links(const gw_analysis *a);
+gw_status gw_tabulate_hang(const gw_analysis *a); /* stuck and absent */
 gw_status gw_tabulate_stacks(const gw_analysis *a);
 gw_status gw_tabulate_mpi(const gw_analysis *a);        /* and its sites */
 gw_status gw_tabulate_call_paths(const gw_analysis *a); /* and those of single ranks */

@@ -113,6 +113,8 @@ static bool describe_lead(const gw_analysis *a, gw_verdict_result *verdict)
     verdict->speedup = d->lead->gain.speedup;
     verdict->speedup_low = d->lead->gain.low;
     verdict->speedup_high = d->lead->gain.high;
+    if (d->lead->kind == GW_FOUND_SLOW_LINK)
+        gw_describe_slow_links(a, verdict);
     if (d->verdict == GW_VERDICT_ROTATING) {
         verdict->cause = gw_cell_resource(d->lead->rotating.resource);
         verdict->pattern = gw_copy_text("rotating");

@@ -136,7 +136,10 @@ static void say_lead(const speech *s, const char *hosts)
     if (s->d->verdict == GW_VERDICT_STRAGGLER) {
         say_straggler(s, hosts);
     } else {
-        fputs(headline_of(s), s->out);
+        if (lead->kind == GW_FOUND_SLOW_LINK)
+            gw_say_link_headline(s->out, s->a);
+        else
+            fputs(headline_of(s), s->out);
         say_gain(s, lead->gain);
         if (s->d->verdict == GW_VERDICT_ROTATING)
             say_other_gain(s, lead->rotating.remedy, lead->rotating.if_removed);

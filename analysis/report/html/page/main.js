@@ -11,6 +11,7 @@ import { flameCard } from "./flame.js";
 import { showCount, showDuration, showStamp } from "./format.js";
 import { heatCard } from "./heat.js";
 import { ledgerCard } from "./ledger.js";
+import { linksCard } from "./links.js";
 import { clocksCard, migrationsCard, portsCard, sensorsCard } from "./machines.js";
 import { matrixCard } from "./matrix.js";
 import { memoryCard, metricsCard } from "./metrics.js";
@@ -78,6 +79,7 @@ function buildPage() {
         efficiencyCard(),
     );
     const measured = [
+        linksCard(),
         portsCard(),
         sensorsCard(),
         memoryCard(),

@@ -16,6 +16,7 @@ const CLOSED_TABLES = [
     "mpi_sites",
     "communicators",
     "pairs",
+    "links",
     "ports",
     "waits_for",
     "steps",
