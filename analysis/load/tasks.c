@@ -183,10 +183,10 @@ static void add_work(gw_task_builder *builder, const gw_event_in_flight *event)
     work->events++;
 }
 
-/* NCCL launches its symmetric kernels so that they do; they take only microseconds. */
+/* NCCL lets its symmetric kernels begin early, and they may take only microseconds. */
 static bool began_early(const gw_input *input, const gw_event_in_flight *event, int64_t overlap)
 {
-    const char *name = overlap > 0 ? gw_input_text(input, event->name) : NULL;
+    const char *name = gw_input_text(input, event->name);
     return overlap > gw_policy.stamp_error || (name && strstr(name, "ncclSym"));
 }
 
@@ -203,7 +203,8 @@ static void add_communication(gw_task_builder *builder, const gw_event_in_flight
         open_work *work = lane_of(builder, event->lane);
         close_work(builder, work);
         /* A kernel that begins early arrives when the one ahead of it ends. */
-        if (began_early(reading->input, event, work->end - interval->start) &&
+        if (work->end > interval->start &&
+            began_early(reading->input, event, work->end - interval->start) &&
             work->end < interval->end && interval->library != GW_LIBRARY_MPI) {
             interval->start = work->end;
             interval->exposed = gw_min(interval->exposed, interval->end - interval->start);
