@@ -1,5 +1,9 @@
 #include "analysis/replay/replay.h"
 
+enum {
+    AHEAD = 6 /* events that pass while memory is fetched */
+};
+
 typedef struct {
     const gw_model *model;
     const gw_steps *steps;
@@ -197,6 +201,31 @@ static void time_steps(replay *r)
     r->outcome.step_times = ends;
 }
 
+/* Events follow each other in time, and so jump from rank to rank. Each stage of this asks for what
+ * the one before has made known. */
+static void prefetch(const replay *r, const uint32_t *event)
+{
+    const gw_model *model = r->model;
+    size_t far = event[3 * AHEAD] / 4;
+    __builtin_prefetch(&model->tasks.items[far]);
+    __builtin_prefetch(&model->tasks.items[far].kind);
+    __builtin_prefetch(&r->at[far]);
+    __builtin_prefetch(&r->steps->of_task[far]);
+    if (r->scenario->cuts)
+        __builtin_prefetch(&r->scenario->cuts[far]);
+    const gw_task *task = &model->tasks.items[event[2 * AHEAD] / 4];
+    if (task->kind == GW_TASK_POST) {
+        __builtin_prefetch(&model->parts.items[task->item].match);
+    } else if (task->kind == GW_TASK_COMMUNICATION) {
+        __builtin_prefetch(&model->intervals.items[task->item]);
+        __builtin_prefetch(&model->intervals.items[task->item].first_part);
+    }
+    const gw_interval *interval = gw_task_interval(model, &model->tasks.items[event[AHEAD] / 4]);
+    if (interval)
+        GW_EACH_PART (part, model, interval)
+            __builtin_prefetch(&part->post);
+}
+
 gw_outcome gw_replay(const gw_schedule *schedule, const gw_scenario *scenario)
 {
     const gw_model *model = schedule->model;
@@ -207,6 +236,8 @@ gw_outcome gw_replay(const gw_schedule *schedule, const gw_scenario *scenario)
                 .at = gw_allocate(model->tasks.count, sizeof *r.at),
                 .latest = unknown_times(model->match_count)};
     GW_EACH (event, &schedule->events) {
+        if (schedule->events.items + schedule->events.count - event > 3 * AHEAD)
+            prefetch(&r, event);
         size_t index = *event / 4;
         const gw_task *task = &model->tasks.items[index];
         if (*event % 4 == GW_AT_ISSUE)
