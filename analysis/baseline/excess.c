@@ -128,6 +128,23 @@ static double pauses_above(const gw_task *tasks, gw_task_range range, double lev
     return sum;
 }
 
+static int64_t room_in(const gw_model *model, const gw_task *task)
+{
+    const gw_interval *interval = gw_task_interval(model, task);
+    return time_on(task, GW_ON_HOST) + (interval && task->selected ? interval->wait : 0);
+}
+
+/* A rank with next to no work does not show where in a step more would go. It is taken to do that
+ * where it now waits. */
+static void take_over(const gw_model *model, gw_cut *cuts, gw_task_range range, double work)
+{
+    int64_t all = 0;
+    for (int32_t i = range.first; i < range.after; i++)
+        all += room_in(model, &model->tasks.items[i]);
+    for (int32_t i = range.first; i < range.after && all > 0; i++)
+        cuts[i].host -= (float)(work * gw_ratio(room_in(model, &model->tasks.items[i]), all));
+}
+
 /* A host's delay lies in its longest pauses, so those are cut down first. What remains, and all of
  * the GPU's, is spread in proportion. */
 static void spread(const comparison *c, gw_cut *cuts, gw_task_range range, gw_resource resource,
@@ -270,7 +287,12 @@ static void cut_row(const comparison *c, const table *t, size_t row, const gw_ta
         if (c->scope == GW_EXCESS_OF_ALL || c->culprits[c->ranks->items[peer]])
             cut_piece(c, c->excess->removed, ranges[peer], resource, time, fmax(0, cuts[peer]),
                       opposites);
-        cut_piece(c, c->excess->shared, ranges[peer], resource, time, cuts[peer] - mean, opposites);
+        if (mean - cuts[peer] > gw_policy.step_spread * (double)time && resource == GW_ON_HOST &&
+            !gw_rank_has_gpu(&c->model->ranks.items[c->ranks->items[peer]]))
+            take_over(c->model, c->excess->shared, ranges[peer], mean - cuts[peer]);
+        else
+            cut_piece(c, c->excess->shared, ranges[peer], resource, time, cuts[peer] - mean,
+                      opposites);
     }
 }
 

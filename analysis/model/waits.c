@@ -134,6 +134,16 @@ static bool lacks_members(const gw_model *model, const gw_part *part)
            members;
 }
 
+/* Once all have come to MPI_Finalize, the program is over. What follows must not lengthen its last
+ * step. */
+static void end_at_finalize(gw_model *model, const gw_part *part)
+{
+    gw_interval *interval = &model->intervals.items[part->interval];
+    if (part->kind == GW_OP_FINALIZE && !interval->partial && !part->left_early)
+        model->tasks.items[interval->task].end = interval->end =
+            gw_min(interval->end, interval->start + interval->wait + 1);
+}
+
 void gw_find_waits(gw_model *model)
 {
     /* Ranks may have left no trace, so "all" is the most in any match of a communicator. */
@@ -166,7 +176,9 @@ void gw_find_waits(gw_model *model)
         if (part->left_early)
             gw_map_set(&eager, class_of(part), true);
     }
-    GW_EACH (part, &model->parts)
+    GW_EACH (part, &model->parts) {
         decide_dependence(model, part, &eager);
+        end_at_finalize(model, part);
+    }
     gw_map_free(&eager);
 }

@@ -121,7 +121,7 @@ def totals_of(report):
     return dict(
         ranks=[[rank[name] for name in sums] for rank in report["ranks"]],
         kernels=[[row["name"], row["total_ns"], row["max_ns"]] for row in report["kernels"]],
-        operations=sorted([row["kind"], row["bytes"], row["count"]] for row in report["operations"]),
+        operations=sorted([op["kind"], op["bytes"], op["count"]] for op in report["operations"]),
         pairs=sorted([row["sender"], row["receiver"], row["bytes"]] for row in report["pairs"]),
     )
 
@@ -291,7 +291,8 @@ if __name__ == "__main__":
     BUILD = Path(sys.argv[1])
     FIRST_SEED, ROUNDS = map(int, sys.argv[3:] or (1, 1))
     (group,) = (group for group in GROUPS if group.__name__ == sys.argv[2])
-    REPORTS = ["tests/analysis/report-in-small-segments"] * (group is long_runs) + ["gpuwrap-report"]
+    REPORTS = ["tests/analysis/report-in-small-segments"] if group is long_runs else []
+    REPORTS.append("gpuwrap-report")
     cases, (own_check, allowed) = group(), GROUPS[group]
     with ThreadPoolExecutor(2) as pool:
         results = list(pool.map(lambda options: judge(options, own_check), cases))

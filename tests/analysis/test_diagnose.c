@@ -106,6 +106,30 @@ TEST(one_of_two_ranks_that_is_late_in_every_second_step_gains_all_of_that)
     assert_near(found.culprits.if_removed.speedup, 62.0 / 22, 0.002);
 }
 
+TEST(a_rank_with_no_work_takes_over_half_while_it_would_wait)
+{
+    sketch_begin(2, ON_CPUS);
+    for (int step = 0; step < STEPS; step++) {
+        sketch_host(0, 10 * MS);
+        sketch_message(0, 1, US);
+        sketch_host(1, 10 * US);
+        sketch_end_step();
+    }
+    diagnose((details){0});
+    assert_near(found.culprits.if_shared.speedup, 11.0 / 6, 0.02);
+}
+
+TEST(a_long_finalize_does_not_make_a_run_long_enough_to_judge)
+{
+    sketch_begin(2, ON_CPUS);
+    sketch_collective(0x3, GW_OP_SETUP, 0, 200 * MS);
+    sketch_host(0, MS);
+    sketch_host(1, MS);
+    sketch_collective(0x3, GW_OP_FINALIZE, 0, 50 * MS);
+    diagnose((details){0});
+    assert_int_equal(found.doubt, GW_DOUBT_TOO_SHORT);
+}
+
 TEST(more_work_gains_its_excess_shared)
 {
     job(NO_PAUSES, ONE_SLOW, (details){.more_blocks[2] = 40});
@@ -225,6 +249,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slow_gpu_gains_its_excess_removed),
         cmocka_unit_test(one_of_two_ranks_that_is_late_in_every_second_step_gains_all_of_that),
+        cmocka_unit_test(a_rank_with_no_work_takes_over_half_while_it_would_wait),
+        cmocka_unit_test(a_long_finalize_does_not_make_a_run_long_enough_to_judge),
         cmocka_unit_test(more_work_gains_its_excess_shared),
         cmocka_unit_test(two_causes_on_one_rank_are_both_given),
         cmocka_unit_test(with_half_or_most_ranks_slow_the_quick_ones_are_the_reference),

@@ -310,6 +310,7 @@ char *gw_verdict_text(const gw_analysis *a, const char *hosts)
     speech s = {draft.out, a, &a->diagnosis, gw_result_row(a->results, GW_R_JOB, 0)};
     bool crashed = false;
     char *endings = gw_describe_endings(a, &crashed);
+    crashed |= s.d->doubt == GW_DOUBT_TOO_SHORT;
     fputs(crashed && !gw_hangs(a) ? endings : "", s.out);
     if (a->hang.kind != GW_HANG_NONE)
         gw_say_hang(s.out, a);
