@@ -13,11 +13,11 @@ judge() {
     json_holds report.json '.warnings == []'
 }
 
-# blames_rank_1 MS: its fix must save about that much in each step, of which there are about four. On
+# blames_rank_1 MS: its fix must save about that much in each step, of which there are at most five. On
 # a loaded machine the rest of a step may take any time, and a lack of cores may outweigh the straggler.
 # shellcheck disable=SC2016  # jq's variables
 blames_rank_1() {
-    json_holds report.json '([.job.steps // 4, 4] | min * $ms * 1e6) as $delay |
+    json_holds report.json '([.job.steps // 4.5, 5] | min * $ms * 1e6) as $delay |
         if .verdict.text | startswith("A lack of cores")
         then any(.findings[]; .kind == "straggler") and .ranks[1].excess_ns > 0.7 * $delay
         else .verdict.kind == "straggler" and .verdict.ranks == [1] and
