@@ -21,6 +21,7 @@ static void carry_mendings(void *links, gw_parcel *parcel, int member)
 {
     (void)member;
     gw_carry_vector(parcel, &((gw_links *)links)->mendings);
+    gw_carry(parcel, &((gw_links *)links)->rank);
 }
 
 gw_status gw_examine_links(gw_subject *subject)

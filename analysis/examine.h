@@ -10,7 +10,7 @@ typedef struct {
     gw_input input;
     gw_names names;
     gw_segments segments;
-    gw_links links; /* but for the leader, only their mendings */
+    gw_links links; /* but for the leader, only their mendings and `rank` */
     gw_results *results;
 } gw_subject;
 

@@ -44,7 +44,7 @@ typedef struct {
     gw_link_fault fault;
     int32_t rank;                /* that all of them have in common, or GW_NONE */
     bool whole_host;             /* they have only its host in common */
-    GW_VEC(gw_mending) mendings; /* in order of key; they are all that a replay needs */
+    GW_VEC(gw_mending) mendings; /* in order of key */
 } gw_links;
 
 /* It reorders the chunks. */

@@ -26,6 +26,6 @@ typedef struct {
 typedef GW_VEC(gw_passage) gw_passages;
 
 /* It reorders the chunks. */
-gw_passages gw_time_passages(gw_chunks *chunks);
+gw_passages gw_time_passages(gw_chunks *all);
 
 #endif

@@ -70,6 +70,8 @@ static void mark_hosts(const gw_evidence *e, const gw_diagnosis *d, const gw_fin
     gw_map hosts = {0};
     if (finding->kind == GW_FOUND_SLOW_COMMUNICATOR && finding->network.rank != GW_NONE)
         gw_set_add(&hosts, (uint64_t)ranks[finding->network.rank].host);
+    if (finding->kind == GW_FOUND_SLOW_LINK && e->links->rank != GW_NONE)
+        gw_set_add(&hosts, (uint64_t)ranks[e->links->rank].host);
     /* A bad cable comes from no setting. */
     GW_EACH (effect, &d->port_effects)
         if (finding->kind == GW_FOUND_SOCKETS && effect->kind == GW_FOUND_SOCKETS)

@@ -2,7 +2,7 @@
 import { barTable } from "./bar_table.js";
 import { largest, rowsOf, run } from "./data.js";
 import { card } from "./dom.js";
-import { showCount, showPercentage, showRate } from "./format.js";
+import { showCell, showCount, showPercentage, showRate } from "./format.js";
 
 const MOST_LINKS = 16;
 
@@ -28,6 +28,8 @@ export function linksCard() {
                 bar: [0, link.bandwidth / quickest],
                 stressed: link.slow,
             },
+            { text: showCell(link.slowdown, "ratio"), stressed: link.slow },
+            { text: showCell(link.bytes && Math.round(link.bytes / link.samples), "bytes") },
             shareCell(link.moving),
             shareCell(link.for_sender),
             shareCell(link.for_receiver),
@@ -38,8 +40,19 @@ export function linksCard() {
         "links",
         "Network links",
         "Speed while the sender has data and the receiver has room, in a sample of NCCL's " +
-            "operations. The slowest come first." +
+            "operations. Small ones are slow on any link, so each is judged against like ones." +
             (total > links.length ? ` There are ${showCount(total, "link")} in all.` : ""),
-        barTable(["Ranks", "Speed", "Moving", "Waits for sender", "Waits for receiver"], rows),
+        barTable(
+            [
+                "Ranks",
+                "Speed",
+                "Slowdown",
+                "In an operation",
+                "Moving",
+                "Waits for sender",
+                "Waits for receiver",
+            ],
+            rows,
+        ),
     );
 }

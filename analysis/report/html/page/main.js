@@ -79,7 +79,6 @@ function buildPage() {
         efficiencyCard(),
     );
     const measured = [
-        linksCard(),
         portsCard(),
         sensorsCard(),
         memoryCard(),
@@ -112,6 +111,7 @@ function buildPage() {
             heat,
             timeline.card,
             charts,
+            linksCard(),
             ...measured,
             ...tables,
         ),
