@@ -185,6 +185,8 @@ static gw_status read_around(const gw_rank_paths *paths, gw_path_profile *found)
 
 static gw_stretch extent_of(const gw_stretches *stretches)
 {
+    if (stretches->count == 0)
+        return (gw_stretch){0};
     return (gw_stretch){stretches->items->start, stretches->items[stretches->count - 1].end};
 }
 
