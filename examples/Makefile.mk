@@ -48,5 +48,5 @@ $(one_gpu_examples):
 CLEANFILES += $(one_gpu_examples)
 EXTRA_DIST += examples/managed-memory.cu examples/sum-matrix.cu
 CLEANFILES += examples/kernels.o
-EXTRA_DIST += examples/read_run.py
+EXTRA_DIST += examples/read_run.py examples/slab.lammps
 EXTRA_DIST += examples/kernels.cu examples/recording examples/run-as-hosts examples/with-mps

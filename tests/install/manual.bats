@@ -19,10 +19,9 @@ manual() {
 furnish() {
     mkdir bin
     ln -s "$(mpiexec_of openmpi)" bin/mpiexec
-    printf '#!/bin/sh\nexec %q "$@"\n' "$(command -v mpicc.openmpi || command -v mpicc)" >bin/mpicc
     printf '#!/bin/sh\nexec %q --steps 6 --work 5 --fault sleep\n' \
         "$BUILD/examples/mpi-job.openmpi" >app
-    chmod +x app bin/mpicc
+    chmod +x app
     ln -s "$(command -v "$PYTHON")" bin/python3
     ln -s "$BUILD" build
     ln -s "$SOURCE/examples" examples
@@ -46,10 +45,11 @@ need_example() {
     need_built examples/mpi-job.openmpi
 }
 
-@test "the tutorial finds the late rank, and then a balanced job" {
+@test "the tutorial finds the late rank and its function, and the fix gains" {
     need_example
+    need_program lmp
     run -0 follow docs/tutorial.md
-    [[ $output == *"gpuwrap: Rank 1 "*" holds the job back"*"gpuwrap: The job is balanced"* ]]
+    [[ $output == *"gpuwrap: Rank 0 "*" holds the job back"*PairLJCut::compute*"quicker than before"* ]]
 }
 
 @test "the commands of every other page run" {

@@ -170,6 +170,9 @@ void gw_activity_flush(bool give_up)
                         "the program may have taken them");
 }
 
+/* Once CUPTI 13.0 has been switched on in a process with a context, switching it off leaves each
+ * launch and memset slower. Disabling twice or by context, flushing and unsubscribing do not help.
+ * cuptiFinalize() does, but other threads may be inside CUDA. */
 static CUptiResult switch_kinds(bool on)
 {
     /* Not CUPTI_ACTIVITY_KIND_KERNEL, which runs kernels one at a time and can deadlock NCCL. */
