@@ -151,9 +151,11 @@ gw_chunk *gw_chunk_unpack(gw_packed_chunk packed, size_t count, size_t width)
 
 gw_chunk *gw_chunk_of_values(const int64_t *values, size_t count)
 {
-    uint8_t planes[GW_CHUNK_ROWS * sizeof(int64_t)];
+    uint8_t *planes = gw_allocate(count, sizeof *values);
     gw_chunk_shuffle(values, 1, count, sizeof *values, planes, count);
-    return keep_varying(planes, count, sizeof *values);
+    gw_chunk *chunk = keep_varying(planes, count, sizeof *values);
+    free(planes);
+    return chunk;
 }
 
 SPECIALISED void get_values(const gw_chunk *chunk, size_t varying, bool is_narrow,
@@ -183,8 +185,9 @@ void gw_chunk_get(const gw_chunk *chunk, size_t first, size_t count, int64_t *va
         CASE(1)
         CASE(2)
         CASE(3)
-        CASE(4) CASE(5) CASE(6) CASE(7) CASE(8) case 0 : for (size_t i = 0; i < count; i++)
-                                                             values[i * step] = chunk->base;
+        CASE(4)
+        CASE(5) CASE(6) CASE(7) CASE(8) case 0 : for (size_t i = 0; i < count; i++)
+                                                     values[i * step] = chunk->base;
         break;
     default:
         get_values(chunk, 4, true, at, count, values, step);

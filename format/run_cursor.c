@@ -73,7 +73,7 @@ static bool fill_tile(gw_cursor *cursor)
         cursor->next = range.first;
         cursor->end = range.first + range.count;
     }
-    bool enters = cursor->chunk != cursor->next / GW_CHUNK_ROWS;
+    bool enters = cursor->chunk < 0 || cursor->chunk != cursor->next / GW_CHUNK_ROWS;
     cursor->chunk = cursor->next / GW_CHUNK_ROWS;
     if (enters && gw_run_hold_chunks(cursor->run, cursor->kind, cursor->columns,
                                      cursor->column_count, cursor->chunk, cursor->held) != GW_OK)

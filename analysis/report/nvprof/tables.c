@@ -115,7 +115,7 @@ static gw_status print_process(gw_nvprof_page *page)
 static void find_families(gw_run *run, gw_strings *names, gw_map *families)
 {
     size_t count = gw_run_text_count(run);
-    gw_numbers sizes = {0};
+    size_t *sizes = gw_allocate(count, sizeof *sizes);
     int64_t *numbers = gw_allocate(count, sizeof *numbers);
     for (size_t i = 0; i < count; i++) {
         const char *text = gw_run_text(run, (int64_t)i);
@@ -124,17 +124,15 @@ static void find_families(gw_run *run, gw_strings *names, gw_map *families)
             length--;
         char *name = length < whole ? gw_format("%.*s*", (int)length, text) : NULL;
         numbers[i] = name ? gw_intern(names, name, SIZE_MAX) : GW_NULL;
-        if (numbers[i] == (int64_t)sizes.count)
-            gw_push(&sizes, 0);
         if (name)
-            sizes.items[numbers[i]]++;
+            sizes[numbers[i]]++;
         free(name);
     }
     for (size_t i = 0; i < count; i++)
-        if (numbers[i] != GW_NULL && sizes.items[numbers[i]] > MOST_NUMBERED_NAMES)
+        if (numbers[i] != GW_NULL && sizes[numbers[i]] > MOST_NUMBERED_NAMES)
             gw_map_set(families, i, (intptr_t)gw_strings_text(names, numbers[i]));
     free(numbers);
-    free(sizes.items);
+    free(sizes);
 }
 
 static gw_status load_symbols(gw_run *run, gw_map *symbols)
