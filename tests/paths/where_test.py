@@ -73,6 +73,17 @@ def test_a_difference_that_is_spread_names_no_line(tmp_path):
     assert verdict["where"] is None and "app.c" not in verdict["text"]
 
 
+def test_no_line_is_at_fault_where_a_rank_lacks_a_core(tmp_path):
+    def counters(rank, end):
+        for time in range(0, end - SECOND, 250 * MS):
+            queued = time // 2 * (rank.trace.rank == 1)
+            rank.trace.add("heartbeats", time=SECOND + time, cpu=time - queued, run_queue=queued)
+        rank.trace.close(end)
+
+    verdict = late_by(tmp_path, [(20, SOLVE, "ready")], then=counters)
+    assert (verdict["reason"], verdict["where"]) == ("starved", None)
+
+
 def test_too_few_samples_name_no_line(tmp_path):
     verdict = late_by(tmp_path, [(1.5, DECODE)], [(3, SOLVE)], steps=24)
     assert verdict["where"] is None
