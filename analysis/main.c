@@ -55,7 +55,7 @@ static const gw_option options[] = {
              "the tables to show as text, or the one as CSV (all omits the last six): all, "
              "verdict, warnings, job, ledger, waiting, efficiency, ranks, culprits, stuck, absent, "
              "stacks, findings, kernels, operations, operation-kinds, mpi, mpi-sites, call-paths, "
-             "communicators, pairs, links, files, waits-for, steps, hiccups, "
+             "communicators, pairs, links, ports, files, waits-for, steps, hiccups, "
              "critical-path, metrics, memory, sensors, migrations, clocks, settings, comparison, "
              "runs, changes, "
              "bins, heat, moments, waits, where, rank-paths"},
