@@ -14,24 +14,25 @@ judge() {
 }
 
 # blames_rank_1 MS: its fix must save about that much in each step, of which there are at most five. On
-# a loaded machine the rest of a step may take any time, and a lack of cores may outweigh the straggler.
+# a loaded machine the rest of a step may take any time, and a lack of cores may outweigh the straggler;
+# then the wait for it must still be seen.
 # shellcheck disable=SC2016  # jq's variables
 blames_rank_1() {
     json_holds report.json '([.job.steps // 4.5, 5] | min * $ms * 1e6) as $delay |
         if .verdict.text | startswith("A lack of cores")
-        then any(.findings[]; .kind == "straggler") and .ranks[1].excess_ns > 0.7 * $delay
+        then [.ranks[0].wait_ns, .ranks[1].excess_ns] | min > 0.5 * $delay
         else .verdict.kind == "straggler" and .verdict.ranks == [1] and
             (.job.steady_ns * (1 - 1 / .verdict.speedup_if_removed) / $delay | . > 0.7 and . < 1.5)
         end' --argjson ms "$1"
 }
 
-# late_in WAY...: of five steps with a delay of 35 ms, the first may count as start-up.
+# late_in WAY...: of five steps with a delay of 60 ms, the first may count as start-up.
 late_in() {
     compile meetings "${MORE_FLAGS[@]}"
     for way in "$@"; do
         echo "$way"
         judge ./meetings "$way" 4
-        [[ ! -s truth.json && $way =~ partitioned|arrived ]] || blames_rank_1 35
+        [[ ! -s truth.json && $way =~ partitioned|arrived ]] || blames_rank_1 60
     done
 }
 

@@ -12,7 +12,7 @@
 #define IGNORE MPI_STATUS_IGNORE
 
 enum {
-    WORK_MS = 15,
+    WORK_MS = 20,
     COUNT = 1024,
     PARTITIONS = 4,
     BULK = 8 << 20
@@ -393,7 +393,7 @@ int main(int argc, char **argv)
 {
     begin(MPI_THREAD_SINGLE);
     late = size - 1;
-    delay = argc > 3 ? atoi(argv[3]) : 35;
+    delay = argc > 3 ? atoi(argv[3]) : 60;
     MPI_Group all;
     MPI_Comm_group(WORLD, &all);
     MPI_Group_excl(all, 1, &rank, &others);
