@@ -43,10 +43,13 @@ static void give_up(int number)
     _exit(GW_FAILED);
 }
 
+/* Over a damaged heap of texts, which has no checksum, HDF5 can loop for ever or crash. */
 static bool read_in_time(hid_t column, size_t count, char **stored)
 {
-    struct sigaction before;
-    sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = give_up}, &before);
+    static const int signals[] = {SIGVTALRM, SIGSEGV, SIGBUS};
+    struct sigaction before[GW_COUNT_OF(signals)];
+    for (size_t i = 0; i < GW_COUNT_OF(signals); i++)
+        sigaction(signals[i], &(struct sigaction){.sa_handler = give_up}, &before[i]);
     timer_t timer;
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGVTALRM};
     bool has_timer = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0;
@@ -56,7 +59,8 @@ static bool read_in_time(hid_t column, size_t count, char **stored)
     bool read = H5Dread(column, gw_h5_text_type(), H5S_ALL, H5S_ALL, H5P_DEFAULT, stored) >= 0;
     if (has_timer)
         timer_delete(timer);
-    sigaction(SIGVTALRM, &before, NULL);
+    for (size_t i = 0; i < GW_COUNT_OF(signals); i++)
+        sigaction(signals[i], &before[i], NULL);
     return read;
 }
 
