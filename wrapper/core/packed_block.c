@@ -28,15 +28,16 @@ typedef struct {
 } layout;
 
 /* The columns that a packed row has. */
+/* clang-format off */
 #define CALL_COLUMNS(X) \
-    X(start, AFTER_END) \
-    X(end, AFTER_START) X(name, DELTA) X(thread, DELTA) X(calls, DELTA) X(path, DELTA)
-#define OPERATION_COLUMNS(X)                                                                       \
-    X(posted, DELTA)                                                                               \
-    X(start, AFTER_START) X(interval_start, AFTER_START) X(end, AFTER_START) X(library, DELTA)     \
-        X(kind, KEY) X(communicator, DELTA) X(member, DELTA) X(peer, DELTA) X(tag, DELTA)          \
-            X(ordinal, BY_KEY) X(bytes, DELTA) X(datatype, DELTA) X(thread, DELTA) X(basis, DELTA) \
-                X(path, DELTA)
+    X(start, AFTER_END) X(end, AFTER_START) X(name, DELTA) X(thread, DELTA) X(calls, DELTA) \
+    X(path, DELTA)
+#define OPERATION_COLUMNS(X) \
+    X(posted, DELTA) X(start, AFTER_START) X(interval_start, AFTER_START) X(end, AFTER_START) \
+    X(library, DELTA) X(kind, KEY) X(communicator, DELTA) X(member, DELTA) X(peer, DELTA) \
+    X(tag, DELTA) X(ordinal, BY_KEY) X(bytes, DELTA) X(datatype, DELTA) X(thread, DELTA) \
+    X(basis, DELTA) X(path, DELTA)
+/* clang-format on */
 
 #define SERIES(name, coding) series name;
 #define OF_CALL(name, coding) {GW_COLUMN(gw_mpi_call_row, name), GW_CODING_##coding},
