@@ -17,7 +17,6 @@ format_librun_a_SOURCES = \
 	format/run_chunk.c format/run_chunk.h \
 	format/run_contents.c \
 	format/run_cursor.c \
-	format/run_deflate.c format/run_deflate.h \
 	format/run_file.c format/run_file.h \
 	format/run_hdf5.c format/run_hdf5.h \
 	format/run_file_private.h \

@@ -14,10 +14,21 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "format/run_deflate.h"
+
+enum {
+    MAX_DEFLATED = GW_CHUNK_MAX_SIZE - sizeof(uint32_t)
+};
 
 #ifdef HAVE_LIBDEFLATE
-#define ADLER32 libdeflate_adler32
+static size_t deflate_bytes(const uint8_t *plain, size_t size, uint8_t *packed)
+{
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GW_CHUNK_LEVEL);
+    if (!compressor)
+        gw_out_of_memory();
+    size = libdeflate_zlib_compress(compressor, plain, size, packed, MAX_DEFLATED);
+    libdeflate_free_compressor(compressor);
+    return size;
+}
 
 static bool inflate_bytes(gw_packed_chunk chunk, uint8_t *plain, size_t size)
 {
@@ -36,7 +47,13 @@ static bool inflate_bytes(gw_packed_chunk chunk, uint8_t *plain, size_t size)
     return sound;
 }
 #else
-#define ADLER32 adler32_z
+static size_t deflate_bytes(const uint8_t *plain, size_t size, uint8_t *packed)
+{
+    uLongf packed_size = MAX_DEFLATED;
+    if (compress2(packed, &packed_size, plain, size, GW_CHUNK_LEVEL) != Z_OK)
+        gw_out_of_memory();
+    return packed_size;
+}
 
 static bool inflate_bytes(gw_packed_chunk chunk, uint8_t *plain, size_t size)
 {
@@ -116,9 +133,7 @@ static uint32_t fletcher32(const uint8_t *bytes, size_t size)
 gw_packed_chunk gw_chunk_pack(const uint8_t *planes, size_t count, size_t width)
 {
     uint8_t packed[GW_CHUNK_MAX_SIZE];
-    uint8_t *end = mempcpy(packed, "\x78\x01", 2); /* zlib's header */
-    end += gw_deflate_planes(planes, count, width, end);
-    end = mempcpy(end, &(uint32_t){htobe32((uint32_t)ADLER32(1, planes, count * width))}, 4);
+    uint8_t *end = packed + deflate_bytes(planes, count * width, packed);
     end = mempcpy(end, &(uint32_t){htole32(fletcher32(packed, (size_t)(end - packed)))}, 4);
     size_t size = (size_t)(end - packed);
     return (gw_packed_chunk){memcpy(gw_reallocate(NULL, size, 1), packed, size), size};
@@ -163,11 +178,11 @@ SPECIALISED void get_values(const gw_chunk *chunk, size_t varying, bool is_narro
 {
     size_t stride = chunk->count;
     uint64_t base = (uint64_t)chunk->base;
-    for (const uint8_t *end = at + count; at < end; at++, values += step) {
+    for (size_t i = 0; i < count; i++, values += step) {
         uint64_t value = base;
 #pragma GCC unroll 8
         for (size_t byte = 0; byte < varying; byte++)
-            value |= (uint64_t)at[byte * stride] << 8 * byte;
+            value |= (uint64_t)at[byte * stride + i] << 8 * byte;
         *values = !is_narrow                    ? (int64_t)value
                   : (int32_t)value == INT32_MIN ? GW_NULL
                                                 : (int32_t)value;
@@ -177,19 +192,16 @@ SPECIALISED void get_values(const gw_chunk *chunk, size_t varying, bool is_narro
 void gw_chunk_get(const gw_chunk *chunk, size_t first, size_t count, int64_t *values, size_t step)
 {
     const uint8_t *at = chunk->planes + (chunk->varying ? first : 0);
-#define CASE(varying)                                               \
-    case varying:                                                   \
-        get_values(chunk, varying, false, at, count, values, step); \
-        break;
+    /* clang-format off */
     switch (chunk->varying == 4 && chunk->width == 4 ? SIZE_MAX : chunk->varying) {
-        CASE(1)
-        CASE(2)
-        CASE(3)
-        CASE(4)
-        CASE(5) CASE(6) CASE(7) CASE(8) case 0 : for (size_t i = 0; i < count; i++)
-                                                     values[i * step] = chunk->base;
-        break;
-    default:
-        get_values(chunk, 4, true, at, count, values, step);
+    case 0: get_values(chunk, 0, false, at, count, values, step); break;
+    case 1: get_values(chunk, 1, false, at, count, values, step); break;
+    case 2: get_values(chunk, 2, false, at, count, values, step); break;
+    case 3: get_values(chunk, 3, false, at, count, values, step); break;
+    case 4: get_values(chunk, 4, false, at, count, values, step); break;
+    case 5: get_values(chunk, 5, false, at, count, values, step); break;
+    case SIZE_MAX: get_values(chunk, 4, true, at, count, values, step); break;
+    default: get_values(chunk, chunk->varying, false, at, count, values, step);
     }
+    /* clang-format on */
 }

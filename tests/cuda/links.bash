@@ -6,11 +6,13 @@ need_own_hosts() {
     RANK=1 "$SOURCE/tests/cuda/as-host" true 2>/dev/null || skip "no time namespaces"
 }
 
-# link_job RANKS STEPS [RANK VARIABLE=VALUE]: leaves $WORK/report.json.
+# link_job RANKS STEPS [RANK VARIABLE=VALUE]: leaves $WORK/report.json. $ALL_LINKS limits
+# the others to so many MB/s.
 link_job() {
     local GPUWRAP=("$SOURCE/tests/cuda/as-host" "${GPUWRAP[@]}")
     # The stand-in's proxy sleeps between polls, and is as late as its wake-ups on a busy machine.
     [[ -z ${STAND_IN:-} ]] || GPUWRAP=(nice -n -19 "${GPUWRAP[@]}")
+    [[ -z ${ALL_LINKS:-} ]] || GPUWRAP=(env "SLOW_SEND=$ALL_LINKS" "$SLOWED_BY" "${GPUWRAP[@]}")
     FAULTY=${3:-} FAULT="${4:-} ${SLOWED_BY:-}" run_ranks "$1" "$BUILD/tests/cuda/cuda-job" "connect $2"
     ((JOB_STATUS == 0))
     "$BUILD/gpuwrap-report" --format json "$WORK/traces" >"$WORK/report.json"

@@ -21,5 +21,10 @@ teardown() {
 
 @test "a slow link is named, with the gain that a rerun shows" {
     check_slow_link 4 'repeat 20 [ kernel 10000 allreduce 4194304 sync ]' 800 0.1
-    check_slow_link 8 'repeat 20 [ kernel 10000 allreduce 2097152 sync ]' 500 0.1
+}
+
+# Sockets on loopback are as quick as the cores that copy. Eight of them at full speed slow each other
+# down, as links do not, so the sound ones get a speed of their own here.
+@test "so is one of eight that runs at a fifth of the others' speed" {
+    ALL_LINKS=750 check_slow_link 8 'repeat 20 [ kernel 10000 allreduce 2097152 sync ]' 150 0.1
 }

@@ -1,10 +1,8 @@
 #include <math.h>
 #include <stdio.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/parallel.h"
-#include "format/run_chunk.h"
 #include "format/run_file.h"
 #include "tests/base/unit.h"
 
@@ -145,30 +143,6 @@ TEST(a_stretch_of_time_gives_the_rows_that_a_scan_gives)
     gw_run_close(run);
 }
 
-/* Noise, runs, periods and skewed alphabets, at every awkward size. */
-TEST(zlib_inflates_what_we_deflate)
-{
-    static uint8_t planes[8 * GW_CHUNK_ROWS], found[sizeof planes];
-    for (uint64_t seed = 0; seed < 1000; seed++) {
-        size_t count = seed < 600 ? seed + 1 : (size_t)GW_CHUNK_ROWS >> seed % 3,
-               width = seed % 2 ? 8 : 4;
-        for (size_t i = 0; i < count * width; i++) {
-            uint64_t style = gw_hash_mix(seed, i / count), scale = (style >> 8) % 700 + 1;
-            uint64_t noise = gw_hash_mix(seed, i);
-            const uint64_t values[] = {noise,         style >> 20,
-                                       i / scale,     gw_hash_mix(0, i % scale),
-                                       noise % scale, (uint64_t)__builtin_ctzll(noise | 1 << 30)};
-            planes[i] = (uint8_t)values[(seed % 5 ? style : seed) % GW_COUNT_OF(values)];
-        }
-        gw_packed_chunk packed = gw_chunk_pack(planes, count, width);
-        uLongf size = sizeof found;
-        assert_int_equal(uncompress(found, &size, packed.bytes, packed.size), Z_OK);
-        assert_int_equal(size, count * width);
-        assert_int_equal(memcmp(found, planes, size), 0);
-        free(packed.bytes);
-    }
-}
-
 TEST(results_keep_their_unknowns)
 {
     static const gw_table_column columns[] = {{"count", GW_CELL_INTEGER, "", "a"},
@@ -214,7 +188,6 @@ int main(void)
         cmocka_unit_test(rows_come_back_before_and_after_the_commit),
         cmocka_unit_test(a_cursor_reads_only_its_columns_and_checks_its_range),
         cmocka_unit_test(a_stretch_of_time_gives_the_rows_that_a_scan_gives),
-        cmocka_unit_test(zlib_inflates_what_we_deflate),
         cmocka_unit_test(results_keep_their_unknowns),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
