@@ -3,9 +3,9 @@
 #include "merge/progress.h"
 
 enum {
-    TILE_ROWS = 64,      /* stay in the cache while one column after another is translated */
+    TILE_ROWS = 64,           /* stay in the cache while one column after another is translated */
     MOST_HELD_ROWS = 1 << 17, /* beyond these, blocks that are not due are let go */
-    MOST_RELOADS = 3,    /* of one block, so that truly interleaved ones are not decoded forever */
+    MOST_RELOADS = 3, /* of one block, so that truly interleaved ones are not decoded forever */
 };
 
 typedef struct {
@@ -73,7 +73,9 @@ void gw_stream_translate(const gw_trace *trace, gw_kind kind, int64_t *rows, siz
                 row[GW_COLUMN(gw_kernel_row, process)] = process;
             if (kind == GW_KERNELS)
                 row[GW_COLUMN(gw_kernel_row, kind)] =
-                    text_of(trace, row[GW_COLUMN(gw_kernel_row, name)])->names_nccl ? GW_KERNEL_NCCL : GW_KERNEL_COMPUTE;
+                    text_of(trace, row[GW_COLUMN(gw_kernel_row, name)])->names_nccl
+                        ? GW_KERNEL_NCCL
+                        : GW_KERNEL_COMPUTE;
         }
         for (size_t i = 0; i < times.count; i++)
             for (size_t at = times.at[i]; at < (size_t)(end - first); at += width)

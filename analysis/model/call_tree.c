@@ -69,9 +69,9 @@ int32_t gw_call_tree_find(const gw_call_tree *tree, int32_t caller, uint64_t pla
 
 int32_t gw_innermost(const gw_call_tree *tree, int32_t path, gw_code_owner owner)
 {
-    GW_EACH_CALLER(at, tree, path)
-    if (gw_place_of(tree, at)->owner <= owner)
-        return at;
+    GW_EACH_CALLER (at, tree, path)
+        if (gw_place_of(tree, at)->owner <= owner)
+            return at;
     return GW_NONE;
 }
 

@@ -1,8 +1,7 @@
 #include "analysis/replay/replay.h"
 
-enum {
-    AHEAD = 6 /* events that pass while memory is fetched */
-};
+/* So many events pass while memory is fetched. */
+static const ptrdiff_t AHEAD = 6;
 
 typedef struct {
     const gw_model *model;

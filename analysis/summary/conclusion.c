@@ -71,7 +71,7 @@ static void add_late_ending(const gw_summary *summary, gw_diagnosis *whole)
     size_t last = gw_sums_count(GW_SUMS(summary, segment)) - 1;
     if (gw_ending_is_late(GW_SUM_ROWS(summary, segment)[last].sum.late_ending, whole->judged_time))
         gw_add_finding(whole, (gw_finding){GW_FOUND_AFTER_STEPS, GW_UNKNOWN_GAIN,
-                                           .identity = GW_FOUND_AFTER_STEPS * GW_ACCOUNT_COUNT,
+                                           .identity = gw_finding_identity(GW_FOUND_AFTER_STEPS, 0),
                                            .segment = last});
 }
 

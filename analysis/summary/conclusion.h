@@ -6,6 +6,12 @@
 #include "analysis/diagnose/diagnosis.h"
 #include "analysis/summary/clusters.h"
 
+/* `variant` tells findings of one kind apart that need different fixes. */
+static inline int64_t gw_finding_identity(gw_finding_kind kind, int64_t variant)
+{
+    return (int64_t)kind * GW_ACCOUNT_COUNT + variant;
+}
+
 gw_suspects gw_summary_suspects(const gw_summary *summary);
 
 /* gains.c: sums up the diagnosis of the segment that stands for a cluster. */

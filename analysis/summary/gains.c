@@ -11,10 +11,10 @@ static bool is_about_culprits(gw_finding_kind kind)
 /* Equal for findings of different segments that the same fix would end. */
 static int64_t identity_of(const gw_diagnosis *d, const gw_finding *finding)
 {
-    int64_t variant = finding->kind == GW_FOUND_HOST ? finding->host.reason : 0;
     if (is_about_culprits(finding->kind))
-        return GW_FOUND_STRAGGLER * GW_ACCOUNT_COUNT + (finding->late.culprits != &d->culprits);
-    return (int64_t)finding->kind * GW_ACCOUNT_COUNT + variant;
+        return gw_finding_identity(GW_FOUND_STRAGGLER, finding->late.culprits != &d->culprits);
+    return gw_finding_identity(finding->kind,
+                               finding->kind == GW_FOUND_HOST ? finding->host.reason : 0);
 }
 
 /* What a speedup saves of a time; GW_NULL if it is not known. */
@@ -114,17 +114,15 @@ static void name_culprits(const gw_suspect_list *suspects, gw_diagnosis *whole,
 static void conclude_finding(const gw_gain_sum *first, const gw_gain_sum *after,
                              const gw_suspects *suspects, gw_diagnosis *whole)
 {
-    gw_sums total = {
-        .layout = {0, sizeof first->sum / sizeof(int64_t), sizeof first->sum / sizeof(int64_t)}};
+    __typeof__(first->sum) sum = first->sum;
     int64_t extent = 0;
     for (const gw_gain_sum *row = first; row < after; row++) {
-        gw_sums_add(&total, &row->sum);
+        if (row > first)
+            gw_add_words((int64_t *)&sum, (const int64_t *)&row->sum, sizeof sum / sizeof(int64_t));
         bool shows = row->sum.saved == GW_NULL ||
                      row->sum.saved >= saving(gw_policy.worth_listing, row->sum.time);
         extent += shows ? row->sum.time : 0;
     }
-    __typeof__(first->sum) sum = *(const __typeof__(first->sum) *)total.words.items;
-    gw_sums_free(&total);
     const gw_gain_sum *example = choose_example(first, after, sum.saved);
     gw_finding finding = {(gw_finding_kind)example->sum.kind,
                           gw_gain_of_saving(whole, sum.saved),
@@ -142,7 +140,7 @@ static void conclude_finding(const gw_gain_sum *first, const gw_gain_sum *after,
     gw_gain if_removed = gw_gain_of_saving(whole, sum.if_removed);
     gw_gain if_shared = gw_gain_of_saving(whole, sum.if_shared);
     if (is_about_culprits(finding.kind)) {
-        bool are_next = finding.identity % GW_ACCOUNT_COUNT;
+        bool are_next = finding.identity != gw_finding_identity(GW_FOUND_STRAGGLER, 0);
         gw_culprits *culprits = are_next ? &whole->next_culprits : &whole->culprits;
         name_culprits(&suspects->readings[example->sum.reading], whole, culprits);
         culprits->if_removed = if_removed;

@@ -65,8 +65,8 @@ gw_run_figures gw_summary_figures(const gw_summary *summary)
 {
     gw_run_figures all = {0};
     GW_EACH_SUM (segment, summary, segment)
-        for (size_t i = 0; i < sizeof all / sizeof(int64_t); i++)
-            ((int64_t *)&all)[i] += ((const int64_t *)&segment->sum.figures)[i];
+        gw_add_words((int64_t *)&all, (const int64_t *)&segment->sum.figures,
+                     sizeof all / sizeof(int64_t));
     return all;
 }
 

@@ -20,10 +20,16 @@ static size_t number_row(gw_sums *sums, const int64_t *row)
     return gw_map_number(&sums->index, hash);
 }
 
-void gw_sums_add(gw_sums *sums, const void *added)
+void gw_add_words(int64_t *sums, const int64_t *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sums[i] = words[i] == GW_NULL ? sums[i] : gw_known_or(sums[i], 0) + words[i];
+}
+
+void gw_sums_add(gw_sums *sums, const void *words)
 {
     const gw_sums_layout *layout = &sums->layout;
-    const int64_t *row = added;
+    const int64_t *row = words;
     size_t count = gw_sums_count(sums);
     for (size_t known = sums->index.count; known < count; known++)
         number_row(sums, sums->words.items + known * layout->best);
@@ -34,8 +40,7 @@ void gw_sums_add(gw_sums *sums, const void *added)
         return;
     }
     int64_t *kept = sums->words.items + at * layout->best;
-    for (size_t i = layout->key; i < layout->sum; i++)
-        kept[i] = row[i] == GW_NULL ? kept[i] : gw_known_or(kept[i], 0) + row[i];
+    gw_add_words(kept + layout->key, row + layout->key, layout->sum - layout->key);
     size_t rest = layout->best - layout->sum;
     if (compare_words(row + layout->sum, kept + layout->sum, rest) > 0)
         memcpy(kept + layout->sum, row + layout->sum, rest * sizeof *row);

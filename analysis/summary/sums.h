@@ -28,7 +28,10 @@ typedef struct {
     gw_map index; /* by a hash of the key; built when it is needed */
 } gw_sums;
 
-void gw_sums_add(gw_sums *sums, const void *row);
+/* Adds word by word, as the `sum` of a row is. */
+void gw_add_words(int64_t *sums, const int64_t *words, size_t count);
+
+void gw_sums_add(gw_sums *sums, const void *words);
 
 /* Puts the rows in order of their keys, and frees the index. */
 void gw_sums_sort(gw_sums *sums);

@@ -19,8 +19,7 @@ static int64_t key_of(const gw_location *location)
 static char *spell_out(const gw_call_tree *tree, int32_t path)
 {
     char *text = NULL;
-    GW_EACH_CALLER(at, tree, path)
-    {
+    GW_EACH_CALLER (at, tree, path) {
         char *frame = gw_name_place(gw_place_of(tree, at), true);
         gw_result_append(&frame, "; ", text);
         free(text);
