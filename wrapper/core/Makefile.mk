@@ -28,6 +28,7 @@ wrapper_core = \
 	wrapper/core/threads.c wrapper/core/threads.h \
 	wrapper/core/timeout.c \
 	wrapper/core/trace.c wrapper/core/trace.h \
+	wrapper/core/trace_file.c wrapper/core/trace_file.h \
 	wrapper/core/wake.c \
 	wrapper/core/window.c wrapper/core/window.h \
 	wrapper/core/writer.c wrapper/core/writer.h

@@ -1,6 +1,4 @@
-/* Gathers rows into blocks and writes them, within --max-size and --keep-last, and counts what
- * cannot be written. Every file stands alone: it repeats the texts and the rows that describe the
- * process. For the writer's thread. */
+/* Gathers a process's rows into blocks, and has them written. For the writer's thread. */
 #ifndef GW_WRAPPER_CORE_TRACE_H
 #define GW_WRAPPER_CORE_TRACE_H
 
