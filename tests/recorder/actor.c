@@ -20,6 +20,7 @@
 static const probe_table *gw;
 static char **later_steps;
 static _Atomic int64_t calls, call_name, held_kernels, stalled_until, beats;
+static atomic_bool starved;
 static int64_t collectives;
 
 /* By the block header of docs/trace-format.md. */
@@ -33,6 +34,8 @@ GW_EXPORT ssize_t pwrite(int fd, const void *buf, size_t n, off_t offset)
 {
     while (gw_now() < stalled_until)
         usleep(1000);
+    while (starved) /* like a thread without a core, it is held up and never sleeps */
+        continue;
     ssize_t written = syscall(SYS_pwrite64, fd, buf, n, offset);
     beats += holds_heartbeats(buf, n);
     return written;
@@ -61,6 +64,11 @@ static void outlive_root(int64_t unused)
 static void stall_disk(int64_t milliseconds)
 {
     stalled_until = gw_now() + milliseconds * MILLISECOND;
+}
+
+static void starve_writer(int64_t on)
+{
+    starved = on;
 }
 
 static void nap(int64_t milliseconds)
@@ -106,6 +114,24 @@ static void *call_ten(void *unused)
 {
     call(10);
     return unused;
+}
+
+static void *call_and_meet(void *barrier)
+{
+    call(1);
+    pthread_barrier_wait(barrier);
+    return NULL;
+}
+
+/* Each makes one call, and none ends before all have. */
+static void use_threads_at_once(int64_t count)
+{
+    static pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, (unsigned)count + 1);
+    for (pthread_t thread; count-- > 0; pthread_detach(thread))
+        if (pthread_create(&thread, NULL, call_and_meet, &barrier) != 0)
+            _exit(97);
+    pthread_barrier_wait(&barrier);
 }
 
 static void use_threads(int64_t count)
@@ -346,7 +372,8 @@ static const struct {
     {"wake", wake}, {"calls", call}, {"work", work}, {"threads", use_threads},
     {"names", make_up_names}, {"collectives", collective}, {"rank", set_rank},
     {"block", block}, {"poll", poll_in_vain}, {"hold-kernels", hold_kernels},
-    {"stuck-part", add_stuck_part}, {"stall-disk", stall_disk},
+    {"stuck-part", add_stuck_part}, {"stall-disk", stall_disk}, {"starve-writer", starve_writer},
+    {"threads-at-once", use_threads_at_once},
     {"profiler", profiler}, {"range", range}, {"other-range", other_range},
     {"sleep", nap}, {"spin", spin}, {"disk-sleep", sleep_as_on_disk}, {"write", write_nowhere},
     {"beats", await_beats}, {"window", await_window}, {"await-go", await_go},

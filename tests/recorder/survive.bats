@@ -78,11 +78,27 @@ actor_time() {
     said 0 merged
 }
 
+# kept_or_lost CALLS CAUSE: some are lost, for that cause alone, and each of them is counted.
+kept_or_lost() {
+    said 1 "records were dropped $2"
+    said 1 'records were dropped'
+    "$BUILD/tests/format/gwt-dump" out/*.gwt | awk -F '"count":' -v calls="$1" '/"loss"/ { lost += $2 }
+        /"cuda_calls"/ { kept++ } END { print kept, lost; exit !(lost > 0 && kept + lost == calls) }'
+}
+
 @test "after a stall, each record is either in the trace or counted as lost" {
     record actor calls=1 beats=1 stall-disk=50000 calls=999999 stall-disk=0 beats=2
-    said 1 'records were dropped while the output folder'
-    "$BUILD/tests/format/gwt-dump" out/*.gwt | awk -F '"count":' '/"loss"/ { lost += $2 }
-        /"cuda_calls"/ { kept++ } END { exit !(lost > 0 && kept + lost == 1000000) }'
+    kept_or_lost 1000000 'while the output folder held the writer up'
+}
+
+@test "a writer without a core is told from a slow folder" {
+    record actor calls=1 beats=1 starve-writer=1 calls=999999 starve-writer=0 beats=2
+    kept_or_lost 1000000 'because they came faster than the thread that writes them got CPU time'
+}
+
+@test "the records of threads beyond the limit are counted as lost" {
+    record actor calls=1 threads-at-once=1100 beats=2
+    kept_or_lost 1101 'because their threads got no buffer: more than 1024 threads'
 }
 
 on_tmpfs() {
@@ -95,7 +111,7 @@ on_tmpfs() {
 @test "on a full disk the program runs on, and the trace still counts its losses" {
     on_tmpfs 'gpuwrap -o out actor calls=1 beats=2 calls=299999 exit=3; echo $?; cp out/*.gwt .'
     [[ $output == 3 ]]
-    said 1 'No space left on device'
+    said 1 'records were lost because the trace could not be kept in .*out: No space left on device'
     local kept
     kept=$(count_calls ./*.gwt)
     said 1 "rank 0: $((300000 - kept)) records were lost in all"
