@@ -77,6 +77,10 @@ need_example() {
     manual links
 }
 
+@test "the manual stays short" {
+    (($(cat "$SOURCE"/{README,CHANGELOG}.md "$SOURCE"/docs/*.md | wc -w) <= 28500))
+}
+
 @test "planted mistakes are found" {
     cat >README.md <<'END'
 # A title
