@@ -1,4 +1,4 @@
-/* Prints how well the fit does on one made-up job; docs/clocks.md's figures come from it. */
+/* Prints how well the fit does on one made-up job, for the figures in docs/accuracy.md. */
 #include <stdio.h>
 #include <string.h>
 

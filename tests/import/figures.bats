@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Real traces whose figures are known, from the files to the report.
 #
-# The public sets, under $GPUWRAP_TEST_TRACES, are described in docs/pytorch.md. Their sums were
+# The public sets, under $GPUWRAP_TEST_TRACES, are described in docs/testing.md. Their sums were
 # taken from the JSON with Python; span, idle and compute agree with Holistic Trace Analysis.
 # shellcheck disable=SC2016  # jq has variables too
 
