@@ -46,6 +46,19 @@ def test_a_long_run_whose_segments_hold_few_samples(tmp_path):
     assert (found["mpi"], found["mpi_sites"]) == (whole["mpi"], whole["mpi_sites"])
 
 
+@pytest.mark.parametrize(
+    "symbol, name",
+    [
+        ("__physics_MOD_react._omp_fn.0", "react"),
+        ("_Z5reactv._omp_fn.12", "react"),
+        ("__pyx_pw_6models_4Cell_3get_item", "models.Cell.get_item"),
+    ],
+)
+def test_a_compilers_name_is_given_as_in_the_source(tmp_path, symbol, name):
+    verdict = late_by(tmp_path, [(20, ["main@app.c:29", f"{symbol}@cell.c:18"])])
+    assert place(verdict) == (name, "cell.c", 18)
+
+
 def test_more_of_the_same_work_is_named(tmp_path):
     verdict = late_by(tmp_path, [(20, SOLVE)], [(20, SOLVE), (30, DECODE)])
     assert place(verdict) == ("solve", "app.c", 11)
