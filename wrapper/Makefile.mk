@@ -9,7 +9,7 @@ libgpuwrap_so_LDFLAGS = -shared -Wl,-soname,libgpuwrap.so,-z,nodelete,-z,now $(W
 	-Wl,-z,separate-code,-z,defs -Wl,--version-script=$(srcdir)/wrapper/core/exports.map
 EXTRA_libgpuwrap_so_DEPENDENCIES = wrapper/core/exports.map
 EXTRA_DIST += wrapper/core/exports.map
-libgpuwrap_so_LDADD = format/libformat.a $(JOB_ARCHIVES) base/libsafe.a $(ZSTD_LIBS) -ldl
+libgpuwrap_so_LDADD = format/libformat.a $(JOB_ARCHIVES) base/libsafe.a $(WRAPPER_ZSTD_LIBS) -ldl
 
 include wrapper/core/Makefile.mk
 include wrapper/stacks/Makefile.mk

@@ -7,6 +7,7 @@ libgpuwrap_so_SOURCES += \
 	wrapper/stacks/new_sites.c wrapper/stacks/new_sites.h \
 	wrapper/stacks/paths.c wrapper/stacks/paths.h \
 	wrapper/stacks/peek.c wrapper/stacks/peek.h \
+	wrapper/stacks/private_library.c wrapper/stacks/private_library.h \
 	wrapper/stacks/python.c wrapper/stacks/python.h \
 	wrapper/stacks/python_code.c wrapper/stacks/python_code.h \
 	wrapper/stacks/python_layout.c wrapper/stacks/python_layout.h \

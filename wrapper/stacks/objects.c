@@ -11,6 +11,7 @@
 #include "base/units.h"
 #include "config.h"
 #include "wrapper/core/recorder.h"
+#include "wrapper/stacks/private_library.h"
 
 /* A page of a mapped file that has shrunk, or that a file server has dropped, raises SIGBUS. */
 #define CHECK_INTERVAL GW_MILLISECOND
@@ -25,9 +26,8 @@ static bool is_loaded;
 
 bool gw_native_load(void)
 {
-    void *library = dlopen("libdw.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (!library)
-        library = dlopen(GW_LIBDW_FOLDER "/libdw.so.1", RTLD_NOW | RTLD_LOCAL);
+    /* Some versions load libdebuginfod as they start, and with it curl and OpenSSL. */
+    void *library = gw_private_library_open("libdw.so.1", GW_LIBDW_FOLDER, "libdebuginfod");
     is_loaded = library != NULL;
 #define FIND(name) is_loaded = is_loaded && (gw_libdw.name = dlsym(library, #name));
     GW_LIBDW_FUNCTIONS(FIND)

@@ -14,6 +14,7 @@
 #include "wrapper/core/threads.h"
 #include "wrapper/stacks/budget.h"
 #include "wrapper/stacks/new_sites.h"
+#include "wrapper/stacks/private_library.h"
 
 enum {
     BUCKET_BITS = 10,
@@ -89,7 +90,7 @@ static void end_thread(void *sites)
 
 void gw_sites_start(void)
 {
-    void *library = dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_LOCAL);
+    void *library = gw_private_library_open("libgcc_s.so.1", NULL, NULL);
     if (library && (libgcc.ip = dlsym(library, "_Unwind_GetIP")) &&
         (libgcc.sp = dlsym(library, "_Unwind_GetCFA")))
         libgcc.backtrace = dlsym(library, "_Unwind_Backtrace");
