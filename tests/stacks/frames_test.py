@@ -187,6 +187,34 @@ def test_a_program_that_uses_sigurg_gets_none_of_ours(use):
     assert record("./program", "0.6", use).rows("samples")
 
 
+@pytest.mark.parametrize("way", "sigwait sigtimedwait sigpending signalfd handler own".split())
+def test_a_thread_that_begins_to_block_sigurg_finds_none_of_ours(way):
+    build("bystander.c", "-g -O2")
+    assert record("./program", way).rows("samples")
+
+
+def test_the_program_gets_its_own_copies_of_the_libraries_that_the_recorder_uses(monkeypatch):
+    build("bystander.c", "-g -O2")
+    monkeypatch.setenv("HWLOC_PLUGINS_PATH", "/nowhere")  # one of them needs libz and liblzma
+    linked = subprocess.check_output(["ldd", "program", BUILD / "libgpuwrap.so"], text=True)
+    names = "dw.so.1 elf.so.1 z.so.1 lzma.so.5 bz2.so.1.0 zstd.so.1 gcc_s.so.1".split()
+    names = [f"lib{name}" for name in names if f"lib{name}" not in linked]
+
+    def compile_library(name, source, *flags):
+        command = ["cc", "-shared", "-fPIC", "-nostdlib", "-o", name, "-xc", "-", *flags]
+        subprocess.run(command, input=source, text=True, check=True)
+
+    Path("newer").mkdir()
+    functions = [f"void *newer{number}" for number in range(len(names))]
+    for name, function in zip(names, functions):
+        compile_library(f"newer/{name}", function + "(void) { return 0; }", f"-Wl,-soname,{name}")
+    calls = "".join(f"{f}(void); void *(*p{n})(void) = newer{n};" for n, f in enumerate(functions))
+    flags = "-xnone", "-Wl,-rpath,$ORIGIN/newer", *(f"newer/{name}" for name in names)
+    compile_library("plugin.so", calls, *flags)
+    run = record("./program", "load", "./plugin.so")
+    assert computes(run, "bystander.c", "computing") == ["compute"]
+
+
 @pytest.mark.parametrize("python", PYTHONS)
 def test_python(python):
     build("library.c", "-g -O2 -shared -fPIC")

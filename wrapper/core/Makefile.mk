@@ -1,5 +1,6 @@
 wrapper_core = \
 	wrapper/core/auto_merge.c wrapper/core/auto_merge.h \
+	wrapper/core/borrowed_signal.c \
 	wrapper/core/buffers.c wrapper/core/buffers.h \
 	wrapper/core/commands.c wrapper/core/commands.h \
 	wrapper/core/descriptor.c wrapper/core/descriptor.h \

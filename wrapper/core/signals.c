@@ -23,8 +23,9 @@ static atomic_int window_signal;
 
 static struct {
     gw_signal_handler *_Atomic handler;
-    void (*give_back)(void);
+    void (*withdraw)(bool for_good);
     atomic_int number;
+    _Atomic uint64_t claimed; /* a bit for each signal that has been given to signalfd() */
 } borrowed;
 
 static bool is_fault(int number, const siginfo_t *info)
@@ -98,15 +99,15 @@ void gw_signals_watch(void)
                        "the program uses the signal given to --signal itself; choose another");
 }
 
-bool gw_signals_borrow(int number, gw_signal_handler *handler, void (*give_back)(void))
+bool gw_signals_borrow(int number, gw_signal_handler *handler, void (*on_use)(bool for_good))
 {
     struct sigaction old, ours = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigfillset(&ours.sa_mask);
     borrowed.handler = handler;
-    borrowed.give_back = give_back;
+    borrowed.withdraw = on_use;
     borrowed.number = number;
-    if (next_sigaction()(number, NULL, &old) != 0 || old.sa_handler != SIG_DFL ||
-        next_sigaction()(number, &ours, &old) != 0)
+    if (borrowed.claimed >> (number - 1) & 1 || next_sigaction()(number, NULL, &old) != 0 ||
+        old.sa_handler != SIG_DFL || next_sigaction()(number, &ours, &old) != 0)
         return false;
     /* The program may have come in between. */
     if (old.sa_handler != SIG_DFL)
@@ -114,12 +115,20 @@ bool gw_signals_borrow(int number, gw_signal_handler *handler, void (*give_back)
     return old.sa_handler == SIG_DFL;
 }
 
-static void give_back(int number)
+static void withdraw(int number, bool for_good)
 {
     int saved = errno;
     if (number && number == borrowed.number)
-        borrowed.give_back();
+        borrowed.withdraw(for_good);
     errno = saved;
+}
+
+void gw_signals_withdraw(const sigset_t *set, bool for_good)
+{
+    for (int number = 1; for_good && number < NSIG; number++)
+        borrowed.claimed |= (uint64_t)(sigismember(set, number) == 1) << (number - 1);
+    if (borrowed.number && sigismember(set, borrowed.number) == 1)
+        withdraw(borrowed.number, for_good);
 }
 
 /* From the start: launchers signal whole process groups, and none of those may die of it. */
@@ -133,7 +142,7 @@ __attribute__((constructor)) static void watch_window_signal(void)
 
 static sighandler_t set_handler(__typeof__(signal) *set, int number, sighandler_t action)
 {
-    give_back(number);
+    withdraw(number, true);
     struct sigaction old = {.sa_handler = set(number, action)};
     if (old.sa_handler != SIG_ERR && action == SIG_DFL)
         stand_in(number);
@@ -145,7 +154,7 @@ GW_EXPORT int sigaction(int number, const struct sigaction *action, struct sigac
 {
     bool restores_default = action && action->sa_handler == SIG_DFL;
     if (action)
-        give_back(number);
+        withdraw(number, true);
     int result = next_sigaction()(number, action, old);
     if (result == 0 && old && is_ours(old))
         *old = (struct sigaction){.sa_handler = SIG_DFL};
@@ -169,6 +178,7 @@ GW_EXPORT sighandler_t __sysv_signal(int number, sighandler_t action)
 GW_EXPORT int raise(int number)
 {
     stand_in(number);
+    withdraw(number, false); /* or the kernel would drop it, as one is pending */
     return next_raise()(number);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

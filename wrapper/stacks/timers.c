@@ -82,16 +82,23 @@ static void take_snapshot(timer *own, const siginfo_t *info, const ucontext_t *c
     snapshot->is_collecting = gw_python_is_collecting(python_thread);
 }
 
+/* NULL for a signal of the program's. */
+static timer *sender_of(const siginfo_t *info)
+{
+    bool is_ours = info->si_code == SI_TIMER &&
+                   (uintptr_t)info->si_value.sival_ptr - (uintptr_t)timers < sizeof timers;
+    return is_ours ? info->si_value.sival_ptr : NULL;
+}
+
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     (void)number;
-    size_t index = (size_t)info->si_value.sival_int;
-    if (info->si_code != SI_TIMER || index > TRIAL)
+    timer *own = sender_of(info);
+    if (!own)
         return;
     int saved = errno;
-    timer *own = &timers[index];
     if (own->thread == gw_thread_id() && own->taken - own->dropped < RING) {
-        if (index != TRIAL)
+        if (own != &timers[TRIAL])
             take_snapshot(own, info, context);
         own->taken++;
     }
@@ -109,7 +116,7 @@ static bool create(size_t index, int64_t thread, int64_t period)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = GW_TIMER_SIGNAL,
-                             .sigev_value.sival_int = (int)index,
+                             .sigev_value.sival_ptr = &timers[index],
                              ._sigev_un._tid = (pid_t)thread};
     int id;
     if (syscall(SYS_timer_create, gw_cpu_clock_of(thread), &event, &id) != 0)
@@ -126,15 +133,40 @@ void gw_timer_stop(size_t index)
         syscall(SYS_timer_delete, timers[index].id);
 }
 
-/* Safe in a signal handler. A child has none of the timers, and after vfork() shares our memory. */
 static void give_up(void)
 {
-    if (process != getpid())
-        return;
     is_given_up = true;
     is_allowed = false;
     for (size_t i = 0; i <= TRIAL; i++)
         gw_timer_stop(i);
+}
+
+/* The thread's own come before those of the process. One of the program's is put back. */
+static void drop_pending_signal(int64_t thread)
+{
+    siginfo_t info;
+    uint64_t set = (uint64_t)1 << (GW_TIMER_SIGNAL - 1);
+    if (syscall(SYS_rt_sigtimedwait, &set, &info, &(struct timespec){0}, sizeof set) < 0 ||
+        sender_of(&info))
+        return;
+    if (info.si_code == SI_TKILL)
+        syscall(SYS_rt_tgsigqueueinfo, getpid(), thread, GW_TIMER_SIGNAL, &info);
+    else
+        syscall(SYS_rt_sigqueueinfo, thread, GW_TIMER_SIGNAL, &info);
+}
+
+/* Safe in a signal handler. A child has none of the timers, and after vfork() shares our memory. */
+static void withdraw(bool for_good)
+{
+    if (process != getpid())
+        return;
+    int64_t thread = gw_thread_id();
+    if (for_good)
+        give_up();
+    for (size_t i = 0; i < GW_MAX_TIMERS; i++)
+        if (timers[i].thread == thread)
+            gw_timer_stop(i);
+    drop_pending_signal(thread);
 }
 
 /* Our own thread spends a few of the kernel's ticks in a call that any pending signal ends. */
@@ -163,7 +195,7 @@ void gw_timers_prepare(void)
 {
     process = getpid();
     is_allowed = true;
-    if (!gw_signals_borrow(GW_TIMER_SIGNAL, on_signal, give_up)) {
+    if (!gw_signals_borrow(GW_TIMER_SIGNAL, on_signal, withdraw)) {
         give_up();
     } else if (!interrupts_no_call() && is_allowed) {
         is_allowed = false;
