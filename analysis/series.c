@@ -41,17 +41,18 @@ static char *short_path(const member *members, size_t count, const char *path)
     return gw_format("%.*s", (int)(end - start), path + start);
 }
 
-static gw_status compare(member *members, size_t count, gw_study study)
+static gw_status compare(member *members, size_t count, gw_terms terms)
 {
     gw_sort(members, count, sizeof *members, compare_ranks);
     gw_results *last = &members[count - 1].source.results;
-    if (study != GW_STUDY_ANY && gw_job_of(&members->source.results)->size == gw_job_of(last)->size)
+    if (terms.study != GW_STUDY_ANY &&
+        gw_job_of(&members->source.results)->size == gw_job_of(last)->size)
         return gw_fail_usage("--scaling needs runs with different numbers of ranks");
     gw_compared_run *runs = gw_allocate(count, sizeof *runs);
     for (size_t i = 0; i < count; i++)
         runs[i] = (gw_compared_run){members[i].path, short_path(members, count, members[i].path),
                                     &members[i].source.results};
-    gw_compare_runs(runs, count, study, last);
+    gw_compare_runs(runs, count, terms, last);
     for (size_t i = 0; i < count; i++)
         free((char *)runs[i].name);
     free(runs);
@@ -59,7 +60,7 @@ static gw_status compare(member *members, size_t count, gw_study study)
 }
 
 gw_status gw_series_open(gw_source *last, char *const *paths, size_t count,
-                         const gw_selection *selection, gw_study study)
+                         const gw_selection *selection, gw_terms terms)
 {
     member *members = gw_allocate(count, sizeof *members);
     gw_status status = GW_OK;
@@ -69,7 +70,7 @@ gw_status gw_series_open(gw_source *last, char *const *paths, size_t count,
         status = read_run(&members[opened].source, paths[opened], selection);
     }
     if (status == GW_OK)
-        status = compare(members, count, study);
+        status = compare(members, count, terms);
     *last = members[opened - 1].source;
     for (size_t i = 0; i + 1 < opened; i++)
         gw_source_close(&members[i].source);
@@ -78,14 +79,15 @@ gw_status gw_series_open(gw_source *last, char *const *paths, size_t count,
 }
 
 gw_status gw_series_add_baseline(gw_source *source, const char *path, char *baseline,
-                                 const gw_selection *selection)
+                                 const gw_selection *selection, bool same_work)
 {
     gw_source old;
     gw_status status = read_run(&old, baseline, selection);
     gw_compared_run runs[] = {{baseline, baseline, &old.results},
                               {path, "this run", &source->results}};
     if (status == GW_OK)
-        gw_compare_runs(runs, GW_COUNT_OF(runs), GW_STUDY_BASELINE, &source->results);
+        gw_compare_runs(runs, GW_COUNT_OF(runs), (gw_terms){GW_STUDY_BASELINE, same_work},
+                        &source->results);
     gw_source_close(&old);
     return status;
 }

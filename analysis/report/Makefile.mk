@@ -3,6 +3,7 @@ bin_PROGRAMS += gpuwrap-report
 endif
 gpuwrap_report_SOURCES = \
 	analysis/main.c \
+	analysis/request.c analysis/request.h \
 	analysis/series.c analysis/series.h \
 	analysis/source.c analysis/source.h \
 	analysis/report/call_paths_text.c analysis/report/call_paths_text.h \
@@ -26,7 +27,8 @@ gpuwrap_report_SOURCES = \
 	analysis/report/recording.c analysis/report/recording.h \
 	analysis/report/report.h \
 	analysis/report/text.c \
-	analysis/report/text_table.c analysis/report/text_table.h
+	analysis/report/text_table.c analysis/report/text_table.h \
+	analysis/report/text_views.c analysis/report/text_views.h
 gpuwrap_report_LDFLAGS = $(BIN_RUN_PATH)
 gpuwrap_report_LDADD = analysis/libanalysis.a $(MERGE_ARCHIVES) $(MERGE_LIBS)
 

@@ -94,6 +94,29 @@ def test_a_long_set_up_does_not_make_a_longer_run_the_same_work(tmp_path):
     assert column("speedup", "--compare", alone, plant(tmp_path / "two", setup=60)) == [None] * 2
 
 
+@pytest.mark.parametrize("after", [0, 30])
+def test_a_loop_that_makes_no_call_may_have_done_any_work(tmp_path, after):
+    """After 60 broadcasts a rank computes for 100 or 130 ms, and ends with `after` reductions."""
+    for loop in 100, 130:
+        job = Job(tmp_path / str(loop), 1)
+        trace, time = job.trace(0).join(), SECOND
+        for i in range(60 + after + 1):
+            time += loop * MS if i == 60 else 10 * US
+            kind = {"kind": "Broadcast", "peer": 0} if i < 60 else {}
+            if i < 60 + after:
+                trace.mpi(i, time, time + US, **kind)
+        trace.close(time)
+        job.plant()
+    words = "--baseline", "100", "130", "--fail-if", "slowdown>10%"
+    text = report(*words, status=1)
+    assert text.startswith("This run cannot be compared with 100") and "too rare to tell" in text
+    assert " slower than 100" in report(*words, "--same-work", status=3).splitlines()[0]
+    assert column("speedup", "--compare", "--same-work", "100", "130") == pytest.approx(
+        [1, 100 / 130], rel=0.01
+    )
+    report("--same-work", "100", status=2)
+
+
 def test_steps_stay_alike_when_their_messages_change_size(tmp_path):
     runs = plant(tmp_path / "a", transfer=2), plant(tmp_path / "b", 2, 3, 90, 2, halo=1 << 16)
     assert column("speedup", "--compare", *runs) == pytest.approx([1, 2], rel=0.01)

@@ -26,7 +26,7 @@ static void choose_basis(gw_comparison *c)
 {
     size_t by_step = 0, by_whole = 0;
     for (size_t run = 0; run < c->count; run++) {
-        c->likeness[run] = gw_find_likeness(c->runs->results, c->runs[run].results);
+        c->likeness[run] = gw_find_likeness(c->runs->results, c->runs[run].results, c->same_work);
         by_step += run > 0 && c->likeness[run].same_step;
         by_whole += run > 0 && c->likeness[run].same_work;
     }
@@ -91,7 +91,7 @@ static void add_gains(const gw_comparison *c)
     }
 }
 
-void gw_compare_runs(const gw_compared_run *runs, size_t count, gw_study study, gw_results *last)
+void gw_compare_runs(const gw_compared_run *runs, size_t count, gw_terms terms, gw_results *last)
 {
     static const char *const kinds[] = {[GW_STUDY_BASELINE] = "baseline",
                                         [GW_STUDY_VERSIONS] = "versions",
@@ -99,14 +99,15 @@ void gw_compare_runs(const gw_compared_run *runs, size_t count, gw_study study, 
                                         [GW_STUDY_WEAK] = "weak"};
     gw_comparison c = {runs,
                        count,
-                       study,
-                       .guessed = study == GW_STUDY_ANY,
+                       terms.study,
+                       .guessed = terms.study == GW_STUDY_ANY,
+                       .same_work = terms.same_work,
                        .likeness = gw_allocate(count, sizeof *c.likeness),
                        .results = last};
     choose_basis(&c);
     for (size_t run = 0; run < count; run++)
         add_run(&c, run);
-    c.study = c.guessed ? guess_study(&c) : study;
+    c.study = c.guessed ? guess_study(&c) : terms.study;
     add_gains(&c);
     if (gw_last_compared(&c) > 0)
         gw_list_changes(&c, gw_last_compared(&c));

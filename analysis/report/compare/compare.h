@@ -13,6 +13,12 @@ typedef enum {
     GW_STUDY_ANY, /* one of the three before, as the runs suggest */
 } gw_study;
 
+/* What the user says of the runs. */
+typedef struct {
+    gw_study study;
+    bool same_work;
+} gw_terms;
+
 typedef struct {
     const char *path, *name;
     const gw_results *results;
@@ -20,7 +26,7 @@ typedef struct {
 
 /* Fills `comparison`, `runs` and `changes` of `last`, which holds the last run's results. There are
  * two runs or more, and a scaling study's come in order of their ranks. */
-void gw_compare_runs(const gw_compared_run *runs, size_t count, gw_study study, gw_results *last);
+void gw_compare_runs(const gw_compared_run *runs, size_t count, gw_terms terms, gw_results *last);
 
 /* The rest is shared by this folder's files. */
 typedef struct {
@@ -28,6 +34,7 @@ typedef struct {
     size_t count;
     gw_study study;
     bool guessed;          /* whether the scaling is strong or weak */
+    bool same_work;        /* by the user's word */
     bool per_step;         /* or else whole runs are compared */
     gw_likeness *likeness; /* of each run to the first */
     gw_results *results;

@@ -120,6 +120,23 @@ static bool is_whole(const gw_results *run)
            verdict->kind && strcmp(verdict->kind, gw_verdict_names[GW_VERDICT_HANG]) != 0;
 }
 
+/* Counts measure work only if what is counted comes all through the run. A loop that neither
+ * communicates nor launches leaves the same counts however often it turns. So the steps or
+ * stretches must fill most of the time after start-up, even without the longest. */
+static bool is_measured_by_counts(const gw_results *run)
+{
+    int64_t time = 0, longest = 0, steady = gw_known_or(gw_job_of(run)->steady_ns, 0);
+    for (size_t i = 0; i < gw_result_count(run, GW_R_LEDGER); i++) {
+        const gw_ledger_result *account = gw_result_row(run, GW_R_LEDGER, i);
+        time += isnan(account->steady_share) ? 0 : gw_known_or(account->time_ns, 0);
+    }
+    for (size_t i = 0; i < gw_result_count(run, GW_R_STEPS); i++) {
+        const gw_step_result *step = gw_result_row(run, GW_R_STEPS, i);
+        longest = step->steady == 1 ? gw_max(longest, step->duration_ns) : longest;
+    }
+    return gw_ratio(steady - longest, time) >= gw_policy.most_of_the_run;
+}
+
 static bool have_same_totals(const tallies *t)
 {
     double common = 0, all = 0;
@@ -130,7 +147,7 @@ static bool have_same_totals(const tallies *t)
     return all > 0 && agree(common, all, gw_policy.same_work);
 }
 
-gw_likeness gw_find_likeness(const gw_results *a, const gw_results *b)
+gw_likeness gw_find_likeness(const gw_results *a, const gw_results *b, bool same_work)
 {
     tallies t = {0};
     bool same_ranks = gw_job_of(a)->size == gw_job_of(b)->size;
@@ -138,7 +155,10 @@ gw_likeness gw_find_likeness(const gw_results *a, const gw_results *b)
     count_run(&t, b, 1, same_ranks);
     gw_likeness found = {.why_not = compare_steps(&t, a, b)};
     found.same_step = !found.why_not;
-    found.same_work = is_whole(a) && is_whole(b) && have_same_totals(&t);
+    bool alike = is_whole(a) && is_whole(b) && (same_work || have_same_totals(&t));
+    found.same_work =
+        alike && (same_work || (is_measured_by_counts(a) && is_measured_by_counts(b)));
+    found.untold = alike && !found.same_work;
     free(t.all.items);
     gw_map_free(&t.index);
     return found;

@@ -7,11 +7,13 @@
 
 typedef struct {
     bool same_step;      /* a step of one is a step of the other */
-    bool same_work;      /* both ran the same operations and kernels in all, to their ends */
+    bool same_work;      /* both did the same in all, to their ends */
+    bool untold;         /* they ran the same operations and kernels, which say too little */
     const char *why_not; /* if not `same_step`, as a clause */
 } gw_likeness;
 
-gw_likeness gw_find_likeness(const gw_results *a, const gw_results *b);
+/* `same_work` is the user's word, which counts for runs that were recorded to their ends. */
+gw_likeness gw_find_likeness(const gw_results *a, const gw_results *b, bool same_work);
 
 /* With start-up's, since operations and kernels are counted over those too. */
 double gw_all_steps(const gw_results *run);

@@ -178,20 +178,24 @@ static void say_unlike(const speech *s, size_t run)
     if (row->ranks != s->first->ranks)
         fprintf(s->out, " (%" PRId64 " rank%s against %" PRId64 ")", row->ranks, plural(row->ranks),
                 s->first->ranks);
-    if (!c->per_step)
-        fputs(": they did not record the same work in all.\n", s->out);
-    else
-        fprintf(s->out, ": %s%s.\n", c->likeness[run].why_not,
-                c->likeness[run].same_work ? "" : ", and they did not record the same work in all");
+    const gw_likeness *likeness = &c->likeness[run];
+    fputs(": ", s->out);
+    if (c->per_step)
+        fprintf(s->out, "%s%s", likeness->why_not, likeness->same_work ? "" : ", and ");
+    if (!likeness->same_work)
+        fputs(
+            likeness->untold
+                ? "their operations and kernels are too rare to tell whether they did the same work"
+                : "they did not record the same work in all",
+            s->out);
+    fputs(".\n", s->out);
 }
 
 /* Start-ups of one length are taken to hold the same work, so that the rest does too. */
 static void say_whole(const speech *s, const char *why)
 {
-    fprintf(
-        s->out,
-        "Whole runs are compared, with start-up: %s, but they ran the same operations and kernels.",
-        why);
+    fprintf(s->out, "Whole runs are compared, with start-up: %s, but %s.", why,
+            s->c->same_work ? "--same-work is given" : "they ran the same operations and kernels");
     double startups = gw_ratio(s->first->startup_ns, s->last->startup_ns);
     double rest =
         gw_ratio(s->first->time_ns - s->first->startup_ns, s->last->time_ns - s->last->startup_ns);
@@ -234,7 +238,9 @@ char *gw_comparison_text(const gw_comparison *c)
     if (why_whole)
         say_whole(&s, why_whole);
     if (!all_compare)
-        fputs("Try: Give the runs the same input, or name their step with --step-at.\n", s.out);
+        fprintf(s.out, "Try: Name their step with --step-at%s.\n",
+                c->same_work ? "; --same-work counts only for runs that were recorded whole"
+                             : ", or give --same-work if they had the same input");
     char *text = gw_draft_close(&draft);
     text[strlen(text) - 1] = '\0';
     return text;
