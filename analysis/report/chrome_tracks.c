@@ -28,7 +28,7 @@ static bool take(gw_track *track, const gw_event *event)
 
 static size_t add_track(gw_tracks *tracks, const gw_event *event)
 {
-    gw_push(&tracks->all, {gw_event_track_name(event), event->on_gpu, {0}});
+    gw_push(&tracks->all, {gw_event_track_name(event, GW_NULL), event->on_gpu, {0}});
     return tracks->all.count - 1;
 }
 

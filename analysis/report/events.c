@@ -189,7 +189,7 @@ gw_status gw_events_close(gw_events *events)
     return events->status;
 }
 
-static int64_t device_of(const gw_event *event)
+int64_t gw_event_device(const gw_event *event)
 {
     _Static_assert(GW_COLUMN(gw_kernel_row, device) == GW_COLUMN(gw_copy_row, device), "shared");
     return event->on_gpu ? gw_known_or(event->row[GW_COLUMN(gw_copy_row, device)], 0) : GW_NULL;
@@ -200,13 +200,14 @@ uint64_t gw_event_track_key(const gw_event *event)
     uint64_t key =
         gw_hash_mix(event->kind == GW_RANGES || event->kind == GW_OPEN_CALLS ? event->kind : 0,
                     (uint64_t)event->process);
-    return gw_hash_mix(gw_hash_mix(key, (uint64_t)device_of(event)), (uint64_t)event->track);
+    return gw_hash_mix(gw_hash_mix(key, (uint64_t)gw_event_device(event)), (uint64_t)event->track);
 }
 
-char *gw_event_track_name(const gw_event *event)
+char *gw_event_track_name(const gw_event *event, int64_t gpu)
 {
     int64_t number = gw_known_or(event->track, 0);
-    return event->on_gpu ? gw_format("GPU %" PRId64 " stream %" PRId64, device_of(event), number)
+    return event->on_gpu ? gw_format("GPU %" PRId64 " stream %" PRId64,
+                                     gw_known_or(gpu, gw_event_device(event)), number)
                          : gw_format("Thread %" PRId64 "%s", number,
                                      event->kind == GW_RANGES       ? " ranges"
                                      : event->kind != GW_OPEN_CALLS ? ""

@@ -49,11 +49,15 @@ void gw_events_open(gw_events *events, const gw_input *input, size_t rank, int64
 const gw_event *gw_events_next(gw_events *events);
 gw_status gw_events_close(gw_events *events);
 
+/* Its number in the process; GW_NULL on the host. */
+int64_t gw_event_device(const gw_event *event);
+
 /* Equal for the events of one stream, for the calls of one thread, and for its ranges. */
 uint64_t gw_event_track_key(const gw_event *event);
 
-/* A name for those, as in "GPU 0 stream 7". To be freed. */
-char *gw_event_track_name(const gw_event *event);
+/* A name for those, as in "GPU 0 stream 7": by `gpu`, or if that is GW_NULL by the device. To be
+ * freed. */
+char *gw_event_track_name(const gw_event *event, int64_t gpu);
 
 /* Appends the operations that a rank's events carry. */
 gw_status gw_events_read_operations(const gw_input *input, size_t rank, gw_carried_list *list);

@@ -29,6 +29,11 @@ setup() {
     run_cases top selenium
 }
 
+@test "the page names the GPU or the link at fault" {
+    need_program chromium chromedriver
+    run_cases places selenium
+}
+
 @test "the page leads to the culprit in Chromium" {
     need_program chromium chromedriver
     run_cases leading selenium

@@ -44,3 +44,16 @@ def test_the_culprit_against_its_peers_one_rank_and_all(page, tmp_path):
     assert tip_at(page, 0.02, 2)[0] == tip_at(page, 0.98, 2)[0] == "solve (app.c:11)"
     page.find(CANVAS).send_keys(Keys.ARROW_RIGHT, Keys.ENTER)
     assert "Click a frame to zoom in." in page.text("#flame")
+
+
+def test_a_small_difference_stays_pale(page, tmp_path):
+    """Rank 1 alone decodes for 30 ms of each 50, and logs for 2."""
+
+    def plan(rank, _):
+        own = [(30, ["main@app.c:29", "decode@io.c:61"]), (2, ["main@app.c:30", "log@io.c:9"])]
+        return own * (rank == 1) + [(18, ["main@app.c:28", "solve@app.c:11"])]
+
+    page.open(plant(tmp_path / "job", plan, steps=101))
+    assert tip_at(page, 0.985, 2)[0] == "log (io.c:9)"
+    ((left, right),) = page.colour("blame", CANVAS)[1]
+    assert (right - left) / page.find(CANVAS).size["width"] == pytest.approx(0.6, abs=0.02)

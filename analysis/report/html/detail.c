@@ -109,6 +109,9 @@ static void read_results(survey *s)
         const gw_wait_result *wait = gw_result_row(results, GW_R_WAITS, row);
         gw_map_set(&s->detail.waits, gw_wait_key(wait->mpi == 1, wait->interval), (int64_t)row);
     }
+    for (size_t row = 0; row < gw_result_count(results, GW_R_RANKS); row++)
+        s->detail.several_gpus |=
+            ((gw_rank_result *)gw_result_row(results, GW_R_RANKS, row))->gpu != GW_NULL;
     const char *list = ((gw_verdict_result *)gw_result_row(results, GW_R_VERDICT, 0))->ranks;
     int64_t room = FEATURED_CULPRITS;
     for (int64_t first, last; list && gw_rank_list_next(&list, &first, &last);)

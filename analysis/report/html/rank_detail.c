@@ -11,6 +11,7 @@ enum {
 
 typedef struct {
     gw_map track_numbers;
+    gw_map gpus; /* their numbers on the host, by process and device */
     GW_VEC(char *) tracks;
     gw_numbers events, operations;
     int64_t count, last_start;
@@ -77,11 +78,18 @@ static void add_operation(const gw_detail *d, rank_detail *r, const gw_carried *
     add_numbers(&r->operations, fields, GW_COUNT_OF(fields));
 }
 
+static uint64_t gpu_key(int64_t process, int64_t device)
+{
+    return gw_hash_mix((uint64_t)process, (uint64_t)device);
+}
+
 static void add_event(gw_detail *d, rank_detail *r, const gw_event *event)
 {
     size_t track = gw_map_number(&r->track_numbers, gw_event_track_key(event));
-    if (track == r->tracks.count)
-        gw_push(&r->tracks, gw_event_track_name(event));
+    if (track == r->tracks.count) {
+        int64_t gpu = gw_map_get(&r->gpus, gpu_key(event->process, gw_event_device(event)));
+        gw_push(&r->tracks, gw_event_track_name(event, gpu));
+    }
     size_t name = gw_map_number(&d->name_numbers, (uint64_t)event->name);
     if (name == d->names.count)
         gw_push(&d->names, event->name);
@@ -128,11 +136,23 @@ static gw_status add_windows(gw_detail *d, rank_detail *r, size_t rank, const gw
     return status;
 }
 
+/* The tables tell a rank's GPUs apart by these numbers, so the lanes must too. */
+static void number_gpus(const gw_input *input, size_t rank, gw_map *gpus)
+{
+    gw_row_range own = gw_run_rank_rows(input->run, GW_DEVICES, gw_input_number(input, rank));
+    for (size_t i = (size_t)own.first; i < input->devices.count && own.count-- > 0; i++) {
+        const gw_device_row *row = &input->devices.items[i];
+        gw_map_set(gpus, gpu_key(row->process, row->device), row->host_index);
+    }
+}
+
 gw_status gw_print_rank_detail(FILE *out, gw_detail *detail, size_t rank,
                                const gw_stretches *windows)
 {
     const gw_input *input = detail->input;
     rank_detail r = {.last_start = input->start};
+    if (detail->several_gpus)
+        number_gpus(input, rank, &r.gpus);
     gw_status status = add_windows(detail, &r, rank, windows);
     detail->kept += r.count;
     gw_numbers pauses = {0};
@@ -154,5 +174,6 @@ gw_status gw_print_rank_detail(FILE *out, gw_detail *detail, size_t rank,
     fputc(']', out);
     free(r.tracks.items);
     gw_map_free(&r.track_numbers);
+    gw_map_free(&r.gpus);
     return status;
 }

@@ -13,6 +13,7 @@ typedef struct {
     const gw_reach *moments;
     int64_t waits_reach; /* within which the waits are known */
     gw_map waits;        /* rows of that table, by gw_wait_key() */
+    bool several_gpus;   /* some rank works on several */
     gw_map name_numbers;
     gw_numbers names; /* texts of the run, in the order in which the page numbers them */
     int64_t kept;     /* events so far */

@@ -53,9 +53,12 @@ export const job = rowsOf("job")[0];
 export const verdict = rowsOf("verdict")[0];
 
 /** By gain, but the verdict's own comes first: a larger gain may be the program's structure. */
-export const findings = [...rowsOf("findings")].sort(
-    (a, b) => Number(b.kind === verdict.kind) - Number(a.kind === verdict.kind),
-);
+export const findings = [...rowsOf("findings")].sort((a, b) => nearness(b) - nearness(a));
+
+/** To the verdict, which may quote a finding that is narrower than its kind. @param {Row} finding */
+function nearness({ kind, evidence }) {
+    return evidence && verdict.text?.includes(evidence) ? 2 : Number(kind === verdict.kind);
+}
 
 /** @template T @param {T[]} items @param {(item: T) => number} value */
 export function largest(items, value) {

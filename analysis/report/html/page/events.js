@@ -1,12 +1,14 @@
 // The timeline's events, from the flat lists that detail.c writes.
 import { groupBy, rowsOf, run, verdict } from "./data.js";
 import { standstills } from "./hang.js";
+import { gpuOfTrack, withSeveralGpus } from "./ranks.js";
 
 /**
  * @typedef {{match: number, kind: string, size: number, communicator: number}} Operation
  *
  * @typedef {object} TraceEvent
  * @property {number} rank
+ * @property {number | null} gpu where its rank has several
  * @property {string} track the name of its thread or stream
  * @property {string} type one of EVENT_TYPES, or in a hang "stuck" or "absent"
  * @property {string} label
@@ -37,12 +39,14 @@ const causes = groupBy(verdict.kind === "straggler" ? rowsOf("culprits") : [], (
 function decodeEvents(rank, { events: numbers, tracks }) {
     /** @type {TraceEvent[]} */
     const events = [];
-    const blamedNames = (causes.get(rank) ?? []).map((row) => row.name);
+    const gpus = tracks.map((track) => gpuOfTrack(rank, track));
     for (let i = 0, start = 0; i < numbers.length; i += EVENT_FIELDS) {
         const [label, name] = run.detail.names[numbers[i + 2]];
+        const gpu = gpus[numbers[i]];
         start += numbers[i + 3];
         events.push({
             rank,
+            gpu,
             track: tracks[numbers[i]],
             type: EVENT_TYPES[numbers[i + 1]],
             label,
@@ -55,7 +59,11 @@ function decodeEvents(rank, { events: numbers, tracks }) {
             wait: -1,
             blocker: -1,
             unresolved: -1,
-            blamed: blamedNames.includes(name),
+            blamed:
+                causes
+                    .get(rank)
+                    ?.some((row) => row.name === name && (gpu === null || row.gpu === gpu)) ??
+                false,
         });
     }
     return events;
@@ -96,7 +104,7 @@ export const eventsByRank = new Map(
 export const hangEvents = [...standstills].map(([rank, { stuck, start, end, absent, text }]) => ({
     ...{ rank, start, end, stuck, track: "hang", label: text, name: text, blamed: absent },
     ...{ type: absent ? "absent" : "stuck", operations: NO_OPERATIONS },
-    ...{ amount: -1, lag: -1, wait: -1, blocker: -1, unresolved: -1 },
+    ...{ gpu: null, amount: -1, lag: -1, wait: -1, blocker: -1, unresolved: -1 },
 }));
 for (const event of hangEvents)
     eventsByRank.set(event.rank, [...(eventsByRank.get(event.rank) ?? []), event]);
@@ -120,6 +128,18 @@ export function withPartners(event) {
             (other) => other !== event && other.operations.some(({ match }) => matches.has(match)),
         ),
     ];
+}
+
+/**
+ * Of the GPUs of the rank that ends an event's wait, the last to arrive; null if it has only one.
+ * @param {TraceEvent} event
+ */
+export function blockingGpu(event) {
+    if (!withSeveralGpus.has(event.blocker)) return null;
+    const parts = withPartners(event).filter(
+        (part) => part !== event && part.rank === event.blocker,
+    );
+    return parts.sort((a, b) => b.start - a.start)[0]?.gpu ?? null;
 }
 
 /**

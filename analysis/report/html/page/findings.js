@@ -1,8 +1,16 @@
 // The findings and the hiccups, each with a link into the timeline.
 import { findings, job, rowsOf, run, stepAt, stepName, verdict } from "./data.js";
 import { card, element, note } from "./dom.js";
-import { showCount, showDuration, showInterval, showRatio, showStamp } from "./format.js";
+import {
+    capitalised,
+    showCount,
+    showDuration,
+    showInterval,
+    showRatio,
+    showStamp,
+} from "./format.js";
 import { describeStuck, hang } from "./hang.js";
+import { namePlace } from "./ranks.js";
 import { withPlace } from "./verdict.js";
 
 /** @typedef {import("./timeline.js").Timeline} Timeline */
@@ -99,7 +107,7 @@ export function findingsCard(timeline) {
 }
 
 /** @param {import("./data.js").Row} hiccup @param {Timeline} timeline */
-function hiccupItem({ step, start, rank, cause, time_ns }, timeline) {
+function hiccupItem({ step, start, rank, gpu, cause, time_ns }, timeline) {
     // A long run's page does not hold every step.
     const found = stepAt(start);
     const row =
@@ -111,7 +119,7 @@ function hiccupItem({ step, start, rank, cause, time_ns }, timeline) {
         element(
             "p",
             {},
-            `Rank ${rank} is late in ${stepName(row)}, from ${showStamp(start)}` +
+            `${capitalised(namePlace(rank, gpu))} is late in ${stepName(row)}, from ${showStamp(start)}` +
                 `${HICCUP_CAUSES[cause] ?? ""}.`,
         ),
         timelineLink(`See ${stepName(row)}`, () =>

@@ -16,6 +16,8 @@ import { culprits } from "./ranks.js";
 
 const FLAME_ROW = 21;
 const FINEST_BAR = 0.0015;
+/** A difference from the peers of less than this share of all the time is paler in proportion. */
+const TELLING_CHANGE = 0.1;
 const FLAME_MEASURES = { host: "Host", gpu: "GPU", startup: "Start-up and end" };
 const CODE_COLOURS = { own: "wait-ground", library: "compute", system: "host" };
 
@@ -54,7 +56,8 @@ function frameShade({ row, time, usual }, { compared, measure }, whole) {
     if (compared) {
         // Frames of a few samples differ by chance, and stay pale. Only a large difference gets
         // the full colour, on which its own ink can be read.
-        const change = (time - usual) / (Math.max(time, usual) + whole / 50),
+        const weight = Math.min(1, Math.abs(time - usual) / (TELLING_CHANGE * whole)),
+            change = (weight * (time - usual)) / Math.max(time, usual),
             name = change > 0 ? "blame" : "wait",
             strong = Math.abs(change) > 0.6;
         return { name, alpha: strong ? 1 : 0.8 * Math.abs(change), ink: strong && `on-${name}` };

@@ -1,7 +1,7 @@
 // The stretch of time that shows something best.
 import { featuredWindows } from "./coverage.js";
 import { job, run, stepAt } from "./data.js";
-import { eventsByRank } from "./events.js";
+import { eventsByRank, isOnGpu } from "./events.js";
 
 /** @typedef {import("./events.js").TraceEvent} TraceEvent */
 
@@ -44,6 +44,19 @@ export function frameWait(event, at) {
     return last - first < LEAST_SHARE * (to - from)
         ? [2 * first - last, 2 * last - first]
         : [from, to];
+}
+
+/**
+ * An operation, and all of the pause in its rank's work that it ends.
+ * @param {TraceEvent | undefined} event @param {number} rank @param {number} at its start
+ * @returns {[number, number]}
+ */
+export function framePause(event, rank, at) {
+    const [from, to] = frameOperation(event, at),
+        earlier = (eventsByRank.get(rank) ?? []).filter(({ end }) => end <= at);
+    const last = earlier.findLast(isOnGpu) ?? earlier.findLast(({ type }) => type === "mpi"),
+        pause = at - (last?.end ?? at);
+    return [Math.min(from, at - 1.25 * pause), Math.max(to, at + pause / 4)];
 }
 
 /**

@@ -1,8 +1,18 @@
 // Puts an event, and the selection, into words.
 import { rowsOf, stepAt, stepName } from "./data.js";
 import { element, note } from "./dom.js";
-import { showCell, showCount, showDuration, showSize, showStamp, shorten } from "./format.js";
+import { blockingGpu } from "./events.js";
+import {
+    capitalised,
+    showCell,
+    showCount,
+    showDuration,
+    showSize,
+    showStamp,
+    shorten,
+} from "./format.js";
 import { describeStuck } from "./hang.js";
+import { namePlace, placeOf } from "./ranks.js";
 
 /**
  * @typedef {import("./events.js").TraceEvent} TraceEvent
@@ -55,7 +65,7 @@ export function describeEvent(event) {
             `${step ? ` in ${stepName(step)}` : ""}${describeAmount(event)}` +
             `${lag >= 0 ? `, ${showDuration(lag)} after its launch` : ""}.`,
         wait > 0
-            ? `It waits ${showDuration(wait)} for rank ${event.blocker}, then transfers ` +
+            ? `It waits ${showDuration(wait)} for ${namePlace(event.blocker, blockingGpu(event))}, then transfers ` +
               `for ${showDuration(duration - wait)}.`
             : "",
         describeDoubtOf(event),
@@ -66,27 +76,30 @@ export function describeEvent(event) {
 }
 
 /** @param {Selection} selection */
-function describeDelay({ late, culprit, longest, arrival }) {
+function describeDelay({ late, lateGpu, culprit, culpritGpu, longest, arrival }) {
     if (late === null) return "";
-    const last = `Rank ${late} arrives last, ${showDuration(longest.wait)} after rank ${longest.rank}`;
+    const who = capitalised(namePlace(late, lateGpu));
+    const last = `${who} arrives last, ${showDuration(longest.wait)} after ${namePlace(longest.rank, longest.gpu)}`;
     if (longest.unresolved >= longest.wait)
-        return `Rank ${late} seems to arrive last, but the clocks' error bars leave that open.`;
+        return `${who} seems to arrive last, but the clocks' error bars leave that open.`;
     if (culprit === null) return `${last}.`;
     const step = stepAt(arrival),
         part = step?.stretch || step?.count > 1 ? "stretch" : "step";
-    return culprit === late
+    return culprit === late && culpritGpu === lateGpu
         ? `${last}, and is this ${part}'s culprit.`
-        : `${last}. This ${part}'s culprit is rank ${culprit}.`;
+        : `${last}. This ${part}'s culprit is ${namePlace(culprit, culpritGpu)}.`;
 }
 
 /**
  * The selected rank, the longest waits, and the last to arrive.
  * @param {Selection} selection
  */
-function memberTable({ event, members, late, culprit }) {
+function memberTable({ event, members, late, lateGpu, culprit, culpritGpu }) {
+    const isLate = (/** @type {TraceEvent} */ { rank, gpu }) =>
+        Number(rank === late && gpu === lateGpu);
     const others = [...members]
         .filter((member) => member !== event)
-        .sort((a, b) => Number(a.rank === late) - Number(b.rank === late) || b.wait - a.wait);
+        .sort((a, b) => isLate(a) - isLate(b) || b.wait - a.wait);
     const fewer = others.length >= LISTED_MEMBERS;
     const listed = [
         event,
@@ -103,16 +116,16 @@ function memberTable({ event, members, late, culprit }) {
         "table",
         {},
         row("th", ["rank", "wait", "transfer"]),
-        ...listed.map(({ rank, wait, start, end }) =>
+        ...listed.map(({ rank, gpu, wait, start, end }) =>
             row(
                 "td",
                 [
-                    String(rank),
+                    placeOf(rank, gpu),
                     ...[wait, end - start - wait].map((time) =>
                         showCell(wait < 0 ? null : time, "ns"),
                     ),
                 ],
-                `${rank === culprit ? "culprit" : ""} ${rank === event.rank ? "own" : ""}`,
+                `${rank === culprit && (gpu === null || gpu === culpritGpu) ? "culprit" : ""} ${rank === event.rank && gpu === event.gpu ? "own" : ""}`,
             ),
         ),
         fewer && element("caption", {}, `and ${showCount(members.size - listed.length)} more`),
@@ -125,18 +138,23 @@ export function describeSelection(selection) {
         return [note("Click an event to read about it. A collective lights up on all its ranks.")];
     const { event, members } = selection,
         [title, ...lines] = describeEvent(event);
-    const ranks = new Set([...members].map((member) => member.rank)).size;
+    const places = new Set([...members].map(({ rank, gpu }) => placeOf(rank, gpu))).size;
     const text = element(
         "div",
         {},
         element("h3", {}, title),
         element("p", {}, describeDelay(selection)),
         note(
-            [...lines, ranks > 1 ? `Lit on ${showCount(ranks, "rank")}.` : ""]
+            [
+                ...lines,
+                places > 1
+                    ? `Lit on ${showCount(places, event.gpu === null ? "rank" : "GPU")}.`
+                    : "",
+            ]
                 .filter(Boolean)
                 .join(" "),
         ),
         event.name !== title && !event.stuck && note(shorten(event.name, 2000)),
     );
-    return ranks > 1 && event.wait >= 0 ? [text, memberTable(selection)] : [text];
+    return places > 1 && event.wait >= 0 ? [text, memberTable(selection)] : [text];
 }

@@ -1,22 +1,34 @@
 // The network links: how fast each moves data, and whom it waits for.
 import { barTable } from "./bar_table.js";
 import { largest, rowsOf, run } from "./data.js";
-import { card } from "./dom.js";
+import { card, note } from "./dom.js";
 import { showCell, showCount, showPercentage, showRate } from "./format.js";
+import { placeOf } from "./ranks.js";
 
 const MOST_LINKS = 16;
+
+/** Messages below this share of the largest show a link's latency, and look slow beside those. */
+const LEAST_SIZE = 1 / 100;
 
 /** @param {number} fraction */
 function shareCell(fraction) {
     return { text: showPercentage(fraction), bar: [0, fraction] };
 }
 
+/** @param {import("./data.js").Row} link */
+function meanBytes({ bytes, samples }) {
+    return bytes && Math.round(bytes / samples);
+}
+
 export function linksCard() {
-    const links = rowsOf("links").slice(0, MOST_LINKS),
+    const all = rowsOf("links"),
+        least = LEAST_SIZE * largest(all, meanBytes),
+        telling = all.filter((link) => link.slow || !(meanBytes(link) < least));
+    const links = telling.slice(0, MOST_LINKS),
         quickest = largest(links, (link) => link.bandwidth ?? 0);
     if (links.length === 0) return null;
     const rows = links.map((link) => ({
-        label: `${link.sender} \u2192 ${link.receiver}`,
+        label: `${placeOf(link.sender, link.sender_gpu)} \u2192 ${placeOf(link.receiver, link.receiver_gpu)}`,
         detail:
             link.sender_host === link.receiver_host
                 ? undefined
@@ -29,7 +41,7 @@ export function linksCard() {
                 stressed: link.slow,
             },
             { text: showCell(link.slowdown, "ratio"), stressed: link.slow },
-            { text: showCell(link.bytes && Math.round(link.bytes / link.samples), "bytes") },
+            { text: showCell(meanBytes(link), "bytes") },
             shareCell(link.moving),
             shareCell(link.for_sender),
             shareCell(link.for_receiver),
@@ -39,9 +51,7 @@ export function linksCard() {
     return card(
         "links",
         "Network links",
-        "Speed while the sender has data and the receiver has room, in a sample of NCCL's " +
-            "operations. Small ones are slow on any link, so each is judged against like ones." +
-            (total > links.length ? ` There are ${showCount(total, "link")} in all.` : ""),
+        "Speed while the sender has data and the receiver has room, in a sample of NCCL's operations.",
         barTable(
             [
                 "Ranks",
@@ -54,5 +64,11 @@ export function linksCard() {
             ],
             rows,
         ),
+        total > links.length &&
+            note(
+                `Not shown: ${showCount(total - links.length, "link")} with ` +
+                    (telling.length > links.length ? "less slowdown or " : "") +
+                    "far smaller messages. --section links has all.",
+            ),
     );
 }

@@ -4,7 +4,7 @@ import { colour, fill, ticks, write } from "./canvas.js";
 import { detailWindows, featuredWindows } from "./coverage.js";
 import { rowsOf, run } from "./data.js";
 import { showStamp } from "./format.js";
-import { culprits, hosts, roomForLabels } from "./ranks.js";
+import { culprits, hosts, isNamed, namePlace, roomForLabels } from "./ranks.js";
 import { AXIS_HEIGHT } from "./view.js";
 
 /**
@@ -131,7 +131,7 @@ function paintLane(frame, lane) {
  */
 function paintArrival({ pen, view, height, top }) {
     if (!view.selection || view.selection.late === null) return;
-    const { arrival, late, culprit, longest } = view.selection,
+    const { arrival, late, lateGpu, culprit, longest } = view.selection,
         x = Math.round(view.xOf(arrival));
     fill(pen, "text", { x, y: AXIS_HEIGHT, w: 1, h: height }, 0.8);
     const block = view.blocks.find(({ rank }) => rank.rank === late);
@@ -144,7 +144,7 @@ function paintArrival({ pen, view, height, top }) {
         h: 2,
     });
 
-    const text = `rank ${late} ${longest.unresolved >= longest.wait ? "seems" : "arrives"} last`,
+    const text = `${namePlace(late, lateGpu)} ${longest.unresolved >= longest.wait ? "seems" : "arrives"} last`,
         w = pen.measureText(text).width + 12,
         h = 17,
         below = top + block.y + block.h;
@@ -202,6 +202,8 @@ function paintGutter({ pen, view, height, top }, blocks) {
         for (const lane of block.h >= 26 ? block.lanes : [])
             if (lane.h >= 12)
                 write(pen, lane.label, view.gutter - 8, top + lane.y + lane.h / 2, {
+                    ...(typeof lane.events[0]?.gpu === "number" &&
+                        isNamed(lane.events[0]) && { ink: "blame" }),
                     align: "right",
                     room: view.gutter - 108,
                 });

@@ -20,6 +20,27 @@ export const wholeRanks = ranksByHost.filter((row, i) => row.rank !== ranksByHos
 export const placeOf = (/** @type {number} */ rank, /** @type {number | null} */ gpu) =>
     gpu === null ? String(rank) : `${rank}:${gpu}`;
 
+export const withSeveralGpus = new Set(
+    ranksByHost.filter((row) => row.gpu !== null).map((row) => row.rank),
+);
+
+/**
+ * The GPU of a track, where its rank has several.
+ * @param {number} rank @param {string} track
+ */
+export function gpuOfTrack(rank, track) {
+    const number = withSeveralGpus.has(rank) && /^GPU (\d+)/.exec(track);
+    return number ? Number(number[1]) : null;
+}
+
+/**
+ * As in "rank 0", or "GPU 1 of rank 0" where that has several.
+ * @param {number} rank @param {number | null | undefined} gpu
+ */
+export function namePlace(rank, gpu) {
+    return typeof gpu === "number" ? `GPU ${gpu} of rank ${rank}` : `rank ${rank}`;
+}
+
 const highestRank = Math.max(
     job.size - 1,
     largest(ranksByHost, (row) => row.rank),
@@ -52,7 +73,7 @@ const namedGpus = new Set(rowsOf("culprits").map((row) => placeOf(row.rank, row.
 for (const row of rowsOf("absent")) if (row.culprit) namedGpus.add(placeOf(row.rank, row.gpu));
 
 /** @param {Row} row */
-const isNamed = ({ rank, gpu }) =>
+export const isNamed = ({ rank, gpu }) =>
     culprits.has(rank) && (gpu === null || namedGpus.has(placeOf(rank, gpu)));
 
 /** @param {Row[]} ranks */
@@ -104,7 +125,7 @@ export function describeRanks(ranks) {
     const place = names.length > 1 ? showCount(names.length, "host") : names[0];
     const { rank, gpu } = ranks[0];
     if (ranks.length === 1 && gpu !== null)
-        return `GPU ${gpu} of rank ${rank}${place ? ` (${place})` : ""}`;
+        return `${namePlace(rank, gpu)}${place ? ` (${place})` : ""}`;
     return `Rank${ranks.length > 1 ? "s" : ""} ${bandLabel(ranks)}${place ? ` (${place})` : ""}`;
 }
 

@@ -4,6 +4,7 @@ import { chartCanvas } from "./chart.js";
 import { job, largest, rowsOf, run, stepEnd, stepName } from "./data.js";
 import { card, legend } from "./dom.js";
 import { capitalised, showCount, showDuration, showStamp } from "./format.js";
+import { namePlace, placeOf } from "./ranks.js";
 
 const MOST_BARS = 200;
 
@@ -18,6 +19,11 @@ function chooseSteps() {
                 .slice(i * stride, (i + 1) * stride)
                 .sort((a, b) => b.steady - a.steady || b.duration_ns - a.duration_ns)[0],
     );
+}
+
+/** @param {import("./data.js").Row} step */
+function culpritLabel({ culprit, culprit_gpu }) {
+    return culprit === null ? "" : placeOf(culprit, culprit_gpu);
 }
 
 /** @param {import("./timeline.js").Timeline} timeline */
@@ -36,10 +42,10 @@ export function stepsCard(timeline) {
                 plot.y + plot.h * (1 - Math.min(1, time / highest));
             for (const time of ticks(0, highest, 5).values)
                 level(pen, plot, yOf(time), time ? showDuration(time) : "0");
-            const labelled = Math.ceil(ticks(0, steps.length, plot.w / 50).step);
+            const room = Math.max(50, pen.measureText(String(steps.at(-1)?.step)).width + 30),
+                labelled = Math.ceil(ticks(0, steps.length, plot.w / room).step);
             const numbered =
-                largest(steps, (step) => pen.measureText(String(step.culprit ?? "")).width) + 4 <
-                pitch;
+                largest(steps, (step) => pen.measureText(culpritLabel(step)).width) + 4 < pitch;
             return steps.map((step, i) => {
                 const x = plot.x + i * pitch,
                     w = pitch > 5 ? pitch * 0.78 : pitch,
@@ -50,9 +56,7 @@ export function stepsCard(timeline) {
                 fill(pen, step.steady ? "compute" : "host", bar(0, balanced));
                 fill(pen, "blame", bar(balanced, step.duration_ns));
                 const above =
-                    step.duration_ns > highest
-                        ? "\u2191"
-                        : String(numbered ? (step.culprit ?? "") : "");
+                    step.duration_ns > highest ? "\u2191" : numbered ? culpritLabel(step) : "";
                 write(pen, above, middle, yOf(step.duration_ns) - 8, { align: "center" });
                 if (i % labelled === 0) tickBelow(pen, plot, middle, String(step.step));
                 return { x, y: plot.y, w, h: plot.h };
@@ -68,7 +72,7 @@ export function stepsCard(timeline) {
                         ? ""
                         : `${showDuration(balanced_ns)} if balanced`
                     : "Does not count towards the verdict",
-                culprit === null ? "" : `Culprit: rank ${culprit}`,
+                culprit === null ? "" : `Culprit: ${namePlace(culprit, steps[i].culprit_gpu)}`,
             ];
         },
         open: (i) => timeline.show(steps[i].start, stepEnd(steps[i]), steps[i].culprit),

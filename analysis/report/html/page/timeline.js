@@ -7,7 +7,7 @@ import { button, card, element, hideTip, legend, note } from "./dom.js";
 import { carrierAt, carriers, hangEvents, longestWaitFor } from "./events.js";
 import { showDuration, showStamp } from "./format.js";
 import { gesturesHelp, listenToKeys, listenToOverview, listenToPointer } from "./gestures.js";
-import { frameStuck, frameWait } from "./framing.js";
+import { framePause, frameStuck, frameWait } from "./framing.js";
 import { hang } from "./hang.js";
 import { PAUSE_LEGEND } from "./heat_cells.js";
 import { describeSelection } from "./inspector.js";
@@ -228,7 +228,9 @@ export class Timeline {
      */
     goTo(rank, at) {
         const event = rank === null ? undefined : carrierAt(rank, at);
-        this.view.setTime(...frameWait(event, at));
+        const paused =
+            rank !== null && findings.some((row) => row.kind === "host" && row.at === at);
+        this.view.setTime(...(paused ? framePause(event, rank, at) : frameWait(event, at)));
         this.select(event);
         this.scrollTo(this.view.selection?.late ?? rank);
     }

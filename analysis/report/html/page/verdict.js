@@ -23,8 +23,7 @@ function gainFigures() {
     ].flatMap(([ratio, text]) => (ratio === null ? [] : [[showRatio(ratio), text]]));
     const others = ways.filter(([ratio]) => ratio !== gain);
     const advised = others.length > 0 ? ways.find(([ratio]) => ratio === gain)?.[1] : undefined;
-    const plain = kind === "transfer" ? "with free transfers" : "faster once fixed";
-    return [[gain, advised ?? plain, interval], ...others];
+    return [[gain, advised ?? "faster once fixed", interval], ...others];
 }
 
 function keyFigures() {

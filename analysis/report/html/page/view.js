@@ -1,6 +1,6 @@
 // What the timeline shows: a stretch of time, some ranks and a selection.
 import { clamp, run, stepAt } from "./data.js";
-import { withPartners } from "./events.js";
+import { blockingGpu, withPartners } from "./events.js";
 import { layOut } from "./lanes.js";
 
 /** @typedef {import("./events.js").TraceEvent} TraceEvent */
@@ -18,15 +18,18 @@ function makeSelection(event) {
         event.operations.length > 1 ? event : members.reduce((a, b) => (b.wait > a.wait ? b : a));
     const waited = longest.wait > 0,
         arrival = longest.start + longest.wait;
-    /** @type {number | null} */
-    const culprit = waited ? (stepAt(arrival)?.culprit ?? null) : null;
+    const step = waited ? stepAt(arrival) : undefined;
     return {
         event,
         members: new Set(members),
         longest,
         arrival,
         late: waited ? longest.blocker : null,
-        culprit,
+        lateGpu: waited ? blockingGpu(longest) : null,
+        /** @type {number | null} */
+        culprit: step?.culprit ?? null,
+        /** @type {number | null} */
+        culpritGpu: step?.culprit_gpu ?? null,
     };
 }
 
