@@ -136,6 +136,8 @@ static void find_neighbours(const gw_path_search *s, gw_location *location)
     double half = gw_search_excess(s) / 2;
     location->in_callback = in_callback > half;
     location->callee = gw_sum_excess(&callee) > half ? callee.place : NULL;
+    location->beside_callee =
+        location->callee ? location->share * (1 - gw_sum_excess(&callee) / (2 * half)) : 0;
     location->caller = gw_sum_excess(&caller) > half ? caller.place : NULL;
 }
 
@@ -192,6 +194,7 @@ static gw_location find(gw_path_search *s)
     find_neighbours(s, &inner);
     own.callee = inner.place;
     own.share = inner.share;
+    own.beside_callee = 0;
     return own.place->line == GW_NULL ? inner : own;
 }
 

@@ -50,6 +50,7 @@ typedef struct {
     bool elsewhere;         /* it is on another thread, which the rank waits for */
     bool in_callback;       /* a data loader calls it */
     double share;           /* of the time to explain */
+    double beside_callee;   /* the part of `share` that is not in `callee` */
     unsigned topics;        /* that hold for most of it; also without a place */
 } gw_location;
 

@@ -59,6 +59,13 @@ def test_a_compilers_name_is_given_as_in_the_source(tmp_path, symbol, name):
     assert place(verdict) == (name, "cell.c", 18)
 
 
+@pytest.mark.parametrize("rest, words", [(12, "peers mostly in lzma"), (0.5, "peers in lzma")])
+def test_a_callee_is_not_given_the_rest_of_its_line(tmp_path, rest, words):
+    line = ["<module>@train.py:190", "pack@train.py:8"]
+    extra = [(18, [*line, f"compress@{STANDARD}/lzma.py:3"]), (rest, line)]
+    assert f"{words}.compress, from pack" in late_by(tmp_path, extra, loop=LOOP)["text"]
+
+
 def test_more_of_the_same_work_is_named(tmp_path):
     verdict = late_by(tmp_path, [(20, SOLVE)], [(20, SOLVE), (30, DECODE)])
     assert place(verdict) == ("solve", "app.c", 11)

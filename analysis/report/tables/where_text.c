@@ -76,7 +76,8 @@ void gw_say_location(FILE *out, const gw_location *location)
 {
     if (!location->place)
         return;
-    const char *most = location->share < gw_policy.mostly ? "mostly " : "";
+    const char *most =
+        location->share - location->beside_callee < gw_policy.mostly ? "mostly " : "";
     if (location->elsewhere)
         fprintf(out, " while another thread is %sin ", most);
     else
