@@ -59,9 +59,10 @@ static void open_interleaved(void)
 {
     MPI_Datatype one_in_all;
     open_file();
-    MPI_Type_create_resized(MPI_INT, 0, size * sizeof(int), &one_in_all);
+    MPI_Type_create_resized(MPI_INT, 0, size * (MPI_Aint)sizeof(int), &one_in_all);
     MPI_Type_commit(&one_in_all);
-    MPI_File_set_view(file, rank * sizeof(int), MPI_INT, one_in_all, "native", MPI_INFO_NULL);
+    MPI_File_set_view(file, rank * (MPI_Offset)sizeof(int), MPI_INT, one_in_all, "native",
+                      MPI_INFO_NULL);
     MPI_File_write_at_all(file, 0, data, COUNT, MPI_INT, IGNORE);
 }
 
@@ -368,7 +369,7 @@ static const struct way {
 #ifdef WITH_HDF5
     WAY(hdf5, create_hdf5),
 #endif
-    {NULL}};
+    {0}};
 
 static void run(const struct way *way, int steps)
 {
@@ -393,12 +394,12 @@ int main(int argc, char **argv)
 {
     begin(MPI_THREAD_SINGLE);
     late = size - 1;
-    delay = argc > 3 ? atoi(argv[3]) : 60;
+    delay = argc > 3 ? (int)strtol(argv[3], NULL, 10) : 60;
     MPI_Group all;
     MPI_Comm_group(WORLD, &all);
     MPI_Group_excl(all, 1, &rank, &others);
     for (const struct way *way = ways; way->name; way++)
         if (strcmp(way->name, argv[1]) == 0)
-            run(way, argc > 2 ? atoi(argv[2]) : 8);
+            run(way, argc > 2 ? (int)strtol(argv[2], NULL, 10) : 8);
     return finish();
 }
