@@ -15,6 +15,8 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/baseline/pairs.c \
 	analysis/baseline/passages.c analysis/baseline/passages.h \
 	analysis/baseline/peers.c analysis/baseline/peers.h \
+	analysis/baseline/pieces.c analysis/baseline/pieces.h \
+	analysis/baseline/placing.c analysis/baseline/placing.h \
 	analysis/baseline/suspects.c analysis/baseline/suspects.h \
 	analysis/baseline/streams.c analysis/baseline/streams.h \
 	analysis/baseline/traffic.c analysis/baseline/traffic.h \

@@ -83,6 +83,7 @@ static bool fill_tile(gw_cursor *cursor)
     size_t count = (size_t)gw_min(gw_min(cursor->end - cursor->next, GW_CHUNK_ROWS - first),
                                   (int64_t)cursor->tile_rows);
     for (size_t i = 0; i < cursor->column_count; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it holds one for each column */
         const gw_chunk *chunk = cursor->held[i]->chunk;
         if (!chunk->varying && !enters)
             continue;

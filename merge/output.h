@@ -32,6 +32,7 @@ static inline void *gw_rank_output_add(gw_rank_output *output, gw_kind kind, con
         gw_rank_output_make_room(output, kind);
     size_t width = gw_schemas[kind].column_count;
     table->next_row++;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a stream that is due has a row */
     return memcpy(table->rows + table->held++ * width, row, width * sizeof *table->rows);
 }
 

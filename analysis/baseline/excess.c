@@ -1,32 +1,14 @@
-/* Each step is cut into pieces that mean the same on all peers: at every operation if they all do
- * the same ones, else at their collectives, else not at all. A piece is then compared across the
- * peers, a block of its recurrences at a time, for kernels, copies and the host apart. */
+/* Each piece of a step is compared across the peers, a block of its recurrences at a time, for
+ * kernels, copies and the host apart. */
 #include "analysis/baseline/excess.h"
 
-#include "analysis/baseline/streams.h"
+#include "analysis/baseline/pieces.h"
 #include "analysis/policy.h"
 #include "base/parallel.h"
-
-enum {
-    BLOCK = 32,
-    BISECTIONS = 24,
-};
 
 /* A normal distribution's standard deviation, in median absolute deviations, and in lower quartiles
  * of the distances between its values. */
 static const double DEVIATIONS = 1.4826, QUARTILES = 2.2191;
-
-typedef enum {
-    AT_OPERATIONS,
-    AT_COLLECTIVES,
-    AT_STEPS
-} grain;
-
-typedef struct {
-    uint64_t place; /* equal for its recurrences */
-    size_t ranges;  /* where its peers' ranges begin */
-    bool same_operations;
-} piece;
 
 typedef struct {
     const gw_model *model;
@@ -35,141 +17,8 @@ typedef struct {
     const bool *culprits;
     gw_excess_scope scope;
     gw_excess *excess;
-    GW_VEC(piece) pieces;
-    GW_VEC(gw_task_range) ranges;
-    gw_numbers blocks; /* the first piece of each, and the end of the last */
+    gw_step_pieces pieces;
 } comparison;
-
-static bool ends_piece(const gw_model *model, const gw_task *task, grain at)
-{
-    const gw_interval *interval = gw_task_interval(model, task);
-    return interval && interval->matched && at != AT_STEPS &&
-           (at == AT_OPERATIONS || !gw_operation_is_message(gw_first_part(model, interval)->kind));
-}
-
-static gw_task_range tasks_in_step(const comparison *c, int64_t rank, size_t step)
-{
-    const int32_t *closings = c->steps->closings[rank];
-    return (gw_task_range){closings[step - 1] + 1, closings[step] + 1};
-}
-
-/* A hash of the operations at which the step would be cut; their number is in `count`. */
-static uint64_t structure(const comparison *c, gw_task_range range, grain at, size_t *count)
-{
-    uint64_t hash = at;
-    *count = 0;
-    for (const gw_task *task = c->model->tasks.items + range.first;
-         task < c->model->tasks.items + range.after; task++) {
-        if (ends_piece(c->model, task, at)) {
-            hash =
-                gw_hash_mix(hash, gw_first_part(c->model, gw_task_interval(c->model, task))->kind);
-            ++*count;
-        }
-    }
-    return hash;
-}
-
-static void add_step(comparison *c, size_t step)
-{
-    size_t peers = c->ranks->count, count = 0, other_count;
-    grain at = AT_OPERATIONS;
-    uint64_t hash;
-    for (bool same = false; !same; at += !same) {
-        hash = structure(c, tasks_in_step(c, *c->ranks->items, step), at, &count);
-        same = true;
-        for (size_t i = 1; i < peers && same; i++)
-            same = structure(c, tasks_in_step(c, c->ranks->items[i], step), at, &other_count) ==
-                       hash &&
-                   other_count == count;
-    }
-    /* The last piece also takes whatever follows the last cut. */
-    count = count ? count : 1;
-    size_t first = c->ranges.count;
-    for (size_t i = 0; i < count; i++) {
-        gw_push(&c->pieces, {gw_hash_mix(hash, i), first + i * peers, at == AT_OPERATIONS});
-        for (size_t peer = 0; peer < peers; peer++)
-            gw_push(&c->ranges, {0});
-    }
-    for (size_t peer = 0; peer < peers; peer++) {
-        gw_task_range rest = tasks_in_step(c, c->ranks->items[peer], step);
-        size_t i = 0;
-        for (int32_t task = rest.first; i + 1 < count; task++) {
-            if (ends_piece(c->model, &c->model->tasks.items[task], at)) {
-                c->ranges.items[first + i++ * peers + peer] = (gw_task_range){rest.first, task + 1};
-                rest.first = task + 1;
-            }
-        }
-        c->ranges.items[first + i * peers + peer] = rest;
-    }
-}
-
-static int64_t time_on(const gw_task *task, gw_resource resource)
-{
-    if (!task->selected)
-        return 0;
-    return resource == GW_ON_KERNELS  ? task->compute
-           : resource == GW_ON_COPIES ? task->copy
-                                      : gw_task_host_time(task);
-}
-
-static int64_t sum_of(const comparison *c, gw_task_range range, gw_resource resource)
-{
-    int64_t sum = 0;
-    for (int32_t task = range.first; task < range.after; task++)
-        sum += time_on(&c->model->tasks.items[task], resource);
-    return sum;
-}
-
-static double pauses_above(const gw_task *tasks, gw_task_range range, double level)
-{
-    double sum = 0;
-    for (int32_t i = range.first; i < range.after; i++)
-        sum += tasks[i].selected ? fmax(0, (double)tasks[i].pause - level) : 0;
-    return sum;
-}
-
-static int64_t room_in(const gw_model *model, const gw_task *task)
-{
-    const gw_interval *interval = gw_task_interval(model, task);
-    return time_on(task, GW_ON_HOST) + (interval && task->selected ? interval->wait : 0);
-}
-
-/* A rank with next to no work does not show where in a step more would go. It is taken to do that
- * where it now waits. */
-static void take_over(const gw_model *model, gw_cut *cuts, gw_task_range range, double work)
-{
-    int64_t all = 0;
-    for (int32_t i = range.first; i < range.after; i++)
-        all += room_in(model, &model->tasks.items[i]);
-    for (int32_t i = range.first; i < range.after && all > 0; i++)
-        cuts[i].host -= (float)(work * gw_ratio(room_in(model, &model->tasks.items[i]), all));
-}
-
-/* A host's delay lies in its longest pauses, so those are cut down first. What remains, and all of
- * the GPU's, is spread in proportion. */
-static void spread(const comparison *c, gw_cut *cuts, gw_task_range range, gw_resource resource,
-                   int64_t time, double cut)
-{
-    const gw_task *tasks = c->model->tasks.items;
-    double level = INFINITY, from_pauses = 0;
-    if (time <= 0 || cut == 0)
-        return;
-    if (resource == GW_ON_HOST && cut > 0 && range.after - range.first > 1 &&
-        pauses_above(tasks, range, 0) > 0) {
-        double high = (double)time;
-        level = 0;
-        for (int i = 0; i < BISECTIONS; i++)
-            *(pauses_above(tasks, range, (level + high) / 2) > cut ? &level : &high) =
-                (level + high) / 2;
-        from_pauses = pauses_above(tasks, range, level = high);
-    }
-    double share = fmin(1, (cut - from_pauses) / fmax(1, (double)time - from_pauses));
-    for (int32_t i = range.first; i < range.after; i++) {
-        double own = from_pauses > 0 ? pauses_above(tasks, (gw_task_range){i, i + 1}, level) : 0;
-        own += share * ((double)time_on(&tasks[i], resource) - own);
-        *(resource == GW_ON_HOST ? &cuts[i].host : &cuts[i].gpu) += (float)own;
-    }
-}
 
 /* One block and resource. The arrays have a row for each recurrence, and a column for each peer. */
 typedef struct {
@@ -202,7 +51,7 @@ static void find_beyond(const comparison *c, table *t)
  * deviation. The lower quartile of the distances between its values is still that of the jitter. */
 static int64_t deviation_of_two(const table *t, size_t peer)
 {
-    int64_t distances[BLOCK * BLOCK / 2] = {0};
+    int64_t distances[GW_PIECES_IN_A_BLOCK * GW_PIECES_IN_A_BLOCK / 2] = {0};
     size_t count = 0;
     for (size_t a = peer; a < t->rows * t->peers; a += t->peers)
         for (size_t b = peer; b < a; b += t->peers)
@@ -214,7 +63,7 @@ static int64_t deviation_of_two(const table *t, size_t peer)
  * grows with its work, so there the lasting excess is a factor; on the host it is a time. */
 static void keep_jitter(const comparison *c, table *t, gw_resource resource)
 {
-    int64_t *centres = gw_allocate(t->peers, sizeof *centres), column[BLOCK];
+    int64_t *centres = gw_allocate(t->peers, sizeof *centres), column[GW_PIECES_IN_A_BLOCK];
     for (size_t peer = 0; peer < t->peers; peer++) {
         for (size_t row = 0; row < t->rows; row++)
             column[row] = t->beyond[row * t->peers + peer];
@@ -262,7 +111,7 @@ static void cut_piece(const comparison *c, gw_cut *cuts, gw_task_range range, gw
     gw_stream_times own =
         opposites && cut != 0 ? gw_time_streams(c->model, range) : (gw_stream_times){0};
     if (own.count < 2 || !gw_share_cut(&own, &opposites[cut < 0], cut)) {
-        spread(c, cuts, range, resource, time, cut);
+        gw_spread_cut(c->model, cuts, range, resource, time, cut);
         return;
     }
     for (int32_t i = range.first; i < range.after; i++) {
@@ -289,7 +138,7 @@ static void cut_row(const comparison *c, const table *t, size_t row, const gw_ta
                       opposites);
         if (mean - cuts[peer] > gw_policy.step_spread * (double)time && resource == GW_ON_HOST &&
             !gw_rank_has_gpu(&c->model->ranks.items[c->ranks->items[peer]]))
-            take_over(c->model, c->excess->shared, ranges[peer], mean - cuts[peer]);
+            gw_take_over_work(c->model, c->excess->shared, ranges[peer], mean - cuts[peer]);
         else
             cut_piece(c, c->excess->shared, ranges[peer], resource, time, cuts[peer] - mean,
                       opposites);
@@ -328,8 +177,8 @@ static void share_bytes(const comparison *c, const gw_task_range *ranges)
 static void compare_block(void *context, size_t block)
 {
     const comparison *c = context;
-    const piece *pieces = c->pieces.items + c->blocks.items[block];
-    size_t rows = (size_t)(c->blocks.items[block + 1] - c->blocks.items[block]);
+    const gw_step_piece *pieces = c->pieces.all.items + c->pieces.blocks.items[block];
+    size_t rows = (size_t)(c->pieces.blocks.items[block + 1] - c->pieces.blocks.items[block]);
     size_t peers = c->ranks->count, cells = rows * peers;
     int64_t *memory = gw_allocate(2 * cells + peers, sizeof *memory);
     table t = {rows,
@@ -341,48 +190,27 @@ static void compare_block(void *context, size_t block)
     for (gw_resource resource = 0; resource < GW_RESOURCE_COUNT; resource++) {
         int64_t all = 0;
         for (size_t at = 0; at < cells; at++)
-            all += t.times[at] =
-                sum_of(c, c->ranges.items[pieces[at / peers].ranges + at % peers], resource);
+            all += t.times[at] = gw_time_of_tasks(
+                c->model, c->pieces.ranges.items[pieces[at / peers].ranges + at % peers], resource);
         if (all == 0)
             continue;
         find_beyond(c, &t);
         if (c->scope == GW_EXCESS_OF_CULPRITS)
             keep_jitter(c, &t, resource);
         for (size_t row = 0; row < rows; row++)
-            cut_row(c, &t, row, c->ranges.items + pieces[row].ranges, resource);
+            cut_row(c, &t, row, c->pieces.ranges.items + pieces[row].ranges, resource);
     }
     for (size_t row = 0; row < rows && pieces->same_operations; row++)
-        share_bytes(c, c->ranges.items + pieces[row].ranges);
+        share_bytes(c, c->pieces.ranges.items + pieces[row].ranges);
     free(t.cuts);
     free(memory);
 }
 
-static int compare_places(const void *left, const void *right)
-{
-    const piece *a = left, *b = right;
-    return a->place != b->place ? gw_compare((int64_t)a->place, (int64_t)b->place)
-                                : gw_compare((int64_t)a->ranges, (int64_t)b->ranges);
-}
-
 static void compare_group(comparison *c)
 {
-    for (size_t step = 1; step < c->steps->all.count; step++)
-        if (c->steps->all.items[step].judged)
-            add_step(c, step);
-    gw_sort_mostly_sorted(c->pieces.items, c->pieces.count, sizeof(piece), compare_places);
-    for (size_t first = 0, next = 1; next <= c->pieces.count; next++) {
-        if (next < c->pieces.count && c->pieces.items[next].place == c->pieces.items[first].place)
-            continue;
-        size_t count = next - first, blocks = (count + BLOCK - 1) / BLOCK;
-        for (size_t block = 0; block < blocks; block++)
-            gw_push(&c->blocks, (int64_t)(first + block * count / blocks));
-        first = next;
-    }
-    gw_push(&c->blocks, (int64_t)c->pieces.count);
-    gw_parallel_for(c->blocks.count - 1, compare_block, c);
-    free(c->pieces.items);
-    free(c->ranges.items);
-    free(c->blocks.items);
+    c->pieces = gw_cut_steps(c->model, c->steps, c->ranks);
+    gw_parallel_for(c->pieces.blocks.count - 1, compare_block, c);
+    gw_step_pieces_free(&c->pieces);
 }
 
 gw_excess gw_find_excess(const gw_model *model, const gw_steps *steps, const gw_groups *groups,

@@ -3,11 +3,7 @@
 #define GW_ANALYSIS_BASELINE_EXCESS_H
 
 #include "analysis/baseline/peers.h"
-
-/* Nanoseconds by which a task's work, and the host's time before it, get shorter. */
-typedef struct {
-    float gpu, host;
-} gw_cut;
+#include "analysis/baseline/placing.h"
 
 typedef struct {
     gw_cut *removed;    /* for each task: with the excess gone */
