@@ -256,4 +256,7 @@ const gw_thresholds gw_policy = {
     /* Two runs did the same work if they have this share of their operations and kernels in common.
      * Little may differ: where a loop hardly communicates, most of them are those of setting up. */
     .same_work = 0.99,
+    /* Setting up and ending may add as many operations of one sort as this many steps hold. Counts
+     * per step that differ by more belong to steps that were cut differently. */
+    .steps_of_setting_up = 25,
 };

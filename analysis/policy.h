@@ -46,7 +46,7 @@ typedef struct {
     /* Metrics */
     double busy_unit;
     /* Comparing */
-    double strong_scaling, same_work;
+    double strong_scaling, same_work, steps_of_setting_up;
 } gw_thresholds;
 
 extern const gw_thresholds gw_policy;

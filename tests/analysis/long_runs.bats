@@ -26,6 +26,7 @@ peak_kib() {
     holds '.verdict.ranks == [5] and (.verdict.speedup_if_removed | near($truth.speedup; 0.01))'
     holds '(.operations[] | select(.kind == "AllReduce").count) == 90000 and (.steps | length) < 5000'
     holds '([.steps[].count] | add) >= 90000 and (.job.steps | near(90000; 0.0001))'
+    report --section steps run.h5 | grep -q 'A row has the mean of the steps up to the next'
     (($(peak_kib "$BUILD/gpuwrap-report" --from 0 run.h5) < short * 5 / 4))
 }
 

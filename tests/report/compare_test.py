@@ -117,6 +117,22 @@ def test_a_loop_that_makes_no_call_may_have_done_any_work(tmp_path, after):
     report("--same-work", "100", status=2)
 
 
+def test_steps_that_are_cut_finer_in_a_part_of_a_run_are_not_quicker(tmp_path):
+    """A step of 8 ms has two all-reduces. Where they are evenly spaced, each ends a step."""
+    for name, even in ("old", 0), ("new", 300):
+        job = Job(tmp_path / name)
+        for rank in range(2):
+            trace = job.trace(rank).join()
+            for step in range(2000):
+                start, first = SECOND + step * 8 * MS, 4000 if step >= 2000 - even else 7900
+                for i, end in enumerate((start + first * US, start + 8 * MS)):
+                    trace.mpi(2 * step + i, end - 10 * US, end)
+            trace.close(end)
+        job.plant()
+    assert column("steps", "--compare", "old", "new") == pytest.approx([2000, 2300], abs=20)
+    assert headline("--baseline", "old", "new") == "This run is as quick as old."
+
+
 def test_steps_stay_alike_when_their_messages_change_size(tmp_path):
     runs = plant(tmp_path / "a", transfer=2), plant(tmp_path / "b", 2, 3, 90, 2, halo=1 << 16)
     assert column("speedup", "--compare", *runs) == pytest.approx([1, 2], rel=0.01)

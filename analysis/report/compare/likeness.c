@@ -92,14 +92,15 @@ static const char *compare_steps(const tallies *t, const gw_results *a, const gw
     if (x->steps == GW_NULL || y->steps == GW_NULL)
         return x->steps == y->steps ? "neither has steps" : "only one of them has steps";
     double steps[] = {gw_all_steps(a), gw_all_steps(b)};
+    double close = fmax(gw_policy.mostly, gw_policy.same_work - gw_policy.steps_of_setting_up /
+                                                                    fmin(steps[0], steps[1]));
     bool same_rate = false, other_rate = false, same_kind = false;
     GW_EACH (item, &t->all) {
         double one = item->count[0] / steps[0], other = item->count[1] / steps[1];
         if (fmax(one, other) < gw_policy.mostly || fmin(one, other) == 0)
             continue;
-        same_rate |=
-            (item->exact || !differ(x->program, y->program)) && agree(one, other, gw_policy.mostly);
-        other_rate |= item->exact && !agree(one, other, gw_policy.mostly);
+        same_rate |= (item->exact || !differ(x->program, y->program)) && agree(one, other, close);
+        other_rate |= item->exact && !agree(one, other, close);
         same_kind |= fmin(one, other) >= gw_policy.mostly;
     }
     if (same_rate)
@@ -107,7 +108,7 @@ static const char *compare_steps(const tallies *t, const gw_results *a, const gw
     if (differ(x->program, y->program))
         return "they are of different programs";
     bool same_name = x->step_name && y->step_name && !differ(x->step_name, y->step_name);
-    bool same_count = agree(steps[0], steps[1], gw_policy.nearly_always);
+    bool same_count = agree(steps[0], steps[1], fmax(close, gw_policy.nearly_always));
     return same_name || (same_kind && (!other_rate || same_count))
                ? NULL
                : "the steps found in them hold different work";
