@@ -70,8 +70,6 @@ static void mark_hosts(const gw_evidence *e, const gw_diagnosis *d, const gw_fin
     gw_map hosts = {0};
     if (finding->kind == GW_FOUND_SLOW_COMMUNICATOR && finding->network.rank != GW_NONE)
         gw_set_add(&hosts, (uint64_t)ranks[finding->network.rank].host);
-    if (finding->kind == GW_FOUND_SLOW_LINK && e->links->rank != GW_NONE)
-        gw_set_add(&hosts, (uint64_t)ranks[e->links->rank].host);
     /* A bad cable comes from no setting. */
     GW_EACH (effect, &d->port_effects)
         if (finding->kind == GW_FOUND_SOCKETS && effect->kind == GW_FOUND_SOCKETS)
@@ -81,6 +79,52 @@ static void mark_hosts(const gw_evidence *e, const gw_diagnosis *d, const gw_fin
     gw_map_free(&hosts);
 }
 
+/* The ways to choose the ranks at fault where links are slow, as bits. */
+enum {
+    SENDERS = 1,
+    RECEIVERS = 2,
+    WHOLE_HOSTS = 4,
+    WAYS = 8,
+};
+
+static uint64_t place_of(const gw_evidence *e, int64_t rank, int way)
+{
+    return (uint64_t)(way & WHOLE_HOSTS ? e->model->ranks.items[rank].host : rank);
+}
+
+/* Returns whether they are few enough: what most ranks share is no oddity. */
+static bool mark_link_ends(const gw_evidence *e, int way, side *sides)
+{
+    const gw_links *links = e->links;
+    gw_map places = {0};
+    for (const gw_network_link *link = links->all.items; link < links->all.items + links->slow;
+         link++) {
+        if (links->rank != GW_NONE)
+            gw_set_add(&places, place_of(e, links->rank, way));
+        if (links->rank == GW_NONE && way & SENDERS)
+            gw_set_add(&places, place_of(e, link->relay, way));
+        if (links->rank == GW_NONE && way & RECEIVERS && link->receiver != GW_NONE)
+            gw_set_add(&places, place_of(e, link->receiver, way));
+    }
+    size_t count = 0;
+    for (size_t rank = 0; rank < e->model->ranks.count; rank++) {
+        bool is_end = gw_map_get(&places, place_of(e, (int64_t)rank, way)) != GW_NULL;
+        sides[rank] = is_end ? AT_FAULT : PEER;
+        count += is_end;
+    }
+    gw_map_free(&places);
+    return count > 0 && 2 * count <= e->model->ranks.count;
+}
+
+static void compare_sides(const gw_evidence *e, const side *sides, gw_finding *finding)
+{
+    gw_odd_setting odd;
+    GW_EACH (difference, &e->differences)
+        if (coincides(e, difference, sides, &odd) &&
+            finding->setting.count++ < GW_COUNT_OF(finding->setting.odd))
+            finding->setting.odd[finding->setting.count - 1] = odd;
+}
+
 void gw_detect_odd_settings(const gw_evidence *e, gw_diagnosis *d)
 {
     gw_finding best = {.kind = GW_FOUND_SETTING};
@@ -88,17 +132,19 @@ void gw_detect_odd_settings(const gw_evidence *e, gw_diagnosis *d)
         if (!e->differences.count || (best.setting.count && found->gain.time <= best.gain.time))
             continue;
         side *sides = gw_allocate(e->model->ranks.count, sizeof *sides);
-        if (found->kind == GW_FOUND_STRAGGLER)
-            mark_culprits(found->late.culprits, sides);
-        else
-            mark_hosts(e, d, found, sides);
         gw_finding finding = {GW_FOUND_SETTING,  found->gain,      found->worst,
                               found->worst_task, found->operation, .setting.explains = found->kind};
-        gw_odd_setting odd;
-        GW_EACH (difference, &e->differences)
-            if (coincides(e, difference, sides, &odd) &&
-                finding.setting.count++ < GW_COUNT_OF(finding.setting.odd))
-                finding.setting.odd[finding.setting.count - 1] = odd;
+        if (found->kind == GW_FOUND_SLOW_LINK) {
+            for (int way = 0; way < WAYS && !finding.setting.count; way++)
+                if (mark_link_ends(e, way, sides))
+                    compare_sides(e, sides, &finding);
+        } else {
+            if (found->kind == GW_FOUND_STRAGGLER)
+                mark_culprits(found->late.culprits, sides);
+            else
+                mark_hosts(e, d, found, sides);
+            compare_sides(e, sides, &finding);
+        }
         best = finding.setting.count ? finding : best;
         free(sides);
     }

@@ -62,3 +62,8 @@ port_readers() {
 @test "planted faults are found, with their gains, and harmless ones are not" {
     run_cases findings
 }
+
+@test "slow links are found in long runs and among hundreds of ranks, with their settings" {
+    need_built tests/analysis/report-in-small-segments
+    run_cases links
+}

@@ -96,7 +96,7 @@ static void say_company(FILE *out, const gw_analysis *a)
     if (links->fault == GW_FAULT_PATH && links->slow > 1) {
         fprintf(out, " --section links lists all %zu slow ones.", links->slow);
     } else if (links->fault != GW_FAULT_PATH) {
-        fprintf(out, " The slow links are all %zu %s ", links->slow, which[links->fault]);
+        fprintf(out, " The %zu slow links all lead %s ", links->slow, which[links->fault]);
         say_end(out, a, links->rank, links->whole_host);
         fputc('.', out);
     }
