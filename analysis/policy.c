@@ -113,6 +113,9 @@ const gw_thresholds gw_policy = {
     /* The interval is widened by this share of the gain, for what a replay cannot know: ranks that
      * wait less also disturb each other differently. */
     .model_error = 0.04,
+    /* What is left of a run beyond this gain is less than a replay's errors, and in a job that only
+     * communicates it is nothing. So this gain stands for all larger ones. */
+    .largest_speedup = 100,
 
     /* Real runs repeat to within 2 or 3%, so a smaller gain could not be confirmed by a rerun. */
     .balance_matters = 1.05,

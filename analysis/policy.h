@@ -19,7 +19,7 @@ typedef struct {
     double second_step_cost, startup_share, slight_pause, ranges_fill;
     /* Peers and chance */
     double idle_master, quick_share, false_alarm, standard_errors, few_events, culprit_share;
-    double spike, confidence, model_error;
+    double spike, confidence, model_error, largest_speedup;
     /* Verdicts */
     double balance_matters, overhead_matters, worth_listing, not_understood, most_of_the_run;
     double unexplained_wait;

@@ -8,10 +8,9 @@ enum {
     PARTS_PER_UNIT = 1000000, /* shares are sorted as whole numbers */
 };
 
-/* A run cannot become more than this many times quicker, whatever a replay says. */
 double gw_speedup_of(double saved_share)
 {
-    return 1 / fmax(1 - fmax(0, saved_share), 1.0 / PARTS_PER_UNIT);
+    return fmin(1 / fmax(0, 1 - fmax(0, saved_share)), gw_policy.largest_speedup);
 }
 
 static int64_t count_main_steps(const gw_steps *steps, const gw_outcome *before,
@@ -67,6 +66,6 @@ gw_gain gw_measure_gain(const gw_steps *steps, const gw_outcome *before, const g
         scale * (double)gw_quantile(shares, RESAMPLES, (1 + gw_policy.confidence) / 2));
     double margin = (gain.speedup - 1) * gw_policy.model_error;
     gain.low = fmax(1, fmin(low, gain.speedup) - margin);
-    gain.high = fmax(high, gain.speedup) + margin;
+    gain.high = fmin(fmax(high, gain.speedup) + margin, gw_policy.largest_speedup);
     return gain;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/policy.h"
 #include "base/number.h"
 #include "base/rank_list.h"
 #include "base/text.h"
@@ -182,4 +183,14 @@ void gw_print_wrapped(FILE *out, const char *text, const char *first, const char
         line = end + (*end == ' ' || *end == '\n');
     }
     free(safe);
+}
+
+gw_shown gw_show_gain(double speedup)
+{
+    gw_shown shown;
+    if (speedup >= gw_policy.largest_speedup)
+        snprintf(shown.text, sizeof shown.text, ">%.0fx", gw_policy.largest_speedup);
+    else
+        snprintf(shown.text, sizeof shown.text, "%.2fx", speedup);
+    return shown;
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/units.h"
 
 /* A text that grows. Close it to get the result. */
 typedef struct {
@@ -25,6 +26,9 @@ char *gw_short_ranks(const char *list, size_t width) GW_NEVER_NULL;
 
 /* Folds ranks in the given order. */
 char *gw_fold_ranks(const int64_t *ranks, size_t count) GW_NEVER_NULL;
+
+/* A predicted speedup, as in "1.25x" or ">100x". There is nothing to free. */
+gw_shown gw_show_gain(double speedup);
 
 /* The columns that UTF-8 text takes in a terminal, which is what every `width` here counts. */
 size_t gw_text_width(const char *text);

@@ -11,11 +11,11 @@
     X(kind, TEXT, "", "unknown, hang, straggler, rotating, host, transfer, io, structural or balanced") \
     X(ranks, RANKS, "", "the culprits of a `straggler` or a `hang`, worst first") \
     X(cause, TEXT, "", "kernel, copy or host: for the worst culprit, or for the late ranks of `rotating`. With slow links: link, sender, receiver, both_ways or gpus") \
-    X(speedup, REAL, "ratio", "the gain of the fix that the text advises") \
-    X(speedup_low, REAL, "ratio", "the lower end of its interval; null with fewer than three steps") \
-    X(speedup_high, REAL, "ratio", "the upper end") \
-    X(speedup_if_removed, REAL, "ratio", "with the late ranks' excess gone; for `straggler` and `rotating`") \
-    X(speedup_if_shared, REAL, "ratio", "with that excess shared among their peers") \
+    X(speedup, REAL, "gain", "the gain of the fix that the text advises; here as in every gain, 100 means 100 or more") \
+    X(speedup_low, REAL, "gain", "the lower end of its interval; null with fewer than three steps") \
+    X(speedup_high, REAL, "gain", "the upper end") \
+    X(speedup_if_removed, REAL, "gain", "with the late ranks' excess gone; for `straggler` and `rotating`") \
+    X(speedup_if_shared, REAL, "gain", "with that excess shared among their peers") \
     X(where, TEXT, "", "the line of code that explains most of it; null if none does, or without call paths") \
     X(hosts, TEXT, "", "hosts all of whose ranks are culprits, separated by commas") \
     X(pattern, TEXT, "", "steady, occasional or rotating; for a hang absent, mismatch, deadlock or stalled") \
@@ -52,8 +52,8 @@
     X(step_source, TEXT, "", "how steps were found: ranges, pattern, step_at or none") \
     X(step_name, TEXT, "", "the ranges' name, or that of --step-at") \
     X(imbalance, REAL, "fraction", "max / mean - 1 of compute, or of time outside MPI without a GPU") \
-    X(balance_speedup, REAL, "ratio", "with every rank's excess cut") \
-    X(communication_speedup, REAL, "ratio", "with transfers that take no time") \
+    X(balance_speedup, REAL, "gain", "with every rank's excess cut") \
+    X(communication_speedup, REAL, "gain", "with transfers that take no time") \
     X(analysis_version, INTEGER, "", "of the method; a run file with an older one is analysed again")
 
 #define GW_LEDGER_RESULT(X) \
@@ -62,7 +62,7 @@
     X(time_ns, INTEGER, "ns", "on the mean GPU, or the mean rank without one; the accounts add up to the run") \
     X(share, REAL, "fraction", "of the run") \
     X(steady_share, REAL, "fraction", "of the run less start-up, its end and what was not recorded") \
-    X(speedup, REAL, "ratio", "the gain of ending it, where that is estimated; but for late_peer, once no rank is late")
+    X(speedup, REAL, "gain", "the gain of ending it, where that is estimated; but for late_peer, once no rank is late")
 
 #define GW_HICCUP_RESULT(X) \
     X(step, INTEGER, "", "as in steps") \
@@ -125,7 +125,7 @@
 
 #define GW_CULPRIT_RESULT(X) \
     X(rank, INTEGER, "", "rank in the job") \
-    X(speedup, REAL, "ratio", "with this rank's excess alone removed") \
+    X(speedup, REAL, "gain", "with this rank's excess alone removed") \
     X(late_steps, INTEGER, "", "steady steps in which it is late") \
     X(cause, TEXT, "", "kernel, copy or host") \
     X(reason, TEXT, "", "slower, throttled, larger_grid, more_launches, more_bytes, only_here; for the host computing, starved, stopped, io, asleep, gc or gil") \
@@ -170,9 +170,9 @@
 #define GW_FINDING_RESULT(X) \
     X(kind, TEXT, "", "what was found") \
     X(gain_ns, INTEGER, "ns", "steady time to gain") \
-    X(speedup, REAL, "ratio", "the same as a ratio") \
-    X(speedup_low, REAL, "ratio", "the lower end of its interval") \
-    X(speedup_high, REAL, "ratio", "the upper end") \
+    X(speedup, REAL, "gain", "the same as a ratio") \
+    X(speedup_low, REAL, "gain", "the lower end of its interval") \
+    X(speedup_high, REAL, "gain", "the upper end") \
     X(evidence, TEXT, "", "what shows it") \
     X(advice, TEXT, "", "a thing to try") \
     X(rank, INTEGER, "", "the rank of its worst instance") \

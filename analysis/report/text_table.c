@@ -33,6 +33,8 @@ static char *show_real(double value, const char *unit)
 {
     if (strcmp(unit, "fraction") == 0)
         return gw_copy_text(gw_show_percentage(value).text);
+    if (strcmp(unit, "gain") == 0)
+        return gw_copy_text(gw_show_gain(value).text);
     if (strcmp(unit, "ratio") == 0)
         return gw_format("%.2fx", value);
     return value >= 100 ? gw_format("%.0f", value)

@@ -13,9 +13,11 @@ typedef struct {
 /* Ends a sentence that says under which condition. */
 static void say_gain(const speech *s, gw_gain gain)
 {
-    fprintf(s->out, " the run would be %.2fx faster", gain.speedup);
-    if (!isnan(gain.low))
+    fprintf(s->out, " the run would be %s faster", gw_show_gain(gain.speedup).text);
+    if (gain.high < gw_policy.largest_speedup)
         fprintf(s->out, " (%.2f to %.2f)", gain.low, gain.high);
+    else if (!isnan(gain.low) && gain.speedup < gw_policy.largest_speedup)
+        fprintf(s->out, " (%.2f or more)", gain.low);
     fputs(".\n", s->out);
 }
 
@@ -72,9 +74,8 @@ static void say_causes(const speech *s)
 static void say_other_gain(const speech *s, gw_remedy remedy, gw_gain if_removed)
 {
     if (remedy == GW_EITHER)
-        fprintf(s->out,
-                "If that excess can be removed and need not be shared, the gain is %.2fx.\n",
-                if_removed.speedup);
+        fprintf(s->out, "If that excess can be removed and need not be shared, the gain is %s.\n",
+                gw_show_gain(if_removed.speedup).text);
 }
 
 static void say_straggler(const speech *s, const char *hosts)

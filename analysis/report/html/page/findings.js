@@ -1,14 +1,7 @@
 // The findings and the hiccups, each with a link into the timeline.
 import { findings, job, rowsOf, run, stepAt, stepName, verdict } from "./data.js";
 import { card, element, note } from "./dom.js";
-import {
-    capitalised,
-    showCount,
-    showDuration,
-    showInterval,
-    showRatio,
-    showStamp,
-} from "./format.js";
+import { capitalised, showCount, showDuration, showGain, showInterval, showStamp } from "./format.js";
 import { describeStuck, hang } from "./hang.js";
 import { namePlace } from "./ranks.js";
 import { withPlace } from "./verdict.js";
@@ -43,7 +36,7 @@ function findingItem(finding, timeline) {
         element(
             "div",
             { title: "Speedup" },
-            element("strong", {}, finding.speedup ? showRatio(finding.speedup) : "\u2013"),
+            element("strong", {}, finding.speedup ? showGain(finding.speedup) : "\u2013"),
             note(showInterval(finding.speedup_low, finding.speedup_high)),
         ),
         element(

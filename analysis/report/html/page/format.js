@@ -43,8 +43,16 @@ export function showPercentage(fraction) {
 }
 
 /** @param {number} ratio */
-export function showRatio(ratio) {
+function showRatio(ratio) {
     return `${ratio.toFixed(2)}\u00d7`;
+}
+
+/** The analysis gives this for every larger gain too. */
+const LARGEST_GAIN = 100;
+
+/** @param {number} gain a predicted speedup */
+export function showGain(gain) {
+    return gain >= LARGEST_GAIN ? `>${LARGEST_GAIN}\u00d7` : showRatio(gain);
 }
 
 /**
@@ -53,7 +61,8 @@ export function showRatio(ratio) {
  * @param {number | null} high
  */
 export function showInterval(low, high) {
-    return low === null || high === null ? "" : `${low.toFixed(2)} to ${high.toFixed(2)}`;
+    if (low === null || high === null) return "";
+    return `${low.toFixed(2)} ${high >= LARGEST_GAIN ? "or more" : `to ${high.toFixed(2)}`}`;
 }
 
 /**
@@ -79,6 +88,7 @@ const showByUnit = {
     bytes: showSize,
     fraction: showPercentage,
     ratio: showRatio,
+    gain: showGain,
 };
 
 /** @param {import("./data.js").Cell} cell @param {string} unit */

@@ -1,7 +1,7 @@
 // The ledger: where the time goes, as one stacked bar and a table that is its legend.
 import { job, rowsOf, sum, verdict } from "./data.js";
 import { card, element, note } from "./dom.js";
-import { showDuration, showPercentage, showRatio } from "./format.js";
+import { showDuration, showGain, showPercentage } from "./format.js";
 
 /**
  * Each account's colour, and the pattern that tells it from others of that colour.
@@ -77,7 +77,7 @@ function ledgerRow(row, withGain) {
         showDuration(row.time_ns),
         inBar ? showShare(row.steady_share) : "",
         showShare(row.share),
-        ...(withGain ? [row.speedup === null ? "" : showRatio(row.speedup)] : []),
+        ...(withGain ? [row.speedup === null ? "" : showGain(row.speedup)] : []),
     ];
     return element(
         "tr",

@@ -1,7 +1,7 @@
 // The verdict: its words, its gains and how much of the run it rests on.
 import { job, rowsOf, run, verdict } from "./data.js";
 import { element, note } from "./dom.js";
-import { showCount, showDuration, showInterval, showPercentage, showRatio } from "./format.js";
+import { showCount, showDuration, showGain, showInterval, showPercentage } from "./format.js";
 
 /** @typedef {[string, string, string?]} Figure a value, its meaning and perhaps its interval */
 
@@ -14,13 +14,13 @@ const MOST_FIGURES = 3;
 function gainFigures() {
     const { kind, speedup, speedup_low, speedup_high } = verdict;
     if (speedup === null || kind === "balanced") return [];
-    const gain = showRatio(speedup),
+    const gain = showGain(speedup),
         interval = showInterval(speedup_low, speedup_high);
     /** @type {Figure[]} */
     const ways = [
         [verdict.speedup_if_removed, "with the excess removed"],
         [verdict.speedup_if_shared, "with the excess shared out"],
-    ].flatMap(([ratio, text]) => (ratio === null ? [] : [[showRatio(ratio), text]]));
+    ].flatMap(([ratio, text]) => (ratio === null ? [] : [[showGain(ratio), text]]));
     const others = ways.filter(([ratio]) => ratio !== gain);
     const advised = others.length > 0 ? ways.find(([ratio]) => ratio === gain)?.[1] : undefined;
     return [[gain, advised ?? "faster once fixed", interval], ...others];
