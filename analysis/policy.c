@@ -192,9 +192,13 @@ const gw_thresholds gw_policy = {
      * for ten times that has something wrong with it. */
     .lasting_fault = 3 * GW_SECOND,
     /* Links are compared in this many rows of /proxy_steps, or in so many for each rank if that is
-     * more: at least 16 of the longest operations, in half a megabyte a rank. */
+     * more, which is half a megabyte a rank. */
     .chunk_rows = 1 << 18,
     .chunk_rows_of_a_rank = 1 << 13,
+    /* If those hold fewer operations of a rank than this, only a connection's first chunks count:
+     * twice what NCCL has in flight, so that a slow link has held its neighbours up. */
+    .sampled_operations = 16,
+    .first_chunks = 16,
     /* Overlap takes some rewriting, so it is advised from this gain. */
     .overlap_matters = 1.1,
     /* Latency and bandwidth can be told apart from sizes that differ by this factor. */

@@ -38,7 +38,7 @@ typedef struct {
     int64_t in_one_piece, small_segment, large_segment, segment_for_a_rank, least_for_a_rank;
     int64_t margin_before, margin_after, most_clusters;
     double narrow_margin, wide_margin, like_segments;
-    int64_t lasting_fault, chunk_rows, chunk_rows_of_a_rank;
+    int64_t lasting_fault, chunk_rows, chunk_rows_of_a_rank, sampled_operations, first_chunks;
     double slow_gpus, sets_the_pace;
     /* Hangs */
     int64_t least_patience, steps_of_patience, live_patience, heartbeat_slack, kill_skew, flush;

@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     const gw_input *input;
     gw_chunks *result;
-    uint64_t one_in;
+    uint64_t one_in; /* of the samples */
+    int64_t steps;   /* of each connection, from its first */
     GW_VEC(half_joined) chunks;
     gw_map chunk_places;
     gw_map samples;    /* those that have chunks */
@@ -82,13 +83,51 @@ static bool has_proxies(const gw_input *input, size_t rank)
     return rank == 0 || gw_input_number(input, rank) != gw_input_number(input, rank - 1);
 }
 
+static gw_cursor *open_steps(const gw_input *input, size_t rank, uint64_t columns)
+{
+    return gw_cursor_open_between(input->run, GW_PROXY_STEPS, gw_input_number(input, rank),
+                                  input->from, input->to, columns);
+}
+
+static bool is_kept(const joining *j, const gw_proxy_step_row *row)
+{
+    return row->step < j->steps && gw_hash_mix(0, (uint64_t)row->sample) % j->one_in == 0;
+}
+
+/* Of too many rows, whole operations are left out. Where too few would remain to judge a link by,
+ * the later chunks of each go first, although that makes the gain less exact. */
+static gw_status thin_out(joining *j, int64_t rows, int64_t most)
+{
+    int64_t early_rows = 0, operations = 0, ranks = 0;
+    j->one_in = (uint64_t)((rows + most - 1) / most);
+    for (size_t rank = 0; rank < j->input->ranks.count; rank++) {
+        if (!has_proxies(j->input, rank))
+            continue;
+        gw_cursor *cursor = open_steps(
+            j->input, rank, GW_WITH(gw_proxy_step_row, sample) | GW_WITH(gw_proxy_step_row, step));
+        gw_map kept = {0};
+        bool has_rows = false;
+        for (const gw_proxy_step_row *row; (row = gw_cursor_next(cursor)); has_rows = true) {
+            early_rows += row->step < gw_policy.first_chunks;
+            operations += is_kept(j, row) && gw_set_add(&kept, (uint64_t)row->sample);
+        }
+        ranks += has_rows;
+        gw_map_free(&kept);
+        if (gw_cursor_close(cursor) != GW_OK)
+            return GW_FAILED;
+    }
+    if (operations < ranks * gw_policy.sampled_operations) {
+        j->steps = gw_policy.first_chunks;
+        j->one_in = (uint64_t)gw_max(1, (early_rows + most - 1) / most);
+    }
+    return GW_OK;
+}
+
 static gw_status read_ends(joining *j, size_t rank)
 {
-    gw_cursor *cursor =
-        gw_cursor_open_between(j->input->run, GW_PROXY_STEPS, gw_input_number(j->input, rank),
-                               j->input->from, j->input->to, GW_ALL_COLUMNS);
+    gw_cursor *cursor = open_steps(j->input, rank, GW_ALL_COLUMNS);
     for (const gw_proxy_step_row *row; (row = gw_cursor_next(cursor));)
-        if (gw_hash_mix(0, (uint64_t)row->sample) % j->one_in == 0 && is_sound(row))
+        if (is_kept(j, row) && is_sound(row))
             add_end(j, row, rank);
     return gw_cursor_close(cursor);
 }
@@ -185,8 +224,8 @@ gw_status gw_load_chunks(const gw_input *input, gw_chunks *chunks)
     if (rows == 0 || !input->aligned)
         return GW_OK;
     int64_t most = gw_max(gw_policy.chunk_rows, ranks * gw_policy.chunk_rows_of_a_rank);
-    joining j = {input, chunks, .one_in = (uint64_t)((rows + most - 1) / most)};
-    gw_status status = GW_OK;
+    joining j = {input, chunks, .one_in = 1, .steps = INT64_MAX};
+    gw_status status = rows > most ? thin_out(&j, rows, most) : GW_OK;
     for (size_t rank = 0; rank < input->ranks.count && status == GW_OK; rank++)
         status = has_proxies(input, rank) ? read_ends(&j, rank) : GW_OK;
     gw_map_free(&j.chunk_places);

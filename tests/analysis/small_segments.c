@@ -9,4 +9,5 @@ __attribute__((constructor)) static void shrink_segments(void)
 {
     gw_policy = usual_policy;
     gw_policy.in_one_piece = gw_policy.small_segment = gw_policy.large_segment = 1 << 13;
+    gw_policy.chunk_rows = 0; /* as if it had many ranks */
 }

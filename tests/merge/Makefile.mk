@@ -3,7 +3,7 @@ UNIT_TESTS += tests/merge/test_damage tests/merge/test_match tests/merge/test_ru
 check_PROGRAMS += tests/merge/plant tests/merge/reference tests/merge/sum_run
 endif
 EXTRA_DIST += tests/merge/attempts_test.py tests/merge/checksums_test.py \
-	tests/merge/excerpt_test.py tests/merge/inputs_test.py tests/merge/planting.py \
+	tests/merge/excerpt_test.py tests/merge/inputs_test.py tests/merge/planting.py tests/merge/proxy_sample.py \
 	tests/merge/records_test.py tests/merge/scale_test.py tests/merge/team_test.py
 
 tests_merge_plant_LDADD = format/libformat.a base/libbase.a $(ZSTD_LIBS)

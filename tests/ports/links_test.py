@@ -2,52 +2,44 @@
 
 import json
 import subprocess
+from itertools import product
 
 import pytest
 from planting import BUILD, MS, SECOND, US, WORLD, Job
+from proxy_sample import sample_of
 
-WORK, FLIGHT, TURN, CHUNK, CHUNKS = 2 * MS, 200 * US, 10 * US, 500000, 6
-SOUND_STEP = WORK + CHUNKS * (FLIGHT + TURN)
+WORK, FLIGHT, TURN, CHUNK = 2 * MS, 200 * US, 2 * US, 500000
 WHOLE, IN_SEGMENTS = "gpuwrap-report", "tests/analysis/report-in-small-segments"
-SAMPLE_BITS = 36
-
-
-def mix(state, value):
-    state = (state * 0x9E3779B97F4A7C15 + value + 0x632BE59BD9B4E019) % 2**64
-    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
-        state = (state ^ state >> shift) * factor % 2**64
-    return state ^ state >> 31
-
-
-def sample_of(ordinal):
-    """As format/operation.c has it. Traces hold these numbers, so the hash can never change."""
-    return mix(mix(mix(WORLD, 0), ordinal), 0) >> (64 - SAMPLE_BITS)
 
 
 class Ring:
     """A rank on each host computes and all-reduces. `slow` gives the senders whose link takes five
     times as long in a step."""
 
-    def __init__(self, folder, size, steps, slow, one_in=1, settings=lambda _: {}):
+    def __init__(self, folder, size, steps, slow, one_in=1, settings=lambda _: {}, chunks=6,
+                 channels=1):
         job, now = Job(folder, size), SECOND
         self.traces = [job.trace(r, host=f"node{r}", clock_name="one") for r in range(size)]
         for rank, trace in enumerate(self.traces):
             trace.join("nccl")
             for name, value in settings(rank).items():
                 trace.add("settings", name=name, value=value)
+        each_chunk = list(product(range(chunks), range(channels)))
         for step in range(steps):
             flights = [FLIGHT * (5 if rank in slow(step) else 1) for rank in range(size)]
             pace = max(flights) + TURN
-            end = now + WORK + CHUNKS * pace
+            end, sample = now + WORK + chunks * pace, sample_of(WORLD, step)
             for rank, trace in enumerate(self.traces):
-                trace.kernel(now, length=WORK).nccl(step, now + WORK, end, bytes=CHUNKS * CHUNK)
-                for chunk in range(CHUNKS * (step % one_in == 0)):
+                trace.kernel(now, length=WORK)
+                trace.nccl(step, now + WORK, end, bytes=channels * chunks * CHUNK)
+                for chunk, channel in () if step % one_in else each_chunk:
                     self.send(rank, now + WORK + chunk * pace, flights[rank], step=chunk,
-                              sample=sample_of(step), channel=0, bytes=CHUNK)
+                              sample=sample, channel=channel, bytes=CHUNK)
             now = end
         for trace in self.traces:
             trace.close(now)
-        self.gain, self.folder = (now - SECOND) / (steps * SOUND_STEP), job.plant()
+        self.gain = (now - SECOND) / steps / (WORK + chunks * (FLIGHT + TURN))
+        self.folder = job.plant()
 
     def send(self, rank, posted, flight, **chunk):
         peer, sent = (rank + 1) % len(self.traces), posted + TURN
@@ -94,6 +86,11 @@ def test_a_long_sound_run_names_no_link(tmp_path):
 @pytest.mark.parametrize("program", [WHOLE, IN_SEGMENTS])
 def test_one_link_among_hundreds(tmp_path, program):
     Ring(tmp_path, 300, 20, lambda _: [299]).read(program).names("link", [299], [0])
+
+
+def test_operations_with_more_chunks_than_there_is_room_for(tmp_path):
+    ring = Ring(tmp_path, 4, 20, lambda _: [2], chunks=64, channels=16)
+    ring.read(IN_SEGMENTS).names("link", [2], [3])
 
 
 def test_one_host_among_hundreds_and_its_setting(tmp_path):
