@@ -90,8 +90,8 @@ static void print_object(FILE *out, const gw_report *report, const gw_table *tab
 
 static void print_finding(FILE *out, const gw_finding_result *finding)
 {
-    char *gain =
-        gw_format("%7s  ", isnan(finding->speedup) ? "" : gw_show_gain(finding->speedup).text);
+    char *gain = gw_format("%7s  ", isnan(finding->speedup) ? "unknown"
+                                                            : gw_show_gain(finding->speedup).text);
     char *text = gw_format("%s\nTry: %s", finding->evidence ? finding->evidence : "",
                            finding->advice ? finding->advice : "");
     gw_print_wrapped(out, text, gain, "         ", GW_PAGE_WIDTH);
