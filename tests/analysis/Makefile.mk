@@ -29,5 +29,5 @@ tests_analysis_report_in_small_segments_SOURCES = tests/analysis/small_segments.
 tests_analysis_report_in_small_segments_LDADD = $(gpuwrap_report_OBJECTS) $(gpuwrap_report_LDADD)
 EXTRA_tests_analysis_report_in_small_segments_DEPENDENCIES = gpuwrap-report$(EXEEXT)
 
-EXTRA_DIST += tests/analysis/late_hang.c tests/analysis/chaos.py tests/analysis/hang_job.c tests/analysis/planted_test.py \
+EXTRA_DIST += tests/analysis/late_hang.c tests/analysis/chaos.py tests/analysis/chaos_rows.py tests/analysis/hang_job.c tests/analysis/planted_test.py \
 	tests/analysis/invariants.py tests/analysis/properties.py tests/analysis/simulated.bash tests/data/hangs

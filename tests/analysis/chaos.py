@@ -1,5 +1,6 @@
 """chaos.py BUILD FIRST COUNT: the analysis's invariants on seeded traces that follow no pattern,
-with ties, overlaps, empty intervals, missing partners and ranks that disagree."""
+with ties, overlaps, empty intervals, missing partners and ranks that disagree. In every third, the rows
+of windows, files, networks and stacks also hold numbers that no recorder would write."""
 
 import json
 import random
@@ -8,13 +9,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+from chaos_rows import MPI_KINDS, details, row, spoil
 from invariants import check_report
 
 KINDS = ["AllReduce"] * 4 + ["Broadcast", "Reduce", "Barrier", "AllToAllV", "Send", "Recv"]
-
-
-def row(table, **columns):
-    return "\t".join([table, *(f"{k}={v}" for k, v in columns.items() if v is not None)])
+FORMS = ["--section=all", "--format=html", "--format=chrome", "--format=folded", "--from=1us"]
 
 
 def communicate(rng, rank, size, tick, ordinal, plan):
@@ -29,6 +28,10 @@ def communicate(rng, rank, size, tick, ordinal, plan):
     if library == "mpi":
         yield row("mpi_calls", start=start, end=end, name="MPI_Wait", thread=ordinal, calls=1)
         operation.update(start=posted, interval_start=start, end=end, thread=ordinal)
+        if kind in MPI_KINDS:
+            operation.update(peer=rng.randrange(size), round=rng.choice([1] * 9 + [2, None]))
+            operation.update(file=rng.choice(["a", "a", "b", "", None]))
+        operation.update(polled=rng.choice([None, None, posted]), path=rng.randint(0, 9))
         yield row("operations", **operation)
         return
     if rng.random() < 0.95:
@@ -54,7 +57,8 @@ def wait(rng, when, tick, gpus, number):
 def trace(rng, folder, rank, size, tick, plans, gpus):
     """With no `gpus` it is a trace without dependencies."""
     yield f"file\t{folder}/{rank}.gwt"
-    who = dict(rank=rank, size=size, pid=rank + 1, host="h", clock_name="h", job="j", program="p")
+    who = dict(rank=rank, size=size, pid=rank + 1, clock_name="h", job="j", program="p")
+    who.update(host=f"h{rank % 3 * (gpus % 2)}")
     yield row("processes", started=0, wall=0, origin="gpuwrap", **who)
     for identity, library in enumerate(["nccl", "mpi"], 1):
         yield row("members", time=0, identity=identity, library=library, size=size, member=rank)
@@ -64,6 +68,7 @@ def trace(rng, folder, rank, size, tick, plans, gpus):
     for ordinal, plan in enumerate(plans):
         if rng.random() < 0.97:
             yield from communicate(rng, rank, size, tick, ordinal, plan)
+        yield from details(rng, rank, size, tick, ordinal, plan[2])
         for i in range(rng.randint(0, 3)):
             start, number = plan[2] + rng.randint(-9, 9) * tick, 1000 + 4 * ordinal + i
             span = dict(start=start, end=start + rng.randint(0, 6) * tick, name=f"step {i}")
@@ -83,16 +88,20 @@ def problems(build, seed):
     rng = random.Random(seed)
     size, tick = rng.randint(2, 5), rng.choice([10**4, 10**5, 10**8])
     cycle = [(rng.choice(KINDS), rng.choice(["nccl", "mpi"])) for _ in range(rng.randint(1, 4))]
+    cycle += [(rng.choice(MPI_KINDS), "mpi") for _ in range(rng.choice([0, 0, 2, 4]))]
     plans = [(*cycle[i % len(cycle)], (50 + 10 * i) * tick) for i in range(rng.randint(1, 40))]
     with tempfile.TemporaryDirectory() as folder:
         job = (size, tick, plans, seed % 4)
         lines = [line for rank in range(size) for line in trace(rng, folder, rank, *job)]
+        if seed % 3 == 0:
+            lines = [spoil(rng, line) for line in lines]
         subprocess.run([build / "tests/merge/plant"], input="\n".join(lines), text=True, check=True)
-        command = [build / "gpuwrap-report", "--format", "json", folder]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
-    if done.returncode != 0:
-        yield done.stderr
-        return
+        for form in FORMS[seed % len(FORMS)], "--format=json":
+            command = [build / "gpuwrap-report", form, folder]
+            done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+            if done.returncode != 0:
+                yield f"{form}: {done.stderr}"
+                return
     report = json.loads(done.stdout)
     yield from check_report(report)
     job = report["job"]

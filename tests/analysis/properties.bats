@@ -52,5 +52,5 @@ holds_for() {
 @test "the invariants hold on traces that follow no pattern" {
     need_python
     need_built tests/merge/plant gpuwrap-report
-    "$PYTHON" "$SOURCE/tests/analysis/chaos.py" "$BUILD" 0 30
+    PYTHONPATH=$SOURCE/tests/merge "$PYTHON" -B "$SOURCE/tests/analysis/chaos.py" "$BUILD" 0 30
 }
