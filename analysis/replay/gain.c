@@ -65,7 +65,9 @@ gw_gain gw_measure_gain(const gw_steps *steps, const gw_outcome *before, const g
     double high = gw_speedup_of(
         scale * (double)gw_quantile(shares, RESAMPLES, (1 + gw_policy.confidence) / 2));
     double margin = (gain.speedup - 1) * gw_policy.model_error;
-    gain.low = fmax(1, fmin(low, gain.speedup) - margin);
+    gain.low = fmin(low, gain.speedup);
+    if (gain.low < gw_policy.largest_speedup)
+        gain.low = fmax(1, gain.low - margin);
     gain.high = fmin(fmax(high, gain.speedup) + margin, gw_policy.largest_speedup);
     return gain;
 }

@@ -1,6 +1,6 @@
 """chaos.py BUILD FIRST COUNT: the analysis's invariants on seeded traces that follow no pattern,
-with ties, overlaps, empty intervals, missing partners and ranks that disagree. In every third, the rows
-of windows, files, networks and stacks also hold numbers that no recorder would write."""
+with ties, overlaps, empty intervals, missing partners and ranks that disagree. In every third, the
+rows of windows, files, networks and stacks also hold numbers that no recorder would write."""
 
 import json
 import random

@@ -35,7 +35,7 @@ load simulated
 
 @test "a job that only communicates gains more than can be told" {
     simulate --work 1ns --bytes 256M --bandwidth 5GB
-    holds '.verdict | .kind == "transfer" and .speedup == 100 and (.text | test("would be >100x faster[.]"))'
+    holds '.verdict | .kind == "transfer" and [.speedup_low, .speedup] == [100, 100] and (.text | test("would be >100x faster[.]"))'
     report run.h5 >text
     grep -E '^ +transfer.* >100x$' text
     run -1 grep -E '[0-9]{3}[.][0-9]+x' text

@@ -1,7 +1,14 @@
 // The findings and the hiccups, each with a link into the timeline.
 import { findings, job, rowsOf, run, stepAt, stepName, verdict } from "./data.js";
 import { card, element, note } from "./dom.js";
-import { capitalised, showCount, showDuration, showGain, showInterval, showStamp } from "./format.js";
+import {
+    capitalised,
+    showCount,
+    showDuration,
+    showGain,
+    showInterval,
+    showStamp,
+} from "./format.js";
 import { describeStuck, hang } from "./hang.js";
 import { namePlace } from "./ranks.js";
 import { withPlace } from "./verdict.js";

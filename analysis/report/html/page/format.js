@@ -61,7 +61,7 @@ export function showGain(gain) {
  * @param {number | null} high
  */
 export function showInterval(low, high) {
-    if (low === null || high === null) return "";
+    if (low === null || high === null || low >= LARGEST_GAIN) return "";
     return `${low.toFixed(2)} ${high >= LARGEST_GAIN ? "or more" : `to ${high.toFixed(2)}`}`;
 }
 
