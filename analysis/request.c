@@ -30,11 +30,10 @@ enum {
 };
 
 static const gw_option options[] = {
-    [FORMAT] =
-        {.name = "format",
-         .value = "F",
-         .help = "text, json, csv, html, chrome (also perfetto) or folded; by default as the name "
-                 "after -o ends, or else text"},
+    [FORMAT] = {.name = "format",
+                .value = "F",
+                .help = "by default as the name after -o ends, else text; perfetto is chrome: "
+                        "text, json, csv, html, chrome, perfetto or folded"},
     [OUTPUT] = {.name = "output",
                 .letter = 'o',
                 .value = "FILE",

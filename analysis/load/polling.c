@@ -32,14 +32,15 @@ static void add_loop(const gw_reading *reading, const gw_polling_loop *loop, sum
     *s = (sums){s->count + 1, s->x + x, s->y + y, s->xx + x * x, s->xy + x * y, s->yy + y * y};
 }
 
-/* Whether x + y varies less than y does, and y falls with x by more than chance. */
+/* Whether x varies by more than jitter, x + y less than y does, and y falls with x by more than
+ * chance. Fisher's transformation makes that test hold for a few loops too. */
 static bool is_fixed_work(const sums *s)
 {
     double xx = s->xx - s->x * s->x / s->count, yy = s->yy - s->y * s->y / s->count;
     double xy = s->xy - s->x * s->y / s->count;
-    return s->count > (double)gw_policy.fewest_steps && xx + 2 * xy < 0 &&
-           xy * xy * (s->count - 2) >
-               gw_policy.fixed_work * gw_policy.fixed_work * (xx * yy - xy * xy);
+    return s->count > (double)gw_policy.fewest_steps &&
+           sqrt(xx * s->count) > (gw_policy.worth_listing - 1) * s->x && xx + 2 * xy < 0 &&
+           atanh(fmin(1, -xy / sqrt(xx * yy))) * sqrt(s->count - 3) > gw_policy.fixed_work;
 }
 
 static bool begin_earlier(gw_reading *reading, const gw_polling_loop *loop)

@@ -1,7 +1,7 @@
 # The merge of .gwt traces, from their bytes to the run file's rows. See ./run.
 # shellcheck disable=SC2034
 mapfile -t sources < <(printf '%s\n' merge/*.c | grep -vx merge/main.c)
-sources+=(team/*.c format/run_{chunk,deflate,slab}.c
+sources+=(team/*.c format/run_{chunk,slab}.c
     merge/clock/*.c "${IMPORT_SOURCES[@]}")
 
 # Any bytes describe some traces.

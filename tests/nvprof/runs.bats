@@ -44,8 +44,12 @@ kernel_line() {
     "${GPUWRAP[@]}" --print-api-trace --log-file api.txt --trace gpu -o every "$JOB" \
         profiler-start kernel 10 copy 8 memset 8 sync
     diff - <(tail -n +5 api.txt | cut -c 21-) <<'END'
+cuStreamCreate
+cuStreamCreate
+cuStreamCreate
+cuStreamCreate
 cuProfilerStart
-cudaLaunchKernel (spin [2])
+cudaLaunchKernel (spin [6])
 cudaMemcpyAsync
 cuMemsetD8Async
 cudaStreamSynchronize
