@@ -110,7 +110,7 @@ static void add_part(survey *s, const gw_interval *interval, const gw_part *part
 
 /* Nearly all of the others' operations are with it. Of two or three ranks that holds for any that
  * exchange messages, so there a collective among equals speaks against it, as does sending and
- * receiving at once. */
+ * receiving at once, or more talk in a step than an order and an answer for each worker. */
 static int32_t find_master(const survey *s, const gw_ledger *ledger, const gw_numbers *ranks)
 {
     int64_t operations = 0, least = *ranks->items;
@@ -127,10 +127,12 @@ static int32_t find_master(const survey *s, const gw_ledger *ledger, const gw_nu
         all_exchange &= gw_ratio(2 * s->places[*rank].exchanges, s->places[*rank].operations) >=
                         gw_policy.mostly;
     const place *hub = &s->places[least];
+    int64_t orders_and_answers = 2 * (int64_t)((ranks->count - 1) * (s->steps->judged_count + 1));
+    bool may_be_equals = hub->symmetric > 0 || all_exchange || hub->operations > orders_and_answers;
     bool is_master =
         gw_ratio(ledger->ranks[least].own, usual) < gw_policy.idle_master &&
         gw_ratio(hub->as_hub, operations - hub->operations) >= gw_policy.nearly_always &&
-        (ranks->count > 3 || (hub->symmetric == 0 && !all_exchange));
+        (ranks->count > 3 || !may_be_equals);
     return is_master ? (int32_t)least : GW_NONE;
 }
 

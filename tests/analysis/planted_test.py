@@ -44,6 +44,24 @@ def test_an_idle_master_is_no_reference_for_its_worker(tmp_path, master_work, is
     )
 
 
+def test_a_nearly_empty_neighbour_is_no_master(tmp_path):
+    """Borders go one way and then the other, twice in a step, as in LAMMPS with walls."""
+    job = Job(tmp_path, 2)
+    light, heavy = (job.trace(rank).join() for rank in range(2))
+    for i in range(24):
+        at = SECOND + (i // 2 + 1) * 10 * MS + i % 2 * 100 * US
+        early = 50 * US if i % 2 else 9 * MS
+        size = 4096 << i % 2
+        light.mpi(i, at - early, at + 10 * US, kind="Recv", peer=1, bytes=size)
+        heavy.mpi(i, at, at + 10 * US, kind="Send", peer=0, bytes=size)
+        light.mpi(i, at + 20 * US, at + 30 * US, kind="Send", peer=1, bytes=size)
+        heavy.mpi(i, at + 15 * US, at + 30 * US, kind="Recv", peer=0, bytes=size)
+    for trace in job.traces:
+        trace.close(at + MS)
+    verdict = report(job)["verdict"]
+    assert (verdict["kind"], verdict["ranks"]) == ("straggler", [1])
+
+
 def test_a_rank_that_is_stopped_inside_mpi_is_not_communication(tmp_path):
     """Rank 1 enters the 200th all-reduce on time, and is stopped in it for 3 s."""
     job = Job(tmp_path, 3)
