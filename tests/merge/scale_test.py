@@ -64,9 +64,10 @@ unsanitized = pytest.mark.skipif(
 
 @unsanitized
 def test_memory_does_not_grow_with_a_ranks_kernels(tmp_path):
-    few = peak_megabytes(MERGE, "-q", plant_kernels(tmp_path / "few", [300_000]))
-    many = peak_megabytes(MERGE, "-q", plant_kernels(tmp_path / "many", [2_000_000]))
-    assert many < few + 12  # eight bytes for each further kernel would break this
+    """The smaller run is long enough to fill the writer's queue of chunks."""
+    few = peak_megabytes(MERGE, "-q", plant_kernels(tmp_path / "few", [1_000_000]))
+    many = peak_megabytes(MERGE, "-q", plant_kernels(tmp_path / "many", [5_000_000]))
+    assert many < few + 20  # six bytes for each further kernel would break this
 
 
 @unsanitized
