@@ -350,6 +350,14 @@
     X(step, INT32, BY_KEY, "count of the operation's earlier chunks on that connection") \
     X(bytes, BYTES, BY_KEY, "size")
 
+/* Written at each heartbeat under --watch, whether or not a window is open. */
+#define GW_PROGRESS_COLUMNS(X) \
+    GW_OWNER_COLUMNS(X) \
+    X(time, TIME, DELTA, "when it was taken") \
+    X(collectives, INT64, DELTA, "begun so far on the busiest job-wide communicator") \
+    X(calls, INT64, DELTA, "MPI calls, polls left out, and NCCL operations so far") \
+    X(in_mpi, DURATION, DELTA, "time in MPI so far, of the thread with the most; null without MPI")
+
 /* X(constant, row type, table name, columns, help) */
 #define GW_RECORD_KINDS(X) \
     X(GW_PROCESSES, process, "processes", GW_PROCESS_COLUMNS, "Each recorded process") \
@@ -383,7 +391,8 @@
     X(GW_SAMPLES, sample, "samples", GW_SAMPLE_COLUMNS, "Where host threads spent their time") \
     X(GW_STANDSTILLS, standstill, "standstills", GW_STANDSTILL_COLUMNS, "Every thread of a process that stood still") \
     X(GW_PORTS, port, "ports", GW_PORT_COLUMNS, "Counters of the hosts' network ports and NVLinks") \
-    X(GW_PROXY_STEPS, proxy_step, "proxy_steps", GW_PROXY_STEP_COLUMNS, "Chunks of sampled NCCL operations on the network")
+    X(GW_PROXY_STEPS, proxy_step, "proxy_steps", GW_PROXY_STEP_COLUMNS, "Chunks of sampled NCCL operations on the network") \
+    X(GW_PROGRESS, progress, "progress", GW_PROGRESS_COLUMNS, "How far each process had come, also between windows")
 /* clang-format on */
 
 #endif

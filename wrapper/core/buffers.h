@@ -17,7 +17,7 @@ static inline bool gw_kind_is_bulk(gw_kind kind)
     return (kind >= GW_KERNELS && kind <= GW_HEARTBEATS) ||
            (kind >= GW_REPLAYS && kind <= GW_MIGRATIONS) || kind == GW_DEPENDENCIES ||
            kind == GW_GRAPH_EDGES || (kind >= GW_FRAMES && kind <= GW_PORTS) ||
-           kind == GW_PROXY_STEPS;
+           kind == GW_PROXY_STEPS || kind == GW_PROGRESS;
 }
 
 /* As a sink's `kind`: `row` holds the address of a gw_packed_rows, of which it is to take some. */
