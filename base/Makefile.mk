@@ -7,6 +7,7 @@ base_libsafe_a_SOURCES = \
 	base/log.c base/log.h \
 	base/map.c base/map.h \
 	base/number.h \
+	base/pace.c base/pace.h \
 	base/path.c base/path.h \
 	base/process.c base/process.h \
 	base/rank_list.c base/rank_list.h \

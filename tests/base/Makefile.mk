@@ -3,6 +3,7 @@ UNIT_TESTS += \
 	tests/base/test_cupti_places \
 	tests/base/test_job \
 	tests/base/test_options \
+	tests/base/test_pace \
 	tests/base/test_path \
 	tests/base/test_settings \
 	tests/base/test_text \
@@ -12,6 +13,7 @@ tests_base_test_containers_LDADD = $(BASE_TEST_LIBS)
 tests_base_test_cupti_places_LDADD = $(BASE_TEST_LIBS)
 tests_base_test_job_LDADD = $(BASE_TEST_LIBS)
 tests_base_test_options_LDADD = $(BASE_TEST_LIBS)
+tests_base_test_pace_LDADD = $(BASE_TEST_LIBS)
 tests_base_test_path_LDADD = $(BASE_TEST_LIBS)
 tests_base_test_settings_LDADD = $(BASE_TEST_LIBS)
 tests_base_test_text_LDADD = $(BASE_TEST_LIBS)
