@@ -66,6 +66,7 @@ hdf5() {
 }
 
 @test "the late rank and its gain: parallel HDF5" {
+    need_unsanitized "its runtime, if preloaded, leaves a lock of libc held in programs that link HDF5"
     each_mpi hdf5
 }
 
