@@ -69,6 +69,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/load/infer.c analysis/load/infer.h \
 	analysis/load/input.c analysis/load/input.h \
 	analysis/load/issue_order.c analysis/load/issue_order.h \
+	analysis/load/issued.c \
 	analysis/load/launches.c \
 	analysis/load/load.c analysis/load/load.h \
 	analysis/load/marks.c \

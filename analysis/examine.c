@@ -96,9 +96,12 @@ gw_status gw_examine_ending(const gw_analysis *a, const gw_summary *summary, gw_
         hang->ranks[progress->key.rank].progress = progress->best.time;
     /* A part of the run does not show how it ends. */
     bool whole = a->input.from <= a->input.start && a->input.to > a->input.end;
+    if (whole && gw_load_last_moves(&a->input, hang) != GW_OK)
+        return GW_FAILED;
     if (!whole || !gw_suspect_hang(&a->model, hang))
         return GW_OK;
-    if (gw_load_standings(&a->input, hang) != GW_OK || gw_take_attendance(&a->input, hang) != GW_OK)
+    if (gw_load_standings(&a->input, hang) != GW_OK || gw_load_issued(&a->input, hang) != GW_OK ||
+        gw_take_attendance(&a->input, hang) != GW_OK)
         return GW_FAILED;
     gw_follow_chains(hang);
     if (hang->kind != GW_HANG_NONE && gw_load_stacks(&a->input, hang) != GW_OK)

@@ -355,8 +355,16 @@
     GW_OWNER_COLUMNS(X) \
     X(time, TIME, DELTA, "when it was taken") \
     X(collectives, INT64, DELTA, "begun so far on the busiest job-wide communicator") \
-    X(calls, INT64, DELTA, "MPI calls, polls left out, and NCCL operations so far") \
+    X(calls, INT64, DELTA, "so far: MPI calls but for failed polls, NCCL operations, and CUDA calls but for launches of kernels") \
     X(in_mpi, DURATION, DELTA, "time in MPI so far, of the thread with the most; null without MPI")
+
+/* Written under --watch when a process stands still or ends. A series is a communicator's
+ * collectives, or its messages to or from one peer. MPI gives only its last collective's number. */
+#define GW_ISSUED_COLUMNS(X) \
+    GW_OWNER_COLUMNS(X) \
+    X(time, TIME, DELTA, "when it was written") \
+    GW_OPERATION_KEY_COLUMNS(X) \
+    X(count, INT64, DELTA, "of its series up to it, with each replay of a CUDA graph")
 
 /* X(constant, row type, table name, columns, help) */
 #define GW_RECORD_KINDS(X) \
@@ -392,7 +400,8 @@
     X(GW_STANDSTILLS, standstill, "standstills", GW_STANDSTILL_COLUMNS, "Every thread of a process that stood still") \
     X(GW_PORTS, port, "ports", GW_PORT_COLUMNS, "Counters of the hosts' network ports and NVLinks") \
     X(GW_PROXY_STEPS, proxy_step, "proxy_steps", GW_PROXY_STEP_COLUMNS, "Chunks of sampled NCCL operations on the network") \
-    X(GW_PROGRESS, progress, "progress", GW_PROGRESS_COLUMNS, "How far each process had come, also between windows")
+    X(GW_PROGRESS, progress, "progress", GW_PROGRESS_COLUMNS, "How far each process had come, also between windows") \
+    X(GW_ISSUED, issued, "issued", GW_ISSUED_COLUMNS, "The latest operations of a process that stood still")
 /* clang-format on */
 
 #endif

@@ -209,6 +209,8 @@ static const setting table[] = {
             .help = "only during these collectives of the job-wide communicator, counted from 0"),
     SETTING(sample, read_share, "sample", 0, "SHARE", "GPUWRAP_SAMPLE",
             .help = "only this share of the run, as in 5%, in windows that all ranks agree on"),
+    SETTING(watch, read_switch, "watch", 0, NULL, "GPUWRAP_WATCH",
+            .help = "follow the job's pace, and record only when it changes, or now and then"),
 
     SETTING(max_size, read_size, "max-size", 0, "SIZE", "GPUWRAP_MAX_SIZE", .heading = "Long runs",
             .help = "stop recording a process when its trace has this size, as in 500M"),
@@ -278,10 +280,10 @@ gw_status gw_settings_read(gw_settings *settings)
     }
     int triggers = !settings->profile_from_start + (settings->nvtx_range != NULL) +
                    (settings->signal != GW_NULL) + (settings->collectives.first != GW_NULL) +
-                   (settings->sample > 0);
+                   (settings->sample > 0) + settings->watch;
     if (status == GW_OK && triggers > 1)
         return gw_fail_usage("choose one of --profile-from-start off, --nvtx-range, --signal, "
-                             "--collectives and --sample");
+                             "--collectives, --sample and --watch");
     return status;
 }
 

@@ -61,7 +61,7 @@ typedef struct {
     char *ranks;
     unsigned trace; /* GW_TRACE_ bits; all by default */
 
-    /* Windows. `delay` and `duration` go with any of the other five, which exclude each other. */
+    /* Windows. `delay` and `duration` go with any of the other six, which exclude each other. */
     int64_t delay;           /* from the first use of CUDA, NCCL or MPI */
     int64_t duration;        /* from when recording first comes on */
     bool profile_from_start; /* true by default; if false, off until cudaProfilerStart() */
@@ -69,6 +69,7 @@ typedef struct {
     int64_t signal;          /* off at first; each such signal switches it */
     gw_ordinals collectives; /* on for these collectives of the job-wide communicator */
     double sample;           /* the share of the run to record; 0 if unset */
+    bool watch;              /* a summary all along, and short windows */
 
     int64_t max_size; /* bytes of trace for each process */
     int64_t keep_last;
@@ -108,6 +109,12 @@ gw_status gw_settings_folder(const gw_settings *settings, const char *job_key, c
 static inline bool gw_settings_measure_gpus(const gw_settings *settings)
 {
     return settings->metrics || settings->system_profiling || settings->unified_memory_profiling;
+}
+
+/* Whether windows come and go by themselves, with most of the run between them. */
+static inline bool gw_settings_have_rare_windows(const gw_settings *settings)
+{
+    return settings->sample > 0 || settings->watch;
 }
 
 bool gw_settings_record_rank(const gw_settings *settings, int64_t rank);

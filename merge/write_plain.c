@@ -12,6 +12,9 @@ static void finish_plain_row(gw_writing *own, gw_kind kind, void *row, int64_t t
     if (kind == GW_OPEN_CALLS) {
         gw_open_call_row *call = row;
         call->communicator = gw_merge_communicator_of(own->merge, call->communicator);
+    } else if (kind == GW_ISSUED) {
+        gw_issued_row *issued = row;
+        issued->communicator = gw_merge_communicator_of(own->merge, issued->communicator);
     } else if (kind == GW_PROCESS_ENDINGS) {
         process->closed = ((gw_ending_row *)row)->kind != GW_NULL; /* null takes one back */
         process->lost_records |= ((gw_ending_row *)row)->kind == GW_ENDING_CUT;

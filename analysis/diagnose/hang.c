@@ -111,6 +111,7 @@ void gw_hang_free(gw_hang *hang)
 {
     for (size_t rank = 0; rank < hang->rank_count; rank++) {
         free(hang->ranks[rank].stuck_in.items);
+        free(hang->ranks[rank].issued.items);
         free(hang->ranks[rank].threads.items);
         gw_path_times_free(&hang->ranks[rank].samples);
         gw_path_times_free(&hang->ranks[rank].calls);

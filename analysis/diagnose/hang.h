@@ -18,9 +18,6 @@ bool gw_suspect_hang(const gw_model *model, const gw_hang *hang);
 /* hang_chain.c: `kind` and `culprits`, from those. */
 void gw_follow_chains(gw_hang *hang);
 
-/* hang_chain.c: a hash of what the members of such an operation must agree on. */
-uint64_t gw_hang_arguments(const gw_entry *entry);
-
 void gw_hang_free(gw_hang *hang);
 
 #endif

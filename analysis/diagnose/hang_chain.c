@@ -2,19 +2,6 @@
 #include "analysis/diagnose/hang.h"
 #include "analysis/policy.h"
 
-uint64_t gw_hang_arguments(const gw_entry *entry)
-{
-    if (gw_operation_is_message(entry->kind))
-        return 0;
-    gw_order order = gw_operation_order(entry->kind, GW_NULL);
-    uint64_t hash = gw_hash_mix(0, (uint64_t)entry->kind);
-    if (order != GW_ORDER_NONE)
-        hash = gw_hash_mix(gw_hash_mix(hash, (uint64_t)entry->bytes), (uint64_t)entry->root);
-    bool reduces = entry->kind == GW_OP_ALLREDUCE || entry->kind == GW_OP_REDUCE ||
-                   entry->kind == GW_OP_REDUCE_SCATTER;
-    return reduces ? gw_hash_mix(hash, (uint64_t)entry->datatype) : hash;
-}
-
 /* The largest group is taken to be right, and between equals the one that is not already leaving.
  * Where that does not decide, all are named. */
 static void find_dissenters(gw_stuck *stuck)

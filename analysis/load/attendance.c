@@ -70,11 +70,35 @@ static bool had_started(const gw_hang *hang, size_t rank, const gw_operation_row
     return row->correlation == GW_NULL || row->posted <= hang->ranks[rank].started_until;
 }
 
+static uint64_t series_of(gw_open_call_row op)
+{
+    op.ordinal = 0;
+    return key_of(&op);
+}
+
+/* Of MPI's collectives, and of what was passed long ago, only the count is known. */
+static void note_issued(roll *r, size_t rank)
+{
+    gw_map latest = {0};
+    GW_EACH (row, &r->hang->ranks[rank].issued) {
+        gw_open_call_row op = GW_AS_OPEN_CALL(row, GW_NULL);
+        note_entry(r, rank, &op);
+        if (op.ordinal > gw_map_get(&latest, series_of(op)))
+            gw_map_set(&latest, series_of(op), op.ordinal);
+    }
+    for (size_t at = 0; at < r->hang->stuck.count && latest.count; at++) {
+        const gw_open_call_row *op = &r->hang->stuck.items[at].operation;
+        if (op->ordinal != GW_NULL && gw_map_get(&latest, series_of(*op)) >= op->ordinal)
+            enter(r, at, rank, op);
+    }
+    gw_map_free(&latest);
+}
+
 static gw_status find_entries(roll *r, size_t rank)
 {
     gw_cursor *cursor = gw_input_cursor(r->input, GW_OPERATIONS, rank, GW_ALL_COLUMNS);
     for (const gw_operation_row *row; (row = gw_cursor_next(cursor));) {
-        gw_open_call_row op = gw_as_open_call(row, GW_NULL);
+        gw_open_call_row op = GW_AS_OPEN_CALL(row, GW_NULL);
         if (had_started(r->hang, rank, row))
             note_entry(r, rank, &op);
     }
@@ -85,6 +109,7 @@ static gw_status find_entries(roll *r, size_t rank)
     for (const gw_open_call_row *row; (row = gw_cursor_next(cursor));)
         if (row->time < r->hang->moment)
             note_entry(r, rank, row);
+    note_issued(r, rank);
     return gw_cursor_close(cursor);
 }
 
@@ -96,7 +121,8 @@ static bool was_watched(const gw_hang *hang, const gw_stuck *stuck, size_t rank)
         return true;
     bool ended = standing->ending.kind != GW_NULL && standing->ending.kind != GW_ENDING_CUT &&
                  standing->ending.kind != GW_ENDING_REPLACED;
-    return !standing->paused && (ended || standing->seen >= stuck->until - gw_policy.kill_skew);
+    return (!standing->paused || standing->is_watched) &&
+           (ended || standing->seen >= stuck->until - gw_policy.kill_skew);
 }
 
 static bool is_needed(const gw_open_call_row *op, const gw_member_row *member)

@@ -35,6 +35,12 @@ gw_status gw_load_profiles(const void *input, gw_profile *profiles, size_t count
 /* standing.c: the rest of each gw_standing, whose `seen` and `progress` are set. */
 gw_status gw_load_standings(const gw_input *input, gw_hang *hang);
 
+/* issued.c: brings each `progress` up to date by what --watch counted between windows. */
+gw_status gw_load_last_moves(const gw_input *input, gw_hang *hang);
+
+/* issued.c: adds `issued` to the standings, and what they are stuck in by that. */
+gw_status gw_load_issued(const gw_input *input, gw_hang *hang);
+
 /* attendance.c: `stuck`, from the standings. */
 gw_status gw_take_attendance(const gw_input *input, gw_hang *hang);
 

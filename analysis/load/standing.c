@@ -236,7 +236,7 @@ static gw_status find_running_kernel(const examination *e)
             continue;
         standing->started_until = gw_max(standing->started_until, row->posted);
         if (standing->seen - since >= e->hang->patience)
-            gw_push(&standing->stuck_in, gw_as_open_call(row, since));
+            gw_push(&standing->stuck_in, GW_AS_OPEN_CALL(row, since));
     }
     free(earliest.items);
     return status;

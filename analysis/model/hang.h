@@ -2,7 +2,10 @@
 #ifndef GW_ANALYSIS_MODEL_HANG_H
 #define GW_ANALYSIS_MODEL_HANG_H
 
+#include <string.h>
+
 #include "analysis/model/path_times.h"
+#include "format/operation.h"
 
 typedef struct {
     int64_t name, state;
@@ -23,6 +26,8 @@ typedef struct {
     bool in_kernel;                  /* a kernel of its own, not NCCL's, had not finished */
     int64_t kernel;                  /* the name of what ran at that place before, or GW_NULL */
     bool paused;                     /* its recording was off */
+    bool is_watched;                 /* --watch follows it also then */
+    GW_VEC(gw_issued_row) issued;    /* since `progress` */
     double cpu;                      /* its share of a core since `progress`, or NaN */
     GW_VEC(gw_thread_stack) threads; /* of one that stands still, in a run with call paths */
     gw_path_times samples, calls;    /* its main thread's last ones */
@@ -67,12 +72,29 @@ typedef struct {
     gw_numbers culprits;
 } gw_hang;
 
-/* An operation's key, as an open call has it. */
-static inline gw_open_call_row gw_as_open_call(const gw_operation_row *row, int64_t since)
+/* The key of an operation or of a row of /issued, as an open call has it. */
+#define GW_AS_OPEN_CALL(row, since) gw_open_call_with_key((const int64_t *)&(row)->library, since)
+
+static inline gw_open_call_row gw_open_call_with_key(const int64_t *key, int64_t since)
 {
-#define GW_COPY_COLUMN(name, ...) .name = row->name,
-    return (gw_open_call_row){
-        .start = since, .name = GW_NULL, GW_OPERATION_KEY_COLUMNS(GW_COPY_COLUMN)};
+    gw_open_call_row call = {.start = since, .name = GW_NULL};
+    size_t first = offsetof(gw_open_call_row, library);
+    memcpy((char *)&call + first, key, sizeof call - first);
+    return call;
+}
+
+/* A hash of what the members of an operation must agree on. */
+static inline uint64_t gw_hang_arguments(const gw_entry *entry)
+{
+    if (gw_operation_is_message(entry->kind))
+        return 0;
+    gw_order order = gw_operation_order(entry->kind, GW_NULL);
+    uint64_t hash = gw_hash_mix(0, (uint64_t)entry->kind);
+    if (order != GW_ORDER_NONE)
+        hash = gw_hash_mix(gw_hash_mix(hash, (uint64_t)entry->bytes), (uint64_t)entry->root);
+    bool reduces = entry->kind == GW_OP_ALLREDUCE || entry->kind == GW_OP_REDUCE ||
+                   entry->kind == GW_OP_REDUCE_SCATTER;
+    return reduces ? gw_hash_mix(hash, (uint64_t)entry->datatype) : hash;
 }
 
 static inline bool gw_stands_still(const gw_hang *hang, size_t rank)

@@ -31,6 +31,8 @@ wrapper_core = \
 	wrapper/core/trace.c wrapper/core/trace.h \
 	wrapper/core/trace_file.c wrapper/core/trace_file.h \
 	wrapper/core/wake.c \
+	wrapper/core/watching.c wrapper/core/watching.h \
 	wrapper/core/window.c wrapper/core/window.h \
+	wrapper/core/window_file.c wrapper/core/window_file.h \
 	wrapper/core/writer.c wrapper/core/writer.h
 libgpuwrap_so_SOURCES += $(wrapper_core)

@@ -185,7 +185,7 @@ static void pass_on(lane *from, const int64_t *words, uint32_t used, gw_row_sink
         return;
     }
     sink(kind, packed.next + 1);
-    gw_count_one(&from->rows_read);
+    gw_count_up(&from->rows_read, 1);
     from->read += 1 + (uint32_t)gw_schemas[kind].column_count;
 }
 
@@ -236,6 +236,16 @@ int64_t gw_buffers_waiting(void)
     for (uint32_t i = 0; i < lanes_used; i++)
         count += lanes[i].rows_committed - lanes[i].rows_read;
     return count;
+}
+
+void gw_buffers_count(gw_progress_row *progress)
+{
+    progress->calls = 0;
+    for (uint32_t i = 0; i < lanes_used; i++) {
+        int64_t in_mpi = lanes[i].in_mpi;
+        progress->calls += lanes[i].calls;
+        progress->in_mpi = in_mpi > 0 ? gw_max(progress->in_mpi, in_mpi) : progress->in_mpi;
+    }
 }
 
 /* The number of rows; 0 if no call was open all the while. */

@@ -17,7 +17,7 @@ static inline bool gw_kind_is_bulk(gw_kind kind)
     return (kind >= GW_KERNELS && kind <= GW_HEARTBEATS) ||
            (kind >= GW_REPLAYS && kind <= GW_MIGRATIONS) || kind == GW_DEPENDENCIES ||
            kind == GW_GRAPH_EDGES || (kind >= GW_FRAMES && kind <= GW_PORTS) ||
-           kind == GW_PROXY_STEPS || kind == GW_PROGRESS;
+           (kind >= GW_PROXY_STEPS && kind <= GW_ISSUED);
 }
 
 /* As a sink's `kind`: `row` holds the address of a gw_packed_rows, of which it is to take some. */
@@ -40,6 +40,9 @@ int64_t gw_buffers_homeless(void);
 
 /* The rows that have not been drained, roughly while threads record. Safe in a signal handler. */
 int64_t gw_buffers_waiting(void);
+
+/* Fills in `calls` and `in_mpi`. */
+void gw_buffers_count(gw_progress_row *progress);
 
 /* Passes on an open_call row for each operation that a thread waits for, or for its bare call. */
 void gw_buffers_open_calls(int64_t time, gw_row_sink *sink);

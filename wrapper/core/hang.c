@@ -21,7 +21,7 @@ static struct {
     bool has_stuck, has_open_call;
     int64_t told_start; /* calls that began up to then have been told of */
     gw_operation_row last_operation;
-    int64_t still_since, last_off;
+    int64_t still_since, last_off, last_pause;
 } hang;
 
 void gw_hang_start(void)
@@ -80,7 +80,7 @@ static phrase describe(const char *lead, int64_t kind, int64_t communicator, int
 static phrase describe_last_operation(void)
 {
     const gw_operation_row *last = &hang.last_operation;
-    if (!gw_recorder_is_on())
+    if (!gw_recorder_is_on() || last->posted < hang.last_pause)
         return (phrase){""}; /* there may have been later ones */
     return describe("its last operation was", last->kind, last->communicator, last->peer,
                     last->ordinal);
@@ -106,9 +106,10 @@ bool gw_hang_check(const gw_identity *identity, int64_t now)
     bool is_in_call = hang.has_open_call;
     hang.has_stuck = hang.has_open_call = false;
 
-    /* While recording is off there is no telling whether work goes on. */
-    if (!gw_recorder_is_on())
+    if (!gw_recorder_sees_work())
         hang.last_off = now;
+    if (!gw_recorder_is_on())
+        hang.last_pause = now;
     int64_t since = gw_max(gw_max(gw_trace_last_work(), identity->started), hang.last_off);
     /* What the forced flush brings to light is older than the flush, and so no new work. */
     if (now - since < gw_recorder_settings()->hang_timeout || since <= hang.still_since)

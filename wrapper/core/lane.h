@@ -47,6 +47,7 @@ typedef struct {
     gw_buffer_chunk *tail;
     uint32_t committed, begun; /* words of `tail` */
     _Atomic int64_t rows_committed;
+    _Atomic int64_t calls, in_mpi; /* for /progress; they go on when the lane changes hands */
     bool sampled;
     gw_buffer_call call;
     /* The reader's side. The owner sets `head` once, to its first chunk. */
@@ -70,10 +71,20 @@ gw_buffer_lane *gw_own_lane_extend(gw_kind kind);
 bool gw_call_make_room(gw_buffer_call *call);
 
 /* For a counter with a single writer, which needs no locked instruction. */
-static inline void gw_count_one(_Atomic int64_t *counter)
+static inline void gw_count_up(_Atomic int64_t *counter, int64_t more)
 {
-    atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + 1,
+    atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + more,
                           memory_order_relaxed);
+}
+
+/* Counts what shows the job's pace, whether or not a window is open. */
+GW_INLINE void gw_count_progress(int64_t calls, int64_t in_mpi)
+{
+    gw_buffer_lane *lane = *gw_own_lane_place();
+    if (!lane && !(lane = gw_own_lane_find()))
+        return;
+    gw_count_up(&lane->calls, calls);
+    gw_count_up(&lane->in_mpi, in_mpi);
 }
 
 /* Room for so many words, or NULL. */
@@ -115,7 +126,7 @@ GW_INLINE void gw_record_commit(void)
         return;
     lane->committed = lane->begun;
     atomic_store_explicit(&lane->tail->used, lane->committed, memory_order_release);
-    gw_count_one(&lane->rows_committed);
+    gw_count_up(&lane->rows_committed, 1);
 }
 
 /* How many rows this thread has recorded. */

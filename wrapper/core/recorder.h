@@ -30,6 +30,12 @@ bool gw_recorder_wake(void);
 /* Whether a window of recording is open. Ordinals are counted either way. Hot. */
 bool gw_recorder_is_on(void);
 
+/* Whether it would be noticed if work went on: in a window, or anywhere under --watch. */
+static inline bool gw_recorder_sees_work(void)
+{
+    return gw_recorder_is_on() || gw_recorder_settings()->watch;
+}
+
 /* MPI's word on the rank, which replaces the environment's. */
 void gw_recorder_set_rank(int rank, int size);
 
@@ -62,6 +68,10 @@ void gw_record_note(gw_note_kind kind, int64_t count, const char *format, ...) G
 void gw_window_on_collective(int64_t members, int64_t ordinal);
 void gw_window_on_profiler_call(bool start);
 void gw_window_on_range(const char *name, bool begin);
+
+/* Whether a part's flush is to write rows of /issued: under --watch, once for each standstill and
+ * with `last`. The part keeps `told`, which starts as 0. */
+bool gw_recorder_wants_issued(int64_t *told, bool last);
 
 /* A part that holds records of its own. Any member may be NULL. */
 typedef struct {

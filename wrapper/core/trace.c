@@ -18,7 +18,7 @@ enum {
 
 static gw_trace_file file;
 static void (*take_row)(gw_kind kind, const void *row);
-static int64_t last_work;
+static int64_t last_work, last_calls;
 static _Atomic int64_t told_last_work;
 
 bool gw_trace_start(void (*take)(gw_kind kind, const void *row))
@@ -27,6 +27,7 @@ bool gw_trace_start(void (*take)(gw_kind kind, const void *row))
     memset(&file, 0, sizeof file);
     take_row = take;
     last_work = GW_NULL;
+    last_calls = 0;
     file.encoder = gw_gwt_encoder_new();
     return file.encoder != NULL;
 }
@@ -35,6 +36,13 @@ void gw_trace_set_identity(const gw_identity *identity)
 {
     file.identity = *identity;
     gw_output_set_identity(&file.output, identity);
+}
+
+static int64_t time_of_progress(const gw_progress_row *progress)
+{
+    bool has_moved = progress->calls != last_calls;
+    last_calls = progress->calls;
+    return has_moved ? progress->time : GW_NULL;
 }
 
 static int64_t time_of_work(gw_kind kind, const void *row)
@@ -52,6 +60,8 @@ static int64_t time_of_work(gw_kind kind, const void *row)
         return mpi_call->calls > 1 ? GW_NULL : mpi_call->end;
     case GW_OPERATIONS:
         return ((const gw_operation_row *)row)->posted;
+    case GW_PROGRESS:
+        return time_of_progress(row);
     default:
         return GW_NULL;
     }

@@ -179,7 +179,7 @@ void gw_trace_file_write(gw_trace_file *file, gw_kind kind)
         return;
     }
     size_t written = !file->is_full && prepare_file(file) ? write_bulk(file, kind, rows->count) : 0;
-    if (kind != GW_HEARTBEATS && kind != GW_OPEN_CALLS && kind != GW_PROGRESS)
+    if (kind != GW_HEARTBEATS && kind != GW_OPEN_CALLS && kind != GW_PROGRESS && kind != GW_ISSUED)
         count_work(file, rows->count, written);
     rows->count = 0;
 }

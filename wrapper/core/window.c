@@ -17,14 +17,19 @@ static struct {
     atomic_bool profiler_started;
     _Atomic int64_t open_ranges, signals;
     _Atomic int64_t collectives; /* the most that a job-wide communicator has begun */
-    _Atomic int64_t job_size;
+    _Atomic int64_t job_size, switches;
+    atomic_bool is_far;
     _Atomic int64_t next_switch; /* that time alone will bring */
-    _Atomic int64_t next_phase;  /* the count of collectives at which --sample is asked again */
+    _Atomic int64_t next_phase;  /* the count of collectives at which the phase may end */
     gw_bell timer;
     /* Under the lock. */
     bool is_awake, is_selected, is_closed_for_good, has_row, has_been_on;
     int64_t woke, first_on;
     gw_sample_schedule schedule;
+    struct {
+        int64_t collective, latest, length; /* with no `length`, none is planned */
+    } plans[GW_PLANNERS];
+    int64_t open_until; /* under --watch */
 } window;
 
 bool gw_recorder_is_on(void)
@@ -75,12 +80,36 @@ static void record_switch(int64_t time, bool on)
     gw_record_commit();
 }
 
+static gw_phase watch_phase(int64_t now)
+{
+    gw_phase phase = {.until_collectives = INT64_MAX};
+    int64_t next = GW_NEVER;
+    for (gw_planner i = 0; i < GW_PLANNERS; i++) {
+        __typeof__(*window.plans) *plan = &window.plans[i];
+        if (plan->length > 0 && (window.collectives > plan->collective || now >= plan->latest)) {
+            window.open_until = gw_max(window.open_until, later_by(now, plan->length));
+            plan->length = 0;
+        }
+        if (plan->length > 0) {
+            phase.until_collectives = gw_min(phase.until_collectives, plan->collective + 1);
+            next = gw_min(next, plan->latest);
+        }
+    }
+    phase.on = now < window.open_until;
+    window.is_far = !phase.on && window.plans[GW_BY_REQUEST].length == 0;
+    next = phase.on ? gw_min(next, window.open_until) : next;
+    phase.until_age = next == GW_NEVER ? GW_NEVER : next - window.woke;
+    return phase;
+}
+
 static gw_phase current_phase(const gw_settings *settings, int64_t now)
 {
-    if (settings->sample == 0)
+    if (!gw_settings_have_rare_windows(settings))
         return (gw_phase){true, INT64_MAX, GW_NEVER};
     /* A collective that begins meanwhile must not be judged by the last phase's end. */
     window.next_phase = 0;
+    if (settings->watch)
+        return watch_phase(now);
     return gw_schedule_phase(&window.schedule, settings->sample, window.job_size == 1,
                              window.collectives, now - window.woke);
 }
@@ -105,8 +134,10 @@ static void decide(const gw_settings *settings)
     next = gw_min(next > now ? next : GW_NEVER, later_by(window.woke, phase.until_age));
     if (atomic_exchange(&window.next_switch, next) != next)
         gw_bell_ring(&window.timer);
-    if (atomic_exchange(&window.is_on, on) != on)
+    if (atomic_exchange(&window.is_on, on) != on) {
+        window.switches++;
         gw_parts_tell_window(on);
+    }
 }
 
 static void update(void)
@@ -141,22 +172,50 @@ void gw_window_set_identity(const gw_identity *identity)
     window.is_selected = identity->selected;
     window.woke = identity->started;
     window.job_size = identity->job.size;
+    if (is_first && settings->watch)
+        window.open_until = later_by(opening_time(settings), GW_SHORTEST_WINDOW);
     decide(settings);
     pthread_mutex_unlock(&lock);
     if (is_first &&
         (settings->delay != GW_NULL || settings->duration != GW_NULL ||
-         settings->signal != GW_NULL || settings->sample > 0) &&
+         settings->signal != GW_NULL || gw_settings_have_rare_windows(settings)) &&
         !gw_thread_start("gpuwrap-window", keep_time, NULL))
         gw_record_note(GW_NOTE_WARNING, GW_NULL,
-                       "no thread could be started, so --delay, --duration, --signal and --sample "
-                       "do not work");
+                       "no thread could be started, so --delay, --duration, --signal, --sample and "
+                       "--watch do not work");
+}
+
+void gw_window_plan(gw_planner planner, gw_planned_window planned)
+{
+    pthread_mutex_lock(&lock);
+    window.plans[planner].collective = gw_min(planned.collective, INT64_MAX - 1);
+    window.plans[planner].latest = later_by(gw_now(), planned.patience);
+    window.plans[planner].length = planned.length;
+    pthread_mutex_unlock(&lock);
+    /* The caller writes the trace, and must not wait for the parts to switch. */
+    gw_bell_ring(&window.timer);
+}
+
+bool gw_window_is_far(void)
+{
+    return window.is_far;
+}
+
+int64_t gw_window_collectives(void)
+{
+    return window.collectives;
+}
+
+int64_t gw_window_switches(void)
+{
+    return window.switches;
 }
 
 void gw_window_on_collective(int64_t members, int64_t ordinal)
 {
     const gw_settings *settings = gw_recorder_settings();
     /* Of several job-wide communicators the busiest counts, which is the same on every rank. */
-    if ((settings->collectives.first == GW_NULL && settings->sample == 0) ||
+    if ((settings->collectives.first == GW_NULL && !gw_settings_have_rare_windows(settings)) ||
         members < window.job_size)
         return;
     int64_t begun = window.collectives;

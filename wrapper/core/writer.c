@@ -10,10 +10,12 @@
 #include "wrapper/core/sampler.h"
 #include "wrapper/core/threads.h"
 #include "wrapper/core/trace.h"
+#include "wrapper/core/watching.h"
 #include "wrapper/core/window.h"
 
 /* Threads that record never wake the writer, so it looks in long before they can fill the pool. */
 #define IDLE_PAUSE (10 * GW_MILLISECOND)
+#define WATCHING_PAUSE (50 * GW_MILLISECOND)
 #define BUSY_PAUSE (2 * GW_MILLISECOND)
 #define BUSY_BYTES_PER_MILLISECOND (200 << 10)
 #define LONG_INIT (5 * GW_SECOND)
@@ -31,6 +33,7 @@ static struct {
     gw_identity identity;
     void (*after_heartbeat)(void);
     int64_t heartbeat_time;
+    gw_progress_row progress;
     bool watches_for_hang, has_open_call, has_joined;
 } writer;
 
@@ -88,6 +91,15 @@ static void join_family(bool is_last_chance)
     gw_family_join(&writer.identity);
 }
 
+static void take_progress(int64_t time)
+{
+    gw_row_clear(GW_PROGRESS, &writer.progress);
+    writer.progress.time = time;
+    writer.progress.collectives = gw_window_collectives();
+    gw_buffers_count(&writer.progress);
+    take_row(GW_PROGRESS, &writer.progress);
+}
+
 static void take_heartbeat(void)
 {
     gw_buffers_drain(take_row);
@@ -97,6 +109,8 @@ static void take_heartbeat(void)
     heartbeat.wall = gw_wall_clock();
     writer.has_open_call = false;
     gw_buffers_open_calls(heartbeat.time, take_row);
+    if (gw_recorder_settings()->watch)
+        take_progress(heartbeat.time);
     gw_sampler_read(&heartbeat);
     take_row(GW_HEARTBEATS, &heartbeat);
 }
@@ -119,6 +133,8 @@ static void beat(void)
         gw_hang_check(&writer.identity, writer.heartbeat_time))
         flush_parts(true);
     gw_trace_flush(false);
+    if (gw_recorder_settings()->watch && writer.identity.selected)
+        gw_watching_see(&writer.identity, &writer.progress);
     join_family(false);
     writer.after_heartbeat();
 }
@@ -145,6 +161,8 @@ static bool serve_request(void)
         gw_buffers_drain(take_row);
     if (has_ending)
         take_ending();
+    if (closes && gw_recorder_settings()->watch)
+        gw_watching_end(&writer.identity);
     if (closes)
         gw_trace_close();
     else
@@ -185,7 +203,7 @@ static void *write_until_closed(void *unused)
             int64_t size = (int64_t)gw_buffers_drain(take_row);
             pause = size >= pause / GW_MILLISECOND * BUSY_BYTES_PER_MILLISECOND ? BUSY_PAUSE
                                                                                 : IDLE_PAUSE;
-            wake = end_of_pause(pause);
+            wake = end_of_pause(gw_window_is_far() ? WATCHING_PAUSE : pause);
             gw_sampler_look(gw_now());
         }
     }
@@ -211,6 +229,7 @@ bool gw_writer_start(const gw_identity *identity, void (*after_heartbeat)(void))
     writer.watches_for_hang = gw_recorder_settings()->hang_timeout != GW_NULL;
     gw_writer_set_identity(identity);
     gw_hang_start();
+    gw_watching_start();
     return gw_trace_start(take_row) && gw_thread_start("gpuwrap", write_until_closed, NULL);
 }
 

@@ -69,7 +69,7 @@ static const rule rules[] = {
 typedef struct {
     const rule *rule;
     int64_t name;
-    bool may_pause; /* it is a launch, under --sample */
+    bool may_pause; /* it is a launch, under --sample or --watch */
     bool is_paused; /* under the lock of gw_calls_follow_window() */
 } function;
 
@@ -204,8 +204,7 @@ static void follow_graph(role what, const CUpti_CallbackData *call)
         gw_graph_edges_write(GW_ARGUMENTS(cuGraphLaunch, call)->hGraph, current.start);
 }
 
-/* Whether it goes unheard between the windows of --sample. NCCL launches with cuLaunchKernelEx().
- */
+/* Whether it goes unheard between windows. NCCL launches with cuLaunchKernelEx(). */
 static bool pauses(const function *called)
 {
     return called->may_pause && !(called->rule->role == KERNEL_EX && nccl_needs_launches);
@@ -277,6 +276,12 @@ static void write_row(const function *called, const CUpti_CallbackData *call)
     gw_record_commit();
 }
 
+/* The graphs count collectives, and the calls that wait explain a hang. */
+static bool is_always_heard(const rule *found)
+{
+    return found->kind != GW_CALL_LAUNCH || found->role == GRAPH_LAUNCH;
+}
+
 static void leave(const function *called, const CUpti_CallbackData *call)
 {
     if (current.function != called)
@@ -284,6 +289,7 @@ static void leave(const function *called, const CUpti_CallbackData *call)
     current.function = NULL;
     count_as_pausing(false);
     if (called->rule->kind != NO_ROW) {
+        gw_count_progress(is_always_heard(called->rule), 0);
         if (current.on && gw_recorder_traces(GW_TRACE_API) &&
             gw_device_context_is_traced(call->context))
             write_row(called, call);
@@ -354,14 +360,8 @@ static const rule *rule_for(const char *name)
 
 static bool windows_silence_calls(void)
 {
-    return gw_recorder_settings()->sample > 0 && !gw_recorder_settings()->every_call;
-}
-
-/* Graphs and the calls that wait are always heard: the first count collectives, and the others
- * explain a hang. */
-static bool may_pause(const rule *found)
-{
-    return windows_silence_calls() && found->kind == GW_CALL_LAUNCH && found->role != GRAPH_LAUNCH;
+    return gw_settings_have_rare_windows(gw_recorder_settings()) &&
+           !gw_recorder_settings()->every_call;
 }
 
 static bool wants(void *functions, CUpti_CallbackId id, const char *name)
@@ -373,7 +373,7 @@ static bool wants(void *functions, CUpti_CallbackId id, const char *name)
     ((function *)functions)[id] =
         (function){.rule = found,
                    .name = found->kind == NO_ROW ? GW_NULL : gw_record_text(name),
-                   .may_pause = may_pause(found)};
+                   .may_pause = windows_silence_calls() && !is_always_heard(found)};
     return true;
 }
 

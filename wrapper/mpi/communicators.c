@@ -66,6 +66,26 @@ void gw_mpi_comm_remove(gw_mpi_word handle)
     gw_lock_release(&gw_mpi_lock);
 }
 
+void gw_mpi_comms_flush(bool last)
+{
+    static int64_t told;
+    if (!gw_recorder_wants_issued(&told, last))
+        return;
+    for (size_t i = 0; i < by_handle.capacity; i++) {
+        const gw_mpi_comm *comm = (void *)(intptr_t)gw_known_or(by_handle.slots[i].value, 0);
+        gw_issued_row *row = comm && comm->collectives > 0 ? gw_record_begin(GW_ISSUED) : NULL;
+        if (!row)
+            continue;
+        row->time = gw_now();
+        row->library = GW_LIBRARY_MPI;
+        row->communicator = comm->place.identity;
+        row->member = comm->place.member;
+        row->count = comm->collectives;
+        row->ordinal = row->count - 1;
+        gw_record_commit();
+    }
+}
+
 void gw_mpi_comm_destroy(gw_mpi_comm *comm)
 {
     gw_tag_counts_free(&comm->messages);

@@ -57,6 +57,9 @@ void gw_mpi_comm_record(gw_mpi_comm *comm, const char *name);
 /* Frees the handle for another use. Operations under way keep the communicator alive. */
 void gw_mpi_comm_remove(gw_mpi_word handle);
 
+/* At each heartbeat, under gw_mpi_lock: tells --watch how far each has come. */
+void gw_mpi_comms_flush(bool last);
+
 /* For gw_mpi_comm_release() alone. */
 void gw_mpi_comm_destroy(gw_mpi_comm *comm);
 

@@ -51,6 +51,7 @@ static void flush(bool last)
     gw_mpi_loops_flush(last);
     if (gw_lock_try(&gw_mpi_lock)) {
         gw_mpi_operations_flush(last);
+        gw_mpi_comms_flush(last);
         gw_lock_release(&gw_mpi_lock);
     } else if (last && gw_recorder_is_ending()) {
         GW_RECORD_NOTE_ONCE(GW_NOTE_LOSS,
@@ -154,7 +155,9 @@ int gw_mpi_intercept(gw_mpi_export_id id, gw_mpi_word *arguments, uintptr_t call
     }
 
     /* MPI_Abort again: a new path takes memory. */
-    int64_t path = function->handler == gw_mpi_handle_abort ? GW_NULL : gw_call_path(caller);
+    int64_t path = function->handler == gw_mpi_handle_abort || !gw_recorder_is_on()
+                       ? GW_NULL
+                       : gw_call_path(caller);
     /* Member by member: an initialiser would first clear it all, which takes as long as the rest.
      */
     gw_mpi_call call;

@@ -16,6 +16,7 @@ GW_INLINE int invoke_timed(gw_mpi_call *call)
 GW_INLINE void record_call(const gw_mpi_call *call)
 {
     gw_call_leave();
+    gw_count_progress(1, call->interval.end - call->interval.start);
     gw_mpi_record_call(call->function->text, &call->interval, 1);
 }
 

@@ -76,6 +76,7 @@ void gw_mpi_loop_resume(gw_mpi_loop *loop, bool poll, int64_t now)
 void gw_mpi_loop_add(gw_mpi_loop *loop, int64_t name, uintptr_t caller, gw_mpi_interval *interval,
                      bool found)
 {
+    gw_count_progress(found, interval->end - (loop->engaged ? loop->resumed : interval->start));
     gw_mpi_retries_add(&loop->retries, caller, interval->start);
     gw_lock_take(&loop->lock);
     if (!loop->engaged) {

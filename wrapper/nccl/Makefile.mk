@@ -8,6 +8,7 @@ libgpuwrap_so_SOURCES += \
 	wrapper/nccl/events.c wrapper/nccl/events.h \
 	wrapper/nccl/graphs.c wrapper/nccl/graphs.h \
 	wrapper/nccl/hook.c wrapper/nccl/hook.h \
+	wrapper/nccl/issued.c wrapper/nccl/issued.h \
 	wrapper/nccl/lock.c wrapper/nccl/lock.h \
 	wrapper/nccl/plugin.c \
 	wrapper/nccl/proxy.c wrapper/nccl/proxy.h \

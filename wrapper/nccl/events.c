@@ -10,6 +10,7 @@
 #include "wrapper/nccl/copy_engine.h"
 #include "wrapper/nccl/describe.h"
 #include "wrapper/nccl/graphs.h"
+#include "wrapper/nccl/issued.h"
 #include "wrapper/nccl/proxy.h"
 
 enum {
@@ -51,6 +52,8 @@ static void count(const gw_batch *batch, gw_batch_operation *operation)
     operation->alike = gw_communicator_count_alike(operation->communicator, &operation->row);
     if (!gw_operation_is_message(operation->row.kind))
         gw_communicator_executes(operation->communicator);
+    gw_count_progress(1, 0);
+    gw_issued_add(operation->communicator, &operation->row, operation->row.round);
 }
 
 static void *start_group(const gw_nccl_event *event)
@@ -365,6 +368,7 @@ static void flush(bool last)
 {
     gw_nccl_lock();
     gw_batches_flush(last);
+    gw_issued_flush(last);
     gw_nccl_unlock();
     gw_communicators_announce();
 }

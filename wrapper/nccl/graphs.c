@@ -5,6 +5,7 @@
 #include "format/operation.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/copy_runs.h"
+#include "wrapper/nccl/issued.h"
 
 /* A node that holds an NCCL kernel, or a copy of a collective on the copy engines. It keeps its
  * batch alive. */
@@ -187,15 +188,24 @@ void gw_graphs_updated(CUgraphExec executable, CUgraph from)
 }
 
 /* Counts the collectives before the launch, so that a window can open in time for it. */
+static void count_collectives(const gw_batch *batch)
+{
+    for (size_t i = 0; i < batch->operation_count; i++) {
+        const gw_batch_operation *operation = &batch->operations[i];
+        if (gw_operation_is_message(operation->row.kind))
+            continue;
+        gw_communicator_executes(operation->communicator);
+        gw_issued_add(operation->communicator, &operation->row, batch->kernels->replays + 1);
+    }
+}
+
 void gw_graphs_coming(CUgraphExec executable)
 {
     gw_nccl_lock();
     node_list *list = nodes_of(executable);
     for (node *each = list ? TAILQ_FIRST(list) : NULL; each; each = TAILQ_NEXT(each, link))
-        for (size_t i = 0; each->kernel == 0 && each->copy == 0 && i < each->batch->operation_count;
-             i++)
-            if (!gw_operation_is_message(each->batch->operations[i].row.kind))
-                gw_communicator_executes(each->batch->operations[i].communicator);
+        if (each->kernel == 0 && each->copy == 0)
+            count_collectives(each->batch);
     gw_nccl_unlock();
     gw_communicators_announce();
 }

@@ -36,7 +36,7 @@ static bool is_standstill_due(int64_t now)
 {
     int64_t since = gw_max(gw_trace_progress().last_work, sampler.started);
     int64_t longest =
-        gw_recorder_is_on() ? LONGEST_BETWEEN_STANDSTILLS : BETWEEN_STANDSTILLS_WHILE_OFF;
+        gw_recorder_sees_work() ? LONGEST_BETWEEN_STANDSTILLS : BETWEEN_STANDSTILLS_WHILE_OFF;
     int64_t wait = gw_min(gw_max(sampler.last_standstill - since, FIRST_STANDSTILL), longest);
     return now >= gw_max(since, sampler.last_standstill) + wait;
 }
