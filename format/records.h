@@ -192,7 +192,7 @@
 #define GW_WINDOW_COLUMNS(X) \
     GW_OWNER_COLUMNS(X) \
     X(time, TIME, DELTA, "when recording was switched; it is on until the first row") \
-    X(open, INT32, PLAIN, "1 for on, 0 for off")
+    X(open, INT32, PLAIN, "1 for on, 0 for off, 2 for on while another profiler has the GPU's records")
 
 #define GW_RANK_COLUMNS(X) \
     X(rank, INT32, MERGED, "rank in the job") \

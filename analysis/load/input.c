@@ -81,7 +81,7 @@ static gw_status find_pauses(gw_input *input, size_t rank)
         bool paused = last && last->end == GW_LATEST_STAMP;
         if (paused && row->open == 1)
             last->end = gw_max(last->start, row->time);
-        else if (!paused && row->open == 0)
+        else if (!paused && row->open != 1)
             gw_push(pauses, {row->time, GW_LATEST_STAMP});
     }
     return gw_cursor_close(cursor);

@@ -159,10 +159,11 @@ check_clock_steps() {
 }
 
 check_other_profiler() {
-    sound_job 1 'kernel 20 subscribe subscribe kernel 20 sync'
-    grep -q 'subscribing gave 39' "$WORK/stdout"
-    said 1 'gpuwrap gets the GPU records'
-    holds 'kernels | length == 2'
+    lossy_job "own profiler took over" 2 'connect kernel 20 allreduce 1 sync subscribe subscribe
+        push later kernel 20 repeat 3 allreduce 1 sync pop'
+    [[ $(grep -o 'subscribing gave .*' "$WORK/stdout" | sort | paste -s -d ,) =~ ^(s[^,]*\ 0,){2}(s[^,]*\ 39,?){2}$ ]]
+    holds 'each_rank((kernels | length == 2) and (operations | map(.ordinal) == [range(4)]))'
+    holds 'each_rank(rows("windows")[0].open == 2 and rows("ranges")[0].name == "later")'
 
     job 1 'repeat 2 kernel 20 sync take-buffers repeat 3 kernel 20 sync'
     ((JOB_STATUS == 0))

@@ -57,11 +57,11 @@ jax() {
 
 profiler_inside() {
     have_modules torch
-    record 1 python3 "$SCRIPT" ddp profiled
+    record 2 python3 "$SCRIPT" late_profiler
     ((JOB_STATUS == 0))
-    said 1 'GPU records'
-    # One of the two has them.
-    holds '(kernels | length >= 20) != ($seen.kernels >= 20)' --argjson seen "$(grep '^{' "$WORK/stdout")"
+    said 2 'own profiler took over'
+    grep '^{' "$WORK/stdout" | jq -e -s 'map(.kernels) == [100, 100]'
+    holds 'each_rank((kernels | length >= 20) and (operations | last | .bytes == 4000))'
 }
 
 setup_file() {
@@ -75,4 +75,4 @@ setup_file() {
 @test "a captured PyTorch step: N replays give N collectives" { outcome graph; }
 @test "CuPy" { outcome cupy; }
 @test "JAX" { outcome jax; }
-@test "torch.profiler inside: the program runs on, and one message says who got the records" { outcome profiler_inside; }
+@test "torch.profiler inside: it gets all its kernels, and gpuwrap goes on without CUPTI" { outcome profiler_inside; }

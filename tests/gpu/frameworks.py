@@ -45,6 +45,30 @@ def fsdp():
     train(FullyShardedDataParallel)
 
 
+def late_profiler():
+    """The profiler starts after DDP and a graph have run, and sees 100 kernels."""
+    import torch
+
+    ddp()
+    values = torch.zeros(1000, device="cuda")
+    captured = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(captured, capture_error_mode="thread_local"):
+        values.add_(1)
+    captured.replay()
+    torch.cuda.synchronize()
+
+    def job():
+        for _ in range(50):
+            values.add_(1)
+            captured.replay()
+        torch.cuda.synchronize()
+
+    profiled(job)
+    captured.replay()
+    torch.distributed.all_reduce(values)
+    assert values.tolist() == [102 * int(os.environ["WORLD_SIZE"])] * 1000
+
+
 def graph():
     """One eager step, and seven replays of a captured one."""
     import torch
@@ -99,7 +123,7 @@ def profiled(job):
     os.write(1, json.dumps({"rank": RANK, "kernels": kernels}).encode() + b"\n")
 
 
-chosen = {job.__name__: job for job in (ddp, fsdp, graph, jax, cupy)}[sys.argv[1]]
+chosen = {job.__name__: job for job in (ddp, fsdp, late_profiler, graph, jax, cupy)}[sys.argv[1]]
 if sys.argv[2:] == ["profiled"]:
     profiled(chosen)
 else:

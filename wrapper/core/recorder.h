@@ -69,6 +69,9 @@ void gw_window_on_collective(int64_t members, int64_t ordinal);
 void gw_window_on_profiler_call(bool start);
 void gw_window_on_range(const char *name, bool begin);
 
+/* The GPU's work is missing from now on, so that the report must not judge that time. */
+void gw_window_lose_gpu(void);
+
 /* Whether a part's flush is to write rows of /issued: under --watch, once for each standstill and
  * with `last`. The part keeps `told`, which starts as 0. */
 bool gw_recorder_wants_issued(int64_t *told, bool last);

@@ -23,7 +23,7 @@ static struct {
     _Atomic int64_t next_phase;  /* the count of collectives at which the phase may end */
     gw_bell timer;
     /* Under the lock. */
-    bool is_awake, is_selected, is_closed_for_good, has_row, has_been_on;
+    bool is_awake, is_selected, is_closed_for_good, has_row, has_been_on, lacks_gpu;
     int64_t woke, first_on;
     gw_sample_schedule schedule;
     struct {
@@ -76,7 +76,7 @@ static void record_switch(int64_t time, bool on)
     if (!row)
         return;
     row->time = time;
-    row->open = on;
+    row->open = on && window.lacks_gpu ? 2 : on;
     gw_record_commit();
 }
 
@@ -248,6 +248,15 @@ void gw_window_on_signal(void)
 {
     window.signals++;
     gw_bell_ring(&window.timer);
+}
+
+void gw_window_lose_gpu(void)
+{
+    pthread_mutex_lock(&lock);
+    window.lacks_gpu = true;
+    if (window.is_on)
+        record_switch(gw_now(), true);
+    pthread_mutex_unlock(&lock);
 }
 
 void gw_window_close_for_good(void)

@@ -13,6 +13,7 @@
 #include "wrapper/cuda/every_call.h"
 #include "wrapper/cuda/graph_edges.h"
 #include "wrapper/cuda/polling.h"
+#include "wrapper/cuda/session.h"
 #include "wrapper/mpi/nesting.h"
 #include "wrapper/stacks/sites.h"
 
@@ -337,7 +338,7 @@ void gw_calls_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callback
     int saved_errno = errno;
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
         on_resource(id, data);
-    } else if (id < GW_CUPTI_MOST_IDS) {
+    } else if (id < GW_CUPTI_MOST_IDS && !gw_cuda_is_detaching(data)) {
         const CUpti_CallbackData *call = data;
         const function *called =
             domain == CUPTI_CB_DOMAIN_DRIVER_API ? &driver_functions[id] : &runtime_functions[id];
@@ -414,5 +415,6 @@ void gw_calls_follow_window(void)
 void gw_calls_keep_nccl_launches(void)
 {
     nccl_needs_launches = true;
-    gw_calls_follow_window();
+    if (gw_cuda_is_attached())
+        gw_calls_follow_window();
 }

@@ -21,22 +21,26 @@ static CUpti_SubscriberHandle subscriber;
 
 static void flush(bool last)
 {
+    gw_cuda_hold();
     if (gw_cuda_owns_activity())
         gw_activity_flush(last);
-    if (!gw_cuda_is_attached())
-        return;
     if (last && gw_recorder_is_ending())
         gw_nvtx_close_ranges();
-    gw_devices_flush();
-    gw_calls_follow_window();
+    if (gw_cuda_is_attached()) {
+        gw_devices_flush();
+        gw_calls_follow_window();
+    }
+    gw_cuda_release();
 }
 
 static void window_changed(bool on)
 {
+    gw_cuda_hold();
     if (gw_cuda_owns_activity())
         gw_activity_switch(on);
     if (gw_cuda_is_attached())
         gw_calls_follow_window();
+    gw_cuda_release();
 }
 
 /* CUPTI fixes its clock when it gains a subscriber, and spoils records if it is changed later. */
@@ -71,7 +75,7 @@ static gw_status start(void)
         return GW_FAILED;
 
     static const gw_recorder_part part = {flush, window_changed};
-    gw_cuda_set_attached();
+    gw_cuda_set_attached(subscriber);
     gw_recorder_add_part(&part);
     if (gw_settings_measure_gpus(gw_recorder_settings()))
         gw_measuring_start(subscriber);

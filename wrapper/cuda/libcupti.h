@@ -19,6 +19,7 @@
     X(ActivityRegisterTimestampCallback) \
     X(ActivitySetAttribute) \
     X(EnableCallback) \
+    X(Finalize) \
     X(GetCallbackName) \
     X(GetDeviceId) \
     X(GetGraphNodeId) \

@@ -1,5 +1,5 @@
 /* Stands between the program and the CUPTI functions by which a second client, such as the PyTorch
- * profiler, begins. Each call goes through unchanged; the user is told who gets the GPU records. */
+ * profiler, begins. gpuwrap gives way, and each call goes through unchanged. */
 #include <dlfcn.h>
 
 #include "wrapper/core/recorder.h"
@@ -26,13 +26,20 @@ static void *intended(const void *caller, const char *name)
 
 #define INTENDED(type, name) ((type)intended(__builtin_return_address(0), #name))
 
+/* Counters and sensors were asked for by name, and are not given up. */
+static void give_way(void)
+{
+    if (gw_cuda_is_attached() && !gw_settings_measure_gpus(gw_recorder_settings()))
+        gw_cuda_detach();
+}
+
 static CUptiResult explain(CUptiResult result)
 {
     if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED && gw_cuda_is_attached())
         GW_RECORD_NOTE_ONCE(
             GW_NOTE_WARNING,
-            "the program started a profiler of its own, but CUPTI serves one client: "
-            "gpuwrap gets the GPU records, and that profiler gets none");
+            "the program started a profiler of its own, but CUPTI serves one client: with "
+            "--metrics or the like, gpuwrap gets the GPU records, and that profiler gets none");
     return result;
 }
 
@@ -40,6 +47,7 @@ GW_EXPORT CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber,
                                      CUpti_CallbackFunc callback, void *userdata)
 {
     __typeof__(&cuptiSubscribe) real = INTENDED(__typeof__(real), cuptiSubscribe);
+    give_way();
     return real ? explain(real(subscriber, callback, userdata)) : CUPTI_ERROR_NOT_INITIALIZED;
 }
 
@@ -51,6 +59,7 @@ CUptiResult gw_subscribe_v2(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFu
                             void *userdata, void *parameters)
 {
     __typeof__(&gw_subscribe_v2) real = INTENDED(__typeof__(real), cuptiSubscribe_v2);
+    give_way();
     return real ? explain(real(subscriber, callback, userdata, parameters))
                 : CUPTI_ERROR_NOT_INITIALIZED;
 }

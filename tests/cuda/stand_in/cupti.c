@@ -39,6 +39,7 @@ static const char *const names[] = {"INVALID",
                                     "cuEventQuery",
                                     "cuEventSynchronize",
                                     "cuCtxSynchronize",
+                                    "cuCtxGetCurrent",
                                     "cudaLaunchKernel_v7000",
                                     "cudaMemcpyAsync_v3020",
                                     "cudaStreamSynchronize_v3020"};
@@ -68,6 +69,7 @@ static CUpti_BuffersCallbackRequestFunc request;
 static CUpti_BuffersCallbackCompleteFunc complete;
 static CUpti_TimestampCallbackFunc clock_function;
 static CUpti_CallbackFunc subscribed;
+static _Thread_local bool in_exit_callback;
 static atomic_bool kinds[CUPTI_ACTIVITY_KIND_COUNT], callbacks[CUPTI_CB_DOMAIN_SIZE][64];
 
 static bool fault_is(const char *name)
@@ -82,9 +84,11 @@ static bool spoils(const work *done, const char *fault)
 
 static void on_call(CUpti_CallbackDomain domain, CUpti_CallbackData *call)
 {
+    in_exit_callback = call->callbackSite == CUPTI_API_EXIT;
     for (CUpti_CallbackId id = 0; id < GW_COUNT_OF(names); id++)
         if (callbacks[domain][id] && strcmp(names[id], call->functionName) == 0)
             subscribed(NULL, domain, id, call);
+    in_exit_callback = false;
 }
 
 static void on_resource(CUpti_CallbackId id, CUpti_ResourceData *resource)
@@ -238,6 +242,21 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFun
         return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
     subscribed = callback;
     gpu_attached_tool = (gpu_tool){on_call, on_resource, on_work};
+    return CUPTI_SUCCESS;
+}
+
+/* As its guide demands of a program with threads, only within a callback. */
+CUptiResult cuptiFinalize(void)
+{
+    if (!in_exit_callback)
+        abort();
+    subscribed = NULL;
+    clock_function = NULL;
+    for (size_t kind = 0; kind < GW_COUNT_OF(kinds); kind++)
+        kinds[kind] = false;
+    for (size_t domain = 0; domain < GW_COUNT_OF(callbacks); domain++)
+        for (size_t id = 0; id < GW_COUNT_OF(*callbacks); id++)
+            callbacks[domain][id] = false;
     return CUPTI_SUCCESS;
 }
 

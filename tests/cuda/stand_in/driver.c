@@ -89,6 +89,7 @@ ANSWER(cuDeviceGetName, (char *name, int len, CUdevice dev), snprintf(name, (siz
 ANSWER(cuDeviceGetUuid_v2, (CUuuid *uuid, CUdevice dev), memset(uuid, 0xa0 + dev, sizeof *uuid))
 ANSWER(cuDeviceGetPCIBusId, (char *pciBusId, int len, CUdevice dev), snprintf(pciBusId, (size_t)len, "0000:1%d:00.0", dev))
 ANSWER(cuCtxSetCurrent, (CUcontext ctx), current = ctx)
+ANSWER(cuCtxGetCurrent, (CUcontext *pctx), enter(__func__, NULL, NULL, NULL); *pctx = current; leave())
 ANSWER(cuCtxGetDevice, (CUdevice *device), *device = current ? current->device : 0)
 ANSWER(cuModuleLoadData, (CUmodule *module, const void *image), *module = NULL)
 ANSWER(cuMemAlloc, (CUdeviceptr *dptr, size_t bytesize), *dptr = 1 << 20)
