@@ -68,11 +68,24 @@ TEST(so_does_a_job_whose_collectives_have_dried_up)
     assert_true(records(&stalled, 650, 0) && records(&stalled, 650, 40));
 }
 
+TEST(watching_ranks_that_started_apart_mostly_plan_the_same_window)
+{
+    int agreeing = 0;
+    for (int64_t rate = 1; rate <= 1000; rate++) {
+        int64_t early = gw_schedule_round_count(rate * 2160, 2160 * GW_SECOND, 75 * GW_SECOND);
+        int64_t late = gw_schedule_round_count(rate * 2162, 2160 * GW_SECOND, 75 * GW_SECOND);
+        assert_in_range(early, rate * 2160 + 1, rate * (2160 + 2 * 75));
+        agreeing += early == late;
+    }
+    assert_true(agreeing > 950);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(windows_grow_and_do_not_depend_on_the_time),
         cmocka_unit_test(a_turn_lasts_until_the_next_change_and_the_share_is_kept),
+        cmocka_unit_test(watching_ranks_that_started_apart_mostly_plan_the_same_window),
         cmocka_unit_test(the_extreme_shares_work),
         cmocka_unit_test(a_lone_process_goes_by_its_clock),
         cmocka_unit_test(so_does_a_job_whose_collectives_have_dried_up),

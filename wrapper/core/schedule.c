@@ -50,3 +50,11 @@ gw_phase gw_schedule_phase(gw_sample_schedule *schedule, double share, bool alon
     bool stays_on = counted.on && collectives > FIRST_WINDOW;
     return (gw_phase){stays_on || timed.on, collectives + 1, timed.end * TICK};
 }
+
+int64_t gw_schedule_round_count(int64_t collectives, int64_t age, int64_t reach)
+{
+    int64_t round = 1;
+    while ((double)round * (double)age < (double)collectives * (double)reach)
+        round *= 2;
+    return (collectives / round + 1) * round;
+}

@@ -25,4 +25,8 @@ typedef struct {
 gw_phase gw_schedule_phase(gw_sample_schedule *schedule, double share, bool alone,
                            int64_t collectives, int64_t age);
 
+/* For --watch: a count of collectives that will be reached within twice `reach`. Ranks differ a
+ * little in their ages and counts, but seldom in this, since it is a round number. */
+int64_t gw_schedule_round_count(int64_t collectives, int64_t age, int64_t reach);
+
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/pace.h"
+#include "wrapper/core/schedule.h"
 #include "wrapper/core/window_file.h"
 
 #define LONGEST_WINDOW (120 * GW_SECOND)
@@ -98,18 +99,15 @@ static void follow_pace(const gw_progress_row *now)
         watching.length = SPANS_IN_WINDOW * span;
 }
 
-/* Ranks differ a little in age and so in their counts, but seldom in the next round number. */
 static void follow_schedule(int64_t age, const gw_progress_row *now)
 {
     if (age < watching.next_scheduled)
         return;
     int64_t interval = gw_min(3 * watching.next_scheduled, LONGEST_BETWEEN_SCHEDULED);
-    int64_t reach = interval / 16, round = 1;
+    int64_t reach = interval / 16;
     watching.next_scheduled += interval;
-    while ((double)round * (double)age < (double)now->collectives * (double)reach)
-        round *= 2;
-    gw_window_plan(GW_BY_SCHEDULE, (gw_planned_window){(now->collectives / round + 1) * round,
-                                                       3 * reach, window_length()});
+    int64_t collective = gw_schedule_round_count(now->collectives, age, reach);
+    gw_window_plan(GW_BY_SCHEDULE, (gw_planned_window){collective, 3 * reach, window_length()});
 }
 
 /* The whole job reads the file about a thousand times a second at most. */

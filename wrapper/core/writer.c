@@ -60,6 +60,12 @@ static void take_packed(gw_packed_rows *packed)
     gw_hang_see(GW_OPERATIONS, &row);
 }
 
+/* Between the windows of --watch, a call matters only if it may be a hang. */
+static bool is_passing(const gw_open_call_row *call)
+{
+    return gw_window_is_far() && call->time - call->start < GW_HEARTBEAT_INTERVAL;
+}
+
 static void take_row(gw_kind kind, const void *row)
 {
     /* The row may come from after MPI has changed the rank, and with it whether rows are kept. */
@@ -71,7 +77,8 @@ static void take_row(gw_kind kind, const void *row)
     if (writer.watches_for_hang)
         gw_hang_see(kind, row);
     writer.has_open_call |= kind == GW_OPEN_CALLS;
-    gw_trace_add(kind, row);
+    if (kind != GW_OPEN_CALLS || !is_passing(row))
+        gw_trace_add(kind, row);
 }
 
 /* A process that seems alone may be waiting in MPI_Init to learn better. */

@@ -1,0 +1,51 @@
+# Jobs under --watch, for the stand-ins and for a real GPU: `load watching` after job.
+# shellcheck disable=SC2034  # for job.bash and the tests
+
+OPTIONS=(--watch)
+WATCHED_HANGS=(absent absent_from_graph silent_sender)
+INTO_PAUSE='connect repeat 8 [ kernel 2000 allreduce 64 sync ] sleep 2500 repeat 8 [ allreduce 64 sync ]'
+
+watched_report_holds() {
+    "$BUILD/gpuwrap-report" --format json "$WORK/traces" >"$WORK/report.json"
+    jq -r .verdict.text "$WORK/report.json"
+    json_holds "$WORK/report.json" "$1"
+}
+
+absent() {
+    killed_job KILL 3 3 "$INTO_PAUSE on 1 sleep 60000 repeat 5 allreduce 64 MARK sync"
+    holds 'each_rank(operations | length <= 8)'
+    watched_report_holds '(.verdict | [.kind, .pattern, .ranks] == ["hang", "absent", [1]]) and
+        (.stuck | map([.ordinal, .waiting]) == [[16, [0, 2]]])'
+}
+
+absent_from_graph() {
+    killed_job KILL 3 3 "$INTO_PAUSE capture [ kernel 5 allreduce 64 ] repeat 4 [ replay sync ]
+        on 2 sleep 60000 replay MARK sync"
+    watched_report_holds '.verdict | [.kind, .pattern, .ranks] == ["hang", "absent", [2]]'
+}
+
+silent_sender() {
+    killed_job KILL 3 2 "$INTO_PAUSE on 1 send 64 0 on 0 recv 64 1 sync on 1 sleep 60000 recv 64 1 MARK sync"
+    watched_report_holds '.verdict | [.kind, .pattern, .ranks] == ["hang", "absent", [1]]'
+}
+
+disagreeing() {
+    killed_job KILL 3 3 "$INTO_PAUSE on 0 allgather 64 on 1 allreduce 64 on 2 allreduce 64
+        kernel 30000000 repeat 20 allreduce 64 MARK sync"
+    watched_report_holds '.verdict | [.kind, .pattern, .ranks] == ["hang", "mismatch", [0]]'
+}
+
+# NCCL's plugin hears nothing of this job. Its steps take 20 ms for ten seconds, and then 60 ms.
+slowed_graph() {
+    sound_job 1 'init capture kernel 20000 repeat 500 [ replay sync ]
+        capture kernel 60000 repeat 100 [ replay sync ]'
+    holds 'kernels | map(select(.end - .start > 50e6)) | length | . > 10 and . < 100'
+}
+
+on_demand() {
+    sound_job 2 "connect sleep 2500 on 0 write $WORK/traces/open-window 1s
+        repeat 100 [ kernel 20000 allreduce 64 sync ]"
+    [[ $(find "$WORK/traces" -type f ! -name '*.gwt') == '' ]]
+    holds 'operations | group_by(.rank) | map(map(.ordinal)) |
+        length == 2 and .[0][0] == .[1][0] and .[0][0] > 0 and all(length > 2 and length < 60)'
+}
