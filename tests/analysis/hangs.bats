@@ -10,7 +10,7 @@ HANGS=$SOURCE/tests/data/hangs
 
 # Lets a job stand in its fault for a while, and ends it. One is reported on while it runs.
 run_hang() {
-    local mpi=$1 fault=$2 folder=$BATS_FILE_TMPDIR/$1-$2 job
+    local mpi=$1 fault=$2 folder=${3:-$BATS_FILE_TMPDIR}/$1-$2 job
     mkdir "$folder"
     # Open MPI's launchers can fail when they make their folder in one TMPDIR at the same moment.
     env "${ONE_MACHINE_MPI[@]}" "HANG=$folder" "TMPDIR=$folder" \
@@ -96,6 +96,20 @@ hang_of() {
 
 @test "MPI: a healthy job that is killed is no hang" {
     each_mpi none '.verdict.kind != "hang" and .stuck == []'
+}
+
+@test "MPI: hangs are explained also where --watch has no window" {
+    need_mpi mpich
+    local fault pids=()
+    for fault in absent size order chain; do
+        GPUWRAP_WATCH=1 GPUWRAP_DELAY=1h run_hang mpich "$fault" "$PWD" &
+        pids+=($!)
+    done
+    wait "${pids[@]}"
+    for fault in absent:absent size:mismatch order:deadlock chain:absent; do
+        report --format json "mpich-${fault%:*}/run" >report.json
+        holds "($(hang_of "${fault#*:}" 2)) and all(.ranks[]; .mpi_calls == 0)"
+    done
 }
 
 @test "MPI: after a crash, the report says who ended first and how" {
