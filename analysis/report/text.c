@@ -163,7 +163,10 @@ static void print_rest(FILE *out, const gw_report *report, gw_result_id id, cons
         free(list);
         free(ranks.items);
     }
-    fprintf(out, " (--section %s --top N)\n", gw_result_layouts[id].name);
+    fputs(" (--section ", out);
+    for (const char *letter = gw_result_layouts[id].name; *letter; letter++)
+        fputc(*letter == '_' ? '-' : *letter, out);
+    fputs(" --top N)\n", out);
 }
 
 static void print_list(FILE *out, const gw_report *report, gw_result_id id, const size_t *rows,
@@ -246,8 +249,12 @@ static void print_section(FILE *out, const gw_report *report, gw_result_id id, b
 
 gw_status gw_render_text(FILE *out, const gw_report *report)
 {
-    GW_EACH (id, &report->sections)
-        print_section(out, report, *id, id == report->sections.items);
+    bool printed[GW_RESULT_COUNT] = {0};
+    GW_EACH (id, &report->sections) {
+        if (!printed[*id])
+            print_section(out, report, *id, id == report->sections.items);
+        printed[*id] = true;
+    }
     if (report->sections.count)
         return GW_OK;
     bool compares = gw_result_count(report->results, GW_R_RUNS) > 0;

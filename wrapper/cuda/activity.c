@@ -172,7 +172,7 @@ void gw_activity_flush(bool give_up)
 
 /* Once CUPTI 13.0 has been switched on in a process with a context, switching it off leaves each
  * launch and memset slower. Disabling twice or by context, flushing and unsubscribing do not help.
- * cuptiFinalize() does, but other threads may be inside CUDA. */
+ * cuptiFinalize() does, but attaching again after it is untested. */
 static CUptiResult switch_kinds(bool on)
 {
     /* Not CUPTI_ACTIVITY_KIND_KERNEL, which runs kernels one at a time and can deadlock NCCL. */
