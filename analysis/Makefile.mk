@@ -57,6 +57,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/folding.c analysis/folding.h \
 	analysis/load/activity.c analysis/load/activity.h \
 	analysis/load/attendance.c \
+	analysis/load/call_sites.c \
 	analysis/load/chunks.c analysis/load/chunks.h \
 	analysis/load/collective_kernels.c analysis/load/collective_kernels.h \
 	analysis/load/dependencies.c analysis/load/dependencies.h \
@@ -156,11 +157,15 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/report/tables/where_text.c \
 	analysis/selection.h \
 	analysis/statistics.c analysis/statistics.h \
+	analysis/steps/exchanges.c \
 	analysis/steps/follow.c \
+	analysis/steps/loops.c \
 	analysis/steps/pattern.c \
 	analysis/steps/ranges.c \
 	analysis/steps/sequence.c analysis/steps/sequence.h \
+	analysis/steps/sizes.c \
 	analysis/steps/steps.c analysis/steps/steps.h \
+	analysis/steps/visits.c analysis/steps/visits.h \
 	analysis/stretches.c analysis/stretches.h \
 	analysis/summary/clusters.c analysis/summary/clusters.h \
 	analysis/summary/conclusion.c analysis/summary/conclusion.h \

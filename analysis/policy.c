@@ -70,6 +70,25 @@ const gw_thresholds gw_policy = {
     /* Steps hold at least this share of the work between their first and last. Otherwise they are
      * a burst of set-up, or an inner loop that matters little. */
     .step_coverage = 0.4,
+    /* A step may go round its stages, correctors or axes this many times. What a program does only
+     * every so many steps, such as printing, mostly has a longer period. */
+    .most_stages = 4,
+    /* One step may make so many like exchanges: a block of a grid has 26 neighbours. */
+    .most_exchanges = 26,
+    /* A step computes for this many times as long as it packs a message. One that rebuilds its
+     * lists of neighbours stands out from the others by less. */
+    .exchange_spread = 10,
+    /* A loop that is started less often than this is a phase of the run, and no step's solver. */
+    .fewest_solves = 8,
+    /* The work before this share of the operations may be long by accident. A step's own longest
+     * work comes more often, unless the step has hundreds of operations. */
+    .rarely = 1.0 / 256,
+    /* Call sites prove a loop, so less will do there: its usual round takes this share of the mean,
+     * which leaves room for a rank that seldom has a core. */
+    .loop_coverage = 0.05,
+    /* Sizes have a period if it holds for this share of the messages. It breaks whenever the
+     * program shares its data out anew, which takes many messages of its own. */
+    .period_coverage = 1.0 / 3,
     /* Two markers of the same steps span the same work, but for a little set-up. */
     .same_span = 0.98,
     /* What comes before or after the steps is judged if it holds this share of the work. */

@@ -16,6 +16,8 @@ typedef struct {
     int64_t fewest_steps, stretches, startup_tasks, neighbours, shortest_run, shortest_single_step;
     double step_spread, long_gap, step_coverage, same_span, phase_share, slow_start,
         slow_second_step;
+    int64_t most_stages, most_exchanges, fewest_solves;
+    double rarely, loop_coverage, period_coverage, exchange_spread;
     double second_step_cost, startup_share, slight_pause, ranges_fill;
     /* Peers and chance */
     double idle_master, quick_share, false_alarm, standard_errors, few_events, culprit_share;

@@ -17,16 +17,11 @@ static uint64_t place_key(const gw_frame_row *row)
     return key;
 }
 
-static uint64_t number_key(int64_t process, int64_t number)
-{
-    return (uint64_t)process << 32 | (uint32_t)number;
-}
-
 int32_t gw_rank_path(const gw_rank_paths *paths, int64_t process, int64_t number)
 {
     return number == GW_NULL
                ? GW_NONE
-               : (int32_t)gw_known_or(gw_map_get(&paths->numbers, number_key(process, number)),
+               : (int32_t)gw_known_or(gw_map_get(&paths->numbers, gw_path_key(process, number)),
                                       GW_NONE);
 }
 
@@ -57,7 +52,7 @@ static gw_status read_frames(gw_rank_paths *paths, gw_call_tree *growing)
     gw_cursor *cursor = gw_input_cursor(paths->input, GW_FRAMES, paths->rank, GW_ALL_COLUMNS);
     for (const gw_frame_row *row; (row = gw_cursor_next(cursor));) {
         int32_t caller = gw_rank_path(paths, row->process, row->caller);
-        gw_map_set(&paths->numbers, number_key(row->process, row->path),
+        gw_map_set(&paths->numbers, gw_path_key(row->process, row->path),
                    growing ? add_frame(growing, paths, caller, row)
                            : gw_call_tree_find(&paths->input->tree, caller, place_key(row)));
     }

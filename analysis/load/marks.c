@@ -3,6 +3,7 @@
 
 #include "analysis/load/collective_kernels.h"
 #include "analysis/load/load.h"
+#include "analysis/load/paths.h"
 #include "analysis/policy.h"
 
 /* Parts of names, in any case. */
@@ -154,6 +155,8 @@ gw_status gw_load_marks(const gw_input *input, const gw_names *names, gw_marks *
         return GW_FAILED;
     if (input->step_at)
         return read_asked(input, names, marks);
+    if (gw_load_call_sites(input, marks) != GW_OK)
+        return GW_FAILED;
     return read_issues(input, marks->rank, GW_KERNELS, &names->optimizers, true, &marks->optimizer);
 }
 
@@ -167,4 +170,6 @@ void gw_marks_free(gw_marks *marks)
     free(marks->asked.items);
     free(marks->optimizer.items);
     free(marks->held_up.items);
+    free(marks->sites.items);
+    free(marks->call_sites.items);
 }

@@ -5,6 +5,7 @@
 
 #include "analysis/load/input.h"
 #include "analysis/model/hang.h"
+#include "analysis/model/marks.h"
 #include "analysis/model/profile.h"
 
 /* frames.c: the input's `tree`, which stays empty in a run without call paths. */
@@ -14,6 +15,15 @@ static inline bool gw_has_paths(const gw_input *input)
 {
     return input->tree.paths.count > 0;
 }
+
+/* Each process numbers its paths by itself. */
+static inline uint64_t gw_path_key(int64_t process, int64_t number)
+{
+    return (uint64_t)process << 32 | (uint32_t)number;
+}
+
+/* call_sites.c: the marks' `sites`, `first_call` and `call_sites`. */
+gw_status gw_load_call_sites(const gw_input *input, gw_marks *marks);
 
 /* One rank's paths. Close them also after a failure. */
 typedef struct {

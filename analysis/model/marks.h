@@ -12,6 +12,12 @@ typedef struct {
     gw_stretches instances; /* in order; those inside another are left out */
 } gw_range_family;
 
+/* A call in the program's code, as reached through one chain of callers. */
+typedef struct {
+    int32_t caller;       /* an earlier site, or GW_NONE */
+    const char *function; /* the one that it lies in, or else its module; or NULL */
+} gw_call_site;
+
 typedef struct {
     size_t rank; /* the one that they are of, and whose steps the others follow */
     GW_VEC(gw_range_family) ranges;
@@ -20,6 +26,9 @@ typedef struct {
     gw_numbers optimizer;   /* when a kernel that updates a model's weights did */
     gw_stretches *pauses;   /* for each rank, when it was not recorded */
     gw_stretches held_up;   /* when --metrics held some rank up */
+    GW_VEC(gw_call_site) sites;
+    int64_t first_call;         /* a row of /mpi_calls */
+    GW_VEC(int32_t) call_sites; /* for each row from that on: its site, or GW_NONE */
 } gw_marks;
 
 #endif

@@ -69,6 +69,13 @@ static void print_summary(FILE *out, const gw_report *report)
         fprintf(out, " and %s without steps,", gw_show_duration(rest).text);
     fprintf(out, " after %s of start-up; imbalance %s\n", gw_show_duration(job->startup_ns).text,
             gw_show_percentage(job->imbalance).text);
+    if (job->step_loop)
+        fprintf(out, "            A step is a round of the loop in %s.\n", job->step_loop);
+    if (job->step_inner_rounds != GW_NULL)
+        fprintf(out,
+                "            Each holds about %" PRId64
+                " rounds of an inner loop, which may be the program's own steps.\n",
+                job->step_inner_rounds);
     fprintf(out, "Efficiency  %s = load balance %s x communication %s x orchestration %s\n",
             gw_show_percentage(e->parallel).text, gw_show_percentage(e->load_balance).text,
             gw_show_percentage(e->communication).text, gw_show_percentage(e->orchestration).text);

@@ -140,7 +140,7 @@ static void follow(following *f, size_t rank, bool has_labels)
 {
     if (f->closings[rank])
         return;
-    gw_sequence sequence = gw_list_sequence(f->model, rank, NULL, false);
+    gw_sequence sequence = gw_list_sequence(f->model, rank, NULL);
     uint64_t kinds = hash_of_kinds(&sequence);
     bool communicates = false;
     GW_EACH (item, &sequence)

@@ -93,13 +93,12 @@ static rating rate(const gw_sequence *sequence, const int64_t *sums, const gw_nu
     return result;
 }
 
-/* A microsecond for each item keeps a loop of nothing but communication from having no length. */
 static int64_t *sum_work(const gw_sequence *sequence, bool with_waits)
 {
     int64_t *sums = gw_allocate(sequence->count, sizeof *sums), sum = 0;
     for (size_t i = 0; i < sequence->count; i++)
         sums[i] = sum +=
-            sequence->items[i].work + (with_waits ? sequence->items[i].wait : 0) + 1000;
+            sequence->items[i].work + (with_waits ? sequence->items[i].wait : 0) + GW_LEAST_WORK;
     return sums;
 }
 
@@ -200,10 +199,18 @@ static gw_numbers cut_after(const gw_sequence *sequence, const gw_numbers *at, b
     return cuts;
 }
 
+static bool may_mark_steps(const gw_sizes *sizes, const gw_numbers *at)
+{
+    return !gw_item_is_host_message(&sizes->sequence->items[*at->items]) ||
+           !(gw_cuts_split_periods(sizes, at) || gw_marks_exchanges(sizes->sequence, at));
+}
+
 /* A step is the shortest unit in which the host waits for a result. Units that it runs through
  * without a stop are layers, and then the step is the longest one. */
-gw_numbers gw_cut_by_pattern(const gw_sequence *sequence)
+gw_loop gw_cut_by_pattern(const gw_sequence *sequence, gw_numbers *cuts)
 {
+    *cuts = (gw_numbers){0};
+    gw_sizes sizes = gw_study_sizes(sequence);
     markers all = list_markers(sequence);
     int64_t *sums = sum_work(sequence, false), *paces = sum_work(sequence, true);
     const marker *best = NULL;
@@ -227,20 +234,22 @@ gw_numbers gw_cut_by_pattern(const gw_sequence *sequence)
             sequence->items[*m->at.items].width > 0)
             result = rate(sequence, paces, &m->at);
         bool covers = result.length >= gw_scale(so_far.length, gw_policy.same_span);
-        if (result.holds && (!same_unit || (covers && result.alike > so_far.alike))) {
+        if (result.holds && (!same_unit || (covers && result.alike > so_far.alike)) &&
+            may_mark_steps(&sizes, &m->at)) {
             best = m;
             so_far = result;
         }
     }
-    gw_numbers cuts = {0};
-    if (best)
-        cuts = cut_after(sequence, &best->at, best->by == AFTER_LONG_WORK);
+    gw_loop loop = {.inner_rounds = best ? gw_periods_between(&sizes, &best->at) : GW_NULL};
+    if (best && loop.inner_rounds != GW_NULL)
+        *cuts = cut_after(sequence, &best->at, best->by == AFTER_LONG_WORK);
+    free(sizes.messages.items);
     GW_EACH (m, &all)
         free(m->at.items);
     free(all.items);
     free(paces);
     free(sums);
-    return cuts;
+    return loop;
 }
 
 gw_numbers gw_cut_at_times(const gw_sequence *sequence, const gw_numbers *times, bool check)

@@ -104,7 +104,11 @@ static gw_numbers find_program_steps(const cutting *c)
     steps->name = family ? family->name : NULL;
     if (!family)
         cuts = gw_cut_at_times(&c->sequence, &c->marks->optimizer, true);
-    return cuts.count ? cuts : gw_cut_by_pattern(&c->sequence);
+    if (cuts.count == 0)
+        steps->loop = gw_cut_by_loop(&c->sequence, c->marks, &cuts);
+    if (cuts.count == 0)
+        steps->loop = gw_cut_by_pattern(&c->sequence, &cuts);
+    return cuts;
 }
 
 /* What marks a step may also come during set-up, with next to no work on the GPU between. */
@@ -310,9 +314,7 @@ gw_steps gw_find_steps(const gw_model *model, const gw_marks *marks)
                       .rank_count = model->ranks.count,
                       .last_activity = model->span.start};
     if (marks->asked_name || !cut_from_origins(model, &steps)) {
-        cutting c = {model, marks, &steps,
-                     gw_list_sequence(model, marks->rank,
-                                      marks->pauses ? &marks->pauses[marks->rank] : NULL, true),
+        cutting c = {model, marks, &steps, gw_list_sequence(model, marks->rank, marks),
                      .has_gpu = gw_rank_has_gpu(&model->ranks.items[marks->rank])};
         if (c.sequence.count > 0) {
             c.sequence.items[c.sequence.count - 1].goes_on = !gw_segment_is_last(model->segment);

@@ -1,7 +1,7 @@
 if HAVE_OFFLINE
 UNIT_TESTS += tests/analysis/test_baseline tests/analysis/test_diagnose tests/analysis/test_hang \
 	tests/analysis/test_links tests/analysis/test_load tests/analysis/test_model tests/analysis/test_polling \
-	tests/analysis/test_replay \
+	tests/analysis/test_loops tests/analysis/test_replay \
 	tests/analysis/test_statistics tests/analysis/test_steps tests/analysis/test_words
 check_PROGRAMS += tests/analysis/report-in-small-segments
 endif
@@ -21,6 +21,7 @@ tests_analysis_test_model_LDADD = $(analysis_test_libs)
 tests_analysis_test_polling_LDADD = $(analysis_test_libs)
 tests_analysis_test_replay_SOURCES = tests/analysis/test_replay.c $(sketch_sources)
 tests_analysis_test_replay_LDADD = $(analysis_test_libs)
+tests_analysis_test_loops_LDADD = $(analysis_test_libs)
 tests_analysis_test_statistics_LDADD = $(analysis_test_libs)
 tests_analysis_test_steps_SOURCES = tests/analysis/test_steps.c $(sketch_sources)
 tests_analysis_test_steps_LDADD = $(analysis_test_libs)

@@ -1,4 +1,5 @@
 /* The figures of the run as a whole. */
+#include "analysis/report/places.h"
 #include "analysis/report/tables/tables.h"
 
 static bool has_gpu(const gw_summary *summary)
@@ -49,6 +50,9 @@ static void describe_steps(const gw_analysis *a, gw_job_result *job)
     job->step_ns = figures.step_count ? figures.step_time / figures.step_count : GW_NULL;
     job->step_source = gw_copy_text(sources[a->steps.source]);
     job->step_name = gw_result_text(a->steps.name);
+    if (a->steps.loop.function)
+        job->step_loop = gw_name_place(&(gw_place){.function = a->steps.loop.function}, false);
+    job->step_inner_rounds = a->steps.loop.inner_rounds > 1 ? a->steps.loop.inner_rounds : GW_NULL;
     gw_stretch before = {gw_analysed(&a->input).start, GW_NULL};
     GW_EACH_SUM (segment, a->summary, segment)
         before.end = gw_known_or(before.end, segment->sum.judged.start);

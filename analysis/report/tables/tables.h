@@ -14,7 +14,7 @@
 
 /* It rises with every change to what the stored results mean. */
 enum {
-    GW_ANALYSIS_VERSION = 4
+    GW_ANALYSIS_VERSION = 5
 };
 
 typedef struct {
