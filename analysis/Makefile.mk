@@ -43,9 +43,13 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/diagnose/path_search.c analysis/diagnose/path_search.h \
 	analysis/diagnose/rotating.c \
 	analysis/diagnose/rotating_cause.c \
+	analysis/diagnose/same_work.c \
+	analysis/diagnose/sides.c \
 	analysis/diagnose/slow_communicators.c \
 	analysis/diagnose/slow_links.c \
 	analysis/diagnose/slow_pairs.c \
+	analysis/diagnose/slowdown.c analysis/diagnose/slowdown.h \
+	analysis/diagnose/slowdown_cause.c \
 	analysis/diagnose/small_collectives.c \
 	analysis/diagnose/straggler.c \
 	analysis/diagnose/structural.c \
@@ -55,6 +59,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/diagnose/where.c analysis/diagnose/where.h \
 	analysis/examine.c analysis/examine.h \
 	analysis/folding.c analysis/folding.h \
+	analysis/history.c analysis/history.h \
 	analysis/load/activity.c analysis/load/activity.h \
 	analysis/load/attendance.c \
 	analysis/load/call_sites.c \
@@ -82,6 +87,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/load/polling.c \
 	analysis/load/ports.c analysis/load/ports.h \
 	analysis/load/profile.c \
+	analysis/load/progress.c analysis/load/progress.h \
 	analysis/load/reading.h \
 	analysis/load/samples.c \
 	analysis/load/segments.c analysis/load/segments.h \
@@ -96,6 +102,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/long_run.c analysis/long_run.h \
 	analysis/model/call_tree.c analysis/model/call_tree.h \
 	analysis/model/chunks.h \
+	analysis/model/growth.h \
 	analysis/model/hang.h \
 	analysis/model/known_code.c \
 	analysis/model/marks.h \
@@ -107,14 +114,21 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/model/profile.h \
 	analysis/model/segment.h \
 	analysis/model/settings.h \
+	analysis/model/spans.c analysis/model/spans.h \
 	analysis/model/stalls.c \
 	analysis/model/tally.c analysis/model/tally.h \
 	analysis/model/waits.c \
+	analysis/pace/levels.c analysis/pace/levels.h \
+	analysis/pace/pace.c analysis/pace/pace.h \
+	analysis/pace/slow_periods.c \
+	analysis/pace/weights.c \
 	analysis/policy.c analysis/policy.h \
 	analysis/replay/critical_path.c analysis/replay/critical_path.h \
 	analysis/replay/gain.c \
 	analysis/replay/replay.c analysis/replay/replay.h \
 	analysis/replay/schedule.c \
+	analysis/report/compare/changes.c analysis/report/compare/changes.h \
+	analysis/report/compare/reasons.c \
 	analysis/report/measurement_text.c analysis/report/measurement_text.h \
 	analysis/report/phrase.c analysis/report/phrase.h \
 	analysis/report/places.c analysis/report/places.h \
@@ -146,6 +160,8 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/report/tables/sentences.h \
 	analysis/report/tables/setting_text.c \
 	analysis/report/tables/settings.c \
+	analysis/report/tables/slowdown_text.c \
+	analysis/report/tables/slowdowns.c \
 	analysis/report/tables/stacks.c \
 	analysis/report/tables/steps.c \
 	analysis/report/tables/tables.c analysis/report/tables/tables.h \
@@ -179,7 +195,8 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/summary/sums.c analysis/summary/sums.h \
 	analysis/summary/survey.c analysis/summary/survey.h \
 	analysis/summary/survey_steps.c \
-	analysis/summary/traffic.c
+	analysis/summary/traffic.c \
+	analysis/summary/weights.c
 
 include analysis/report/Makefile.mk
 include analysis/report/nvprof/Makefile.mk

@@ -1,12 +1,13 @@
 #include "analysis/analysis.h"
 
+#include "analysis/history.h"
 #include "analysis/load/paths.h"
 #include "analysis/long_run.h"
 #include "analysis/report/measurement_text.h"
 #include "analysis/summary/survey.h"
 #include "team/team.h"
 
-static gw_status sum_up_and_tabulate(gw_analysis *a)
+static gw_status sum_up_and_tabulate(const gw_subject *subject, gw_analysis *a)
 {
     const gw_stretches *judged = &a->steps.judged;
     gw_stretch inner = a->model.span;
@@ -24,6 +25,11 @@ static gw_status sum_up_and_tabulate(gw_analysis *a)
     a->summary = &summary;
     a->bins = &bins;
     a->whole = &a->diagnosis;
+    if (status == GW_OK)
+        status = gw_find_slowdowns(subject, &summary, a);
+    GW_EACH (group, &subject->history->groups)
+        subject->history->represented += group->stands_for;
+    gw_judge_history(subject->history, &a->diagnosis);
     if (status == GW_OK)
         status = gw_examine_ending(a, &summary, &a->hang);
     if (status == GW_OK)
@@ -43,14 +49,15 @@ static gw_status analyse_in_one_piece(const gw_subject *subject)
     if (status == GW_OK)
         status = gw_examine_causes(&a, NULL, NULL);
     if (status == GW_OK)
-        status = sum_up_and_tabulate(&a);
+        status = sum_up_and_tabulate(subject, &a);
     gw_analysis_free(&a);
     return status;
 }
 
 static gw_status analyse(gw_run *run, const gw_selection *selection, gw_results *results)
 {
-    gw_subject subject = {.results = results};
+    gw_history history = {0};
+    gw_subject subject = {.history = &history, .results = results};
     gw_status status = gw_input_load_by_gpu(&subject.input, run, selection);
     if (status == GW_OK)
         status = gw_load_call_tree(&subject.input);
@@ -59,7 +66,7 @@ static gw_status analyse(gw_run *run, const gw_selection *selection, gw_results 
     if (status == GW_OK)
         status = gw_find_names(&selected, &subject.names);
     if (status == GW_OK)
-        status = gw_plan_segments(&selected, &subject.segments);
+        status = gw_plan_run(&subject, &selected);
     status = gw_team_agree(status);
     if (status == GW_OK)
         status = gw_examine_links(&subject);
@@ -68,6 +75,7 @@ static gw_status analyse(gw_run *run, const gw_selection *selection, gw_results 
     else if (status == GW_OK && gw_team_leads())
         status = analyse_in_one_piece(&subject);
     free(subject.segments.all.items);
+    gw_history_free(&history);
     gw_links_free(&subject.links);
     gw_names_free(&subject.names);
     gw_input_free(&subject.input);

@@ -40,6 +40,7 @@ gw_status gw_examine(const gw_subject *subject, size_t segment, gw_analysis *a)
     const gw_segment_place *place = &subject->segments.all.items[segment];
     *a = (gw_analysis){.input = subject->input,
                        .links = &subject->links,
+                       .history = subject->history,
                        .results = subject->results,
                        .part = gw_input_narrow(&subject->input, place->segment, place->read)};
     if (!gw_segment_is_whole(place->segment))

@@ -10,7 +10,8 @@ typedef struct {
     gw_input input;
     gw_names names;
     gw_segments segments;
-    gw_links links; /* but for the leader, only their mendings and `rank` */
+    gw_links links;      /* but for the leader, only their mendings and `rank` */
+    gw_history *history; /* but for the leader, only its `pace` and `groups` */
     gw_results *results;
 } gw_subject;
 

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include "analysis/history.h"
 #include "analysis/summary/conclusion.h"
 #include "analysis/summary/survey.h"
 #include "base/parallel.h"
@@ -35,12 +36,12 @@ static void carry_summary(void *summary, gw_parcel *parcel, int member)
     free(words.items);
 }
 
-static gw_status add_up(long_run *run, gw_status status)
+static gw_status add_up(gw_summary *summary, gw_status status)
 {
     status = gw_team_agree(status);
     if (status == GW_OK)
-        gw_team_reduce(carry_summary, &run->summary);
-    gw_summary_sort(&run->summary);
+        gw_team_reduce(carry_summary, summary);
+    gw_summary_sort(summary);
     return status;
 }
 
@@ -65,13 +66,13 @@ static gw_status survey_segment(void *context, size_t index)
     return status;
 }
 
-static gw_status survey(long_run *run)
+static gw_status survey_segments(const long_run *run, size_t first, size_t number, gw_summary *sum)
 {
     const gw_segments *segments = &run->subject->segments;
     size_t member = (size_t)gw_team_member(), members = (size_t)gw_team_size();
-    size_t after = (member + 1) * segments->all.count / members;
+    size_t after = first + (member + 1) * number / members;
     size_t most = (size_t)gw_min((int64_t)segments->at_once, (int64_t)gw_parallel_cores());
-    batch b = {run, member * segments->all.count / members, gw_allocate(most, sizeof(gw_summary))};
+    batch b = {run, first + member * number / members, gw_allocate(most, sizeof(gw_summary))};
     gw_status status = GW_OK;
     for (; b.first < after && status == GW_OK; b.first += most) {
         size_t count = after - b.first < most ? after - b.first : most;
@@ -79,11 +80,66 @@ static gw_status survey(long_run *run)
             b.summaries[i] = gw_summary_empty();
         status = gw_parallel_try(count, survey_segment, &b);
         for (size_t i = 0; i < count; i++)
-            gw_summary_absorb(&run->summary, &b.summaries[i]);
+            gw_summary_absorb(sum, &b.summaries[i]);
     }
     free(b.summaries);
     malloc_trim(0); /* what the other threads have kept */
-    return add_up(run, status);
+    return add_up(sum, status);
+}
+
+/* Each group of windows is weighed by the time that it stands for. All are then scaled back to the
+ * time that was judged, so that totals stay those of the windows. */
+static gw_status survey_windows(long_run *run)
+{
+    const gw_segments *segments = &run->subject->segments;
+    gw_history *history = run->subject->history;
+    int64_t judged = 0;
+    double steps = 0, step_time = 0;
+    gw_status status = GW_OK;
+    for (size_t first = 0, after = 0; first < segments->all.count && status == GW_OK;
+         first = after) {
+        size_t part = segments->all.items[first].part;
+        while (after < segments->all.count && segments->all.items[after].part == part)
+            after++;
+        gw_summary sum = gw_summary_empty();
+        status = survey_segments(run, first, after - first, &sum);
+        gw_run_figures figures = gw_summary_figures(&sum);
+        if (figures.judged_time > 0) {
+            const gw_window_group *group = &history->groups.items[part];
+            double weight = group->is_fair ? gw_ratio(group->stands_for, figures.judged_time) : 1;
+            gw_summary_weigh(&sum, weight);
+            history->represented += gw_scale(figures.judged_time, weight);
+            judged += figures.judged_time;
+            steps += weight * (double)figures.step_count;
+            step_time += weight * (double)figures.step_time;
+        }
+        gw_summary_absorb(&run->summary, &sum);
+    }
+    if (history->represented > 0)
+        gw_summary_weigh(&run->summary, gw_ratio(judged, history->represented));
+    history->step_time = steps > 0 ? llrint(step_time / steps) : 0;
+    gw_summary_sort(&run->summary);
+    return status;
+}
+
+static gw_status survey(long_run *run)
+{
+    return run->subject->history->groups.count
+               ? survey_windows(run)
+               : survey_segments(run, 0, run->subject->segments.all.count, &run->summary);
+}
+
+/* No gain is claimed for a time that no window stands for. */
+static void choose_clusters(long_run *run)
+{
+    const gw_history *history = run->subject->history;
+    if (history->groups.count)
+        gw_suspect_slowed_ranks(history, gw_summary_figures(&run->summary).judged_time,
+                                &run->suspects);
+    run->clusters = gw_find_clusters(&run->summary, &run->suspects);
+    double share = fmin(1, gw_ratio(history->represented, gw_history_time(&history->pace)));
+    GW_EACH (cluster, &run->clusters)
+        cluster->time = history->groups.count ? gw_scale(cluster->time, share) : cluster->time;
 }
 
 static void carry_plan(void *context, gw_parcel *parcel, int member)
@@ -102,8 +158,10 @@ static gw_status plan_replays(long_run *run)
     if (gw_team_leads()) {
         run->suspects = gw_summary_suspects(&run->summary);
         run->trends = gw_summary_trends(&run->summary);
-        run->clusters = gw_find_clusters(&run->summary, &run->suspects);
-        if (run->subject->input.step_at && gw_summary_figures(&run->summary).step_count == 0)
+        status = gw_find_slowdowns(run->subject, &run->summary, NULL);
+        choose_clusters(run);
+        if (status == GW_OK && run->subject->input.step_at &&
+            gw_summary_figures(&run->summary).step_count == 0)
             status = gw_refuse_step_at(&run->subject->input, 0);
     }
     gw_team_announce(carry_plan, run);
@@ -137,7 +195,7 @@ static gw_status replay(long_run *run)
         status =
             gw_survey_critical_path(&run->summary, &e, gw_ratio(cluster->time, d->judged_time));
     }
-    return add_up(run, status);
+    return add_up(&run->summary, status);
 }
 
 static gw_status conclude(long_run *run)
@@ -147,6 +205,7 @@ static gw_status conclude(long_run *run)
     gw_evidence typical = gw_evidence_of(&run->held);
     gw_conclude(&run->summary, &run->suspects, &typical, &run->held.diagnosis,
                 gw_analysed(&run->subject->input), &run->whole);
+    gw_judge_history(run->subject->history, &run->whole);
     return gw_examine_ending(&run->held, &run->summary, &run->hang);
 }
 

@@ -256,6 +256,30 @@ const gw_thresholds gw_policy = {
      * mean evens out. */
     .most_clusters = 8,
 
+    /* Steps are timed together until they take this long, which evens out Linux's time slices. */
+    .shortest_block = 20 * GW_MILLISECOND,
+    /* A pace shows in this many steps, or blocks of them. Fewer may be hiccups. */
+    .fewest_blocks = 5,
+    /* A slowdown lasts as long as a lasting fault does, or for this share of a short run... */
+    .lasting_share = 0.2,
+    /* ...but never less than this, for which Linux may leave a thread on a busy core. */
+    .shortest_slowdown = 500 * GW_MILLISECOND,
+    /* A quick beginning is the job's past from this length on, and no longer its setting up. */
+    .least_past = 10 * GW_SECOND,
+    /* The pace of a healthy job wanders by a few percent as its hosts warm up and its data vary. */
+    .pace_matters = 1.1,
+    /* A job that is disturbed runs unevenly, so it takes this much more to be a further slowdown.
+     */
+    .slower_still = 1.25,
+    /* A change of pace must explain this many times the usual difference between neighbouring
+     * blocks, for each factor of e in their number. Independent noise gives under a third of it. */
+    .level_noise = 3,
+    /* Sensors and ports are read for this long on either side of an onset: a hundred readings. */
+    .around_onset = 120 * GW_SECOND,
+    /* Recording in full slows a job by less than this. Tracing every kernel can cost far more. */
+    .window_cost = 1.25,
+    .window_cost_with_gpus = 2,
+
     /* A rank stands still if it completes nothing for this long: several heartbeats. */
     .least_patience = 1500 * GW_MILLISECOND,
     /* It must also be this many usual steps, and twice the longest. */

@@ -42,6 +42,10 @@ typedef struct {
     double narrow_margin, wide_margin, like_segments;
     int64_t lasting_fault, chunk_rows, chunk_rows_of_a_rank, sampled_operations, first_chunks;
     double slow_gpus, sets_the_pace;
+    /* Slowdowns */
+    int64_t shortest_block, fewest_blocks, shortest_slowdown, least_past, around_onset;
+    double pace_matters, slower_still, level_noise, lasting_share, window_cost,
+        window_cost_with_gpus;
     /* Hangs */
     int64_t least_patience, steps_of_patience, live_patience, heartbeat_slack, kill_skew, flush;
     double busy_core;

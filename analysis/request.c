@@ -47,7 +47,7 @@ static const gw_option options[] = {
              "stacks, findings, kernels, operations, operation-kinds, mpi, mpi-sites, call-paths, "
              "communicators, pairs, links, ports, files, waits-for, steps, hiccups, "
              "critical-path, metrics, memory, sensors, migrations, clocks, settings, comparison, "
-             "runs, changes, "
+             "runs, changes, slowdowns, slowdown-changes, pace, "
              "bins, heat, moments, waits, where, rank-paths"},
     [TOP] = {.name = "top", .value = "N", .help = "show N rows of each table, in text and CSV"},
     [SCHEMA] = {.name = "schema", .help = "print the JSON Schema of --format json"},

@@ -24,6 +24,14 @@ void gw_explain_host_time(const gw_evidence *e, const gw_profile *profiles, size
 void gw_ask_for_host_time(const gw_evidence *e, const bool *steps, bool pauses,
                           gw_profile *profile);
 
+/* host_cause.c: the reason for an excess, from the growth of two gw_counters. `starved` is how much
+ * of it is known to be for want of a core. */
+gw_reason gw_judge_counters(const int64_t *own, const int64_t *usual, int64_t excess,
+                            int64_t starved);
+
+/* host_cause.c: squares a cause's `reason` with its `where`. */
+void gw_weigh_location(gw_cause *cause);
+
 /* host_cause.c: whether time at a location is lost, rather than the job's own work. */
 bool gw_is_overhead(const gw_location *where);
 

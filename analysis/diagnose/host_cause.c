@@ -38,8 +38,8 @@ int64_t gw_name_host_time(const gw_profile *profiles, size_t count, int64_t time
 /* Heartbeats are far apart, so the counters are compared with the peers' over all judged steps. A
  * rank that waits in MPI or CUDA mostly spins; so a culprit computes if it is hardly ever off its
  * core, or uses that much more CPU time than its peers. */
-static gw_reason judge_counters(const int64_t *own, const int64_t *usual, int64_t excess,
-                                int64_t starved)
+gw_reason gw_judge_counters(const int64_t *own, const int64_t *usual, int64_t excess,
+                            int64_t starved)
 {
     int64_t half = excess / 2;
     int64_t asleep = own[GW_COUNTER_ELAPSED] - own[GW_COUNTER_CPU] - own[GW_COUNTER_RUN_QUEUE];
@@ -63,7 +63,7 @@ bool gw_is_overhead(const gw_location *where)
 
 /* Samples tell better than the counters what a line does. But a rank without a core is slow in
  * whatever it runs, and then only a line that its peers do not run is a cause. */
-static void weigh_location(gw_cause *cause)
+void gw_weigh_location(gw_cause *cause)
 {
     const gw_location *where = &cause->where;
     if (cause->reason == GW_REASON_STOPPED ||
@@ -107,14 +107,14 @@ void gw_explain_host_time(const gw_evidence *e, const gw_profile *profiles, size
     if (stopped * 2 >= excess)
         cause->reason = GW_REASON_STOPPED;
     else if (grown->of[GW_COUNTER_ELAPSED] > 0)
-        cause->reason = judge_counters(grown->of, usual.of, excess, starved);
+        cause->reason = gw_judge_counters(grown->of, usual.of, excess, starved);
     free(values);
     free(grown);
     cause->where = gw_locate_host_time(&(gw_compared){profiles, count, 1}, gw_max(1, excess));
     if (!cause->where.place && !cause->where.topics)
         cause->where = gw_locate_around(&(gw_compared){profiles, count, 1},
                                         gw_ratio(excess, e->steps->judged_time));
-    weigh_location(cause);
+    gw_weigh_location(cause);
 
     /* Without a GPU, computing is the job's work: more of it and a slower core look the same. */
     bool may_be_work = cause->reason == GW_REASON_COMPUTING || cause->reason == GW_REASON_UNKNOWN;

@@ -14,7 +14,8 @@
     X(GW_VERDICT_TRANSFER, "transfer") \
     X(GW_VERDICT_IO, "io") \
     X(GW_VERDICT_STRUCTURAL, "structural") \
-    X(GW_VERDICT_BALANCED, "balanced")
+    X(GW_VERDICT_BALANCED, "balanced") \
+    X(GW_VERDICT_SLOWDOWN, "slowdown")
 /* clang-format on */
 
 typedef enum {

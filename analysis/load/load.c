@@ -5,6 +5,7 @@
 
 #include "analysis/load/collective_kernels.h"
 #include "analysis/load/infer.h"
+#include "analysis/load/progress.h"
 #include "analysis/load/reading.h"
 #include "analysis/policy.h"
 
@@ -61,20 +62,37 @@ static void add_heartbeat(const gw_reading *reading, gw_counters beat)
     gw_push(beats, beat);
 }
 
+static gw_status read_heartbeats_of(const gw_reading *reading, gw_stretch time)
+{
+    gw_input input = *reading->input;
+    input.is_narrow |= time.start > input.from || time.end < input.to;
+    input.from = time.start;
+    input.to = time.end;
+    gw_cursor *cursor = gw_input_cursor(&input, GW_HEARTBEATS, reading->index, GW_ALL_COLUMNS);
+    for (const gw_heartbeat_row *row; (row = gw_cursor_next(cursor));)
+        if (row->process == input.ranks.items[reading->index].process && row->cpu != GW_NULL &&
+            row->time > -GW_LATEST_STAMP && row->time < GW_LATEST_STAMP)
+            add_heartbeat(reading, gw_counters_of(row));
+    return gw_cursor_close(cursor);
+}
+
+/* Between the windows of a watched run there may be hours of them, which bear on no task. */
 static gw_status read_heartbeats(const gw_reading *reading)
 {
-    gw_input around = *reading->input, *input = &around;
-    around.from -= (int64_t)HEARTBEATS_AROUND * GW_HEARTBEAT_INTERVAL;
-    around.to += (int64_t)HEARTBEATS_AROUND * GW_HEARTBEAT_INTERVAL;
-    gw_cursor *cursor = gw_input_cursor(input, GW_HEARTBEATS, reading->index, GW_ALL_COLUMNS);
-    for (const gw_heartbeat_row *row; (row = gw_cursor_next(cursor));)
-        if (row->process == input->ranks.items[reading->index].process && row->cpu != GW_NULL &&
-            row->time > -GW_LATEST_STAMP && row->time < GW_LATEST_STAMP)
-            add_heartbeat(
-                reading, (gw_counters){{row->time, row->cpu, gw_known_or(row->run_queue, 0),
-                                        gw_known_or(row->io_wait, 0),
-                                        gw_known_or(row->read, 0) + gw_known_or(row->written, 0)}});
-    return gw_cursor_close(cursor);
+    const gw_input *input = reading->input;
+    int64_t around = (int64_t)HEARTBEATS_AROUND * GW_HEARTBEAT_INTERVAL;
+    gw_stretch time = {input->from - around, input->to + around};
+    GW_EACH (pause, &input->pauses[reading->index]) {
+        gw_stretch skipped = {pause->start + around, gw_min(pause->end, input->end) - around};
+        if (!gw_is_watched(input) || skipped.end <= gw_max(skipped.start, time.start) ||
+            skipped.start >= time.end)
+            continue;
+        if (skipped.start > time.start &&
+            read_heartbeats_of(reading, (gw_stretch){time.start, skipped.start}) != GW_OK)
+            return GW_FAILED;
+        time.start = skipped.end;
+    }
+    return time.start < time.end ? read_heartbeats_of(reading, time) : GW_OK;
 }
 
 static gw_status read_rank(void *context, size_t rank)

@@ -51,16 +51,10 @@ static gw_status read_openings(const gw_input *input, gw_profile *profile, gw_ki
     return gw_cursor_close(cursor);
 }
 
-/* Of the rank's GPUs, the one that was throttled most often. */
 static gw_status read_throttling(const gw_input *input, gw_profile *profile)
 {
-    gw_sensor_samples gpus = {0};
-    gw_status status = gw_load_sensors(input, profile->rank, &profile->on_gpu, &gpus);
-    gw_gpu_samples worst = {0};
-    GW_EACH (gpu, &gpus)
-        if (worst.samples == 0 || gpu->throttled.sum > worst.throttled.sum)
-            worst = *gpu;
-    free(gpus.items);
+    gw_gpu_samples worst;
+    gw_status status = gw_load_most_throttled(input, profile->rank, &profile->on_gpu, &worst);
     profile->throttled = gw_series_mean(worst.throttled);
     profile->clock = gw_series_mean(worst.sm_clock);
     profile->top_clock = gw_series_most(worst.top_sm_clock);

@@ -2,6 +2,7 @@
  * each standing for the same size, shows how that is spread over time. */
 #include "analysis/load/segments.h"
 
+#include "analysis/load/progress.h"
 #include "analysis/policy.h"
 
 enum {
@@ -106,7 +107,7 @@ static void cut(const gw_numbers *times, size_t count, int64_t ranks, gw_segment
         place->segment.count = segments->all.count;
 }
 
-gw_status gw_plan_segments(const gw_input *input, gw_segments *segments)
+static gw_status plan_part(const gw_input *input, gw_segments *segments)
 {
     row_ranges ranges[GW_COUNT_OF(sizes)] = {0};
     int64_t most = 0, size = segment_size((int64_t)input->ranks.count);
@@ -114,7 +115,9 @@ gw_status gw_plan_segments(const gw_input *input, gw_segments *segments)
     gw_status status = GW_OK;
     for (size_t i = 0; i < GW_COUNT_OF(sizes) && status == GW_OK; i++) {
         int64_t rows = 0;
-        status = list_rows(input, sizes[i].kind, &ranges[i], &rows);
+        /* Those between the windows of a watched run are not read. */
+        if (sizes[i].kind != GW_HEARTBEATS || !gw_is_watched(input))
+            status = list_rows(input, sizes[i].kind, &ranges[i], &rows);
         most += rows / sizes[i].rows;
     }
     gw_numbers times = {0};
@@ -135,5 +138,43 @@ gw_status gw_plan_segments(const gw_input *input, gw_segments *segments)
         all > in_one_piece ? (size_t)gw_min((all + size - 1) / size, (int64_t)times.count / 2) : 1,
         (int64_t)input->ranks.count, segments);
     free(times.items);
+    return status;
+}
+
+static void append_part(gw_segments *all, const gw_segments *own, size_t part, gw_stretch time)
+{
+    GW_EACH (place, &own->all) {
+        gw_segment_place next = {place->segment, place->read, part};
+        if (gw_segment_is_first(place->segment))
+            next.segment.owned.start = next.read.start = time.start;
+        if (gw_segment_is_last(place->segment))
+            next.segment.owned.end = next.segment.next_from = next.read.end = time.end;
+        next.segment.index = all->all.count;
+        gw_push(&all->all, next);
+    }
+    all->at_once = own->at_once;
+}
+
+/* Ranks open and close a window at slightly different times, so parts meet half-way. */
+gw_status gw_plan_segments(const gw_input *input, const gw_stretches *parts, gw_segments *segments)
+{
+    if (parts->count <= 1)
+        return plan_part(input, segments);
+    *segments = (gw_segments){.busy = {parts->items->start, parts->items[parts->count - 1].end}};
+    gw_status status = GW_OK;
+    gw_stretch time = {.end = -GW_LATEST_STAMP};
+    for (size_t i = 0; i < parts->count && status == GW_OK; i++) {
+        const gw_stretch *part = &parts->items[i];
+        time = (gw_stretch){time.end, i + 1 < parts->count
+                                          ? part->end + (part[1].start - part->end) / 2
+                                          : GW_LATEST_STAMP};
+        gw_input narrow = gw_input_narrow(input, (gw_segment){0}, time);
+        gw_segments own;
+        status = plan_part(&narrow, &own);
+        append_part(segments, &own, i, time);
+        free(own.all.items);
+    }
+    GW_EACH (place, &segments->all)
+        place->segment.count = segments->all.count;
     return status;
 }

@@ -8,6 +8,7 @@
 typedef struct {
     gw_segment segment;
     gw_stretch read; /* with the margins */
+    size_t part;     /* the one that it has, of those that were to be kept apart */
 } gw_segment_place;
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     size_t at_once;               /* so many fit into memory together */
 } gw_segments;
 
-gw_status gw_plan_segments(const gw_input *input, gw_segments *segments);
+/* No segment has something of two `parts`, between which nothing was recorded. */
+gw_status gw_plan_segments(const gw_input *input, const gw_stretches *parts, gw_segments *segments);
 
 #endif

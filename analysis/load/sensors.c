@@ -47,3 +47,16 @@ gw_status gw_load_sensors(const gw_input *input, size_t rank, const gw_stretches
     gw_map_free(&places);
     return gw_cursor_close(cursor);
 }
+
+gw_status gw_load_most_throttled(const gw_input *input, size_t rank, const gw_stretches *during,
+                                 gw_gpu_samples *worst)
+{
+    gw_sensor_samples gpus = {0};
+    gw_status status = gw_load_sensors(input, rank, during, &gpus);
+    *worst = (gw_gpu_samples){0};
+    GW_EACH (gpu, &gpus)
+        if (worst->samples == 0 || gpu->throttled.sum > worst->throttled.sum)
+            *worst = *gpu;
+    free(gpus.items);
+    return status;
+}

@@ -21,6 +21,10 @@ typedef GW_VEC(gw_gpu_samples) gw_sensor_samples;
 gw_status gw_load_sensors(const gw_input *input, size_t rank, const gw_stretches *during,
                           gw_sensor_samples *gpus);
 
+/* Of those, the one that was throttled most often; all 0 without samples. */
+gw_status gw_load_most_throttled(const gw_input *input, size_t rank, const gw_stretches *during,
+                                 gw_gpu_samples *worst);
+
 static inline double gw_series_mean(gw_series of)
 {
     return gw_ratio(of.sum, of.count);

@@ -10,7 +10,6 @@ gpuwrap_report_SOURCES = \
 	analysis/report/chrome.c \
 	analysis/report/chrome_arrows.c analysis/report/chrome_arrows.h \
 	analysis/report/chrome_tracks.c analysis/report/chrome_tracks.h \
-	analysis/report/compare/changes.c \
 	analysis/report/compare/compare.c analysis/report/compare/compare.h \
 	analysis/report/compare/ledgers.c analysis/report/compare/ledgers.h \
 	analysis/report/compare/likeness.c analysis/report/compare/likeness.h \

@@ -8,8 +8,8 @@
 
 /* clang-format off */
 #define GW_VERDICT_RESULT(X) \
-    X(kind, TEXT, "", "unknown, hang, straggler, rotating, host, transfer, io, structural or balanced") \
-    X(ranks, RANKS, "", "the culprits of a `straggler` or a `hang`, worst first") \
+    X(kind, TEXT, "", "unknown, hang, straggler, rotating, host, transfer, io, structural, slowdown or balanced") \
+    X(ranks, RANKS, "", "the culprits of a `straggler`, a `hang` or a `slowdown`, worst first") \
     X(cause, TEXT, "", "kernel, copy or host: for the worst culprit, or for the late ranks of `rotating`. With slow links: link, sender, receiver, both_ways or gpus") \
     X(speedup, REAL, "gain", "the gain of the fix that the text advises; here as in every gain, 100 means 100 or more") \
     X(speedup_low, REAL, "gain", "the lower end of its interval; null with fewer than three steps") \
@@ -444,6 +444,44 @@
     X(change_ns, INTEGER, "ns", "after - before") \
     X(change, REAL, "fraction", "after / before - 1")
 
+#define GW_SLOWDOWN_RESULT(X) \
+    X(start, INTEGER, "stamp", "when it began") \
+    X(earliest, INTEGER, "stamp", "when the job was last seen at its former pace; before `start` if the time between cannot be told") \
+    X(wall, TEXT, "", "`start` on the wall clock, in the time zone in which the run was analysed") \
+    X(wall_ns, INTEGER, "ns", "the same since 1970") \
+    X(end, INTEGER, "stamp", "when the job recovered; null if it did not") \
+    X(duration_ns, INTEGER, "ns", "until then, until it slowed further, or until the run's end") \
+    X(slowdown, REAL, "fraction", "the time that the same work takes / the time that it took before - 1") \
+    X(gradual, BOOLEAN, "", "the pace did not change at once, so `start` is rough") \
+    X(lost_ns, INTEGER, "ns", "the time that it has cost") \
+    X(speedup, REAL, "gain", "of the whole run, without it") \
+    X(seen, BOOLEAN, "", "steps before it and in it were recorded in full, and hold the same work") \
+    X(step_before_ns, INTEGER, "ns", "the mean of those before it") \
+    X(step_ns, INTEGER, "ns", "and of those in it") \
+    X(origin, TEXT, "", "whose own work grew: that of some `ranks`, of `all`, or of none, so that the time goes `between` them") \
+    X(ranks, RANKS, "", "those ranks, worst first") \
+    X(hosts, TEXT, "", "hosts all of whose ranks they are, separated by commas") \
+    X(account, TEXT, "", "the account of the ledger that explains the most") \
+    X(cause, TEXT, "", "kernel, copy or host: what grew on the rank that slowed most") \
+    X(reason, TEXT, "", "as in culprits") \
+    X(name, TEXT, "", "the kernel, copy or operation that holds most of the growth") \
+    X(where, TEXT, "", "the line of code that does") \
+    X(port, TEXT, "", "a port whose errors, outage or lower rate began at the same time") \
+    X(text, TEXT, "", "all this in plain words, a sentence to a line")
+
+#define GW_SLOWDOWN_CHANGE_RESULT(X) \
+    X(kind, TEXT, "", "step, kernel, wait, transfer or ledger") \
+    X(name, TEXT, "", "the kernel, operation or account") \
+    X(before_ns, INTEGER, "ns", "in a step before it: for a kernel on the rank that slowed most, else on the mean rank") \
+    X(after_ns, INTEGER, "ns", "in a step during it") \
+    X(change_ns, INTEGER, "ns", "after - before") \
+    X(change, REAL, "fraction", "after / before - 1")
+
+#define GW_PACE_RESULT(X) \
+    X(start, INTEGER, "stamp", "when this stretch of the run began") \
+    X(duration_ns, INTEGER, "ns", "its length") \
+    X(relative_time, REAL, "ratio", "of its steps or operations, against those before the worst slowdown or else the first ones")
+
 #define GW_COMPARISON_RESULT(X) \
     X(kind, TEXT, "", "baseline, versions, or strong or weak for a scaling study; null if no runs are compared") \
     X(basis, TEXT, "", "step, or whole for runs that did the same work in unlike steps; null if they cannot be compared") \
@@ -547,7 +585,10 @@
     X(GW_R_WAITS, wait, "waits", LIST, GW_WAIT_RESULT, "Each wait around the worst moments") \
     X(GW_R_CHANGES, change, "changes", LIST, GW_CHANGE_RESULT, "What changed since the baseline or the first run, largest first") \
     X(GW_R_COMPARISON, comparison, "comparison", OBJECT, GW_COMPARISON_RESULT, "How the runs compare") \
-    X(GW_R_RUNS, run, "runs", LIST, GW_RUN_RESULT, "Each run against the first")
+    X(GW_R_RUNS, run, "runs", LIST, GW_RUN_RESULT, "Each run against the first") \
+    X(GW_R_SLOWDOWNS, slowdown, "slowdowns", LIST, GW_SLOWDOWN_RESULT, "Times in which the job was slower than before, the costliest first") \
+    X(GW_R_SLOWDOWN_CHANGES, slowdown_change, "slowdown_changes", LIST, GW_SLOWDOWN_CHANGE_RESULT, "What changed when the job slowed, largest first") \
+    X(GW_R_PACE, pace, "pace", LIST, GW_PACE_RESULT, "The job's pace over time")
 /* clang-format on */
 
 #endif

@@ -14,9 +14,9 @@
 #include "base/units.h"
 
 static const gw_result_id default_sections[] = {
-    GW_R_VERDICT, GW_R_LEDGER,  GW_R_WARNINGS, GW_R_CHANGES,    GW_R_FINDINGS,
-    GW_R_HICCUPS, GW_R_RANKS,   GW_R_KERNELS,  GW_R_OPERATIONS, GW_R_COMMUNICATORS,
-    GW_R_FILES,   GW_R_METRICS, GW_R_MEMORY,   GW_R_SENSORS,    GW_R_MIGRATIONS,
+    GW_R_VERDICT, GW_R_LEDGER, GW_R_WARNINGS, GW_R_CHANGES,    GW_R_SLOWDOWN_CHANGES, GW_R_FINDINGS,
+    GW_R_HICCUPS, GW_R_RANKS,  GW_R_KERNELS,  GW_R_OPERATIONS, GW_R_COMMUNICATORS,    GW_R_FILES,
+    GW_R_METRICS, GW_R_MEMORY, GW_R_SENSORS,  GW_R_MIGRATIONS,
 };
 
 static void print_heading(FILE *out, const gw_report *report, const char *text)
@@ -41,8 +41,10 @@ static void print_sentences(FILE *out, const gw_report *report, const char *text
 static void print_verdict(FILE *out, const gw_report *report)
 {
     const gw_verdict_result *verdict = gw_result_row(report->results, GW_R_VERDICT, 0);
-    print_sentences(out, report, verdict->text ? verdict->text : "No verdict.", verdict->ranks,
-                    GW_PAGE_WIDTH);
+    bool slowed =
+        verdict->kind && strcmp(verdict->kind, gw_verdict_names[GW_VERDICT_SLOWDOWN]) == 0;
+    print_sentences(out, report, verdict->text ? verdict->text : "No verdict.",
+                    verdict->ranks || slowed, GW_PAGE_WIDTH);
 }
 
 /* Its headline stays one line, for scripts that quote it. */
@@ -65,7 +67,8 @@ static void print_summary(FILE *out, const gw_report *report)
         fprintf(out, "\nTime        %" PRId64 " %s of %s", job->steps,
                 job->steps == 1 ? "step" : "steps", gw_show_duration(job->step_ns).text);
     int64_t rest = job->steps == GW_NULL ? 0 : job->steady_ns - job->steps * job->step_ns;
-    if (job->steps != GW_NULL && rest > job->steps) /* more than the mean's rounding */
+    /* Less is the mean's rounding, and a watched run's mean is not that of the recorded steps. */
+    if (job->steps != GW_NULL && rest > job->steps && !(job->recorded_share < 1))
         fprintf(out, " and %s without steps,", gw_show_duration(rest).text);
     fprintf(out, " after %s of start-up; imbalance %s\n", gw_show_duration(job->startup_ns).text,
             gw_show_percentage(job->imbalance).text);
@@ -126,7 +129,7 @@ static bool is_worth_showing(const gw_report *report, gw_result_id id, const voi
     const gw_verdict_result *verdict = gw_result_row(report->results, GW_R_VERDICT, 0);
     if (id == GW_R_COMMUNICATORS)
         return ((const gw_communicator_result *)row)->operations != 0;
-    if (id == GW_R_CHANGES)
+    if (id == GW_R_CHANGES || id == GW_R_SLOWDOWN_CHANGES)
         return ((const gw_change_result *)row)->before_ns ||
                ((const gw_change_result *)row)->after_ns;
     if (id == GW_R_LEDGER && !report->sections.count)

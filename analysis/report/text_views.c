@@ -1,5 +1,7 @@
 #include "analysis/report/text_views.h"
 
+#define CHANGES "kind,name,before_ns=before,after_ns=after,+change_ns=change,+change=by"
+
 const gw_text_view gw_text_views[GW_RESULT_COUNT] = {
     [GW_R_WARNINGS] = {.default_rows = 5},
     [GW_R_LEDGER] =
@@ -8,10 +10,12 @@ const gw_text_view gw_text_views[GW_RESULT_COUNT] = {
          14},
     [GW_R_FINDINGS] = {.default_rows = 3},
     [GW_R_HICCUPS] = {.columns = "step,start,rank,?gpu=GPU,cause,time_ns=late by", NULL, 3},
-    [GW_R_CHANGES] = {.columns =
-                          "kind,name,before_ns=before,after_ns=after,+change_ns=change,+change=by",
-                      NULL,
-                      10},
+    [GW_R_CHANGES] = {.columns = CHANGES, NULL, 10},
+    [GW_R_SLOWDOWNS] = {.columns = "start,?wall=wall clock,?end,duration_ns=for,slowdown=slower "
+                                   "by,lost_ns=lost,?origin,?ranks",
+                        "start,?account,?cause,?reason,?name,?where,?port"},
+    [GW_R_SLOWDOWN_CHANGES] = {.columns = CHANGES, NULL, 5},
+    [GW_R_PACE] = {.columns = "start,duration_ns=for,relative_time=relative time"},
     [GW_R_RUNS] = {.columns =
                        "name=run,ranks,?steps,time_ns=time,speedup,?efficiency,parallel=parallel "
                        "eff.,verdict",

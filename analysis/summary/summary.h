@@ -28,6 +28,9 @@ void gw_summary_add_packed(gw_summary *summary, const int64_t *words);
 /* It must be sorted before it is read. */
 void gw_summary_sort(gw_summary *summary);
 
+/* weights.c: multiplies the judged time, the ledger and the ranks' own times. */
+void gw_summary_weigh(gw_summary *summary, double factor);
+
 /* The sum of the segments' figures. */
 gw_run_figures gw_summary_figures(const gw_summary *summary);
 

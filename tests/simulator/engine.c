@@ -2,6 +2,7 @@
  * shared between ranks but operations, so the order in which they run changes no time. */
 #include <stdio.h>
 
+#include "base/rank_list.h"
 #include "tests/simulator/network.h"
 #include "tests/simulator/trace.h"
 
@@ -18,8 +19,7 @@ enum {
 typedef struct {
     sim_job *job;
     int64_t rank;
-    sim_trace *file;     /* only when it runs again, alone */
-    sim_trace *trace;    /* the same, while recording is on */
+    sim_trace *trace;    /* only when it runs again, alone */
     int64_t collectives; /* the most that a job-wide communicator has begun */
     size_t next;         /* instruction */
     int64_t repeat;      /* of that instruction */
@@ -38,7 +38,7 @@ typedef struct {
 bool sim_is_struck(const sim_job *job, int64_t rank, int64_t step)
 {
     const sim_options *options = job->options;
-    if (!job->variant.faulty)
+    if (!sim_fault_is_on(job, step))
         return false;
     if (options->when == WHEN_ROTATING)
         return step % options->ranks == rank;
@@ -176,14 +176,14 @@ static void follow_windows(runner *self, const sim_instruction *operation)
 {
     const sim_options *options = self->job->options;
     const sim_channel *channel = &self->job->channels.items[operation->channel];
-    if (!self->file || channel->from != GW_NULL ||
-        !self->job->communicators.items[channel->communicator].is_world)
+    if (channel->from != GW_NULL || !self->job->communicators.items[channel->communicator].is_world)
         return;
     self->collectives = gw_max(self->collectives, self->ordinals[operation->counter] + 1);
-    bool on = (self->collectives - 1) % (options->window + options->pause) < options->window;
-    if (on != (self->trace != NULL))
-        sim_trace_window(self->file, on, self->host);
-    self->trace = on ? self->file : NULL;
+    if (!options->watched)
+        sim_trace_window(self->trace,
+                         (self->collectives - 1) % (options->window + options->pause) <
+                             options->window,
+                         self->host);
 }
 
 /* False while it must wait. The host does not wait for an NCCL kernel: its own time stands still
@@ -195,6 +195,7 @@ static bool communicate(runner *self, scheduler *all, sim_instruction *operation
         int64_t issued = self->host;
         if (!self->posted) {
             follow_windows(self, operation);
+            sim_trace_progress(self->trace, self->host, self->collectives);
             arrive(self, all, operation,
                    nccl ? launch(self, "cuLaunchKernelEx", GW_CALL_LAUNCH, operation->stream,
                                  self->repeat)
@@ -264,6 +265,7 @@ static bool execute(runner *self, scheduler *all, sim_instruction *instruction)
         synchronise(self, instruction);
         return true;
     case DO_POST:
+        sim_trace_progress(self->trace, self->host, self->collectives);
         arrive(self, all, instruction, self->host);
         sim_trace_mpi(self->trace, instruction->name, NULL, 0, call(self, CALL_TIME, 0));
         return true;
@@ -272,6 +274,14 @@ static bool execute(runner *self, scheduler *all, sim_instruction *instruction)
     default:
         return communicate(self, all, instruction);
     }
+}
+
+static void begin_step(runner *self)
+{
+    const char *watched = self->job->options->watched;
+    if (watched && self->trace)
+        sim_trace_window(self->trace, gw_rank_list_has(watched, self->step), self->host);
+    self->step_began = call(self, CALL_TIME, 0).end;
 }
 
 static void end_step(runner *self, const sim_program *program)
@@ -296,7 +306,7 @@ static void run(runner *self, scheduler *all)
         if (++self->next == program->step_ends)
             end_step(self, program);
         if (self->next == program->step_begins)
-            self->step_began = call(self, CALL_TIME, 0).end;
+            begin_step(self);
     }
 }
 
@@ -337,11 +347,10 @@ int64_t sim_run(sim_job *job)
 gw_status sim_write_rank(sim_job *job, int64_t rank)
 {
     runner alone = make_runner(job, rank);
-    gw_status status = sim_trace_open(job, rank, alone.host, &alone.file);
+    gw_status status = sim_trace_open(job, rank, alone.host, &alone.trace);
     if (status == GW_OK) {
-        alone.trace = alone.file;
         run(&alone, NULL);
-        status = sim_trace_close(alone.file, alone.host + MS);
+        status = sim_trace_close(alone.trace, alone.host + MS);
     }
     free(alone.ordinals);
     return status;

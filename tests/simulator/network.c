@@ -34,7 +34,7 @@ static double slowdown(const sim_job *job, const sim_channel *channel, int64_t s
     int chosen_ends =
         message ? job->programs[channel->from].chosen + job->programs[channel->to].chosen : 0;
     bool slow = false;
-    switch (job->variant.faulty ? options->fault : FAULT_NONE) {
+    switch (sim_fault_is_on(job, step) ? options->fault : FAULT_NONE) {
     case FAULT_SLOW_LINKS:
         slow = message ? chosen_ends > 0
                        : job->communicators.items[channel->communicator].has_slow_link;

@@ -34,10 +34,13 @@
     X(ranges, "ranges", NULL, gw_parse_switch, "off", "write NVTX ranges: `step N`, and the host's work") \
     X(window, "window", "N", parse_some, "1", "job-wide collectives that are recorded in a row") \
     X(pause, "pause", "N", parse_any, "0", "and those that are then not, as with --sample") \
+    X(watched, "watch", "STEPS", parse_steps, "none", "record only these steps, and progress throughout") \
     X(fault, "fault", "NAME", parse_fault, "none", "what to plant") \
     X(on, "on", "RANKS", parse_ranks, "1", "its ranks, before any permutation") \
-    X(on_host, "on-host", "N", parse_host, "none", "all ranks of this host instead") \
+    X(on_host, "on-host", "N", parse_or_none, "none", "all ranks of this host instead") \
     X(when, "when", "NAME", parse_when, "steady", "steady, occasional (every 5th step) or rotating") \
+    X(from_step, "from-step", "N", parse_any, "0", "the first step that has it") \
+    X(until_step, "until-step", "N", parse_or_none, "none", "the first that has it no longer") \
     X(factor, "factor", "X", parse_factor, "2", "of a kernel's or the network's fault") \
     X(delay, "delay", "TIME", gw_parse_duration, "5ms", "of a host's or a copy's fault") \
     X(hidden, "hidden", NULL, gw_parse_switch, "off", "plant it in work that overlaps the step's kernels") \
@@ -103,7 +106,7 @@ static gw_status parse_several(const char *text, int64_t *value)
     return gw_parse_count(text, 2, INT32_MAX, value);
 }
 
-static gw_status parse_host(const char *text, int64_t *value)
+static gw_status parse_or_none(const char *text, int64_t *value)
 {
     *value = GW_NULL;
     return strcmp(text, "none") == 0 ? GW_OK : parse_any(text, value);
@@ -119,6 +122,12 @@ static gw_status parse_name(const char *text, const char **name)
 {
     *name = strcmp(text, "none") == 0 ? NULL : text;
     return GW_OK;
+}
+
+static gw_status parse_steps(const char *text, const char **list)
+{
+    *list = NULL;
+    return strcmp(text, "none") == 0 ? GW_OK : parse_ranks(text, list);
 }
 
 static gw_status parse_factor(const char *text, double *factor)

@@ -59,6 +59,8 @@ typedef struct {
     int64_t ranks, ranks_per_host, stages, steps, kernels, sync_every, reduce_every;
     int64_t work, bytes, eager_limit, latency, bandwidth, heartbeat;
     int64_t window, pause; /* in job-wide collectives */
+    const char *watched;   /* a list of steps, or NULL */
+    int64_t from_step, until_step;
     double jitter, noise, hiccups;
     bool ranges, phases, overlap, dependencies, own_names, own_tags;
     const char *own_kernel; /* or NULL */
@@ -165,6 +167,12 @@ static inline double sim_chance(int64_t seed, int64_t a, int64_t b, int64_t c)
 static inline int64_t sim_host_of(const sim_options *options, int64_t rank)
 {
     return rank / options->ranks_per_host;
+}
+
+static inline bool sim_fault_is_on(const sim_job *job, int64_t step)
+{
+    return job->variant.faulty && step >= job->options->from_step &&
+           step < gw_known_or(job->options->until_step, INT64_MAX);
 }
 
 /* engine.c: runs the job and returns the time of its steps after the first. It keeps each meeting's

@@ -23,6 +23,9 @@ struct sim_trace {
     int64_t correlation;
     int64_t accounted, next_heartbeat;
     int64_t spent[HOST_STATES];
+    int64_t collectives, calls, in_mpi;
+    sim_span mpi_call; /* the latest, which `in_mpi` does not have yet */
+    bool is_paused;
 };
 
 static host_clock clock_of(const sim_options *options, int64_t host)
@@ -125,6 +128,15 @@ static void write_heartbeat(sim_trace *trace, int64_t time)
     row->io_wait = trace->spent[HOST_IO];
     row->read = trace->spent[HOST_IO] / US * IO_BYTES_PER_US;
     row->written = 0;
+    if (trace->job->options->watched) {
+        gw_progress_row *progress = gw_gwt_file_add(trace->file, GW_PROGRESS);
+        progress->time = reading(trace->clock, time);
+        progress->collectives = trace->collectives;
+        progress->calls = trace->calls;
+        if (trace->job->options->pattern->mpi)
+            progress->in_mpi =
+                trace->in_mpi + gw_min(time, trace->mpi_call.end) - trace->mpi_call.start;
+    }
     gw_gwt_file_flush(trace->file);
 }
 
@@ -244,22 +256,37 @@ static void spend_in_call(sim_trace *trace, const char *name, const sim_instruct
 
 void sim_trace_window(sim_trace *trace, bool open, int64_t time)
 {
-    if (!trace)
+    if (!trace || open != trace->is_paused)
         return;
+    trace->is_paused = !open;
     gw_window_row *row = gw_gwt_file_add(trace->file, GW_WINDOWS);
     row->time = reading(trace->clock, time);
     row->open = open;
 }
 
+void sim_trace_progress(sim_trace *trace, int64_t time, int64_t collectives)
+{
+    if (!trace)
+        return;
+    sim_trace_host(trace, HOST_COMPUTING, time);
+    trace->collectives = collectives;
+    trace->calls++;
+}
+
+static bool records(const sim_trace *trace)
+{
+    return trace && !trace->is_paused;
+}
+
 void sim_trace_range(sim_trace *trace, const char *name, sim_span span)
 {
-    if (trace && trace->job->options->ranges)
+    if (records(trace) && trace->job->options->ranges)
         ((gw_range_row *)add_interval(trace, GW_RANGES, name, span))->thread = trace->pid;
 }
 
 void sim_trace_cuda_call(sim_trace *trace, const char *name, gw_call_kind kind, sim_span span)
 {
-    if (!trace)
+    if (!records(trace))
         return;
     if (kind == GW_CALL_SYNC)
         spend_in_call(trace, name, NULL, 0, span);
@@ -272,7 +299,7 @@ void sim_trace_cuda_call(sim_trace *trace, const char *name, gw_call_kind kind, 
 
 void sim_trace_wait(sim_trace *trace, int64_t time, const sim_instruction *streams)
 {
-    if (!trace)
+    if (!records(trace))
         return;
     gw_dependency_row *row = gw_gwt_file_add(trace->file, GW_DEPENDENCIES);
     row->time = row->issued_by = reading(trace->clock, time);
@@ -288,7 +315,7 @@ void sim_trace_wait(sim_trace *trace, int64_t time, const sim_instruction *strea
 
 void sim_trace_kernel(sim_trace *trace, const char *name, int stream, double size, sim_span span)
 {
-    if (!trace)
+    if (!records(trace))
         return;
     gw_kernel_row *row = add_interval(trace, GW_KERNELS, name, span);
     row->device = row->static_shared = row->dynamic_shared = 0;
@@ -302,7 +329,7 @@ void sim_trace_kernel(sim_trace *trace, const char *name, int stream, double siz
 
 void sim_trace_copy(sim_trace *trace, const sim_instruction *copy, sim_span span)
 {
-    if (!trace)
+    if (!records(trace))
         return;
     gw_copy_row *row = add_interval(trace, GW_COPIES, "Memcpy HtoD (Pinned -> Device)", span);
     row->kind = GW_COPY_MEMCPY;
@@ -315,7 +342,7 @@ void sim_trace_copy(sim_trace *trace, const sim_instruction *copy, sim_span span
 void sim_trace_nccl(sim_trace *trace, const sim_instruction *operation, int64_t issued,
                     sim_span span)
 {
-    if (!trace)
+    if (!records(trace))
         return;
     bool collective = operation->kind == GW_OP_ALLREDUCE;
     sim_trace_kernel(
@@ -336,7 +363,12 @@ void sim_trace_mpi(sim_trace *trace, const char *name, const sim_instruction *op
 {
     if (!trace)
         return;
+    sim_trace_host(trace, HOST_COMPUTING, span.start);
+    trace->in_mpi += trace->mpi_call.end - trace->mpi_call.start;
+    trace->mpi_call = span;
     spend_in_call(trace, name, operations, count, span);
+    if (!records(trace))
+        return;
     gw_mpi_call_row *call = add_interval(trace, GW_MPI_CALLS, name, span);
     call->thread = trace->pid;
     call->calls = 1;

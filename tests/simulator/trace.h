@@ -26,7 +26,12 @@ gw_status sim_trace_close(sim_trace *trace, int64_t time);
 /* Brings the host thread's counters and the heartbeats up to `until`. The other functions for the
  * host do so themselves, and must come in order of time. */
 void sim_trace_host(sim_trace *trace, sim_host_state state, int64_t until);
+
+/* While no window is open, only the counters and the heartbeats go on. */
 void sim_trace_window(sim_trace *trace, bool open, int64_t time);
+
+/* An operation begins, after which there have been so many job-wide collectives. */
+void sim_trace_progress(sim_trace *trace, int64_t time, int64_t collectives);
 void sim_trace_range(sim_trace *trace, const char *name, sim_span span);
 void sim_trace_cuda_call(sim_trace *trace, const char *name, gw_call_kind kind, sim_span span);
 

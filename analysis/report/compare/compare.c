@@ -1,5 +1,6 @@
 #include "analysis/report/compare/compare.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "analysis/policy.h"
@@ -91,6 +92,45 @@ static void add_gains(const gw_comparison *c)
     }
 }
 
+static void list_run(gw_change_list *l, const gw_comparison *c, size_t number)
+{
+    const gw_results *run = c->runs[number].results;
+    const gw_job_result *job = gw_job_of(run);
+    const gw_run_result *totals = gw_result_row(c->results, GW_R_RUNS, number);
+    double steady = c->per_step ? gw_ratio(job->steady_ns, job->step_ns) : 1;
+    double steps = c->per_step ? gw_all_steps(run) : 1;
+    gw_changes_add(l, "step", gw_copy_text(c->per_step ? "mean" : "whole run"), totals->time_ns, 1);
+
+    for (size_t i = 0; i < gw_result_count(run, GW_R_KERNELS); i++) {
+        const gw_kernel_result *row = gw_result_row(run, GW_R_KERNELS, i);
+        if (row->name && !row->nccl)
+            gw_changes_add(l, "kernel", gw_copy_text(row->name), row->max_ns, steps);
+    }
+    for (size_t i = 0; i < gw_result_count(run, GW_R_OPERATIONS); i++)
+        gw_changes_add_operation(l, gw_result_row(run, GW_R_OPERATIONS, i),
+                                 steady * (double)job->recorded);
+    for (size_t i = 0; i < gw_result_count(run, GW_R_LEDGER); i++) {
+        const gw_ledger_result *row = gw_result_row(run, GW_R_LEDGER, i);
+        if (row->account)
+            gw_changes_add(l, "ledger", gw_copy_text(row->account), gw_account_time(c, number, row),
+                           1);
+    }
+    for (size_t i = 0; i < gw_result_count(run, GW_R_RANKS); i++) {
+        const gw_rank_result *row = gw_result_row(run, GW_R_RANKS, i);
+        gw_changes_add(l, "excess", gw_format("rank %" PRId64, row->rank), row->excess_ns, steady);
+    }
+}
+
+/* What differs between the first run and another. */
+static void list_changes(const gw_comparison *c, size_t run)
+{
+    gw_change_list list = {0};
+    list_run(&list, c, 0);
+    list.side = 1;
+    list_run(&list, c, run);
+    gw_changes_tabulate(&list, &c->results->tables[GW_R_CHANGES]);
+}
+
 void gw_compare_runs(const gw_compared_run *runs, size_t count, gw_terms terms, gw_results *last)
 {
     static const char *const kinds[] = {[GW_STUDY_BASELINE] = "baseline",
@@ -110,7 +150,7 @@ void gw_compare_runs(const gw_compared_run *runs, size_t count, gw_terms terms, 
     c.study = c.guessed ? guess_study(&c) : terms.study;
     add_gains(&c);
     if (gw_last_compared(&c) > 0)
-        gw_list_changes(&c, gw_last_compared(&c));
+        list_changes(&c, gw_last_compared(&c));
 
     const gw_run_result *first = gw_result_row(last, GW_R_RUNS, 0),
                         *final = gw_result_row(last, GW_R_RUNS, count - 1);

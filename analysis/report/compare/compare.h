@@ -56,9 +56,6 @@ size_t gw_last_compared(const gw_comparison *c);
 /* A row of the ledger in the time that is compared; GW_NULL if it lies outside the steps. */
 int64_t gw_account_time(const gw_comparison *c, size_t run, const gw_ledger_result *account);
 
-/* changes.c: what differs between the first run and another. */
-void gw_list_changes(const gw_comparison *c, size_t run);
-
 /* sentences.c: a sentence to a line, from the tables that are filled by then. To be freed. */
 char *gw_comparison_text(const gw_comparison *c);
 

@@ -29,11 +29,6 @@ static void add(tallies *t, uint64_t key, bool exact, size_t side, double count)
         t->all.items[at].count[side] += count;
 }
 
-bool gw_is_message_row(const gw_operation_result *row)
-{
-    return row->kind && (!strcmp(row->kind, "Send") || !strcmp(row->kind, "Recv"));
-}
-
 static int64_t members_of(const gw_results *run, int64_t communicator)
 {
     if ((uint64_t)communicator >= gw_result_count(run, GW_R_COMMUNICATORS))

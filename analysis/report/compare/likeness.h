@@ -3,7 +3,7 @@
 #ifndef GW_ANALYSIS_REPORT_COMPARE_LIKENESS_H
 #define GW_ANALYSIS_REPORT_COMPARE_LIKENESS_H
 
-#include "analysis/report/results.h"
+#include "analysis/report/compare/changes.h"
 
 typedef struct {
     bool same_step;      /* a step of one is a step of the other */
@@ -17,9 +17,6 @@ gw_likeness gw_find_likeness(const gw_results *a, const gw_results *b, bool same
 
 /* With start-up's, since operations and kernels are counted over those too. */
 double gw_all_steps(const gw_results *run);
-
-/* Whether it is a send or a receive. */
-bool gw_is_message_row(const gw_operation_result *row);
 
 static inline const gw_job_result *gw_job_of(const gw_results *run)
 {

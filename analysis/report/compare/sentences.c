@@ -8,99 +8,15 @@
 #include "base/units.h"
 
 enum {
-    NAME_WIDTH = 40,
     GROWTHS_SAID = 3
-};
-
-/* Each account as what there is more or less of, and the kind of change that details it. */
-static const struct {
-    const char *account, *words, *detail;
-} accounts[] = {
-    {"compute", "compute", "kernel"},
-    {"copies", "time in copies", NULL},
-    {"transfer", "time in transfers", "transfer"},
-    {"file_io", "time in MPI's file I/O", NULL},
-    {"late_peer", "wait for late ranks", "excess"},
-    {"structural", "wait that the program's structure needs", "wait"},
-    {"host_work", "idle time while the host does other work", NULL},
-    {"host_launch", "idle time between launches", NULL},
-    {"host_sync", "idle time after synchronising", NULL},
-    {"host_no_core", "time without a core", NULL},
-    {"queued", "time between queued kernels", NULL},
-    {"not_understood", "time that is not understood", NULL},
-    {"startup", "time in start-up and the end", NULL},
-    {"not_recorded", "time that was not recorded", NULL},
 };
 
 typedef struct {
     FILE *out;
     const gw_comparison *c;
     const gw_run_result *first, *last;
-    const gw_results *of_first, *of_last;
-    double ideal; /* the last run's time over the first's, if nothing were lost or gained */
-    int sign;     /* of the change from that */
+    gw_reasons reasons;
 } speech;
-
-/* How far it has gone from the ideal, in the direction of the whole. */
-static int64_t growth_of(const speech *s, const gw_change_result *change)
-{
-    return s->sign * (change->after_ns - gw_scale(change->before_ns, s->ideal));
-}
-
-/* Of one kind, the change with the most growth below `limit`; NULL if none has grown. */
-static const gw_change_result *largest(const speech *s, const char *kind, int64_t limit)
-{
-    const gw_change_result *best = NULL;
-    for (size_t i = 0; i < gw_result_count(s->c->results, GW_R_CHANGES); i++) {
-        const gw_change_result *change = gw_result_row(s->c->results, GW_R_CHANGES, i);
-        int64_t growth = growth_of(s, change);
-        if (!strcmp(change->kind, kind) && growth < limit &&
-            growth > (best ? growth_of(s, best) : 0))
-            best = change;
-    }
-    return best;
-}
-
-/* Only a rank that its run's verdict names: among balanced ranks, the latest is so by chance. */
-static void say_culprits(const speech *s)
-{
-    const gw_verdict_result *verdict =
-        gw_result_row(s->sign > 0 ? s->of_last : s->of_first, GW_R_VERDICT, 0);
-    if (!verdict->ranks || isnan(verdict->speedup_if_removed))
-        return;
-    char *ranks = gw_short_ranks(verdict->ranks, 24);
-    fprintf(s->out, " (rank%s %s)", strpbrk(ranks, ",-") ? "s" : "", ranks);
-    free(ranks);
-}
-
-static void say_account(const speech *s, const gw_change_result *account)
-{
-    size_t i = 0;
-    while (i < GW_COUNT_OF(accounts) && strcmp(accounts[i].account, account->name) != 0)
-        i++;
-    fputs(i < GW_COUNT_OF(accounts) ? accounts[i].words : account->name, s->out);
-    const char *kind = i < GW_COUNT_OF(accounts) ? accounts[i].detail : NULL;
-    const gw_change_result *detail = kind ? largest(s, kind, INT64_MAX) : NULL;
-    if (kind && !strcmp(kind, "excess")) {
-        say_culprits(s);
-    } else if (detail && 2 * growth_of(s, detail) >= growth_of(s, account)) {
-        char *name = gw_short_name(detail->name, NAME_WIDTH);
-        fprintf(s->out, " (%s)", name);
-        free(name);
-    }
-}
-
-/* A late rank's own excess lies in another account, and with two ranks is as large as the wait for
- * it. The wait then leads, since it names the rank. */
-static const gw_change_result *chief_account(const speech *s)
-{
-    const gw_change_result *chief = largest(s, "ledger", INT64_MAX);
-    const gw_change_result *next = chief ? largest(s, "ledger", growth_of(s, chief)) : NULL;
-    return next && !strcmp(next->name, "late_peer") &&
-                   gw_ratio(growth_of(s, next), growth_of(s, chief)) >= gw_policy.mostly
-               ? next
-               : chief;
-}
 
 static const char *plural(int64_t count)
 {
@@ -112,22 +28,15 @@ static void say_change(const speech *s)
     double ratio = gw_ratio(s->last->time_ns, s->first->time_ns), factor = fmax(ratio, 1 / ratio);
     bool same = !(factor >= gw_policy.worth_listing);
     fputs(s->c->study == GW_STUDY_BASELINE ? "This run" : s->last->name, s->out);
-    if (same)
-        fprintf(s->out, " is as quick as %s", s->first->name);
-    else if (ratio > 1 && ratio < 2)
-        fprintf(s->out, " is %s slower than %s", gw_show_percentage(ratio - 1).text,
-                s->first->name);
-    else
-        fprintf(s->out, " is %.2fx %s than %s", factor, ratio > 1 ? "slower" : "quicker",
-                s->first->name);
+    fputs(same ? " is as quick" : " is ", s->out);
+    if (!same)
+        gw_say_ratio(s->out, ratio);
+    fprintf(s->out, " %s %s", same ? "as" : "than", s->first->name);
     if (s->last->ranks != s->first->ranks)
         fprintf(s->out, ", on %" PRId64 " rank%s instead of %" PRId64, s->last->ranks,
                 plural(s->last->ranks), s->first->ranks);
-    const gw_change_result *chief = same ? NULL : chief_account(s);
-    if (chief) {
-        fprintf(s->out, ", chiefly from %s ", s->sign > 0 ? "more" : "less");
-        say_account(s, chief);
-    }
+    if (!same)
+        gw_say_chief_reason(s->out, &s->reasons);
     fprintf(s->out, ".\n%s takes %s against %s (%s%s).\n",
             s->c->per_step ? "A step" : "The whole run", gw_show_duration(s->last->time_ns).text,
             gw_show_duration(s->first->time_ns).text, ratio >= 1 ? "+" : "",
@@ -136,15 +45,17 @@ static void say_change(const speech *s)
 
 static void say_growth(const speech *s)
 {
-    const gw_change_result *account = largest(s, "ledger", INT64_MAX);
+    const gw_change_result *account = gw_largest_change(&s->reasons, "ledger", INT64_MAX);
     int64_t least = gw_scale(s->last->time_ns, gw_policy.worth_listing - 1);
-    for (int said = 0; account && growth_of(s, account) >= least && said < GROWTHS_SAID; said++) {
+    for (int said = 0;
+         account && gw_growth_of(&s->reasons, account) >= least && said < GROWTHS_SAID; said++) {
         fputs(said ? "; " : "What grows as ranks are added: ", s->out);
-        say_account(s, account);
+        gw_say_account(s->out, &s->reasons, account);
         fprintf(s->out, ", by %s of the time",
-                gw_show_percentage(gw_ratio(growth_of(s, account), s->last->time_ns)).text);
-        account = largest(s, "ledger", growth_of(s, account));
-        if (!account || growth_of(s, account) < least || said + 1 == GROWTHS_SAID)
+                gw_show_percentage(gw_ratio(gw_growth_of(&s->reasons, account), s->last->time_ns))
+                    .text);
+        account = gw_largest_change(&s->reasons, "ledger", gw_growth_of(&s->reasons, account));
+        if (!account || gw_growth_of(&s->reasons, account) < least || said + 1 == GROWTHS_SAID)
             fputs(".\n", s->out);
     }
 }
@@ -214,14 +125,16 @@ char *gw_comparison_text(const gw_comparison *c)
                 c,
                 gw_result_row(c->results, GW_R_RUNS, 0),
                 gw_result_row(c->results, GW_R_RUNS, last),
-                c->runs->results,
-                c->runs[last].results,
-                1,
-                1};
+                {&c->results->tables[GW_R_CHANGES], .ideal = 1, .sign = 1}};
     if (c->study == GW_STUDY_STRONG)
-        s.ideal = gw_ratio(s.first->ranks, s.last->ranks);
+        s.reasons.ideal = gw_ratio(s.first->ranks, s.last->ranks);
     if (!gw_is_scaling(c) && s.last->time_ns < s.first->time_ns)
-        s.sign = -1;
+        s.reasons.sign = -1;
+    /* Only a rank that its run's verdict names: among balanced ranks, the latest is so by chance.
+     */
+    const gw_verdict_result *verdict =
+        gw_result_row(c->runs[s.reasons.sign > 0 ? last : 0].results, GW_R_VERDICT, 0);
+    s.reasons.culprits = isnan(verdict->speedup_if_removed) ? NULL : verdict->ranks;
     if (last > 0)
         (gw_is_scaling(c) ? say_scaling : say_change)(&s);
     bool all_compare = true;

@@ -19,6 +19,7 @@ page_scripts = \
 	analysis/report/html/page/heat.js \
 	analysis/report/html/page/breakdown.js \
 	analysis/report/html/page/steps.js \
+	analysis/report/html/page/pace.js \
 	analysis/report/html/page/bandwidth.js \
 	analysis/report/html/page/matrix.js \
 	analysis/report/html/page/bar_table.js \

@@ -3,7 +3,7 @@
 
 #include "analysis/report/tables/sentences.h"
 
-static void say_host_cause(FILE *out, const gw_analysis *a, const gw_cause *cause, const char *name)
+const char *gw_host_reason_words(gw_reason reason)
 {
     static const char *const reasons[] = {[GW_REASON_UNKNOWN] = "",
                                           [GW_REASON_COMPUTING] = ", computing on the CPU",
@@ -13,6 +13,11 @@ static void say_host_cause(FILE *out, const gw_analysis *a, const gw_cause *caus
                                           [GW_REASON_ASLEEP] = ", asleep",
                                           [GW_REASON_GC] = "",
                                           [GW_REASON_GIL] = ""};
+    return reasons[reason] ? reasons[reason] : "";
+}
+
+static void say_host_cause(FILE *out, const gw_analysis *a, const gw_cause *cause, const char *name)
+{
     const gw_location *where = &cause->where;
     const char *activity = gw_activity_at(where);
     if (where->place || activity) {
@@ -23,7 +28,7 @@ static void say_host_cause(FILE *out, const gw_analysis *a, const gw_cause *caus
         gw_say_location(out, where);
         if (where->place && !where->elsewhere)
             fprintf(out, "%s%s", activity ? ", " : "",
-                    activity ? activity : reasons[cause->reason]);
+                    activity ? activity : gw_host_reason_words(cause->reason));
         return;
     }
     fprintf(out,
@@ -33,7 +38,7 @@ static void say_host_cause(FILE *out, const gw_analysis *a, const gw_cause *caus
             gw_show_duration(cause->time).text, gw_show_duration(cause->usual).text);
     if (name)
         gw_say(out, ", in ", gw_short_name(name, 60), "");
-    fputs(reasons[cause->reason] ? reasons[cause->reason] : "", out);
+    fputs(gw_host_reason_words(cause->reason), out);
 }
 
 static void say_work_reason(FILE *out, const gw_cause *cause)

@@ -10,15 +10,26 @@ void gw_say(FILE *out, const char *before, char *text, const char *after)
     free(text);
 }
 
-char *gw_cell_ranks(const gw_analysis *a, const gw_numbers *ranks)
+static char *list_ranks(const gw_analysis *a, const gw_numbers *ranks, bool sorted)
 {
     gw_numbers numbers = {0};
     GW_EACH (rank, ranks)
         gw_push(&numbers, gw_input_number(&a->input, (size_t)*rank));
-    gw_sort_numbers(numbers.items, numbers.count);
+    if (sorted)
+        gw_sort_numbers(numbers.items, numbers.count);
     char *list = gw_result_ranks(&numbers);
     free(numbers.items);
     return list;
+}
+
+char *gw_cell_ranks(const gw_analysis *a, const gw_numbers *ranks)
+{
+    return list_ranks(a, ranks, true);
+}
+
+char *gw_cell_ranks_in_order(const gw_analysis *a, const gw_numbers *ranks)
+{
+    return list_ranks(a, ranks, false);
 }
 
 char *gw_cell_gpus(const gw_analysis *a, const gw_numbers *ranks)

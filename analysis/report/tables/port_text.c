@@ -28,7 +28,7 @@ static void say_sockets(FILE *out, const gw_analysis *a, const gw_port_effect *e
     fprintf(out, " (%.4g Gb/s).", gigabits(effect->idle_rate));
 }
 
-static void say_fault(FILE *out, const gw_analysis *a, const gw_port_effect *effect)
+void gw_say_port_fault(FILE *out, const gw_analysis *a, const gw_port_effect *effect)
 {
     const gw_port_use *port = &effect->port;
     say_text(out, a, port->kind == GW_PORT_NVLINK ? "NVLink of " : "Port ", port->name, "");
@@ -53,7 +53,7 @@ static void say_fault(FILE *out, const gw_analysis *a, const gw_port_effect *eff
 void gw_say_port_finding(FILE *out, const gw_analysis *a, const gw_finding *finding)
 {
     const gw_port_effect *effect = &finding->ports.worst;
-    (effect->kind == GW_FOUND_SOCKETS ? say_sockets : say_fault)(out, a, effect);
+    (effect->kind == GW_FOUND_SOCKETS ? say_sockets : gw_say_port_fault)(out, a, effect);
     fprintf(out, " Meanwhile %" PRId64 " %s", effect->count,
             effect->count == 1 ? "operation" : "operations");
     gw_say(out, effect->count == 1 ? ", " : ", above all ", gw_name_operation(a, effect->operation),
@@ -73,10 +73,8 @@ void gw_say_port_finding(FILE *out, const gw_analysis *a, const gw_finding *find
 
 const char *gw_port_advice(const gw_analysis *a, const gw_finding *finding)
 {
-    bool is_nccl =
-        a->model.intervals.items[finding->operation->interval].library == GW_LIBRARY_NCCL;
     if (finding->kind == GW_FOUND_SOCKETS)
-        return is_nccl
+        return a->model.intervals.items[finding->operation->interval].library == GW_LIBRARY_NCCL
                    ? "Let NCCL use InfiniBand: check NCCL_IB_DISABLE, NCCL_NET and NCCL_IB_HCA, "
                      "and that libibverbs and /dev/infiniband are there, also in a container."
                    : "Let MPI use InfiniBand: check UCX_TLS and FI_PROVIDER, that it was built "

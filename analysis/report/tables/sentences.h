@@ -2,9 +2,14 @@
 #ifndef GW_ANALYSIS_REPORT_TABLES_SENTENCES_H
 #define GW_ANALYSIS_REPORT_TABLES_SENTENCES_H
 
+#include "analysis/report/compare/changes.h"
 #include "analysis/report/tables/tables.h"
 
-extern const char *const gw_finding_names[]; /* verdict.c */
+extern const char *const gw_finding_names[], *const gw_reason_names[]; /* verdict.c */
+
+/* verdict.c: lists the hosts of several ranks that are all culprits. Returns how many ranks those
+ * are. */
+size_t gw_find_slow_hosts(const gw_analysis *a, const gw_numbers *culprits, char **names);
 
 /* verdict_text.c: a sentence to a line. `hosts` are those whose ranks are all the culprits, or
  * NULL. */
@@ -13,6 +18,27 @@ char *gw_verdict_text(const gw_analysis *a, const char *hosts);
 /* cause_text.c */
 char *gw_cause_sentence(const gw_analysis *a, const gw_cause *cause);
 char *gw_culprits_advice(const gw_analysis *a, const gw_culprits *culprits);
+
+/* cause_text.c: as in ", asleep", or an empty text. Not to be freed. */
+const char *gw_host_reason_words(gw_reason reason);
+
+/* slowdown_text.c: in local time; NULL if it is not known. */
+char *gw_name_wall_clock(int64_t wall);
+
+/* slowdown_text.c: a sentence to a line, from the rest of its row. */
+char *gw_slowdown_text(const gw_analysis *a, const gw_slowdown *slowdown,
+                       const gw_slowdown_result *row, const gw_reasons *reasons, bool whole_hosts);
+
+/* slowdown_text.c: the verdict, where a slowdown is that; and the lines that other verdicts get. */
+void gw_say_slowdown_lead(FILE *out, const gw_analysis *a);
+void gw_say_history(FILE *out, const gw_analysis *a);
+
+static inline const gw_slowdown_result *gw_slowdown_row(const gw_analysis *a,
+                                                        const gw_slowdown *slowdown)
+{
+    return gw_result_row(a->results, GW_R_SLOWDOWNS,
+                         (size_t)(slowdown - a->history->slowdowns.items));
+}
 
 /* finding_text.c */
 char *gw_finding_evidence(const gw_analysis *a, const gw_finding *finding);
@@ -51,6 +77,7 @@ void gw_say_slow_links(FILE *out, const gw_analysis *a);
 const char *gw_slow_links_advice(const gw_analysis *a);
 
 /* port_text.c */
+void gw_say_port_fault(FILE *out, const gw_analysis *a, const gw_port_effect *effect);
 void gw_say_port_finding(FILE *out, const gw_analysis *a, const gw_finding *finding);
 const char *gw_port_advice(const gw_analysis *a, const gw_finding *finding);
 

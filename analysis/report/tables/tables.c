@@ -41,6 +41,7 @@ gw_status gw_tabulate(const gw_analysis *a)
         gw_tabulate_mpi,
         gw_tabulate_call_paths,
         gw_tabulate_heat,
+        gw_tabulate_slowdowns,
         gw_tabulate_verdict,
     };
     /* clang-format on */

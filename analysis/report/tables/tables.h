@@ -6,6 +6,7 @@
 
 #include "analysis/diagnose/diagnosis.h"
 #include "analysis/diagnose/hang.h"
+#include "analysis/diagnose/slowdown.h"
 #include "analysis/load/load.h"
 #include "analysis/report/phrase.h"
 #include "analysis/report/results.h"
@@ -24,6 +25,7 @@ typedef struct {
     const gw_numbers *bins;    /* the edges of the heat map's */
     const gw_diagnosis *whole; /* its verdict, ledger, gains and blame */
     const gw_links *links;
+    const gw_history *history;
     gw_hang hang;
     gw_results *results;
 
@@ -64,6 +66,7 @@ gw_status gw_tabulate_hang(const gw_analysis *a); /* stuck and absent */
 gw_status gw_tabulate_stacks(const gw_analysis *a);
 gw_status gw_tabulate_mpi(const gw_analysis *a);        /* and its sites */
 gw_status gw_tabulate_call_paths(const gw_analysis *a); /* and those of single ranks */
+gw_status gw_tabulate_slowdowns(const gw_analysis *a);  /* and their changes, and the pace */
 gw_status gw_tabulate_verdict(const gw_analysis *a);
 gw_status gw_tabulate_findings(const gw_analysis *a);     /* and culprits */
 gw_status gw_tabulate_disagreement(const gw_analysis *a); /* a warning */
@@ -105,10 +108,13 @@ static inline char *gw_cell_resource(gw_resource resource)
                                                    : "host");
 }
 
+char *gw_cell_library(int64_t library); /* traffic.c */
+
 /* naming.c. Every text is the caller's to free. */
 
 /* Rows of /ranks as a sorted list of rank numbers, for a cell. */
 char *gw_cell_ranks(const gw_analysis *a, const gw_numbers *ranks);
+char *gw_cell_ranks_in_order(const gw_analysis *a, const gw_numbers *ranks); /* as they come */
 char *gw_cell_gpus(const gw_analysis *a, const gw_numbers *ranks);
 
 /* As in "rank 3", "ranks 0-7" or "GPU 2 of rank 0", with a capital if asked. */

@@ -2,7 +2,7 @@
 #include "analysis/report/tables/tables.h"
 #include "analysis/summary/survey.h"
 
-static char *cell_library(int64_t library)
+char *gw_cell_library(int64_t library)
 {
     return gw_result_text(library == GW_OWN_KERNEL ? "kernel"
                                                    : gw_enum_name(&gw_library_enum, library));
@@ -11,7 +11,7 @@ static char *cell_library(int64_t library)
 static void add_class(const gw_analysis *a, const gw_traffic_class *class)
 {
     *(gw_operation_result *)gw_result_add(a->results, GW_R_OPERATIONS) = (gw_operation_result){
-        .library = cell_library(class->library),
+        .library = gw_cell_library(class->library),
         .communicator = class->communicator == GW_NONE ? GW_NULL : class->communicator,
         .kind = gw_copy_text(gw_enum_name(&gw_operation_kind_enum, class->kind)),
         .bytes = class->size,
@@ -62,7 +62,7 @@ static void add_kinds(const gw_analysis *a, const gw_traffic *traffic)
     GW_EACH (kind, &kinds)
         *(gw_operation_kind_result *)gw_result_add(a->results, GW_R_OPERATION_KINDS) =
             (gw_operation_kind_result){
-                cell_library(kind->library),
+                gw_cell_library(kind->library),
                 gw_copy_text(gw_enum_name(&gw_operation_kind_enum, kind->kind)),
                 kind->count,
                 kind->size == GW_NULL ? GW_NULL : kind->bytes,
@@ -80,7 +80,7 @@ static void add_communicator(const gw_analysis *a, size_t id, const gw_fit *fit)
     *(gw_communicator_result *)gw_result_add(a->results, GW_R_COMMUNICATORS) =
         (gw_communicator_result){
             .id = (int64_t)id,
-            .library = cell_library(row->library),
+            .library = gw_cell_library(row->library),
             .name = gw_cell_text(a, row->name),
             .size = row->size,
             .ranks = gw_cell_ranks(a, &a->model.members[id]),
@@ -103,7 +103,7 @@ gw_status gw_tabulate_traffic(const gw_analysis *a)
         *(gw_pair_result *)gw_result_add(a->results, GW_R_PAIRS) =
             (gw_pair_result){gw_input_number(&a->input, (size_t)pair->sender),
                              gw_input_number(&a->input, (size_t)pair->receiver),
-                             cell_library(pair->library),
+                             gw_cell_library(pair->library),
                              pair->messages,
                              pair->bytes,
                              pair->timed_bytes ? gw_ratio(pair->timed_bytes, pair->time) : NAN,

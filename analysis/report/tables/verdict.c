@@ -4,7 +4,7 @@
 
 #define NAME(constant, name) name,
 const char *const gw_finding_names[] = {GW_FINDING_KINDS(NAME)};
-static const char *const reason_names[] = {GW_REASONS(NAME)};
+const char *const gw_reason_names[] = {GW_REASONS(NAME)};
 
 static void add_cause(const gw_analysis *a, const gw_cause *cause)
 {
@@ -15,7 +15,7 @@ static void add_cause(const gw_analysis *a, const gw_cause *cause)
         .speedup = cause->speedup,
         .late_steps = cause->late_steps,
         .cause = gw_cell_resource(cause->resource),
-        .reason = gw_result_text(reason_names[cause->reason]),
+        .reason = gw_result_text(gw_reason_names[cause->reason]),
         .name = gw_cell_text(a, cause->name),
         .time_ns = cause->time,
         .peer_time_ns = cause->usual,
@@ -54,13 +54,13 @@ static void add_finding(const gw_analysis *a, const gw_finding *finding)
     };
 }
 
-/* Hosts of several ranks that are all culprits. Returns how many ranks those are. */
-static size_t find_slow_hosts(const gw_analysis *a, char **names)
+size_t gw_find_slow_hosts(const gw_analysis *a, const gw_numbers *culprits, char **names)
 {
     gw_folding hosts = {0};
     for (size_t rank = 0; rank < a->model.ranks.count; rank++)
-        gw_folding_add(&hosts, a->model.ranks.items[rank].host, 0, (int64_t)rank)->sum +=
-            a->diagnosis.culprits.is_culprit[rank];
+        gw_folding_add(&hosts, a->model.ranks.items[rank].host, 0, (int64_t)rank);
+    GW_EACH (rank, culprits)
+        gw_folding_add(&hosts, a->model.ranks.items[*rank].host, 0, GW_NULL)->sum++;
     size_t covered = 0;
     GW_EACH (host, &hosts.groups) {
         const char *name = gw_input_text(&a->input, host->key);
@@ -78,11 +78,7 @@ static size_t find_slow_hosts(const gw_analysis *a, char **names)
 static bool describe_straggler(const gw_analysis *a, gw_verdict_result *verdict)
 {
     const gw_culprits *culprits = &a->diagnosis.culprits;
-    gw_numbers numbers = {0};
-    GW_EACH (rank, &culprits->ranks)
-        gw_push(&numbers, gw_input_number(&a->input, (size_t)*rank));
-    verdict->ranks = gw_result_ranks(&numbers);
-    free(numbers.items);
+    verdict->ranks = gw_cell_ranks_in_order(a, &culprits->ranks);
     verdict->gpus = gw_cell_gpus(a, &culprits->ranks);
     verdict->speedup_if_removed = culprits->if_removed.speedup;
     verdict->speedup_if_shared = culprits->if_shared.speedup;
@@ -93,7 +89,8 @@ static bool describe_straggler(const gw_analysis *a, gw_verdict_result *verdict)
     if (culprits->causes.count && gw_has_steps(a))
         verdict->pattern =
             gw_copy_text(culprits->are_occasional || !throughout ? "occasional" : "steady");
-    return find_slow_hosts(a, &verdict->hosts) == culprits->ranks.count && !culprits->are_stages;
+    return gw_find_slow_hosts(a, &culprits->ranks, &verdict->hosts) == culprits->ranks.count &&
+           !culprits->are_stages;
 }
 
 static bool describe_lead(const gw_analysis *a, gw_verdict_result *verdict)
@@ -122,6 +119,23 @@ static bool describe_lead(const gw_analysis *a, gw_verdict_result *verdict)
         verdict->speedup_if_shared = d->lead->rotating.if_shared.speedup;
     }
     return d->verdict == GW_VERDICT_STRAGGLER && describe_straggler(a, verdict);
+}
+
+/* Ranks that slowed between the windows are stragglers by their hosts' word alone. */
+static void describe_slowdown(const gw_analysis *a, gw_verdict_result *verdict)
+{
+    const gw_slowdown *lead = a->history->lead;
+    verdict->speedup = gw_slowdown_gain(a->history, lead);
+    bool is_straggler = lead->ranks.count && lead->sides[GW_DURING].time == 0 &&
+                        verdict->speedup >= gw_policy.balance_matters;
+    verdict->kind =
+        gw_copy_text(gw_verdict_names[is_straggler ? GW_VERDICT_STRAGGLER : GW_VERDICT_SLOWDOWN]);
+    verdict->speedup_if_removed = is_straggler ? verdict->speedup : NAN;
+    verdict->ranks = gw_cell_ranks_in_order(a, &lead->ranks);
+    verdict->gpus = gw_cell_gpus(a, &lead->ranks);
+    verdict->cause = gw_result_text(gw_slowdown_row(a, lead)->cause);
+    gw_find_slow_hosts(a, &lead->ranks, &verdict->hosts);
+    gw_tabulate_where(a, &lead->cause.where);
 }
 
 /* What the steps before it showed stays in the findings. */
@@ -158,6 +172,8 @@ gw_status gw_tabulate_verdict(const gw_analysis *a)
     bool whole_hosts = false;
     if (a->hang.kind != GW_HANG_NONE)
         describe_hang(a, verdict);
+    else if (a->history->lead)
+        describe_slowdown(a, verdict);
     else
         whole_hosts = describe_lead(a, verdict);
     verdict->text = gw_verdict_text(a, whole_hosts ? verdict->hosts : NULL);

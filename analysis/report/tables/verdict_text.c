@@ -146,6 +146,7 @@ static void say_lead(const speech *s, const char *hosts)
             say_other_gain(s, lead->rotating.remedy, lead->rotating.if_removed);
         gw_say(s->out, "", gw_finding_evidence(s->a, lead), "\n");
     }
+    gw_say_history(s->out, s->a);
     if (!gw_segment_is_whole(s->a->model.segment)) {
         fprintf(s->out, "This shows in %s of the run. The gain is the whole run's,",
                 gw_show_percentage(fmin(1, lead->extent)).text);
@@ -216,6 +217,9 @@ static void say_unknown(const speech *s)
         [GW_DOUBT_UNEXPLAINED_WAIT] =
             "ranks wait much of the time, for no reason that a replay can remove.\n"
             "Try: See who waits for whom with --section waits-for.",
+        [GW_DOUBT_BETWEEN_WINDOWS] =
+            "the windows show nothing wrong, but most of the run went at another pace than "
+            "theirs.\nTry: See when with --section pace, and record that part in full.",
     };
     gw_doubt doubt = s->d->doubt;
     bool has_share = doubt >= GW_DOUBT_UNMATCHED && doubt <= GW_DOUBT_HELD_QUEUES;
@@ -234,7 +238,8 @@ static void say_unknown(const speech *s)
 static void say_coverage(const speech *s)
 {
     if (!s->a->whole->judged || s->a->hang.kind != GW_HANG_NONE ||
-        (s->d->doubt != GW_NO_DOUBT && s->d->doubt != GW_DOUBT_LITTLE_JUDGED))
+        (s->d->doubt != GW_NO_DOUBT && s->d->doubt != GW_DOUBT_LITTLE_JUDGED &&
+         s->d->doubt != GW_DOUBT_BETWEEN_WINDOWS))
         return;
     fprintf(s->out, "This covers %s of the time after %s of start-up.\n",
             gw_show_percentage(s->job->judged_share).text,
@@ -243,7 +248,14 @@ static void say_coverage(const speech *s)
 
 static void say_sampling(const speech *s)
 {
-    if (s->job->recorded_share < 1)
+    const gw_history *history = s->a->history;
+    if (history->groups.count)
+        fprintf(s->out,
+                "%zu window%s recorded %s of the run in full. Gains and shares weigh each by the "
+                "time that it stands for, and totals cover the windows alone.\n",
+                history->windows, history->windows == 1 ? "" : "s",
+                gw_show_percentage(s->job->recorded_share).text);
+    else if (s->job->recorded_share < 1)
         fprintf(s->out,
                 "Recording was on for %s of the run: totals cover that part, and figures for the "
                 "whole are estimates.\n",
@@ -315,12 +327,16 @@ char *gw_verdict_text(const gw_analysis *a, const char *hosts)
     fputs(crashed && !gw_hangs(a) ? endings : "", s.out);
     if (a->hang.kind != GW_HANG_NONE)
         gw_say_hang(s.out, a);
+    else if (a->history->lead)
+        gw_say_slowdown_lead(s.out, a);
     else if (s.d->lead)
         say_lead(&s, hosts);
     else if (s.d->verdict == GW_VERDICT_BALANCED)
         say_balanced(&s);
     else
         say_unknown(&s);
+    if (a->hang.kind != GW_HANG_NONE || (!a->history->lead && !s.d->lead))
+        gw_say_history(s.out, a);
     gw_say_port_lead(s.out, a, crashed || gw_hangs(a));
     fputs(crashed && !gw_hangs(a) ? "" : endings, s.out);
     free(endings);

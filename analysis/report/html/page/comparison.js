@@ -107,13 +107,15 @@ export function lastRunHeading() {
 }
 
 /**
- * The table of changes, with the runs' names as headings.
+ * A table of changes. That between runs has their names as headings.
+ * @param {string} table
  * @returns {import("./table.js").Looks}
  */
-export function changeLooks() {
+export function changeLooks(table) {
     const at = (/** @type {string} */ name) =>
-        run.tables.changes.columns.findIndex((column) => column.name === name);
-    const last = compared.findLast((row) => row.time_ns !== null);
+        run.tables[table].columns.findIndex((column) => column.name === name);
+    const runs = table === "changes" ? compared : [];
+    const last = runs.findLast((row) => row.time_ns !== null);
     /** @param {string} heading @param {(cells: any[]) => string} show */
     const signed = (heading, show) => ({
         heading,
@@ -130,7 +132,7 @@ export function changeLooks() {
                         ?.meaning) ||
                 cells[at("name")],
         },
-        before_ns: { heading: shorten(compared[0]?.name ?? "before", 40) },
+        before_ns: { heading: shorten(runs[0]?.name ?? "before", 40) },
         after_ns: { heading: shorten(last?.name ?? "after", 40) },
         change_ns: signed("change", (cells) => showChange(cells[at("change_ns")], "ns")),
         change: signed("by", (cells) =>

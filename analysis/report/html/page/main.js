@@ -15,8 +15,9 @@ import { linksCard } from "./links.js";
 import { clocksCard, migrationsCard, portsCard, sensorsCard } from "./machines.js";
 import { matrixCard } from "./matrix.js";
 import { memoryCard, metricsCard } from "./metrics.js";
+import { paceCard } from "./pace.js";
 import { stepsCard } from "./steps.js";
-import { changesTable, otherTables } from "./tables.js";
+import { changesTable, otherTables, slowdownTable } from "./tables.js";
 import { Timeline } from "./timeline.js";
 import { verdictCard } from "./verdict.js";
 
@@ -105,6 +106,8 @@ function buildPage() {
             changesTable(),
             lastRunHeading(),
             top,
+            paceCard(timeline),
+            slowdownTable(),
             findingsCard(timeline),
             hiccupsCard(timeline),
             flame,

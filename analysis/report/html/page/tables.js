@@ -11,6 +11,7 @@ const CLOSED_TABLES = [
     "ledger",
     "ranks",
     "culprits",
+    "slowdowns",
     "operation_kinds",
     "mpi",
     "mpi_sites",
@@ -34,6 +35,8 @@ const SHOWN_OTHERWISE = [
     "verdict",
     "comparison",
     "changes",
+    "slowdown_changes",
+    "pace",
     "warnings",
     "findings",
     "waiting",
@@ -64,7 +67,7 @@ function tableCard(name) {
                 `${table.help} \u00b7 ${showCount(table.total, "row")}`,
             ),
         ),
-        tableView(table, title, name === "changes" ? changeLooks() : {}),
+        tableView(table, title, name.endsWith("changes") ? changeLooks(name) : {}),
     );
     details.open = !CLOSED_TABLES.includes(name) && !(name === "changes" && isScaling);
     return details;
@@ -77,6 +80,10 @@ function tableCards(names) {
 
 export function changesTable() {
     return tableCards(["changes"]).at(0);
+}
+
+export function slowdownTable() {
+    return tableCards(["slowdown_changes"]).at(0);
 }
 
 export function otherTables() {

@@ -1,0 +1,132 @@
+/* Which ranks a slowdown comes from, and what it means for the verdict. */
+#include "analysis/diagnose/slowdown.h"
+
+enum {
+    WHOLE_UNIT = 1000000 /* a former unit of work, where only shares of it are known */
+};
+
+static int64_t own_time_of(const gw_side *side, size_t rank)
+{
+    const int64_t *on = side->own[rank].on;
+    return gw_per_unit(side, on[GW_ON_KERNELS] + on[GW_ON_COPIES] + on[GW_ON_HOST]);
+}
+
+/* The share of a rank's time that is its own, to go by its host. Time in MPI tells that only where
+ * the ranks wait there. A host that waits for its GPU spins, so it tells only what it lacks. */
+static double own_share(const gw_growth *growth, bool by_mpi)
+{
+    const int64_t *of = growth->counters.of;
+    return by_mpi ? 1 - gw_ratio(growth->in_mpi, growth->elapsed)
+                  : gw_ratio(of[GW_COUNTER_RUN_QUEUE] + of[GW_COUNTER_IO_WAIT],
+                             of[GW_COUNTER_ELAPSED]);
+}
+
+/* Takes over the list, which has each rank's own growth. `growth` is the job's. */
+static gw_slowed judge_growths(gw_slowdown *slowdown, gw_suspect_list grown, int64_t growth)
+{
+    gw_order_suspects(&grown);
+    size_t late = 0;
+    while (late < grown.count && grown.items[late].lateness * 2 >= grown.items->lateness)
+        late++;
+    gw_slowed slowed = GW_SLOWED_UNKNOWN;
+    if (grown.count && grown.items->lateness * 2 < growth)
+        slowed = GW_SLOWED_BETWEEN;
+    else if (grown.count && gw_ratio((int64_t)late, (int64_t)grown.count) > gw_policy.nearly_always)
+        slowed = GW_SLOWED_ALL;
+    else if (grown.count &&
+             grown.items[(late + grown.count) / 2].lateness * 2 < grown.items[late - 1].lateness)
+        slowed = GW_SLOWED_SOME;
+    slowdown->witnesses.count = 0;
+    for (size_t i = 0; i < late && slowed == GW_SLOWED_SOME; i++)
+        gw_push(&slowdown->ranks, grown.items[i].rank);
+    size_t witnesses = grown.count < GW_WITNESSES ? grown.count : GW_WITNESSES;
+    for (size_t i = 0; i < witnesses; i++)
+        gw_push(&slowdown->witnesses,
+                grown.items[i ? i * (grown.count - 1) / (witnesses - 1) : 0].rank);
+    free(grown.items);
+    return slowed;
+}
+
+static gw_slowed judge_hosts(gw_slowdown *slowdown, size_t ranks, bool by_mpi)
+{
+    gw_suspect_list grown = {0};
+    double factor = gw_slowdown_factor(slowdown);
+    for (size_t rank = 0; rank < ranks; rank++) {
+        double growth = own_share(&slowdown->growths[GW_DURING][rank], by_mpi) * factor -
+                        own_share(&slowdown->growths[GW_BEFORE][rank], by_mpi);
+        if (!isnan(growth))
+            gw_push(&grown, {(int64_t)rank, gw_scale(WHOLE_UNIT, growth)});
+    }
+    return judge_growths(slowdown, grown, gw_scale(WHOLE_UNIT, factor - 1));
+}
+
+void gw_find_slowed_ranks(gw_slowdown *slowdown, size_t ranks, bool has_gpus)
+{
+    const gw_side *before = &slowdown->sides[GW_BEFORE], *during = &slowdown->sides[GW_DURING];
+    if (gw_slowdown_is_seen(slowdown)) {
+        gw_suspect_list grown = {0};
+        for (size_t rank = 0; rank < ranks; rank++)
+            if (own_time_of(before, rank) || own_time_of(during, rank))
+                gw_push(&grown,
+                        {(int64_t)rank, own_time_of(during, rank) - own_time_of(before, rank)});
+        slowdown->slowed = judge_growths(
+            slowdown, grown, gw_per_unit(during, during->time) - gw_per_unit(before, before->time));
+        return;
+    }
+    slowdown->slowed = judge_hosts(slowdown, ranks, true);
+    /* Ranks that wait for each other on their GPUs all spend more time outside MPI. */
+    if (slowdown->slowed == GW_SLOWED_UNKNOWN || (has_gpus && slowdown->slowed == GW_SLOWED_ALL))
+        slowdown->slowed = judge_hosts(slowdown, ranks, false) == GW_SLOWED_SOME
+                               ? GW_SLOWED_SOME
+                               : GW_SLOWED_UNKNOWN;
+}
+
+static bool is_suspected(const gw_suspects *suspects, int64_t rank)
+{
+    for (size_t reading = 0; reading < GW_READINGS; reading++)
+        GW_EACH (suspect, &suspects->readings[reading])
+            if (suspect->rank == rank)
+                return true;
+    return false;
+}
+
+void gw_suspect_slowed_ranks(const gw_history *history, int64_t judged_time, gw_suspects *suspects)
+{
+    GW_EACH (slowdown, &history->slowdowns) {
+        double share = gw_ratio(slowdown->period.lost, gw_history_time(&history->pace));
+        if (slowdown->sides[GW_DURING].time == 0 || gw_speedup_of(share) < gw_policy.worth_listing)
+            continue;
+        GW_EACH (rank, &slowdown->ranks)
+            if (!is_suspected(suspects, *rank))
+                gw_push(&suspects->readings[0], {*rank, gw_scale(judged_time, share)});
+    }
+    gw_order_suspects(&suspects->readings[0]);
+}
+
+/* A slowdown that goes on is news, however little of the run it has had. But it gives way to a
+ * verdict that gains nearly as much, which is then most likely its cause. */
+static bool leads(const gw_history *history, const gw_slowdown *slowdown, const gw_diagnosis *whole)
+{
+    double gain = gw_slowdown_gain(history, slowdown);
+    if (!whole->lead)
+        return !slowdown->period.recovered || gain >= gw_policy.balance_matters;
+    double other = whole->verdict == GW_VERDICT_STRAGGLER ? whole->culprits.if_removed.speedup
+                                                          : whole->lead->gain.speedup;
+    return 1 - 1 / gain > 2 * (1 - 1 / other);
+}
+
+void gw_judge_history(gw_history *history, gw_diagnosis *whole)
+{
+    if (history->groups.count && whole->judged) {
+        whole->judged_share =
+            fmin(1, gw_ratio(history->represented, gw_history_time(&history->pace)));
+        if (whole->verdict == GW_VERDICT_BALANCED &&
+            whole->judged_share < gw_policy.most_of_the_run) {
+            whole->verdict = GW_VERDICT_UNKNOWN;
+            whole->doubt = GW_DOUBT_BETWEEN_WINDOWS;
+        }
+    }
+    GW_EACH (slowdown, &history->slowdowns)
+        if (!history->lead && leads(history, slowdown, whole))
+            history->lead = slowdown;
+}

@@ -1,0 +1,43 @@
+/* Spans are joined into blocks of about equal counts, whose paces are fitted with a few levels. */
+#ifndef GW_ANALYSIS_PACE_LEVELS_H
+#define GW_ANALYSIS_PACE_LEVELS_H
+
+#include "analysis/pace/pace.h"
+
+/* The blocks from `first` to before `after`. */
+typedef struct {
+    size_t first, after;
+    double pace;
+} gw_level;
+
+typedef GW_VEC(gw_level) gw_levels;
+
+/* Each has `count` events or more. What is left at the end is left out. */
+gw_spans gw_make_blocks(const gw_spans *spans, int64_t count);
+
+/* The least count worth a block, and the least from there that gives blocks of an even pace. The
+ * events of a long step come in bursts, so that its blocks must hold whole steps. */
+int64_t gw_least_block(const gw_spans *spans);
+int64_t gw_even_block(const gw_spans *spans, int64_t least);
+
+/* They cover all the blocks, in order. */
+gw_levels gw_fit_levels(const gw_spans *blocks);
+
+/* The pace that this share of some blocks stay within. */
+double gw_block_quantile(const gw_spans *blocks, size_t first, size_t after, double share);
+
+/* The sum of some blocks, without those whose pace is above `limit`. */
+gw_span gw_sum_blocks(const gw_spans *blocks, size_t first, size_t after, double limit);
+
+/* slow_periods.c: adds them in order of their starts. */
+void gw_find_slow_periods(const gw_spans *spans, const gw_levels *levels, gw_pace_history *history);
+
+/* slow_periods.c: whether some blocks are enough, and long enough, to be more than a hiccup. */
+bool gw_blocks_last(const gw_spans *blocks, size_t first, size_t after);
+
+static inline int64_t gw_lost_in(const gw_slow_period *slow)
+{
+    return gw_scale(gw_length(slow->during), 1 - slow->usual / slow->pace);
+}
+
+#endif

@@ -1,0 +1,135 @@
+/* Nobody knows whether a fault slows every step or stops the job now and then. So blocks of all
+ * sizes are tried, and the size that shows the most lost time is taken. */
+#include "analysis/pace/levels.h"
+#include "analysis/policy.h"
+#include "base/search.h"
+
+static bool are_alike(double a, double b)
+{
+    return fmax(a, b) < fmin(a, b) * gw_policy.pace_matters;
+}
+
+static int64_t lost_in(const gw_pace_history *history)
+{
+    int64_t lost = 0;
+    GW_EACH (slow, &history->slow)
+        lost += slow->lost;
+    return lost;
+}
+
+static void find_recurrence(gw_pace_history *history)
+{
+    gw_slow_period *slow = history->slow.items;
+    for (size_t i = 2; i < history->slow.count; i++)
+        if (are_alike((double)(slow[i].during.start - slow[i - 1].during.start),
+                      (double)(slow[i - 1].during.start - slow[i - 2].during.start)))
+            slow[i].recurs = slow[i - 1].recurs = slow[i - 2].recurs = true;
+}
+
+/* A slow period's edges are known better than those of levels. */
+static bool touches_slow_period(const gw_pace_history *history, size_t block)
+{
+    const gw_span *blocks = history->blocks.items;
+    GW_EACH (slow, &history->slow)
+        if (blocks[block + 1].end >= slow->before.end &&
+            blocks[block - 1].start <= slow->during.end)
+            return true;
+    return false;
+}
+
+/* The first is the end of start-up, which is where a level first lasts. */
+static gw_numbers list_edges(const gw_pace_history *history, const gw_levels *levels)
+{
+    const gw_spans *blocks = &history->blocks;
+    gw_numbers edges = {0};
+    double pace = NAN;
+    GW_EACH (level, levels) {
+        if (!gw_blocks_last(blocks, level->first, level->after))
+            continue;
+        double own = gw_span_pace(
+            gw_sum_blocks(blocks, level->first, level->after, level->pace * gw_policy.step_spread));
+        if (edges.count && are_alike(own, pace))
+            continue;
+        if (edges.count == 0 || !touches_slow_period(history, level->first))
+            gw_push(&edges, blocks->items[level->first].start);
+        pace = own;
+    }
+    if (edges.count == 0)
+        gw_push(&edges, blocks->items->start);
+    GW_EACH (slow, &history->slow) {
+        *edges.items = gw_min(*edges.items, slow->before.start);
+        gw_push(&edges, slow->before.end + (slow->during.start - slow->before.end) / 2);
+        if (slow->recovered)
+            gw_push(&edges, slow->during.end);
+    }
+    gw_sort_numbers(edges.items, edges.count);
+    return edges;
+}
+
+static void list_periods(const gw_spans *spans, const gw_levels *levels, gw_pace_history *history)
+{
+    gw_numbers edges = list_edges(history, levels);
+    gw_push(&edges, spans->items[spans->count - 1].end);
+    size_t first = GW_SKIP_WHILE(i, 0, spans->count, spans->items[i].end <= *edges.items);
+    int64_t start = *edges.items;
+    for (const int64_t *edge = edges.items + 1; edge < edges.items + edges.count; edge++) {
+        size_t after = GW_SKIP_WHILE(i, first, spans->count, spans->items[i].end <= *edge);
+        if (after == first)
+            continue;
+        gw_push(&history->periods,
+                {{start, *edge}, gw_span_pace(gw_sum_blocks(spans, first, after, INFINITY))});
+        first = after;
+        start = *edge;
+    }
+    free(edges.items);
+}
+
+static gw_pace_history try_blocks(const gw_spans *spans, int64_t count)
+{
+    gw_pace_history history = {.blocks = gw_make_blocks(spans, count)};
+    if ((int64_t)history.blocks.count < gw_policy.fewest_blocks)
+        return history;
+    gw_levels levels = gw_fit_levels(&history.blocks);
+    gw_find_slow_periods(spans, &levels, &history);
+    list_periods(spans, &levels, &history);
+    free(levels.items);
+    return history;
+}
+
+static void extend(gw_pace_history *history, int64_t end)
+{
+    gw_period *last = &history->periods.items[history->periods.count - 1];
+    last->time.end = gw_max(last->time.end, end);
+    int64_t last_block = history->blocks.items[history->blocks.count - 1].end;
+    GW_EACH (slow, &history->slow) {
+        if (slow->during.end == last_block) {
+            slow->during.end = last->time.end;
+            slow->lost = gw_lost_in(slow);
+        }
+    }
+}
+
+gw_pace_history gw_find_pace_history(const gw_spans *spans, int64_t end)
+{
+    int64_t least = gw_least_block(spans),
+            all = gw_sum_blocks(spans, 0, spans->count, INFINITY).count;
+    gw_pace_history best = try_blocks(spans, gw_even_block(spans, least));
+    for (int64_t count = least; count <= all / (2 * gw_policy.fewest_blocks); count *= 2) {
+        gw_pace_history other = try_blocks(spans, count);
+        bool is_better = lost_in(&other) > gw_scale(lost_in(&best), gw_policy.slower_still);
+        gw_pace_history_free(is_better ? &best : &other);
+        best = is_better ? other : best;
+    }
+    if (best.periods.count)
+        extend(&best, end);
+    find_recurrence(&best);
+    return best;
+}
+
+void gw_pace_history_free(gw_pace_history *history)
+{
+    free(history->periods.items);
+    free(history->slow.items);
+    free(history->blocks.items);
+    *history = (gw_pace_history){0};
+}

@@ -1,0 +1,66 @@
+/* The stage that finds when a job's pace changed. A pace is the time for each event of gw_spans.
+ *
+ *   pace |            ________________
+ *        |   |       |                |___________     a lone spike is a hiccup or a checkpoint
+ *        |___|_______|
+ *          before    ^ start          ^ end
+ *
+ * base/pace.h must tell of a change at once, and may err. This has the whole run to go by, so it
+ * can say when a change began, and leave out what did not last. */
+#ifndef GW_ANALYSIS_PACE_PACE_H
+#define GW_ANALYSIS_PACE_PACE_H
+
+#include "analysis/model/spans.h"
+
+/* A time in which the job was slower than before. It may have done other work. */
+typedef struct {
+    gw_stretch before, during; /* if there is a gap between them, it began somewhere in that */
+    double usual, pace;        /* in each, without hiccups */
+    int64_t lost;
+    bool recovered;
+    bool gradual;
+    bool recurs; /* it is one of several that come at even distances */
+} gw_slow_period;
+
+/* A time with one pace, which includes its hiccups. */
+typedef struct {
+    gw_stretch time;
+    double pace;
+} gw_period;
+
+typedef struct {
+    GW_VEC(gw_period) periods; /* from the end of start-up on; none if there are too few spans */
+    GW_VEC(gw_slow_period) slow;
+    gw_spans blocks; /* in which the periods were found */
+} gw_pace_history;
+
+/* If the job went on after the last span, it is taken to have kept its pace until `end`. */
+gw_pace_history gw_find_pace_history(const gw_spans *spans, int64_t end);
+void gw_pace_history_free(gw_pace_history *history);
+
+static inline int64_t gw_length(gw_stretch stretch)
+{
+    return stretch.end - stretch.start;
+}
+
+/* From the start of the first period to the end of the last. */
+static inline int64_t gw_history_time(const gw_pace_history *history)
+{
+    const gw_period *all = history->periods.items;
+    return history->periods.count ? all[history->periods.count - 1].time.end - all->time.start : 0;
+}
+
+/* Windows in a row that are samples of the same thing. */
+typedef struct {
+    gw_stretch time;
+    int64_t stands_for; /* so much of the run */
+    bool is_fair;       /* if not, they stand only for themselves */
+} gw_window_group;
+
+typedef GW_VEC(gw_window_group) gw_window_groups;
+
+/* weights.c: in order of time. Recording may make a window `cost` times as slow. */
+gw_window_groups gw_weigh_windows(const gw_windows *windows, const gw_pace_history *history,
+                                  double cost);
+
+#endif
