@@ -24,7 +24,8 @@ gw_status gw_plan_run(gw_subject *subject, const gw_input *selected)
     gw_status status = gw_load_progress(selected, &progress);
     if (status == GW_OK) {
         history->windows = progress.windows.count;
-        history->pace = gw_find_pace_history(&progress.spans, progress.end);
+        history->pace = gw_find_pace_history(&progress.spans);
+        gw_extend_pace_history(&history->pace, &progress.windows);
         history->groups = gw_weigh_windows(&progress.windows, &history->pace,
                                            selected->devices.count ? gw_policy.window_cost_with_gpus
                                                                    : gw_policy.window_cost);
@@ -47,7 +48,7 @@ static gw_pace_history follow_steps(const gw_summary *summary)
             (spans.count == 0 || steps->sum.start >= spans.items[spans.count - 1].end))
             gw_spans_add(&spans, (gw_span){steps->sum.start, steps->sum.start + steps->sum.time,
                                            steps->sum.time, steps->sum.count});
-    gw_pace_history history = gw_find_pace_history(&spans, GW_NULL);
+    gw_pace_history history = gw_find_pace_history(&spans);
     free(spans.items);
     return history;
 }
@@ -165,7 +166,10 @@ static gw_status examine_period(explaining *x, gw_slowdown *slowdown, bool *hold
         return GW_FAILED;
     if (!gw_communicates_alike(slowdown, ranks, x->by_steps))
         return GW_OK;
-    gw_find_slowed_ranks(slowdown, ranks, input->devices.count > 0);
+    bool has_nccl = false;
+    GW_EACH (communicator, &input->communicators)
+        has_nccl |= communicator->library == GW_LIBRARY_NCCL;
+    gw_find_slowed_ranks(slowdown, ranks, input->devices.count > 0, has_nccl);
     if (gw_slowdown_is_seen(slowdown) && slowdown->witnesses.count &&
         (read_side(x, slowdown, GW_DURING) != GW_OK || read_side(x, slowdown, GW_BEFORE) != GW_OK))
         return GW_FAILED;

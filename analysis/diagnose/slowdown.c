@@ -36,7 +36,7 @@ static gw_slowed judge_growths(gw_slowdown *slowdown, gw_suspect_list grown, int
     else if (grown.count &&
              grown.items[(late + grown.count) / 2].lateness * 2 < grown.items[late - 1].lateness)
         slowed = GW_SLOWED_SOME;
-    slowdown->witnesses.count = 0;
+    slowdown->ranks.count = slowdown->witnesses.count = 0;
     for (size_t i = 0; i < late && slowed == GW_SLOWED_SOME; i++)
         gw_push(&slowdown->ranks, grown.items[i].rank);
     size_t witnesses = grown.count < GW_WITNESSES ? grown.count : GW_WITNESSES;
@@ -60,7 +60,7 @@ static gw_slowed judge_hosts(gw_slowdown *slowdown, size_t ranks, bool by_mpi)
     return judge_growths(slowdown, grown, gw_scale(WHOLE_UNIT, factor - 1));
 }
 
-void gw_find_slowed_ranks(gw_slowdown *slowdown, size_t ranks, bool has_gpus)
+void gw_find_slowed_ranks(gw_slowdown *slowdown, size_t ranks, bool has_gpus, bool has_nccl)
 {
     const gw_side *before = &slowdown->sides[GW_BEFORE], *during = &slowdown->sides[GW_DURING];
     if (gw_slowdown_is_seen(slowdown)) {
@@ -75,7 +75,8 @@ void gw_find_slowed_ranks(gw_slowdown *slowdown, size_t ranks, bool has_gpus)
     }
     slowdown->slowed = judge_hosts(slowdown, ranks, true);
     /* Ranks that wait for each other on their GPUs all spend more time outside MPI. */
-    if (slowdown->slowed == GW_SLOWED_UNKNOWN || (has_gpus && slowdown->slowed == GW_SLOWED_ALL))
+    if (slowdown->slowed == GW_SLOWED_UNKNOWN || (has_gpus && slowdown->slowed == GW_SLOWED_ALL) ||
+        (has_nccl && slowdown->ranks.count > 1))
         slowdown->slowed = judge_hosts(slowdown, ranks, false) == GW_SLOWED_SOME
                                ? GW_SLOWED_SOME
                                : GW_SLOWED_UNKNOWN;

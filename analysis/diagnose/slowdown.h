@@ -116,7 +116,7 @@ bool gw_communicates_alike(gw_slowdown *slowdown, size_t ranks, bool by_steps);
 bool gw_has_more_work(const gw_slowdown *slowdown);
 
 /* slowdown.c: `slowed`, `ranks` and `witnesses`, from the sides or else from the growths. */
-void gw_find_slowed_ranks(gw_slowdown *slowdown, size_t ranks, bool has_gpus);
+void gw_find_slowed_ranks(gw_slowdown *slowdown, size_t ranks, bool has_gpus, bool has_nccl);
 
 /* slowdown_cause.c: `cause`, once there are profiles and clocks; and `port`. */
 void gw_explain_slowdown(gw_slowdown *slowdown);

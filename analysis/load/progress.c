@@ -159,13 +159,13 @@ static void add_count(reading *r, int64_t time, int64_t count)
             gw_span_join(&window->progress, span);
     }
     r->has_moved = r->count != GW_NULL;
-    r->progress.end = r->time = time;
+    r->time = time;
     r->count = count;
 }
 
 gw_status gw_load_progress(const gw_input *input, gw_job_progress *progress)
 {
-    *progress = (gw_job_progress){.end = GW_NULL};
+    *progress = (gw_job_progress){0};
     if (!gw_is_watched(input) || input->range)
         return GW_OK;
     if (choose_rank(input, &progress->rank) != GW_OK)

@@ -11,7 +11,6 @@ typedef struct {
     size_t rank;
     gw_spans spans; /* between the windows, since those slow the job */
     gw_windows windows;
-    int64_t end; /* when it last moved on */
 } gw_job_progress;
 
 /* Whether the run was recorded with --watch. */

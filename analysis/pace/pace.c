@@ -96,20 +96,7 @@ static gw_pace_history try_blocks(const gw_spans *spans, int64_t count)
     return history;
 }
 
-static void extend(gw_pace_history *history, int64_t end)
-{
-    gw_period *last = &history->periods.items[history->periods.count - 1];
-    last->time.end = gw_max(last->time.end, end);
-    int64_t last_block = history->blocks.items[history->blocks.count - 1].end;
-    GW_EACH (slow, &history->slow) {
-        if (slow->during.end == last_block) {
-            slow->during.end = last->time.end;
-            slow->lost = gw_lost_in(slow);
-        }
-    }
-}
-
-gw_pace_history gw_find_pace_history(const gw_spans *spans, int64_t end)
+gw_pace_history gw_find_pace_history(const gw_spans *spans)
 {
     int64_t least = gw_least_block(spans),
             all = gw_sum_blocks(spans, 0, spans->count, INFINITY).count;
@@ -120,10 +107,27 @@ gw_pace_history gw_find_pace_history(const gw_spans *spans, int64_t end)
         gw_pace_history_free(is_better ? &best : &other);
         best = is_better ? other : best;
     }
-    if (best.periods.count)
-        extend(&best, end);
     find_recurrence(&best);
     return best;
+}
+
+void gw_extend_pace_history(gw_pace_history *history, const gw_windows *windows)
+{
+    if (history->periods.count == 0 || windows->count == 0)
+        return;
+    const gw_spans *blocks = &history->blocks;
+    gw_period *first = history->periods.items, *last = first + history->periods.count - 1;
+    gw_span early = windows->items->progress, late = windows->items[windows->count - 1].progress;
+    if (early.count && early.end <= first->time.start && first->time.start == blocks->items->start)
+        first->time.start = early.end - gw_min(early.time, gw_scale(early.count, first->pace));
+    if (late.count)
+        last->time.end = gw_max(last->time.end, late.end);
+    GW_EACH (slow, &history->slow) {
+        if (slow->during.end == blocks->items[blocks->count - 1].end) {
+            slow->during.end = last->time.end;
+            slow->lost = gw_lost_in(slow);
+        }
+    }
 }
 
 void gw_pace_history_free(gw_pace_history *history)

@@ -34,8 +34,11 @@ typedef struct {
     gw_spans blocks; /* in which the periods were found */
 } gw_pace_history;
 
-/* If the job went on after the last span, it is taken to have kept its pace until `end`. */
-gw_pace_history gw_find_pace_history(const gw_spans *spans, int64_t end);
+gw_pace_history gw_find_pace_history(const gw_spans *spans);
+
+/* Takes in the windows that lie before the first span and after the last, as far as the job kept
+ * its pace in them. */
+void gw_extend_pace_history(gw_pace_history *history, const gw_windows *windows);
 void gw_pace_history_free(gw_pace_history *history);
 
 static inline int64_t gw_length(gw_stretch stretch)

@@ -6,6 +6,7 @@
 
 typedef struct {
     size_t period;
+    int64_t inside; /* its time in that */
     bool is_inside; /* it holds neither the start nor a change of pace */
     bool is_fair;
 } placing;
@@ -27,7 +28,7 @@ static placing place(const gw_window *window, bool is_first, const gw_pace_histo
     int64_t end = at + 1 == history->periods.count ? INT64_MAX : periods[at].time.end;
     int64_t inside =
         gw_min(window->time.end, end) - gw_max(window->time.start, periods[at].time.start);
-    return (placing){at,
+    return (placing){at, gw_max(0, inside),
                      .is_inside = !is_first && gw_ratio(inside, length) >= gw_policy.nearly_always};
 }
 
@@ -57,7 +58,7 @@ static void choose_fair(const gw_windows *windows, const gw_period *periods, dou
             of->fair_time += gw_length(window->time);
             gw_span_join(&of->progress, window->progress);
         } else {
-            of->rest -= gw_length(window->time);
+            of->rest -= places[i].inside;
         }
     }
 }

@@ -98,7 +98,10 @@ void gw_conclude(const gw_summary *summary, const gw_suspects *suspects, const g
             add_costs(cost, whole);
         gw_conclude_findings(summary, suspects, whole);
         add_late_ending(summary, whole);
-        gw_decide(&e, whole, gw_max(steps.judged_time, recorded_time(summary)));
+        /* A pause between two segments disturbs no step of either. */
+        int64_t recorded = gw_min(recorded_time(summary),
+                                  span.end - span.start - figures.accounts[GW_NOT_RECORDED]);
+        gw_decide(&e, whole, gw_max(steps.judged_time, recorded));
     }
     gw_share_blame(&e, whole, (gw_waiting){figures.wait, figures.steady_wait, figures.unresolved});
 }

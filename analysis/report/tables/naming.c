@@ -179,6 +179,9 @@ char *gw_name_operations(const gw_analysis *a, const gw_part *part, bool by_wait
 char *gw_name_segment(const gw_analysis *a)
 {
     gw_stretch owned = gw_segment_clip(a->model.segment, a->model.span);
+    const gw_stretches *judged = &a->steps.judged;
+    if (a->history->groups.count && judged->count) /* its windows */
+        owned = (gw_stretch){judged->items->start, judged->items[judged->count - 1].end};
     double length = (double)(owned.end - owned.start) / GW_SECOND;
     int digits = (int)fmax(0, fmin(9, 1 - floor(log10(length))));
     return gw_format("from %.*f s to %.*f s", digits,
