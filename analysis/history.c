@@ -14,7 +14,7 @@ typedef struct {
     const gw_summary *summary;
     const gw_analysis *held; /* or NULL */
     gw_analysis loaded;      /* one place for all, since profiles point into it */
-    bool by_steps;
+    gw_pace_source source;
 } explaining;
 
 gw_status gw_plan_run(gw_subject *subject, const gw_input *selected)
@@ -40,17 +40,37 @@ gw_status gw_plan_run(gw_subject *subject, const gw_input *selected)
     return status;
 }
 
-static gw_pace_history follow_steps(const gw_summary *summary)
+static void list_steps(const gw_summary *summary, gw_spans *spans)
 {
-    gw_spans spans = {0};
     GW_EACH_SUM (steps, summary, step)
         if (steps->sum.judged && !steps->sum.is_stretch &&
-            (spans.count == 0 || steps->sum.start >= spans.items[spans.count - 1].end))
-            gw_spans_add(&spans, (gw_span){steps->sum.start, steps->sum.start + steps->sum.time,
-                                           steps->sum.time, steps->sum.count});
-    gw_pace_history history = gw_find_pace_history(&spans);
+            (spans->count == 0 || steps->sum.start >= spans->items[spans->count - 1].end))
+            gw_spans_add(spans, (gw_span){steps->sum.start, steps->sum.start + steps->sum.time,
+                                          steps->sum.time, steps->sum.count});
+}
+
+/* Steps that become many times as long are not found as steps, and then operations are counted. */
+static gw_status follow_pace(explaining *x, gw_pace_history *history)
+{
+    const gw_input *input = &x->subject->input;
+    gw_run_figures figures = gw_summary_figures(x->summary);
+    gw_spans spans = {0};
+    gw_status status = GW_OK;
+    x->source = gw_ratio(figures.step_time, figures.judged_time) >= gw_policy.most_of_the_run ||
+                        input->range
+                    ? GW_BY_STEPS
+                    : GW_BY_OPERATIONS;
+    if (x->source == GW_BY_STEPS) {
+        list_steps(x->summary, &spans);
+    } else {
+        gw_input selected =
+            gw_input_narrow(input, (gw_segment){0}, (gw_stretch){INT64_MIN, INT64_MAX});
+        status = gw_load_operation_spans(&selected, gw_choose_typical_rank(input), &spans);
+    }
+    gw_pace_history_free(history);
+    *history = gw_find_pace_history(&spans);
     free(spans.items);
-    return history;
+    return status;
 }
 
 /* Of those that have much of one side, the nearest to the onset; GW_NONE if none has any. */
@@ -164,7 +184,7 @@ static gw_status examine_period(explaining *x, gw_slowdown *slowdown, bool *hold
     if (read_side(x, slowdown, GW_BEFORE) != GW_OK || read_side(x, slowdown, GW_DURING) != GW_OK ||
         gw_input_each_rank(input, read_growths, &(growth_reading){input, slowdown}) != GW_OK)
         return GW_FAILED;
-    if (!gw_communicates_alike(slowdown, ranks, x->by_steps))
+    if (!gw_communicates_alike(slowdown, ranks, x->source))
         return GW_OK;
     bool has_nccl = false;
     GW_EACH (communicator, &input->communicators)
@@ -204,14 +224,10 @@ gw_status gw_find_slowdowns(const gw_subject *subject, const gw_summary *summary
                             const gw_analysis *held)
 {
     gw_history *history = subject->history;
-    explaining x = {subject, summary, held, .by_steps = history->pace.periods.count == 0};
-    if (x.by_steps) {
-        gw_pace_history_free(&history->pace);
-        history->pace = follow_steps(summary);
-    }
+    explaining x = {subject, summary, held, .source = GW_BY_PROGRESS};
+    gw_status status = history->pace.periods.count ? GW_OK : follow_pace(&x, &history->pace);
     __typeof__(history->pace.slow) *slow = &history->pace.slow;
     gw_sort(slow->items, slow->count, sizeof *slow->items, compare_periods);
-    gw_status status = GW_OK;
     for (size_t i = 0;
          i < slow->count && i < MOST_EXAMINED && status == GW_OK && subject->input.aligned; i++) {
         gw_slowdown slowdown = {.period = slow->items[i]};

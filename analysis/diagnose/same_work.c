@@ -53,11 +53,12 @@ static bool has_same_calls(const gw_slowdown *slowdown, size_t ranks)
     return !(fabs(collectives[GW_DURING] - expected) > (gw_policy.more_work - 1) * expected + 2);
 }
 
-bool gw_communicates_alike(gw_slowdown *slowdown, size_t ranks, bool by_steps)
+bool gw_communicates_alike(gw_slowdown *slowdown, size_t ranks, gw_pace_source source)
 {
     gw_side *before = &slowdown->sides[GW_BEFORE], *during = &slowdown->sides[GW_DURING];
     if (!gw_slowdown_is_seen(slowdown))
-        return !by_steps && !slowdown->period.recurs && has_same_calls(slowdown, ranks);
+        return source == GW_BY_PROGRESS && !slowdown->period.recurs &&
+               has_same_calls(slowdown, ranks);
     gw_side_traffic then = sum_traffic(before, NULL), now = sum_traffic(during, NULL);
     before->units =
         before->steps ? (double)before->steps : (double)before->time / slowdown->period.usual;
@@ -71,7 +72,7 @@ bool gw_communicates_alike(gw_slowdown *slowdown, size_t ranks, bool by_steps)
     double by_operations = before->units * gw_ratio(now.count, then.count);
     if (!during->steps || !before->steps ||
         !agree(during->units, by_operations, gw_policy.nearly_always)) {
-        if (by_steps)
+        if (source == GW_BY_STEPS)
             return false;
         during->units = by_operations;
     }

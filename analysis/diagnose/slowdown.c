@@ -11,14 +11,21 @@ static int64_t own_time_of(const gw_side *side, size_t rank)
     return gw_per_unit(side, on[GW_ON_KERNELS] + on[GW_ON_COPIES] + on[GW_ON_HOST]);
 }
 
-/* The share of a rank's time that is its own, to go by its host. Time in MPI tells that only where
- * the ranks wait there. A host that waits for its GPU spins, so it tells only what it lacks. */
-static double own_share(const gw_growth *growth, bool by_mpi)
+/* What a host shows of the time that is a rank's own. */
+typedef enum {
+    OUTSIDE_MPI,
+    KEPT_WAITING, /* for a core or a disk */
+    OFF_ITS_CORE, /* for any reason */
+} symptom;
+
+static double share_of(const gw_growth *growth, symptom sign)
 {
     const int64_t *of = growth->counters.of;
-    return by_mpi ? 1 - gw_ratio(growth->in_mpi, growth->elapsed)
-                  : gw_ratio(of[GW_COUNTER_RUN_QUEUE] + of[GW_COUNTER_IO_WAIT],
-                             of[GW_COUNTER_ELAPSED]);
+    if (sign == OUTSIDE_MPI)
+        return 1 - gw_ratio(growth->in_mpi, growth->elapsed);
+    return gw_ratio(sign == KEPT_WAITING ? of[GW_COUNTER_RUN_QUEUE] + of[GW_COUNTER_IO_WAIT]
+                                         : of[GW_COUNTER_ELAPSED] - of[GW_COUNTER_CPU],
+                    of[GW_COUNTER_ELAPSED]);
 }
 
 /* Takes over the list, which has each rank's own growth. `growth` is the job's. */
@@ -47,39 +54,46 @@ static gw_slowed judge_growths(gw_slowdown *slowdown, gw_suspect_list grown, int
     return slowed;
 }
 
-static gw_slowed judge_hosts(gw_slowdown *slowdown, size_t ranks, bool by_mpi)
+static gw_slowed judge_hosts(gw_slowdown *slowdown, size_t ranks, symptom sign)
 {
     gw_suspect_list grown = {0};
     double factor = gw_slowdown_factor(slowdown);
     for (size_t rank = 0; rank < ranks; rank++) {
-        double growth = own_share(&slowdown->growths[GW_DURING][rank], by_mpi) * factor -
-                        own_share(&slowdown->growths[GW_BEFORE][rank], by_mpi);
+        double growth = share_of(&slowdown->growths[GW_DURING][rank], sign) * factor -
+                        share_of(&slowdown->growths[GW_BEFORE][rank], sign);
         if (!isnan(growth))
             gw_push(&grown, {(int64_t)rank, gw_scale(WHOLE_UNIT, growth)});
     }
     return judge_growths(slowdown, grown, gw_scale(WHOLE_UNIT, factor - 1));
 }
 
-void gw_find_slowed_ranks(gw_slowdown *slowdown, size_t ranks, bool has_gpus, bool has_nccl)
+static gw_slowed judge_sides(gw_slowdown *slowdown, size_t ranks)
 {
     const gw_side *before = &slowdown->sides[GW_BEFORE], *during = &slowdown->sides[GW_DURING];
-    if (gw_slowdown_is_seen(slowdown)) {
-        gw_suspect_list grown = {0};
-        for (size_t rank = 0; rank < ranks; rank++)
-            if (own_time_of(before, rank) || own_time_of(during, rank))
-                gw_push(&grown,
-                        {(int64_t)rank, own_time_of(during, rank) - own_time_of(before, rank)});
-        slowdown->slowed = judge_growths(
-            slowdown, grown, gw_per_unit(during, during->time) - gw_per_unit(before, before->time));
-        return;
-    }
-    slowdown->slowed = judge_hosts(slowdown, ranks, true);
+    gw_suspect_list grown = {0};
+    for (size_t rank = 0; rank < ranks; rank++)
+        if (own_time_of(before, rank) || own_time_of(during, rank))
+            gw_push(&grown, {(int64_t)rank, own_time_of(during, rank) - own_time_of(before, rank)});
+    return judge_growths(slowdown, grown,
+                         gw_per_unit(during, during->time) - gw_per_unit(before, before->time));
+}
+
+void gw_find_slowed_ranks(gw_slowdown *slowdown, size_t ranks, bool has_gpus, bool has_nccl)
+{
+    bool is_seen = gw_slowdown_is_seen(slowdown);
+    gw_slowed slowed =
+        is_seen ? judge_sides(slowdown, ranks) : judge_hosts(slowdown, ranks, OUTSIDE_MPI);
     /* Ranks that wait for each other on their GPUs all spend more time outside MPI. */
-    if (slowdown->slowed == GW_SLOWED_UNKNOWN || (has_gpus && slowdown->slowed == GW_SLOWED_ALL) ||
-        (has_nccl && slowdown->ranks.count > 1))
-        slowdown->slowed = judge_hosts(slowdown, ranks, false) == GW_SLOWED_SOME
-                               ? GW_SLOWED_SOME
-                               : GW_SLOWED_UNKNOWN;
+    if (!is_seen && (slowed == GW_SLOWED_UNKNOWN || (has_gpus && slowed == GW_SLOWED_ALL) ||
+                     (has_nccl && slowdown->ranks.count > 1)))
+        slowed = judge_hosts(slowdown, ranks, KEPT_WAITING) == GW_SLOWED_SOME ? GW_SLOWED_SOME
+                                                                              : GW_SLOWED_UNKNOWN;
+    /* A rank may lose its core inside MPI. Where the others spin there, they wait for that one. */
+    if (slowed == GW_SLOWED_BETWEEN && !has_gpus) {
+        slowdown->is_inside_mpi = judge_hosts(slowdown, ranks, OFF_ITS_CORE) == GW_SLOWED_SOME;
+        slowed = slowdown->is_inside_mpi ? GW_SLOWED_SOME : slowed;
+    }
+    slowdown->slowed = slowed;
 }
 
 static bool is_suspected(const gw_suspects *suspects, int64_t rank)

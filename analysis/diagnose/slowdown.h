@@ -31,6 +31,13 @@ typedef struct {
     gw_profile profiles[GW_WITNESSES];
 } gw_side;
 
+/* What was counted for the pace. */
+typedef enum {
+    GW_BY_PROGRESS,
+    GW_BY_STEPS,
+    GW_BY_OPERATIONS,
+} gw_pace_source;
+
 /* Who takes the time that the job loses. */
 typedef enum {
     GW_SLOWED_UNKNOWN,
@@ -52,6 +59,7 @@ typedef struct {
     gw_growth *growths[GW_SIDES]; /* for each rank */
     gw_slowed slowed;
     gw_numbers ranks;     /* of GW_SLOWED_SOME, the worst first */
+    bool is_inside_mpi;   /* that is where those lose the time, off their cores */
     gw_numbers witnesses; /* the rank whose own time grew most, and then others */
     gw_cause cause;       /* on the first of those, with its past as `usual` */
     gw_gpu_clock clocks[GW_SIDES];
@@ -108,9 +116,8 @@ void gw_measure_side(const gw_evidence *e, gw_side *side);
 gw_status gw_profile_side(const gw_evidence *e, const gw_numbers *witnesses, gw_side *side);
 void gw_slowdown_free(gw_slowdown *slowdown);
 
-/* same_work.c: whether the ranks communicate as they did. It sets both sides' `units`. With
- * `by_steps`, the period was found in the steps' times. */
-bool gw_communicates_alike(gw_slowdown *slowdown, size_t ranks, bool by_steps);
+/* same_work.c: whether the ranks communicate as they did. It sets both sides' `units`. */
+bool gw_communicates_alike(gw_slowdown *slowdown, size_t ranks, gw_pace_source source);
 
 /* same_work.c: whether every witness runs more kernels, larger ones or others than it did. */
 bool gw_has_more_work(const gw_slowdown *slowdown);

@@ -90,7 +90,11 @@ void gw_explain_slowdown(gw_slowdown *slowdown)
                         GW_ON_HOST, .name = GW_NULL};
     if (cause->rank == GW_NONE || slowdown->slowed == GW_SLOWED_BETWEEN)
         return;
-    if (!gw_slowdown_is_seen(slowdown)) {
+    if (slowdown->is_inside_mpi) {
+        gw_reason reason = judge_host(slowdown);
+        cause->reason =
+            reason == GW_REASON_STARVED || reason == GW_REASON_IO ? reason : GW_REASON_STOPPED;
+    } else if (!gw_slowdown_is_seen(slowdown)) {
         /* A host that spins for its GPU looks as if it computed, and one that blocks, asleep. */
         gw_reason reason =
             slowdown->slowed == GW_SLOWED_UNKNOWN ? GW_REASON_UNKNOWN : judge_host(slowdown);

@@ -18,6 +18,10 @@ typedef struct {
 gw_status gw_find_names(const gw_input *input, gw_names *names);
 void gw_names_free(gw_names *names);
 
+/* marks.c: the first rank that communicates about as much as most do: not a master, and not a
+ * bystander. */
+size_t gw_choose_typical_rank(const gw_input *input);
+
 /* marks.c: fails, for a run in which --step-at found only so many. */
 gw_status gw_refuse_step_at(const gw_input *input, size_t found);
 

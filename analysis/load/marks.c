@@ -18,8 +18,7 @@ static bool has_one_of(const char *name, const char *const *words)
     return name && *words;
 }
 
-/* The first rank that communicates about as much as most do: not a master, and not a bystander. */
-static size_t choose_rank(const gw_input *input)
+size_t gw_choose_typical_rank(const gw_input *input)
 {
     gw_numbers counts = {0};
     for (size_t rank = 0; rank < input->ranks.count; rank++)
@@ -111,8 +110,9 @@ gw_status gw_refuse_step_at(const gw_input *input, size_t found)
 {
     return gw_fail_usage("--step-at '%s': rank %lld has %zu ranges, kernels or calls of that name, "
                          "and %lld are needed; give the name of one that runs once in each step",
-                         input->step_at, (long long)gw_input_number(input, choose_rank(input)),
-                         found, (long long)gw_policy.fewest_steps);
+                         input->step_at,
+                         (long long)gw_input_number(input, gw_choose_typical_rank(input)), found,
+                         (long long)gw_policy.fewest_steps);
 }
 
 static gw_status read_asked(const gw_input *input, const gw_names *names, gw_marks *marks)
@@ -150,7 +150,8 @@ static gw_status read_replays(const gw_input *input, gw_marks *marks)
 
 gw_status gw_load_marks(const gw_input *input, const gw_names *names, gw_marks *marks)
 {
-    *marks = (gw_marks){choose_rank(input), .asked_name = input->step_at, .pauses = input->pauses};
+    *marks = (gw_marks){gw_choose_typical_rank(input), .asked_name = input->step_at,
+                        .pauses = input->pauses};
     if (read_ranges(input, marks) != GW_OK || read_replays(input, marks) != GW_OK)
         return GW_FAILED;
     if (input->step_at)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/policy.h"
+
 enum {
     ROWS_AT_AN_END = 64, /* among which a rank's other processes may have theirs */
     FINER_COUNT = 4,     /* calls are counted if they move on so many times as often... */
@@ -193,4 +195,27 @@ void gw_job_progress_free(gw_job_progress *progress)
     free(progress->spans.items);
     free(progress->windows.items);
     *progress = (gw_job_progress){0};
+}
+
+gw_status gw_load_operation_spans(const gw_input *input, size_t rank, gw_spans *spans)
+{
+    int64_t last = GW_NULL;
+    gw_span span = {0};
+    gw_cursor *cursor =
+        gw_input_cursor(input, GW_OPERATIONS, rank, GW_WITH(gw_operation_row, posted));
+    for (const gw_operation_row *row; (row = gw_cursor_next(cursor));) {
+        if (row->posted < gw_max(last, input->start) || row->posted > input->end ||
+            !gw_input_includes(input, row->posted, row->posted))
+            continue;
+        if (last != GW_NULL && gw_stretches_overlap(&input->pauses[rank], last, row->posted) == 0)
+            gw_span_join(&span, (gw_span){last, row->posted, row->posted - last, 1});
+        else
+            span = (gw_span){0};
+        if (span.time >= gw_policy.shortest_block) {
+            gw_spans_add(spans, span);
+            span = (gw_span){0};
+        }
+        last = row->posted;
+    }
+    return gw_cursor_close(cursor);
 }

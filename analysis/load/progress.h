@@ -23,6 +23,9 @@ static inline bool gw_is_watched(const gw_input *input)
 gw_status gw_load_progress(const gw_input *input, gw_job_progress *progress);
 void gw_job_progress_free(gw_job_progress *progress);
 
+/* The pace at which a rank began its operations, for a run that has neither progress nor steps. */
+gw_status gw_load_operation_spans(const gw_input *input, size_t rank, gw_spans *spans);
+
 /* It reads only the rows at the ends of the stretch. */
 gw_status gw_load_growth(const gw_input *input, size_t rank, gw_stretch during, gw_growth *growth);
 

@@ -37,7 +37,7 @@ bool gw_blocks_last(const gw_spans *blocks, size_t first, size_t after);
 
 static inline int64_t gw_lost_in(const gw_slow_period *slow)
 {
-    return gw_scale(gw_length(slow->during), 1 - slow->usual / slow->pace);
+    return gw_scale(gw_length(slow->during) + slow->unsure / 2, 1 - slow->usual / slow->pace);
 }
 
 #endif

@@ -16,6 +16,7 @@
 typedef struct {
     gw_stretch before, during; /* if there is a gap between them, it began somewhere in that */
     double usual, pace;        /* in each, without hiccups */
+    int64_t unsure;            /* the gaps at both its ends, of which half is taken to be slow */
     int64_t lost;
     bool recovered;
     bool gradual;

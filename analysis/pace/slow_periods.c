@@ -159,9 +159,11 @@ static bool try_period(const search *s, size_t before, size_t first, size_t afte
     gw_stretch onset =
         locate_change(s, first, slow.usual, fmax(least * slow.usual, fmin(next, slow.pace)));
     slow.before = (gw_stretch){blocks->items[before].start, onset.start};
-    slow.during = (gw_stretch){onset.end, slow.recovered
-                                              ? locate_change(s, after, slow.pace, slow.usual).start
-                                              : blocks->items[after - 1].end};
+    int64_t last = blocks->items[after - 1].end;
+    gw_stretch end =
+        slow.recovered ? locate_change(s, after, slow.pace, slow.usual) : (gw_stretch){last, last};
+    slow.during = (gw_stretch){onset.end, end.start};
+    slow.unsure = gw_length(onset) + gw_length(end);
     slow.lost = gw_lost_in(&slow);
     if (slow.lost < within_run(blocks, gw_policy.lasting_fault, 1 - 1 / gw_policy.balance_matters))
         return false;

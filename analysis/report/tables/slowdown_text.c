@@ -89,33 +89,34 @@ static void say_what(FILE *out, const gw_analysis *a, const gw_slowdown *slowdow
     }
 }
 
+static void say_ranks(FILE *out, const gw_analysis *a, const gw_slowdown *slowdown,
+                      const char *hosts)
+{
+    const gw_cause *cause = &slowdown->cause;
+    const char *reason = cause->resource == GW_ON_HOST ? gw_host_reason_words(cause->reason) : "";
+    const char *activity = gw_activity_at(&cause->where);
+    say_who(out, a, slowdown, hosts);
+    if (cause->time > cause->usual) {
+        say_what(out, a, slowdown);
+        fprintf(out, "%s%s.\n", activity ? ", " : "", activity ? activity : reason);
+        return;
+    }
+    fputs(slowdown->slowed == GW_SLOWED_ALL ? ", outside MPI" : ", and the others wait", out);
+    fprintf(out, "%s%s.\n", *reason ? "; the time is lost" : "", reason + (*reason == ','));
+}
+
 static void say_cause(FILE *out, const gw_analysis *a, const gw_slowdown *slowdown,
                       const char *hosts)
 {
     const gw_cause *cause = &slowdown->cause;
     const gw_gpu_clock *clocks = slowdown->clocks;
-    bool is_seen = gw_slowdown_is_seen(slowdown);
-    if (slowdown->slowed == GW_SLOWED_BETWEEN && a->input.ranks.count > 1)
-        fputs(is_seen ? "No rank's own work grew by as much.\n"
-                      : "All ranks spend the difference in MPI.\n",
+    bool is_alone = a->input.ranks.count == 1;
+    if (slowdown->slowed == GW_SLOWED_BETWEEN && !is_alone)
+        fputs(gw_slowdown_is_seen(slowdown) ? "No one rank's own work accounts for that.\n"
+                                            : "All ranks spend the difference in MPI.\n",
               out);
-    if (slowdown->slowed != GW_SLOWED_BETWEEN &&
-        (slowdown->slowed != GW_SLOWED_UNKNOWN || cause->time > cause->usual) &&
-        (is_seen || a->input.ranks.count > 1)) {
-        say_who(out, a, slowdown, hosts);
-        if (is_seen)
-            say_what(out, a, slowdown);
-        else
-            fputs(slowdown->slowed == GW_SLOWED_ALL ? ", outside MPI" : ", and the others wait",
-                  out);
-        const char *activity = gw_activity_at(&cause->where);
-        if (!is_seen && cause->resource == GW_ON_HOST && cause->reason != GW_REASON_UNKNOWN)
-            fprintf(out, "; the difference is spent%s", gw_host_reason_words(cause->reason) + 1);
-        else if (cause->resource == GW_ON_HOST)
-            fprintf(out, "%s%s", activity ? ", " : "",
-                    activity ? activity : gw_host_reason_words(cause->reason));
-        fputs(".\n", out);
-    }
+    else if (cause->time > cause->usual || (slowdown->slowed != GW_SLOWED_UNKNOWN && !is_alone))
+        say_ranks(out, a, slowdown, hosts);
     if (cause->reason == GW_REASON_THROTTLED) {
         char *reasons = gw_name_throttle_reasons(clocks[GW_DURING].reasons);
         gw_say(out, "Then the GPU of ", gw_name_rank(a, (size_t)cause->rank, false), "");

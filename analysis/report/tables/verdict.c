@@ -121,12 +121,12 @@ static bool describe_lead(const gw_analysis *a, gw_verdict_result *verdict)
     return d->verdict == GW_VERDICT_STRAGGLER && describe_straggler(a, verdict);
 }
 
-/* Ranks that slowed between the windows are stragglers by their hosts' word alone. */
+/* Ranks that slowed are stragglers by their own past, also where no replay has shown it. */
 static void describe_slowdown(const gw_analysis *a, gw_verdict_result *verdict)
 {
     const gw_slowdown *lead = a->history->lead;
     verdict->speedup = gw_slowdown_gain(a->history, lead);
-    bool is_straggler = lead->ranks.count && lead->sides[GW_DURING].time == 0 &&
+    bool is_straggler = lead->ranks.count && a->whole->verdict != GW_VERDICT_STRAGGLER &&
                         verdict->speedup >= gw_policy.balance_matters;
     verdict->kind =
         gw_copy_text(gw_verdict_names[is_straggler ? GW_VERDICT_STRAGGLER : GW_VERDICT_SLOWDOWN]);

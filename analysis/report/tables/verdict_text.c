@@ -148,9 +148,11 @@ static void say_lead(const speech *s, const char *hosts)
     }
     gw_say_history(s->out, s->a);
     if (!gw_segment_is_whole(s->a->model.segment)) {
-        fprintf(s->out, "This shows in %s of the run. The gain is the whole run's,",
-                gw_show_percentage(fmin(1, lead->extent)).text);
-        gw_say(s->out, " and the details are as seen ", gw_name_segment(s->a), ".\n");
+        if (!gw_main_slowdown(s->a->history))
+            fprintf(s->out, "This shows in %s of the run. ",
+                    gw_show_percentage(fmin(1, lead->extent)).text);
+        gw_say(s->out, "The gain is the whole run's, and the details are as seen ",
+               gw_name_segment(s->a), ".\n");
     }
     gw_say(s->out, "Try: ", gw_finding_advice(s->a, lead), "\n");
     gw_say_missing_lines(s->out, gw_finding_location(lead));
