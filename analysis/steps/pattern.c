@@ -8,6 +8,7 @@ enum {
     MOST_COUNTS = 64, /* markers are tried for this many of their counts, the largest */
     PER_COUNT = 3,
     SAMPLED_STEPS = 256,
+    PARTS = 8,             /* of a run whose pace changes, each with a usual step of its own */
     LONGEST_SAMPLE = 4096, /* items of a step that are looked at */
 };
 
@@ -48,9 +49,26 @@ static bool in_one_window(const gw_sequence *sequence, const gw_numbers *at, siz
     return sequence->items[at->items[step - 1]].window == sequence->items[at->items[step]].window;
 }
 
-/* Steps are alike if most hold the same kinds of operation and about as much work. `sums` has the
- * work up to each item. */
-static rating rate(const gw_sequence *sequence, const int64_t *sums, const gw_numbers *at)
+/* The median of each of so many parts. A part with next to none of the work is a burst of set-up,
+ * and gets none of its own. It reorders the lengths within each part. */
+static void find_usual(gw_numbers *lengths, size_t parts, int64_t *usual)
+{
+    int64_t all = 0;
+    GW_EACH (length, lengths)
+        all += *length;
+    int64_t least =
+        parts > 1 ? gw_scale(all / (int64_t)lengths->count, 1 / gw_policy.step_spread) : GW_NULL;
+    for (size_t part = 0; part < parts; part++) {
+        size_t first = (part * lengths->count + parts - 1) / parts;
+        size_t after = ((part + 1) * lengths->count + parts - 1) / parts;
+        usual[part] = gw_max(least, gw_median(lengths->items + first, after - first));
+    }
+}
+
+/* Steps are alike if most hold the same kinds of operation and about as much work as others in
+ * their part of the run. `sums` has the work up to each item. */
+static rating rate_in_parts(const gw_sequence *sequence, const int64_t *sums, const gw_numbers *at,
+                            size_t parts)
 {
     gw_numbers steps = {0}, lengths = {0};
     for (size_t step = 1; step < at->count; step++) {
@@ -59,10 +77,14 @@ static rating rate(const gw_sequence *sequence, const int64_t *sums, const gw_nu
             gw_push(&lengths, sums[at->items[step]] - sums[at->items[step - 1]]);
         }
     }
-    int64_t usual = gw_median(lengths.items, lengths.count), all = 0, covered = 0;
+    int64_t usual[PARTS], all = 0, covered = 0;
+    parts = (int64_t)lengths.count >= PARTS * gw_policy.neighbours ? parts : 1;
+    if (lengths.items)
+        find_usual(&lengths, parts, usual);
     GW_EACH (length, &lengths) {
         all += *length;
-        covered += gw_min(*length, gw_scale(usual, gw_policy.step_spread));
+        size_t part = (size_t)(length - lengths.items) * parts / lengths.count;
+        covered += gw_min(*length, gw_scale(usual[part], gw_policy.step_spread));
     }
     gw_map votes = {0};
     int64_t sampled = gw_min(SAMPLED_STEPS, (int64_t)steps.count), alike = 0, stopping = 0;
@@ -70,10 +92,11 @@ static rating rate(const gw_sequence *sequence, const int64_t *sums, const gw_nu
         /* Not at even distances, which could fall in with a longer period. */
         size_t from = (size_t)i * steps.count / (size_t)sampled;
         size_t room = (size_t)(i + 1) * steps.count / (size_t)sampled - from;
-        const int64_t *last = &at->items[steps.items[from + gw_hash_mix(0, (uint64_t)i) % room]];
+        size_t chosen = from + gw_hash_mix(0, (uint64_t)i) % room;
+        const int64_t *last = &at->items[steps.items[chosen]];
         bool stops = false;
         uint64_t kinds = kinds_in(sequence, last[-1], *last, &stops);
-        double length = gw_ratio(sums[*last] - sums[last[-1]], usual);
+        double length = gw_ratio(sums[*last] - sums[last[-1]], usual[chosen * parts / steps.count]);
         stopping += stops;
         if (length <= gw_policy.step_spread && length * gw_policy.step_spread >= 1)
             alike = gw_max(alike, gw_add_to_sum(&votes, kinds, 1));
@@ -91,6 +114,16 @@ static rating rate(const gw_sequence *sequence, const int64_t *sums, const gw_nu
     free(steps.items);
     free(lengths.items);
     return result;
+}
+
+/* A fault that begins half-way may make the steps many times as long. */
+static rating rate(const gw_sequence *sequence, const int64_t *sums, const gw_numbers *at)
+{
+    rating whole = rate_in_parts(sequence, sums, at, 1);
+    if (whole.holds)
+        return whole;
+    rating in_parts = rate_in_parts(sequence, sums, at, PARTS);
+    return in_parts.holds ? in_parts : whole;
 }
 
 static int64_t *sum_work(const gw_sequence *sequence, bool with_waits)

@@ -111,11 +111,11 @@ static gw_numbers find_program_steps(const cutting *c)
     return cuts;
 }
 
-/* What marks a step may also come during set-up, with next to no work on the GPU between. */
-static void drop_set_up(const cutting *c, gw_numbers *cuts)
+/* How many steps at the beginning hold far less work than is usual in the first `among`. */
+static size_t count_light_steps(const cutting *c, const gw_numbers *cuts, size_t among)
 {
     gw_numbers work = {0};
-    for (size_t i = 1; i < cuts->count; i++)
+    for (size_t i = 1; i <= among; i++)
         gw_push(&work, work_between(c, cuts->items[i - 1], cuts->items[i]));
     int64_t usual = gw_median(work.items, work.count);
     free(work.items);
@@ -124,6 +124,17 @@ static void drop_set_up(const cutting *c, gw_numbers *cuts)
            gw_scale(work_between(c, cuts->items[first], cuts->items[first + 1]),
                     gw_policy.step_spread) < usual)
         first++;
+    return first;
+}
+
+/* What marks a step may also come during set-up, with next to no work on the GPU between. Many
+ * light steps that do hold work are the time before a slowdown. */
+static void drop_set_up(const cutting *c, gw_numbers *cuts)
+{
+    size_t first = count_light_steps(c, cuts, cuts->count - 1);
+    if ((int64_t)first >= gw_policy.neighbours &&
+        work_between(c, *cuts->items, cuts->items[first]) >= gw_policy.shortest_slowdown)
+        first = count_light_steps(c, cuts, first);
     cuts->count -= first;
     memmove(cuts->items, cuts->items + first, cuts->count * sizeof *cuts->items);
 }
