@@ -171,6 +171,16 @@ static bool try_period(const search *s, size_t before, size_t first, size_t afte
     return true;
 }
 
+/* A past with a good share of the events may be short, if the job has become many times slower. */
+static bool is_long_enough(const search *s, const past *p)
+{
+    double share = gw_policy.startup_share;
+    if (gw_ratio((int64_t)p->blocks, (int64_t)s->blocks->count) >= share)
+        share /= gw_policy.step_spread;
+    return p->time >=
+           gw_max(gw_policy.shortest_slowdown, within_run(s->blocks, gw_policy.least_past, share));
+}
+
 /* The past reaches back to the last time that was slow too. */
 static size_t find_before(const search *s, size_t begin, size_t level, double limit)
 {
@@ -210,9 +220,8 @@ static void search_levels(const search *s, size_t begin, size_t after, double le
         size_t first = s->levels[i].first, last = s->levels[end - 1].after;
         if (s->levels[i].pace >= limit && gw_blocks_last(s->blocks, first, last)) {
             size_t known = s->history->slow.count;
-            bool found =
-                p.time >= within_run(s->blocks, gw_policy.least_past, gw_policy.startup_share) &&
-                try_period(s, find_before(s, since, i, limit), first, last, least);
+            bool found = is_long_enough(s, &p) &&
+                         try_period(s, find_before(s, since, i, limit), first, last, least);
             search_levels(s, i, end, found ? gw_policy.slower_still : least);
             if (found) {
                 end_at_worse(s->history, known);
