@@ -112,7 +112,8 @@ static bool works_more(const gw_slowdown *slowdown, size_t witness)
 
 bool gw_has_more_work(const gw_slowdown *slowdown)
 {
-    bool all = gw_slowdown_is_seen(slowdown) && slowdown->sides[GW_DURING].has_gpu;
+    bool all = gw_slowdown_is_seen(slowdown) && slowdown->sides[GW_DURING].has_gpu &&
+               slowdown->witnesses.count;
     for (size_t witness = 0; all && witness < slowdown->witnesses.count; witness++)
         all = works_more(slowdown, witness);
     return all;

@@ -81,6 +81,7 @@ static gw_slowed judge_sides(gw_slowdown *slowdown, size_t ranks)
 void gw_find_slowed_ranks(gw_slowdown *slowdown, size_t ranks, bool has_gpus, bool has_nccl)
 {
     bool is_seen = gw_slowdown_is_seen(slowdown);
+    has_gpus |= slowdown->sides[GW_BEFORE].has_gpu;
     gw_slowed slowed =
         is_seen ? judge_sides(slowdown, ranks) : judge_hosts(slowdown, ranks, OUTSIDE_MPI);
     /* Ranks that wait for each other on their GPUs all spend more time outside MPI. */
