@@ -120,7 +120,8 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/model/waits.c \
 	analysis/pace/levels.c analysis/pace/levels.h \
 	analysis/pace/pace.c analysis/pace/pace.h \
-	analysis/pace/slow_periods.c \
+	analysis/pace/periods.h \
+	analysis/pace/slow_periods.c analysis/pace/slow_periods.h \
 	analysis/pace/weights.c \
 	analysis/policy.c analysis/policy.h \
 	analysis/replay/critical_path.c analysis/replay/critical_path.h \

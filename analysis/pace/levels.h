@@ -2,7 +2,7 @@
 #ifndef GW_ANALYSIS_PACE_LEVELS_H
 #define GW_ANALYSIS_PACE_LEVELS_H
 
-#include "analysis/pace/pace.h"
+#include "analysis/model/spans.h"
 
 /* The blocks from `first` to before `after`. */
 typedef struct {
@@ -28,16 +28,5 @@ double gw_block_quantile(const gw_spans *blocks, size_t first, size_t after, dou
 
 /* The sum of some blocks, without those whose pace is above `limit`. */
 gw_span gw_sum_blocks(const gw_spans *blocks, size_t first, size_t after, double limit);
-
-/* slow_periods.c: adds them in order of their starts. */
-void gw_find_slow_periods(const gw_spans *spans, const gw_levels *levels, gw_pace_history *history);
-
-/* slow_periods.c: whether some blocks are enough, and long enough, to be more than a hiccup. */
-bool gw_blocks_last(const gw_spans *blocks, size_t first, size_t after);
-
-static inline int64_t gw_lost_in(const gw_slow_period *slow)
-{
-    return gw_scale(gw_length(slow->during) + slow->unsure / 2, 1 - slow->usual / slow->pace);
-}
 
 #endif

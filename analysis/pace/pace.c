@@ -1,6 +1,8 @@
 /* Nobody knows whether a fault slows every step or stops the job now and then. So blocks of all
  * sizes are tried, and the size that shows the most lost time is taken. */
-#include "analysis/pace/levels.h"
+#include "analysis/pace/pace.h"
+
+#include "analysis/pace/slow_periods.h"
 #include "analysis/policy.h"
 #include "base/search.h"
 

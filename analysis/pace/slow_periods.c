@@ -1,5 +1,6 @@
 /* Goes through the levels in order, and holds each against the median of the job's past. */
-#include "analysis/pace/levels.h"
+#include "analysis/pace/slow_periods.h"
+
 #include "analysis/policy.h"
 #include "base/search.h"
 
