@@ -21,6 +21,7 @@ merge_libmerge_a_SOURCES = \
 	merge/inputs.c merge/inputs.h \
 	merge/launches.c merge/launches.h \
 	merge/listing.c merge/listing.h \
+	merge/live.c merge/live.h merge/live_clips.c merge/live_files.c \
 	merge/match.c merge/match.h \
 	merge/matches.c merge/matches.h \
 	merge/matching.c merge/matching.h \
@@ -40,6 +41,7 @@ merge_libmerge_a_SOURCES = \
 	merge/state.c merge/state.h \
 	merge/stream.c merge/stream.h \
 	merge/survey.c merge/survey.h \
+	merge/tail.c merge/tail.h merge/tail_clips.c \
 	merge/trace.c merge/trace.h \
 	merge/warnings.c merge/warnings.h \
 	merge/write.c merge/write.h merge/write_frames.c \

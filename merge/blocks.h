@@ -5,14 +5,20 @@
 #include "format/gwt.h"
 #include "merge/trace.h"
 
-typedef struct {
+typedef struct gw_block {
     gw_trace *trace;
     int64_t offset;    /* of its header */
     int64_t first_row; /* of operations: among those that are read from its trace */
     gw_gwt_block header;
+    uint8_t *payload; /* if it is held in memory; see merge/tail.h */
 } gw_block;
 
 typedef GW_VEC(gw_block) gw_blocks;
+
+static inline int64_t gw_block_end(const gw_block *block)
+{
+    return block->offset + GW_GWT_BLOCK_HEADER_SIZE + block->header.stored_size;
+}
 
 /* Both arrays are by kind. One trace's blocks follow the `earlier` ones. Keeps the wanted ones of
  * those, and sets their `first_row`. */

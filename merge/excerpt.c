@@ -136,3 +136,17 @@ bool gw_excerpt_confirm(gw_merge *merge, const gw_excerpt *excerpt)
     }
     return true;
 }
+
+gw_excerpt gw_excerpt_of_clips(const gw_merge *merge)
+{
+    int64_t start = INT64_MAX, from = INT64_MIN, to = INT64_MAX;
+    GW_EACH (trace, &merge->traces) {
+        start = gw_min(start, gw_clock_align(trace->model, trace->process.started));
+        if (trace->wanted.from >= trace->wanted.to)
+            continue;
+        from = gw_max(from, gw_clock_align(trace->model, trace->wanted.from));
+        to = gw_min(to, gw_clock_align(trace->model, trace->wanted.to));
+    }
+    return to == INT64_MAX ? (gw_excerpt){0}
+                           : (gw_excerpt){.from = gw_max(0, from - start), gw_max(1, to - start)};
+}

@@ -18,4 +18,8 @@ void gw_excerpt_choose(gw_merge *merge, const gw_excerpt *excerpt, int earlier_t
 /* Once the clocks are fitted: whether those blocks were enough. If so it readies the writing. */
 bool gw_excerpt_confirm(gw_merge *merge, const gw_excerpt *excerpt);
 
+/* Once the clocks are fitted: the time that all clips with a wanted stretch cover. Its `to` is 0 if
+ * there are none, and otherwise the two times may cross. */
+gw_excerpt gw_excerpt_of_clips(const gw_merge *merge);
+
 #endif

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "base/units.h"
 
@@ -13,7 +12,7 @@ enum {
     BETWEEN_LOOKS = GW_HEARTBEAT_INTERVAL / 10,
 };
 
-static int64_t time_on(clockid_t clock)
+int64_t gw_time_on(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
@@ -24,17 +23,19 @@ static bool is_recent(const gw_trace *trace)
 {
     const gw_process_row *process = &trace->process;
     double written = (double)process->wall + (double)trace->last - (double)process->started;
-    double age = (double)time_on(CLOCK_REALTIME) - written;
+    double age = (double)gw_time_on(CLOCK_REALTIME) - written;
     return fabs(age) < (double)(RECENT * GW_SECOND);
 }
 
 bool gw_trace_is_growing(const gw_trace *trace)
 {
     static _Atomic int64_t deadline;
+    if (gw_trace_is_clip(trace))
+        return trace->clip.is_running;
     for (struct stat file; stat(trace->path, &file) == 0;) {
         if (trace->size != GW_NULL && file.st_size > trace->size)
             return true;
-        int64_t unset = 0, now = time_on(CLOCK_MONOTONIC);
+        int64_t unset = 0, now = gw_time_on(CLOCK_MONOTONIC);
         if (!is_recent(trace))
             break;
         atomic_compare_exchange_strong(&deadline, &unset, now + PATIENCE);

@@ -2,7 +2,11 @@
 #ifndef GW_MERGE_GROWTH_H
 #define GW_MERGE_GROWTH_H
 
+#include <time.h>
+
 #include "merge/trace.h"
+
+int64_t gw_time_on(clockid_t clock);
 
 /* Whether the file has grown since it was surveyed. Where its last record is recent, it is given
  * two heartbeats to do so; that wait is shared by all the traces of a merge. */

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "base/parallel.h"
-#include "format/gwt.h"
 #include "merge/listing.h"
 #include "merge/preparing.h"
 #include "merge/progress.h"
@@ -57,9 +56,7 @@ static gw_status check_contents(gw_listing *files)
 {
     const gw_listed_file *file = first_with(files, GW_FILE_NEWER, false);
     if (file)
-        return gw_fail("%s has format version %u, newer than this gpuwrap's %d; merge it with a "
-                       "newer gpuwrap",
-                       file->path, file->content.version, GW_GWT_VERSION);
+        return gw_trace_check_version(file->path, file->content.version);
     if ((file = first_with(files, GW_FILE_UNREADABLE, true)))
         return gw_fail("cannot read %s: %s; check its name and permissions", file->path,
                        strerror(file->content.error));

@@ -134,6 +134,11 @@ static int list_operand(const char *path, size_t operand, gw_listing *files)
     return 0;
 }
 
+int gw_listing_of_names(const char *path, gw_listing *files)
+{
+    return list_operand(path, 0, files);
+}
+
 char *gw_folder_lone_run(const char *path)
 {
     if (!*path)

@@ -31,6 +31,9 @@ typedef GW_VEC(gw_listed_file) gw_listing;
 gw_status gw_listing_make(char *const *operands, size_t count, int *views, gw_listing *files);
 void gw_listing_free(gw_listing *files);
 
+/* The same for one operand and one process, with no contents. Returns an errno, or 0. */
+int gw_listing_of_names(const char *path, gw_listing *files);
+
 /* Whether there is a trace of any tool, or an archive, at `path`. */
 bool gw_file_is_trace(const char *path);
 

@@ -116,10 +116,11 @@ static gw_status check_size(const gw_merge *merge, const gw_merge_request *reque
 static gw_status find_ranks(gw_merge *merge, const gw_merge_request *request, const char *scratch,
                             int earlier_tries)
 {
-    if (gw_team_agree(check_output(request->output)) != GW_OK ||
-        gw_inputs_find(request->operands, request->operand_count, scratch, merge->views,
-                       &merge->notes, &merge->traces) != GW_OK ||
-        gw_team_agree(choose_traces(merge, request)) != GW_OK)
+    if (!merge->traces.count &&
+        (gw_team_agree(check_output(request->output)) != GW_OK ||
+         gw_inputs_find(request->operands, request->operand_count, scratch, merge->views,
+                        &merge->notes, &merge->traces) != GW_OK ||
+         gw_team_agree(choose_traces(merge, request)) != GW_OK))
         return GW_FAILED;
     gw_roster_make(merge);
     gw_excerpt_choose(merge, &request->excerpt, earlier_tries);
@@ -137,10 +138,17 @@ static gw_status create_run(const char *output, gw_run **run)
     return output ? gw_run_create(output, run) : gw_run_create_nameless(temporary_folder(), run);
 }
 
-static gw_status try_merge(const gw_merge_request *request, int earlier_tries, bool *again,
-                           gw_run **run)
+typedef struct {
+    int earlier_tries;
+    gw_traces clips; /* in place of the operands' traces */
+    bool again;
+    gw_excerpt shared;
+} one_try;
+
+static gw_status try_merge(const gw_merge_request *request, one_try *try, gw_run **run)
 {
     gw_merge merge = {.notes.strings = &merge.strings,
+                      .traces = try->clips,
                       .counted_from = INT64_MIN,
                       .counted_to = INT64_MAX,
                       .views = gw_allocate((size_t)gw_team_size(), sizeof *merge.views)};
@@ -151,12 +159,14 @@ static gw_status try_merge(const gw_merge_request *request, int earlier_tries, b
     gw_scratch_place(scratch,
                      has_output ? "choose another place with -o" : "set TMPDIR to another folder");
     free(elsewhere);
-    gw_status status = find_ranks(&merge, request, scratch, earlier_tries);
+    gw_status status = find_ranks(&merge, request, scratch, try->earlier_tries);
     if (status == GW_OK)
         status = gw_team_agree(gw_team_leads() ? create_run(request->output, &made) : GW_OK);
-    *again = status == GW_OK && !match_and_align(&merge, &request->excerpt);
-    if (*again)
+    try->again = status == GW_OK && !match_and_align(&merge, &request->excerpt);
+    if (try->again)
         status = gw_fail("%s", "");
+    if (status == GW_OK && try->clips.count)
+        try->shared = gw_excerpt_of_clips(&merge);
     if (status == GW_OK)
         status = write_records(&merge, made);
     gw_temporary_release(scratch);
@@ -174,15 +184,28 @@ static gw_status try_merge(const gw_merge_request *request, int earlier_tries, b
     return status;
 }
 
-gw_status gw_merge_traces(const gw_merge_request *request, gw_run **run)
+static gw_status merge_in_tries(const gw_merge_request *request, one_try *try, gw_run **run)
 {
     /* Blocks of rows come and go all the time. Fresh pages for each cost more than decoding it. */
     mallopt(M_MMAP_THRESHOLD, 8 << 20);
     mallopt(M_TRIM_THRESHOLD, 32 << 20);
     gw_status status = GW_OK;
-    bool again = true;
-    for (int tries = 0; again; tries++)
-        status = try_merge(request, tries, &again, run);
+    for (try->again = true; try->again; try->earlier_tries++)
+        status = try_merge(request, try, run);
     malloc_trim(0); /* the analysis follows, and cannot use what other threads have freed */
+    return status;
+}
+
+gw_status gw_merge_traces(const gw_merge_request *request, gw_run **run)
+{
+    return merge_in_tries(request, &(one_try){0}, run);
+}
+
+gw_status gw_merge_clips(gw_traces clips, gw_run **run, gw_excerpt *shared)
+{
+    one_try try = {.clips = clips};
+    gw_merge_request request = {.operands = &clips.items->name, .operand_count = 1, .quiet = true};
+    gw_status status = merge_in_tries(&request, &try, run);
+    *shared = try.shared;
     return status;
 }

@@ -23,4 +23,8 @@ gw_status gw_merge_parse_attempt(const char *text, gw_merge_request *request);
  * commits or closes; the others get NULL. */
 gw_status gw_merge_traces(const gw_merge_request *request, gw_run **run);
 
+/* The same for surveyed clips of one attempt, in gw_traces_compare()'s order, which it takes over.
+ * The run is nameless. `shared` gets gw_excerpt_of_clips(). */
+gw_status gw_merge_clips(gw_traces clips, gw_run **run, gw_excerpt *shared);
+
 #endif

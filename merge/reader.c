@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/parallel.h"
@@ -103,20 +102,14 @@ static const uint8_t *bytes_at(gw_reader *reader, gw_trace *trace, int64_t offse
     return reader->window.bytes + (offset - reader->window.offset);
 }
 
-static int64_t end_of(const gw_block *block)
-{
-    return block->offset + GW_GWT_BLOCK_HEADER_SIZE + block->header.stored_size;
-}
-
-/* Moves `block` on to the first sound header at or after its offset. */
-static bool find_header(gw_reader *reader, gw_block *block)
+bool gw_reader_find_header(gw_reader *reader, gw_block *block)
 {
     for (; block->offset + GW_GWT_BLOCK_HEADER_SIZE <= block->trace->size; block->offset++) {
         const uint8_t *header =
             bytes_at(reader, block->trace, block->offset, GW_GWT_BLOCK_HEADER_SIZE);
         if (!header)
             return false;
-        if (gw_gwt_block_parse(header, &block->header) && end_of(block) <= block->trace->size)
+        if (gw_gwt_block_parse(header, &block->header) && gw_block_end(block) <= block->trace->size)
             return true;
     }
     return false;
@@ -137,12 +130,12 @@ static void mark_tail(gw_reader *reader, gw_trace *trace, int64_t offset)
 static bool find_next(gw_reader *reader, gw_block *block, int64_t last_payload)
 {
     int64_t expected = block->offset;
-    bool found = find_header(reader, block);
+    bool found = gw_reader_find_header(reader, block);
     if (found && block->offset == expected)
         return true;
     /* A write that fell short leaves the next block inside what the last one claims. */
     block->offset = last_payload;
-    if (find_header(reader, block)) {
+    if (gw_reader_find_header(reader, block)) {
         mark(&block->trace->damaged_at, gw_min(expected, block->offset));
         return true;
     }
@@ -150,23 +143,35 @@ static bool find_next(gw_reader *reader, gw_block *block, int64_t last_payload)
     return false;
 }
 
+static void add_block(gw_reader *reader, gw_trace *trace, gw_block block)
+{
+    block.trace = trace;
+    if (block.header.kind == GW_GWT_STRINGS)
+        gw_push(&reader->string_blocks, block);
+    else if (block.header.kind < GW_KIND_COUNT)
+        gw_push(&reader->blocks[block.header.kind], block);
+}
+
+static void add_blocks_of_file(gw_reader *reader, gw_trace *trace)
+{
+    gw_block block = {.trace = trace, .offset = GW_GWT_HEADER_SIZE};
+    int64_t last_payload = block.offset;
+    while (block.offset != trace->size && find_next(reader, &block, last_payload)) {
+        add_block(reader, trace, block);
+        last_payload = block.offset + GW_GWT_BLOCK_HEADER_SIZE;
+        block.offset = gw_block_end(&block);
+    }
+}
+
 static void find_blocks(gw_reader *reader, gw_trace *trace)
 {
-    if (!switch_to(reader, trace))
-        return;
-    gw_block block = {.trace = trace, .offset = GW_GWT_HEADER_SIZE};
     size_t earlier[GW_KIND_COUNT]; /* traces' blocks */
     for (gw_kind kind = 0; kind < GW_KIND_COUNT; kind++)
         earlier[kind] = reader->blocks[kind].count;
-    int64_t last_payload = block.offset;
-    while (block.offset != trace->size && find_next(reader, &block, last_payload)) {
-        if (block.header.kind == GW_GWT_STRINGS)
-            gw_push(&reader->string_blocks, block);
-        else if (block.header.kind < GW_KIND_COUNT)
-            gw_push(&reader->blocks[block.header.kind], block);
-        last_payload = block.offset + GW_GWT_BLOCK_HEADER_SIZE;
-        block.offset = end_of(&block);
-    }
+    GW_EACH (block, &trace->clip.blocks)
+        add_block(reader, trace, *block);
+    if (!gw_trace_is_clip(trace) && switch_to(reader, trace))
+        add_blocks_of_file(reader, trace);
     gw_blocks_choose(reader->blocks, earlier, &trace->wanted);
 }
 
@@ -177,6 +182,15 @@ void gw_reader_open(gw_reader *reader, gw_trace *traces, size_t count)
         gw_out_of_memory();
     for (size_t i = 0; i < count; i++)
         find_blocks(reader, &traces[i]);
+}
+
+bool gw_reader_enter(gw_reader *reader, gw_trace *trace, struct stat *about)
+{
+    gw_reader_open(reader, NULL, 0);
+    bool is_open = switch_to(reader, trace) && fstat(reader->descriptor, about) == 0;
+    if (is_open)
+        trace->size = about->st_size;
+    return is_open;
 }
 
 void gw_reader_spread(gw_reader *reader)
@@ -210,9 +224,20 @@ void gw_reader_close(gw_reader *reader)
 
 static const uint8_t *payload_of(gw_reader *reader, const gw_block *block)
 {
+    if (block->payload)
+        return block->payload;
     const uint8_t *bytes =
-        bytes_at(reader, block->trace, block->offset, end_of(block) - block->offset);
+        bytes_at(reader, block->trace, block->offset, gw_block_end(block) - block->offset);
     return bytes ? bytes + GW_GWT_BLOCK_HEADER_SIZE : NULL;
+}
+
+bool gw_reader_hold(gw_reader *reader, gw_block *block)
+{
+    const uint8_t *payload = payload_of(reader, block);
+    size_t size = block->header.stored_size;
+    if (payload && !block->payload)
+        block->payload = memcpy(gw_reallocate(NULL, size + 1, 1), payload, size);
+    return payload != NULL;
 }
 
 int64_t *gw_reader_rows(gw_reader *reader, const gw_block *block)

@@ -4,6 +4,8 @@
 #ifndef GW_MERGE_READER_H
 #define GW_MERGE_READER_H
 
+#include <sys/stat.h>
+
 #include "merge/blocks.h"
 
 typedef void gw_match_filler(void *context, const gw_block *block, gw_operation_row *rows);
@@ -27,6 +29,16 @@ typedef struct gw_reader {
 
 void gw_reader_open(gw_reader *reader, gw_trace *traces, size_t count);
 void gw_reader_close(gw_reader *reader);
+
+/* Opens it on a growing file, with no blocks, and updates the trace's size. False if that fails;
+ * close the reader all the same. */
+bool gw_reader_enter(gw_reader *reader, gw_trace *trace, struct stat *about);
+
+/* Moves `block` on to the first sound header, of a whole block, at or after its offset. */
+bool gw_reader_find_header(gw_reader *reader, gw_block *block);
+
+/* Gives the block its `payload`, to free, unless it has one. False if that cannot be read. */
+bool gw_reader_hold(gw_reader *reader, gw_block *block);
 
 /* Lets it decode on several cores, for a caller that has them to itself. */
 void gw_reader_spread(gw_reader *reader);

@@ -6,6 +6,15 @@
 #include "base/units.h"
 #include "merge/reader.h"
 
+gw_status gw_trace_check_version(const char *name, uint32_t version)
+{
+    return version <= GW_GWT_VERSION
+               ? GW_OK
+               : gw_fail("%s has format version %u, newer than this gpuwrap's %d; merge it with a "
+                         "newer gpuwrap",
+                         name, version, GW_GWT_VERSION);
+}
+
 /* Kinds that each file of a process holds different rows of. */
 static bool tells_files_apart(gw_kind kind)
 {

@@ -4,6 +4,9 @@
 
 #include "merge/trace.h"
 
+/* Fails if the format is too new. */
+gw_status gw_trace_check_version(const char *name, uint32_t version);
+
 /* Reads the headers of its blocks and its process record. A trace that has lost that record takes
  * its rank from its file name; the rank stays null if there is none. */
 void gw_trace_survey(gw_trace *trace);

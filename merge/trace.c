@@ -54,4 +54,5 @@ void gw_trace_free(gw_trace *trace)
     free(trace->attempt);
     free(trace->program);
     free(trace->texts.items);
+    free(trace->clip.blocks.items);
 }

@@ -27,6 +27,12 @@ static inline bool gw_kind_is_event(gw_kind kind)
            kind == GW_SAMPLES || kind == GW_DEPENDENCIES || kind == GW_PROXY_STEPS;
 }
 
+/* Some blocks of a growing file, which are in memory and stand for the file. See merge/tail.h. */
+typedef struct {
+    GW_VEC(struct gw_block) blocks; /* none for a trace that is read from its file */
+    bool is_running;
+} gw_clip;
+
 typedef struct {
     char *path;     /* what is read */
     char *name;     /* what the user knows it as, which differs for an import */
@@ -34,6 +40,7 @@ typedef struct {
     int64_t size;   /* bytes to read; a job that still runs may add more */
     int holder;     /* the member of the team that surveys it */
     int view;       /* of the members that can read it; or GW_LEADER_ONLY */
+    gw_clip clip;
 
     /* From the survey. */
     gw_process_row process; /* its last such record, with the file's own text numbers */
@@ -73,6 +80,11 @@ void gw_trace_carry_faults(gw_trace *trace, gw_parcel *parcel);
 static inline bool gw_trace_is_imported(const gw_trace *trace)
 {
     return trace->process.origin > GW_ORIGIN_GPUWRAP;
+}
+
+static inline bool gw_trace_is_clip(const gw_trace *trace)
+{
+    return trace->clip.blocks.count > 0;
 }
 
 /* Its kernels, copies, MPI calls and operations. */

@@ -33,7 +33,8 @@ static bool pause_until_kept(const gw_merge_process *process, window_rows *rows)
 {
     gw_process_row own = process->traces->process;
     gw_stream_translate(process->traces, GW_PROCESSES, (int64_t *)&own, 1);
-    if (process->trace_count < 2 || own.started == GW_NULL || process->first_heartbeat == GW_NULL)
+    bool may_lack_start = process->trace_count > 1 || gw_trace_is_clip(process->traces);
+    if (!may_lack_start || own.started == GW_NULL || process->first_heartbeat == GW_NULL)
         return false;
     gw_window_row first = {own.rank, (int64_t)process->traces->owner,
                            process->first_heartbeat - GW_HEARTBEAT_INTERVAL, 1};

@@ -1,0 +1,226 @@
+/* Reads what a file has gained, and sorts it into what lasts and what is recent. */
+#include "merge/tail.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "merge/reader.h"
+#include "merge/survey.h"
+
+enum {
+    BACKLOG = 4096, /* blocks that are read before the old ones are let go */
+    /* Names that differ only in their digits are numbered, as `step 812` is, once they have come in
+     * so many blocks. A program's kernels come in a few. */
+    FEWEST_NUMBERED = 64,
+    MOST_PATTERNS = 1 << 16,
+    /* Of a kind that keeps coming, as communicators may, so many first and last blocks are kept. */
+    MOST_OF_A_KIND = 512,
+};
+
+typedef struct {
+    gw_tail *tail;
+    gw_reader reader;
+    gw_block latest[GW_KIND_COUNT]; /* those without a trace are not new */
+} reading;
+
+gw_tail gw_tail_make(const char *path)
+{
+    gw_tail tail = {.trace = gw_trace_make(path, path, 0),
+                    .last_work = GW_NULL,
+                    .progressed = GW_NULL,
+                    .damage = GW_NULL};
+    gw_row_clear(GW_PROCESS_ENDINGS, &tail.ending);
+    gw_row_clear(GW_WINDOWS, &tail.window);
+    gw_row_clear(GW_PROGRESS, &tail.progress);
+    gw_row_clear(GW_OPEN_CALLS, &tail.open_call);
+    return tail;
+}
+
+static void free_blocks(gw_blocks *blocks)
+{
+    GW_EACH (block, blocks)
+        free(block->payload);
+    free(blocks->items);
+}
+
+void gw_tail_free(gw_tail *tail)
+{
+    gw_trace_free(&tail->trace);
+    free_blocks(&tail->lasting);
+    free_blocks(&tail->recent);
+    free_blocks(&tail->numbered_names);
+    gw_map_free(&tail->name_patterns);
+}
+
+static bool is_lasting(uint32_t kind)
+{
+    return kind == GW_PROCESSES || kind == GW_PROCESS_ENDINGS || kind == GW_DEVICES ||
+           kind == GW_MEMBERS || kind == GW_SETTINGS || kind == GW_NOTES || kind == GW_STREAMS ||
+           kind == GW_GRAPH_EDGES || kind == GW_FRAMES || kind == GW_GWT_STRINGS;
+}
+
+static bool has_only_numbered_names(reading *r, const gw_block *block)
+{
+    const char *text = gw_reader_texts(&r->reader, block);
+    gw_map *patterns = &r->tail->name_patterns, seen = {0};
+    bool all = text != NULL;
+    for (uint32_t i = 0; text && i < block->header.rows; i++, text++) {
+        uint64_t pattern = 0;
+        for (; *text; text++)
+            pattern =
+                isdigit((unsigned char)*text) ? pattern : gw_hash_mix(pattern, (uint8_t)*text);
+        size_t known = seen.count;
+        bool has_room = patterns->count < MOST_PATTERNS || gw_map_get(patterns, pattern) != GW_NULL;
+        if (gw_map_number(&seen, pattern) == known)
+            all &= has_room && gw_add_to_sum(patterns, pattern, 1) > FEWEST_NUMBERED;
+    }
+    gw_map_free(&seen);
+    return all;
+}
+
+/* Drops the block of that kind that has `spared` before it, if there are too many. */
+static void thin_out(gw_blocks *blocks, uint32_t kind, size_t spared)
+{
+    gw_block *dropped = NULL;
+    size_t count = 0;
+    GW_EACH (block, blocks)
+        if (block->header.kind == kind && count++ == spared)
+            dropped = block;
+    if (!dropped || count <= spared + MOST_OF_A_KIND)
+        return;
+    free(dropped->payload);
+    memmove(dropped, dropped + 1,
+            (--blocks->count - (size_t)(dropped - blocks->items)) * sizeof *dropped);
+}
+
+/* The recorder itself limits its frames and other texts. */
+static void add_lasting(reading *r, gw_block block)
+{
+    uint32_t kind = block.header.kind;
+    if (!gw_reader_hold(&r->reader, &block))
+        return;
+    bool is_numbered = kind == GW_GWT_STRINGS && has_only_numbered_names(r, &block);
+    gw_blocks *blocks = is_numbered ? &r->tail->numbered_names : &r->tail->lasting;
+    gw_push(blocks, block);
+    if (is_numbered || (kind != GW_GWT_STRINGS && kind != GW_FRAMES))
+        thin_out(blocks, kind, is_numbered ? 0 : MOST_OF_A_KIND);
+}
+
+static void add_block(reading *r, gw_block block)
+{
+    gw_tail *tail = r->tail;
+    uint32_t kind = block.header.kind;
+    bool is_timed = gw_stamp_is_sound(block.header.first) && gw_stamp_is_sound(block.header.last);
+    if (is_lasting(kind))
+        add_lasting(r, block);
+    else if (kind < GW_KIND_COUNT && is_timed)
+        gw_push(&tail->recent, block);
+    if (kind >= GW_KIND_COUNT)
+        return;
+    r->latest[kind] = block;
+    tail->trace.rows[kind] += block.header.rows;
+    if (is_timed)
+        tail->trace.last = gw_max(tail->trace.last, block.header.last);
+    if (is_timed && (kind == GW_KERNELS || kind == GW_COPIES || kind == GW_OPERATIONS))
+        tail->last_work = gw_max(tail->last_work, block.header.last);
+}
+
+/* A network file system may show a file's later bytes before its earlier ones, so damage is skipped
+ * only if it is still there at the next look. */
+static void add_blocks(reading *r, int64_t reach)
+{
+    gw_tail *tail = r->tail;
+    gw_block block = {.trace = &tail->trace, .offset = tail->offset};
+    for (size_t count = 1; gw_reader_find_header(&r->reader, &block); count++) {
+        if (block.offset != tail->offset && tail->damage != tail->offset) {
+            tail->damage = tail->offset;
+            return;
+        }
+        add_block(r, block);
+        block.offset = tail->offset = gw_block_end(&block);
+        int64_t last = gw_known_or(tail->trace.last, 0), work = gw_known_or(tail->last_work, last);
+        if (count % BACKLOG == 0)
+            gw_tail_keep(tail, (gw_tail_choice){work - reach, work + reach, last - reach, 0});
+    }
+}
+
+static void take_latest(reading *r, gw_kind kind, void *row)
+{
+    const gw_block *block = &r->latest[kind];
+    int64_t *rows = block->trace ? gw_reader_rows(&r->reader, block) : NULL;
+    size_t width = gw_schemas[kind].column_count;
+    if (!rows)
+        return;
+    int64_t *last = rows + (block->header.rows - 1) * width;
+    bool is_sound = gw_stamp_is_sound(last[gw_schema_time_column(kind)]);
+    if (is_sound || kind == GW_PROCESS_ENDINGS)
+        memcpy(row, last, width * sizeof *rows);
+    free(rows);
+}
+
+static void survey_again(gw_tail *tail)
+{
+    gw_trace surveyed = gw_tail_clip(tail, (gw_tail_choice){INT64_MAX, INT64_MIN, INT64_MAX, 0});
+    free(surveyed.clip.blocks.items);
+    surveyed.clip = tail->trace.clip;
+    surveyed.size = tail->trace.size;
+    surveyed.last = tail->trace.last;
+    memcpy(surveyed.rows, tail->trace.rows, sizeof surveyed.rows);
+    gw_trace_free(&tail->trace);
+    tail->trace = surveyed;
+}
+
+static void take_in(reading *r, int64_t reach)
+{
+    gw_tail *tail = r->tail;
+    int64_t calls = tail->progress.calls;
+    add_blocks(r, reach);
+    take_latest(r, GW_PROCESS_ENDINGS, &tail->ending);
+    take_latest(r, GW_WINDOWS, &tail->window);
+    take_latest(r, GW_PROGRESS, &tail->progress);
+    if (tail->window.open == 0)
+        take_latest(r, GW_OPEN_CALLS, &tail->open_call);
+    if (tail->progress.calls != calls)
+        tail->progressed = tail->progress.time;
+    if (r->latest[GW_PROCESSES].trace || (r->latest[GW_MEMBERS].trace && !tail->trace.communicates))
+        survey_again(tail);
+}
+
+static gw_status read_header(reading *r)
+{
+    uint8_t header[GW_GWT_HEADER_SIZE];
+    if (pread(r->reader.descriptor, header, sizeof header, 0) != sizeof header)
+        return GW_OK;
+    uint32_t version = gw_gwt_header_version(header);
+    r->tail->offset = version ? GW_GWT_HEADER_SIZE : 0;
+    return gw_trace_check_version(r->tail->trace.name, version);
+}
+
+gw_tail_news gw_tail_read(gw_tail *tail, int64_t reach)
+{
+    reading r = {.tail = tail};
+    struct stat about;
+    int64_t offset = tail->offset, size = tail->trace.size;
+    gw_tail_news news = GW_TAIL_SAME;
+    if (!gw_reader_enter(&r.reader, &tail->trace, &about)) {
+        if (tail->trace.read_error == EACCES) {
+            gw_error_set("cannot read %s: %s; check its permissions", tail->trace.name,
+                         strerror(EACCES));
+            news = GW_TAIL_REFUSED;
+        }
+    } else if (offset && (about.st_ino != tail->inode || about.st_size < offset)) {
+        news = GW_TAIL_REPLACED;
+    } else if (S_ISREG(about.st_mode) && (about.st_size != size || tail->damage == offset)) {
+        tail->inode = about.st_ino;
+        tail->modified = gw_max(0, gw_min(about.st_mtime, INT64_MAX / GW_SECOND)) * GW_SECOND;
+        if (!offset && read_header(&r) != GW_OK)
+            news = GW_TAIL_REFUSED;
+        else if (tail->offset)
+            take_in(&r, reach);
+    }
+    gw_reader_close(&r.reader);
+    return news == GW_TAIL_SAME && tail->offset != offset ? GW_TAIL_GROWN : news;
+}
