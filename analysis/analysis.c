@@ -85,7 +85,8 @@ static gw_status analyse(gw_run *run, const gw_selection *selection, gw_results 
 gw_status gw_analysis_results(gw_run *run, const gw_selection *selection, gw_results *results)
 {
     if (selection->from == GW_NULL && selection->to == GW_NULL && !selection->range &&
-        !selection->ranks && !selection->step_at && !selection->collective_kernels) {
+        !selection->ranks && !selection->step_at && !selection->collective_kernels &&
+        !selection->is_latest) {
         gw_status status = gw_results_load(results, run);
         const gw_job_result *job = gw_result_row(results, GW_R_JOB, 0);
         if (status != GW_OK || job->analysis_version == GW_ANALYSIS_VERSION)

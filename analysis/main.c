@@ -1,6 +1,7 @@
 /* gpuwrap-report: opens the runs, writes the report and checks the conditions. */
 #include <signal.h>
 
+#include "analysis/follow/follow.h"
 #include "analysis/nvprof_command.h"
 #include "analysis/report/json.h"
 #include "analysis/report/output.h"
@@ -48,6 +49,9 @@ static gw_status report(gw_request *r, bool *fails)
         status = gw_condition_check(&r->conditions.items[i], &source.results, &holds);
         *fails |= holds;
     }
+    if (status == GW_OK && *fails && r->hosts_file)
+        status = gw_report_write(&(gw_report){.results = &source.results, .output = r->hosts_file},
+                                 gw_render_hosts);
     r->report.results = NULL;
     gw_source_close(&source);
     return status;
@@ -62,6 +66,10 @@ static gw_status obey(const gw_arguments *arguments, bool *fails)
     else if (status == GW_OK && r.nvprof)
         status =
             gw_nvprof_obey(arguments, r.nvprof, &r.report.selection, r.report.output, r.attempt);
+    else if (status == GW_OK && r.follows)
+        status = gw_follow(&(gw_follow_request){*arguments->operands, r.report, r.render,
+                                                r.conditions, r.hold, r.hosts_file},
+                           fails);
     else if (status == GW_OK)
         status = report(&r, fails);
     gw_request_free(&r);

@@ -309,4 +309,43 @@ const gw_thresholds gw_policy = {
     /* Setting up and ending may add as many operations of one sort as this many steps hold. Counts
      * per step that differ by more belong to steps that were cut differently. */
     .steps_of_setting_up = 25,
+
+    /* A running job is judged by its last seconds: so many, or so many steps if that is more. Two
+     * such stretches name a rank, so this sets the time to do that. */
+    .follow_length = 2 * GW_SECOND,
+    .follow_steps = 10,
+    /* Chance is hard to rule out in fewer steps than this. */
+    .fewest_followed = 5,
+    /* Hosts' clocks are only known to a heartbeat when the stretch is chosen. */
+    .shortest_followed = 400 * GW_MILLISECOND,
+    /* That is ten steps of a minute. */
+    .longest_followed = 600 * GW_SECOND,
+    /* Nobody reads a verdict more often. */
+    .follow_interval = 1 * GW_SECOND,
+    /* In a part of a step, a layer looks like one. So now and then this much is searched for steps.
+     */
+    .wide_length = 64 * GW_SECOND,
+    /* A stretch is shortened to this many kernels' worth of rows, which take a third of a second.
+     */
+    .follow_weight = 1e6,
+    /* For want of steps it may grow to this many, or to so many for each rank, which is ten steps
+     * of a large model. */
+    .heaviest_followed = 8e6,
+    .rank_weight = 5e4,
+    /* A rank that costs this much is named at once. Noise carries a job across the verdicts'
+     * thresholds for seconds, so any other verdict must last this long. */
+    .clear_gain = 1.15,
+    .lasting_change = 10 * GW_SECOND,
+    /* Steps on a shared machine wander by a tenth. A change is more, for this long. */
+    .pace_change = 1.15,
+    .lasting_pace = 5 * GW_SECOND,
+    /* A pause that is shorter is not worth a line. */
+    .quiet_standstill = 4 * GW_SECOND,
+    /* Between two judged stretches that agree, the same is taken to hold, for this long at most. */
+    .longest_unseen = 5 * GW_SECOND,
+    /* A job's usual operations are those of about this much of its past. A phase with others, such
+     * as a checkpoint, may last two thirds of that before it counts as the job's work. */
+    .habit_memory = 900 * GW_SECOND,
+    /* A requeue costs minutes, so a fault that passes in less than this is cheaper to sit out. */
+    .alarm_after = 30 * GW_SECOND,
 };

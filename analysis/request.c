@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "analysis/nvprof_command.h"
+#include "analysis/policy.h"
 #include "analysis/report/output.h"
 #include "base/rank_list.h"
 #include "base/units.h"
@@ -26,6 +27,9 @@ enum {
     SCALING,
     SAME_WORK,
     FAIL_IF,
+    CULPRIT_HOSTS,
+    FOLLOW,
+    FOR,
     NVPROF /* the first of its options */
 };
 
@@ -33,7 +37,7 @@ static const gw_option options[] = {
     [FORMAT] = {.name = "format",
                 .value = "F",
                 .help = "by default as the name after -o ends, else text; perfetto is chrome: "
-                        "text, json, csv, html, chrome, perfetto or folded"},
+                        "text, json, csv, html, chrome, perfetto, folded or prometheus"},
     [OUTPUT] = {.name = "output",
                 .letter = 'o',
                 .value = "FILE",
@@ -89,6 +93,16 @@ static const gw_option options[] = {
                  .help =
                      "exit with 3 if it holds, as in 'imbalance>10%' or 'verdict=straggler'; may "
                      "be repeated. The figures are " GW_CONDITION_FIGURES},
+    [CULPRIT_HOSTS] = {.name = "culprit-hosts",
+                       .value = "FILE",
+                       .help =
+                           "when a condition holds, write the hosts of the ranks at fault there"},
+    [FOLLOW] = {.heading = "While the job runs",
+                .name = "follow",
+                .help = "keep reporting on a folder's last seconds, until the job ends"},
+    [FOR] = {.name = "for",
+             .value = "TIME",
+             .help = "how long a condition must hold under --follow; 30s by default"},
     GW_NVPROF_OPTIONS(GW_NVPROF_OPTION)};
 
 const gw_command gw_report_command = {
@@ -107,10 +121,11 @@ static const struct {
     const char *name;
     gw_renderer *render;
     const char *ending; /* of the files that get it by default; or NULL */
-} formats[] = {{"text", gw_render_text, ".txt"},         {"json", gw_render_json, ".json"},
-               {"csv", gw_render_csv, ".csv"},           {"html", gw_render_html, ".html"},
-               {"chrome", gw_render_chrome, ".json.gz"}, {"perfetto", gw_render_chrome, NULL},
-               {"folded", gw_render_folded, ".folded"}};
+} formats[] = {
+    {"text", gw_render_text, ".txt"},         {"json", gw_render_json, ".json"},
+    {"csv", gw_render_csv, ".csv"},           {"html", gw_render_html, ".html"},
+    {"chrome", gw_render_chrome, ".json.gz"}, {"perfetto", gw_render_chrome, NULL},
+    {"folded", gw_render_folded, ".folded"},  {"prometheus", gw_render_prometheus, ".prom"}};
 
 static const char *value_of(const gw_request *r, size_t option)
 {
@@ -200,6 +215,9 @@ static gw_status add_section(gw_request *r, char *name)
 static gw_status parse_lists(gw_request *r)
 {
     gw_status status = GW_OK;
+    gw_condition_subject subject = r->follows               ? GW_OF_A_FOLLOWED_JOB
+                                   : gw_request_compares(r) ? GW_OF_A_COMPARISON
+                                                            : GW_OF_A_RUN;
     const char *text;
     for (size_t n = 0; status == GW_OK && (text = gw_options_nth(r->arguments, SECTION, n)); n++) {
         char *names = gw_copy_text(text), *rest = names;
@@ -209,7 +227,7 @@ static gw_status parse_lists(gw_request *r)
     }
     for (size_t n = 0; status == GW_OK && (text = gw_options_nth(r->arguments, FAIL_IF, n)); n++) {
         gw_condition condition;
-        status = gw_condition_parse(text, gw_request_compares(r), &condition);
+        status = gw_condition_parse(text, subject, &condition);
         gw_push(&r->conditions, condition);
     }
     return status;
@@ -217,12 +235,12 @@ static gw_status parse_lists(gw_request *r)
 
 static gw_status parse_selection(const gw_request *r, gw_selection *selection)
 {
-    *selection = (gw_selection){GW_NULL,
-                                GW_NULL,
-                                value_of(r, RANGE),
-                                value_of(r, RANKS),
-                                value_of(r, STEP_AT),
-                                value_of(r, COLLECTIVE_KERNELS)};
+    *selection = (gw_selection){.from = GW_NULL,
+                                .to = GW_NULL,
+                                .range = value_of(r, RANGE),
+                                .ranks = value_of(r, RANKS),
+                                .step_at = value_of(r, STEP_AT),
+                                .collective_kernels = value_of(r, COLLECTIVE_KERNELS)};
     gw_status status = GW_OK;
     if (selection->ranks)
         status = name_option(gw_rank_list_check(selection->ranks), RANKS);
@@ -240,8 +258,8 @@ static gw_status parse_output(gw_request *r)
     const char *output = value_of(r, OUTPUT), *plain = getenv("NO_COLOR"),
                *terminal = getenv("TERM");
     r->report.output = output && strcmp(output, "-") != 0 ? output : NULL;
-    r->report.colour = !r->report.output && isatty(STDOUT_FILENO) && !(plain && *plain) &&
-                       !(terminal && strcmp(terminal, "dumb") == 0);
+    r->report.colour = (!r->report.output || r->follows) && isatty(STDOUT_FILENO) &&
+                       !(plain && *plain) && !(terminal && strcmp(terminal, "dumb") == 0);
     bool is_input = gw_is_same_file(output, r->baseline);
     for (size_t i = 0; i < r->arguments->operand_count; i++)
         is_input |= gw_is_same_file(output, r->arguments->operands[i]);
@@ -254,14 +272,50 @@ static gw_status parse_output(gw_request *r)
                : GW_OK;
 }
 
+static gw_status refuse(const gw_request *r, const size_t *unwanted, size_t count, const char *with)
+{
+    for (size_t i = 0; i < count; i++)
+        if (value_of(r, unwanted[i]))
+            return gw_fail_usage("--%s does not go with %s", options[unwanted[i]].name, with);
+    return GW_OK;
+}
+
+static gw_status parse_alarm(gw_request *r)
+{
+    r->hosts_file = value_of(r, CULPRIT_HOSTS);
+    r->hold = gw_policy.alarm_after;
+    if (r->hosts_file && !r->conditions.count)
+        return gw_fail_usage("--culprit-hosts needs --fail-if");
+    if (value_of(r, FOR) && !(r->follows && r->conditions.count))
+        return gw_fail_usage("--for needs --follow and --fail-if");
+    if (gw_report_check_output(r->hosts_file) != GW_OK)
+        return gw_fail_usage("--culprit-hosts: %s holds a recording; name another file",
+                             r->hosts_file);
+    return value_of(r, FOR) ? name_option(gw_parse_duration(value_of(r, FOR), &r->hold), FOR)
+                            : GW_OK;
+}
+
+static gw_status check_following(const gw_request *r)
+{
+    static const size_t unwanted[] = {SECTION, RANKS, FROM, TO, RANGE, ATTEMPT, BASELINE, COMPARE};
+    if (!r->follows)
+        return GW_OK;
+    if (r->arguments->operand_count > 1 || !*r->arguments->operands[0])
+        return gw_fail_usage("--follow takes one folder");
+    if (r->render != gw_render_text && r->render != gw_render_prometheus)
+        return gw_fail_usage("--follow gives only the formats text and prometheus");
+    if (r->render == gw_render_prometheus && !r->report.output)
+        return gw_fail_usage("--follow needs -o FILE for the format prometheus");
+    return refuse(r, unwanted, GW_COUNT_OF(unwanted), "--follow");
+}
+
 static gw_status parse_nvprof(gw_request *r)
 {
-    static const size_t ours[] = {FORMAT,  SECTION,   TOP,     BASELINE, COMPARE,
-                                  SCALING, SAME_WORK, FAIL_IF, STEP_AT,  COLLECTIVE_KERNELS};
-    for (size_t i = 0; i < GW_COUNT_OF(ours); i++)
-        if (value_of(r, ours[i]))
-            return gw_fail_usage("--%s does not go with nvprof's tables and their options",
-                                 options[ours[i]].name);
+    static const size_t ours[] = {FORMAT,        SECTION,   TOP,     BASELINE, COMPARE,
+                                  SCALING,       SAME_WORK, FAIL_IF, STEP_AT,  COLLECTIVE_KERNELS,
+                                  CULPRIT_HOSTS, FOLLOW,    FOR};
+    if (refuse(r, ours, GW_COUNT_OF(ours), "nvprof's tables and their options") != GW_OK)
+        return GW_USAGE;
     r->nvprof = NVPROF;
     r->report.output = value_of(r, OUTPUT);
     return parse_selection(r, &r->report.selection) == GW_OK ? GW_OK : GW_USAGE;
@@ -274,6 +328,7 @@ gw_status gw_request_parse(const gw_arguments *arguments, gw_request *r)
                       .report.top = GW_NULL,
                       .attempt = gw_options_value(arguments, ATTEMPT),
                       .baseline = gw_options_value(arguments, BASELINE),
+                      .follows = gw_options_is_on(arguments, FOLLOW),
                       .series = gw_options_is_on(arguments, COMPARE)};
     if (r->schema)
         return GW_OK;
@@ -283,7 +338,8 @@ gw_status gw_request_parse(const gw_arguments *arguments, gw_request *r)
         return gw_fail_usage(
             "name a run.h5 or a folder of traces; gpuwrap-report --help says more");
     bool parsed = parse_format(r) == GW_OK && parse_study(r) == GW_OK && parse_lists(r) == GW_OK &&
-                  parse_selection(r, &r->report.selection) == GW_OK && parse_output(r) == GW_OK;
+                  parse_selection(r, &r->report.selection) == GW_OK && parse_output(r) == GW_OK &&
+                  parse_alarm(r) == GW_OK && check_following(r) == GW_OK;
     return parsed ? GW_OK : GW_USAGE;
 }
 

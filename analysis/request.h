@@ -13,7 +13,10 @@ typedef struct {
     size_t nvprof;    /* the first of nvprof's options if its tables are asked for, or else 0 */
     gw_report report; /* without its run and results */
     gw_renderer *render;
-    GW_VEC(gw_condition) conditions;
+    gw_conditions conditions;
+    const char *hosts_file; /* or NULL */
+    bool follows;
+    int64_t hold;                   /* for so long a condition must hold while following */
     const char *attempt, *baseline; /* or NULL */
     bool series;                    /* each operand is a run */
     gw_terms terms;

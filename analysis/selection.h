@@ -2,6 +2,7 @@
 #ifndef GW_ANALYSIS_SELECTION_H
 #define GW_ANALYSIS_SELECTION_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/number.h"
@@ -12,6 +13,7 @@ typedef struct {
     const char *ranks;              /* only these in the kernel and operation tables, or NULL */
     const char *step_at;            /* the range, kernel or call that marks a step, or NULL */
     const char *collective_kernels; /* a regular expression for more such kernels, or NULL */
+    bool is_latest; /* the run is a job's last seconds, so what it covers goes without saying */
 } gw_selection;
 
 #define GW_WHOLE_RUN ((gw_selection){.from = GW_NULL, .to = GW_NULL})

@@ -125,7 +125,7 @@ static bool check_life(gw_live_process *process, int64_t silence)
 /* The process whose first file is `files[0]`, with times in its own stamps. */
 static gw_live_process process_at(gw_live *live, gw_live_file **files, size_t available)
 {
-    gw_live_process process = {.files = files, .last_work = GW_NULL};
+    gw_live_process process = {.files = files, .last_work = GW_NULL, .first_work = INT64_MAX};
     int64_t grown = GW_NULL;
     do {
         const gw_live_file *file = files[process.file_count++];
@@ -134,7 +134,7 @@ static gw_live_process process_at(gw_live *live, gw_live_file **files, size_t av
         process.last_work = gw_max(process.last_work, file->tail.last_work);
         process.works |=
             gw_trace_events(trace) || trace->communicates || trace->rows[GW_OPEN_CALLS];
-        process.is_timed |= file->has_grown;
+        process.first_work = gw_min(process.first_work, file->tail.first_work);
         grown = gw_max(grown, file->grown);
     } while (
         process.file_count < available &&
@@ -175,6 +175,7 @@ static void find_processes(gw_live *live)
             clock_of(live, *files)->to_reader - live->clocks.items[live->job_clock].to_reader;
         process.last += process.to_job;
         process.last_work += process.last_work == GW_NULL ? 0 : process.to_job;
+        process.first_work += process.last_work == GW_NULL ? 0 : process.to_job;
         gw_push(&live->processes, process);
     }
     choose_processes(live);
@@ -183,11 +184,16 @@ static void find_processes(gw_live *live)
 static void find_horizon(gw_live *live)
 {
     int64_t horizon = INT64_MAX, paused = GW_NULL, work = GW_NULL;
-    live->now = GW_NULL;
+    live->now = live->opened = GW_NULL;
+    live->first = NULL;
     GW_EACH (process, &live->processes) {
         const gw_tail *tail = process->newest;
         if (!process->counts || !process->works)
             continue;
+        live->first = live->first ? live->first : process;
+        if (tail->progress.time != GW_NULL)
+            live->opened = gw_max(live->opened, gw_max(tail->opened, tail->trace.process.started) +
+                                                    process->to_job);
         live->now = gw_max(live->now, process->last);
         work = gw_max(work, process->last_work);
         if (!process->is_running)
@@ -222,7 +228,6 @@ static void forget_the_past(gw_live *live, int64_t reach)
 
 gw_status gw_live_look(gw_live *live, int64_t reach)
 {
-    live->processes.count = 0;
     if (gw_live_read_files(live, reach) != GW_OK)
         return GW_FAILED;
     GW_EACH (file, &live->files)

@@ -22,12 +22,13 @@ typedef struct {
     const gw_tail *newest;
     int64_t to_job;          /* added to its stamps */
     int64_t last, last_work; /* the second may be GW_NULL */
+    int64_t first_work;      /* in the files that are left; or INT64_MAX */
     int64_t still_for;       /* since it last got anything done */
     int64_t silent_for;      /* since its files last grew; 0 unless that is too long */
     bool works;              /* it has used CUDA or MPI */
     bool is_running;         /* it has no ending and is not silent */
-    bool is_timed;           /* it was seen to write, so `to_job` holds */
-    bool counts;             /* it is its rank's main process, or works beside that */
+
+    bool counts; /* it is its rank's main process, or works beside that */
 } gw_live_process;
 
 /* Start one as {.folder = ...}. */
@@ -36,10 +37,12 @@ typedef struct {
     GW_VEC(gw_live_process) processes; /* by rank; valid until the next look */
     int64_t attempt;                   /* counts up when other processes are followed */
     int64_t now;                       /* the latest record */
-    int64_t horizon;   /* all that began by then has been written, if it has ended */
-    int64_t last_work; /* of any process, up to the horizon; or GW_NULL */
-    bool is_paused;    /* no process records in detail, at the horizon */
-    bool is_alive;     /* some process in the folder may yet write */
+    int64_t horizon;              /* all that began by then has been written, if it has ended */
+    int64_t last_work;            /* of any process, up to the horizon; or GW_NULL */
+    int64_t opened;               /* under --watch, when the latest window did; else GW_NULL */
+    const gw_live_process *first; /* of those that work; or NULL */
+    bool is_paused;               /* no process records in detail, at the horizon */
+    bool is_alive;                /* some process in the folder may yet write */
 
     GW_VEC(gw_live_file *) files;
     gw_map clock_numbers;

@@ -23,13 +23,15 @@ enum {
 typedef struct {
     gw_tail *tail;
     gw_reader reader;
-    gw_block latest[GW_KIND_COUNT]; /* those without a trace are not new */
+    bool needs_survey;
 } reading;
 
 gw_tail gw_tail_make(const char *path)
 {
     gw_tail tail = {.trace = gw_trace_make(path, path, 0),
                     .last_work = GW_NULL,
+                    .first_work = INT64_MAX,
+                    .opened = GW_NULL,
                     .progressed = GW_NULL,
                     .damage = GW_NULL};
     gw_row_clear(GW_PROCESS_ENDINGS, &tail.ending);
@@ -109,6 +111,35 @@ static void add_lasting(reading *r, gw_block block)
         thin_out(blocks, kind, is_numbered ? 0 : MOST_OF_A_KIND);
 }
 
+static void take_row(gw_tail *tail, gw_kind kind, const void *row)
+{
+    if (kind == GW_PROCESS_ENDINGS) {
+        tail->ending = *(const gw_ending_row *)row;
+    } else if (kind == GW_OPEN_CALLS) {
+        tail->open_call = *(const gw_open_call_row *)row;
+    } else if (kind == GW_WINDOWS) {
+        tail->window = *(const gw_window_row *)row;
+        tail->opened = tail->window.open == 1 ? tail->window.time : tail->opened;
+    } else {
+        const gw_progress_row *progress = row;
+        tail->progressed =
+            progress->calls != tail->progress.calls ? progress->time : tail->progressed;
+        tail->progress = *progress;
+    }
+}
+
+static void take_rows(reading *r, const gw_block *block)
+{
+    gw_kind kind = block->header.kind;
+    int64_t *rows = gw_reader_rows(&r->reader, block);
+    for (size_t i = 0; rows && i < block->header.rows; i++) {
+        const int64_t *row = rows + i * gw_schemas[kind].column_count;
+        if (kind == GW_PROCESS_ENDINGS || gw_stamp_is_sound(row[gw_schema_time_column(kind)]))
+            take_row(r->tail, kind, row);
+    }
+    free(rows);
+}
+
 static void add_block(reading *r, gw_block block)
 {
     gw_tail *tail = r->tail;
@@ -120,12 +151,17 @@ static void add_block(reading *r, gw_block block)
         gw_push(&tail->recent, block);
     if (kind >= GW_KIND_COUNT)
         return;
-    r->latest[kind] = block;
+    r->needs_survey |= kind == GW_PROCESSES || (kind == GW_MEMBERS && !tail->trace.communicates);
+    if (kind == GW_PROCESS_ENDINGS || kind == GW_WINDOWS || kind == GW_PROGRESS ||
+        (kind == GW_OPEN_CALLS && tail->window.open == 0 && tail->progress.time == GW_NULL))
+        take_rows(r, &block);
     tail->trace.rows[kind] += block.header.rows;
     if (is_timed)
         tail->trace.last = gw_max(tail->trace.last, block.header.last);
-    if (is_timed && (kind == GW_KERNELS || kind == GW_COPIES || kind == GW_OPERATIONS))
+    if (is_timed && (kind == GW_KERNELS || kind == GW_COPIES || kind == GW_OPERATIONS)) {
+        tail->first_work = gw_min(tail->first_work, block.header.first);
         tail->last_work = gw_max(tail->last_work, block.header.last);
+    }
 }
 
 /* A network file system may show a file's later bytes before its earlier ones, so damage is skipped
@@ -147,20 +183,6 @@ static void add_blocks(reading *r, int64_t reach)
     }
 }
 
-static void take_latest(reading *r, gw_kind kind, void *row)
-{
-    const gw_block *block = &r->latest[kind];
-    int64_t *rows = block->trace ? gw_reader_rows(&r->reader, block) : NULL;
-    size_t width = gw_schemas[kind].column_count;
-    if (!rows)
-        return;
-    int64_t *last = rows + (block->header.rows - 1) * width;
-    bool is_sound = gw_stamp_is_sound(last[gw_schema_time_column(kind)]);
-    if (is_sound || kind == GW_PROCESS_ENDINGS)
-        memcpy(row, last, width * sizeof *rows);
-    free(rows);
-}
-
 static void survey_again(gw_tail *tail)
 {
     gw_trace surveyed = gw_tail_clip(tail, (gw_tail_choice){INT64_MAX, INT64_MIN, INT64_MAX, 0});
@@ -171,22 +193,6 @@ static void survey_again(gw_tail *tail)
     memcpy(surveyed.rows, tail->trace.rows, sizeof surveyed.rows);
     gw_trace_free(&tail->trace);
     tail->trace = surveyed;
-}
-
-static void take_in(reading *r, int64_t reach)
-{
-    gw_tail *tail = r->tail;
-    int64_t calls = tail->progress.calls;
-    add_blocks(r, reach);
-    take_latest(r, GW_PROCESS_ENDINGS, &tail->ending);
-    take_latest(r, GW_WINDOWS, &tail->window);
-    take_latest(r, GW_PROGRESS, &tail->progress);
-    if (tail->window.open == 0)
-        take_latest(r, GW_OPEN_CALLS, &tail->open_call);
-    if (tail->progress.calls != calls)
-        tail->progressed = tail->progress.time;
-    if (r->latest[GW_PROCESSES].trace || (r->latest[GW_MEMBERS].trace && !tail->trace.communicates))
-        survey_again(tail);
 }
 
 static gw_status read_header(reading *r)
@@ -219,8 +225,10 @@ gw_tail_news gw_tail_read(gw_tail *tail, int64_t reach)
         if (!offset && read_header(&r) != GW_OK)
             news = GW_TAIL_REFUSED;
         else if (tail->offset)
-            take_in(&r, reach);
+            add_blocks(&r, reach);
     }
+    if (r.needs_survey)
+        survey_again(tail);
     gw_reader_close(&r.reader);
     return news == GW_TAIL_SAME && tail->offset != offset ? GW_TAIL_GROWN : news;
 }

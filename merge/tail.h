@@ -14,11 +14,13 @@
 typedef struct {
     gw_trace trace;       /* surveyed as far as it has been read */
     int64_t last_work;    /* the latest start of a kernel, copy or operation; or GW_NULL */
+    int64_t first_work;   /* the earliest; or INT64_MAX */
     int64_t modified;     /* the file's time, on the wall clock */
     gw_ending_row ending; /* these four are the latest of their kinds, or all null */
     gw_window_row window;
     gw_progress_row progress;
     gw_open_call_row open_call;
+    int64_t opened;     /* when the latest window did; or GW_NULL */
     int64_t progressed; /* when `progress` last showed more calls; or GW_NULL */
 
     ino_t inode;
@@ -38,7 +40,7 @@ typedef enum {
 } gw_tail_news;
 
 /* Two stretches of time: one around the last work and one up to the present, so that a long hang
- * does not push out what led to it. */
+ * does not push out what led to it. For none, `again_from` is INT64_MAX. */
 typedef struct {
     int64_t from, to, again_from;
     int64_t queue_time; /* launches count from so much earlier */

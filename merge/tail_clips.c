@@ -19,6 +19,15 @@ static bool is_chosen(const gw_block *block, gw_tail_choice choice)
     return (last >= choice.from && first <= choice.to) || last >= choice.again_from;
 }
 
+/* Between the windows of --watch, these rows tell where a process stopped. */
+static bool shows_last_move(const gw_tail *tail, const gw_block *block)
+{
+    int64_t moved = tail->progressed, slack = 2 * (int64_t)GW_HEARTBEAT_INTERVAL;
+    return moved != GW_NULL && block->header.last >= moved - slack &&
+           (block->header.kind == GW_ISSUED ||
+            (block->header.kind == GW_PROGRESS && block->header.first <= moved + slack));
+}
+
 /* To free. The last window before the chosen time is still in force, and a process that stands
  * still is looked at ever more seldom. */
 static bool *choose(const gw_tail *tail, gw_tail_choice choice)
@@ -30,7 +39,8 @@ static bool *choose(const gw_tail *tail, gw_tail_choice choice)
         bool is_window = block->header.kind == GW_WINDOWS;
         bool is_standstill = block->header.kind == GW_STANDSTILLS;
         chosen[i] = is_chosen(block, choice) || (is_window && !has_window) ||
-                    (is_standstill && !has_standstill);
+                    (is_standstill && !has_standstill) ||
+                    (choice.again_from != INT64_MAX && shows_last_move(tail, block));
         has_window |= is_window && block->header.first <= choice.from;
         has_standstill |= is_standstill;
     }

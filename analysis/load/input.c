@@ -118,6 +118,7 @@ static gw_status load(gw_input *input, gw_run *run, const gw_selection *selectio
                         .shown_ranks = selection->ranks,
                         .step_at = selection->step_at,
                         .collective_kernels = selection->collective_kernels,
+                        .is_latest = selection->is_latest,
                         .aligned = true};
     if (load_tables(input) != GW_OK ||
         (by_gpu && gw_split_ranks(run, &input->devices, &input->ranks, &input->shares) != GW_OK) ||

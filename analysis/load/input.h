@@ -32,6 +32,7 @@ typedef struct {
     gw_stretches *pauses;   /* for each rank, when its busiest process was not recording */
     gw_ending_row *endings; /* for each rank, how that process ended; all null if not known */
     bool aligned;           /* no clock has failed */
+    bool is_latest;         /* as in the selection */
     gw_call_tree tree;      /* empty until gw_load_call_tree() */
 } gw_input;
 

@@ -77,7 +77,17 @@ static gw_status parse_value(const char *text, gw_condition *condition)
     return status;
 }
 
-static gw_status parse(const char *text, bool has_baseline, gw_condition *condition)
+static gw_status check_figure(figure which, gw_condition_subject subject)
+{
+    if (subject == GW_OF_A_FOLLOWED_JOB &&
+        (which == SCALING || which == WARNINGS || which == INCOMPLETE))
+        return gw_fail_usage("this figure is of a whole run, and does not go with --follow");
+    if (subject == GW_OF_A_RUN && (which == SLOWDOWN || which == SCALING))
+        return gw_fail_usage("this figure needs --baseline or --compare");
+    return GW_OK;
+}
+
+static gw_status parse(const char *text, gw_condition_subject subject, gw_condition *condition)
 {
     static const char *const relations[] = {"<=", ">=", "==", "!=", "<", ">", "="};
     text += strspn(text, " ");
@@ -88,8 +98,8 @@ static gw_status parse(const char *text, bool has_baseline, gw_condition *condit
         condition->figure++;
     if (condition->figure == GW_COUNT_OF(figures))
         return gw_fail_usage("the figures are " GW_CONDITION_FIGURES);
-    if ((condition->figure == SLOWDOWN || condition->figure == SCALING) && !has_baseline)
-        return gw_fail_usage("this figure needs --baseline or --compare");
+    if (check_figure((figure)condition->figure, subject) != GW_OK)
+        return GW_USAGE;
 
     text += length + strspn(text + length, " ");
     for (size_t i = 0; i < GW_COUNT_OF(relations); i++) {
@@ -106,10 +116,11 @@ static gw_status parse(const char *text, bool has_baseline, gw_condition *condit
         "write a figure, one of < <= > >= = !=, and a value; quote it for the shell");
 }
 
-gw_status gw_condition_parse(const char *text, bool has_baseline, gw_condition *condition)
+gw_status gw_condition_parse(const char *text, gw_condition_subject subject,
+                             gw_condition *condition)
 {
     *condition = (gw_condition){.text = text};
-    return parse(text, has_baseline, condition) == GW_OK
+    return parse(text, subject, condition) == GW_OK
                ? GW_OK
                : gw_fail_usage("--fail-if '%s': %s", text, gw_error_message());
 }
@@ -153,18 +164,37 @@ static gw_shown show(double value, measure kind)
     return shown;
 }
 
-gw_status gw_condition_check(const gw_condition *c, const gw_results *results, bool *holds)
+bool gw_condition_is_of_pace(const gw_condition *condition)
 {
-    const char *kind = ((gw_verdict_result *)gw_result_row(results, GW_R_VERDICT, 0))->kind;
+    return condition->figure == STEP || condition->figure == SLOWDOWN;
+}
+
+static const char *kind_of(const gw_results *results)
+{
+    return ((gw_verdict_result *)gw_result_row(results, GW_R_VERDICT, 0))->kind;
+}
+
+bool gw_condition_test(const gw_condition *c, const gw_results *results, bool *holds)
+{
+    const char *kind = kind_of(results);
     double value = value_of((figure)c->figure, results);
     if (c->word ? !kind : !isfinite(value))
+        return false;
+    int order = c->word ? strcmp(kind, c->word) : (value > c->value) - (value < c->value);
+    *holds = order < 0 ? c->if_less : order > 0 ? c->if_greater : c->if_equal;
+    return true;
+}
+
+gw_status gw_condition_check(const gw_condition *c, const gw_results *results, bool *holds)
+{
+    if (!gw_condition_test(c, results, holds))
         return gw_fail("--fail-if '%s': this run's %s is not known; the %s says why", c->text,
                        figures[c->figure].name,
                        c->figure == SLOWDOWN || c->figure == SCALING ? "comparison" : "verdict");
-    int order = c->word ? strcmp(kind, c->word) : (value > c->value) - (value < c->value);
-    *holds = order < 0 ? c->if_less : order > 0 ? c->if_greater : c->if_equal;
     if (*holds)
         gw_log("--fail-if '%s' holds: it is %s", c->text,
-               c->word ? kind : show(value, figures[c->figure].measure).text);
+               c->word
+                   ? kind_of(results)
+                   : show(value_of((figure)c->figure, results), figures[c->figure].measure).text);
     return GW_OK;
 }

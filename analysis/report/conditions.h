@@ -16,8 +16,24 @@ typedef struct {
     const char *word; /* for the verdict */
 } gw_condition;
 
+typedef GW_VEC(gw_condition) gw_conditions;
+
+/* Which figures there are depends on what is reported. */
+typedef enum {
+    GW_OF_A_RUN,
+    GW_OF_A_COMPARISON,
+    GW_OF_A_FOLLOWED_JOB,
+} gw_condition_subject;
+
 /* Keeps pointers into the text. Fails with GW_USAGE. */
-gw_status gw_condition_parse(const char *text, bool has_baseline, gw_condition *condition);
+gw_status gw_condition_parse(const char *text, gw_condition_subject subject,
+                             gw_condition *condition);
+
+/* Whether its figure is the step's time or the slowdown. */
+bool gw_condition_is_of_pace(const gw_condition *condition);
+
+/* False if the results lack the figure. Otherwise it sets `holds`. */
+bool gw_condition_test(const gw_condition *condition, const gw_results *results, bool *holds);
 
 /* Sets `holds`, and says so on stderr if it does. Fails if the run lacks the figure, so that a
  * pipeline never passes for want of data. */

@@ -9,8 +9,18 @@
 #include "analysis/report/results.h"
 #include "analysis/selection.h"
 
+/* What only --follow knows. Times may be GW_NULL. */
 typedef struct {
-    gw_run *run;
+    const char *key; /* the job's */
+    bool is_running;
+    int64_t age;       /* of the verdict */
+    int64_t still_for; /* while ranks wait for one that stands still */
+    int64_t silent;    /* ranks that no longer write */
+} gw_following;
+
+typedef struct {
+    gw_run *run;                   /* NULL while following */
+    const gw_following *following; /* or NULL */
     const gw_results *results;
     gw_selection selection;
     GW_VEC(gw_result_id) sections; /* in the order asked for; empty for the default */
@@ -22,7 +32,10 @@ typedef struct {
 typedef gw_status gw_renderer(FILE *out, const gw_report *report);
 
 gw_renderer gw_render_text, gw_render_json, gw_render_csv, gw_render_html, gw_render_chrome,
-    gw_render_folded;
+    gw_render_folded, gw_render_prometheus;
+
+/* The hosts of the verdict's ranks, on one line, separated by commas. */
+gw_renderer gw_render_hosts;
 
 /* Whether it is of --compare, and so about all its runs rather than the last. */
 static inline bool gw_report_is_series(const gw_report *report)

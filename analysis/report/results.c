@@ -83,3 +83,23 @@ void gw_result_append(char **cell, const char *separator, const char *item)
     free(*cell);
     *cell = longer;
 }
+
+static int compare_excess(const void *left, const void *right, void *results)
+{
+    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+    const gw_rank_result *x = gw_result_row(results, GW_R_RANKS, (size_t)a);
+    const gw_rank_result *y = gw_result_row(results, GW_R_RANKS, (size_t)b);
+    return x->excess_ns != y->excess_ns ? gw_compare(y->excess_ns, x->excess_ns) : gw_compare(a, b);
+}
+
+gw_numbers gw_slowest_ranks(const gw_results *results, size_t most)
+{
+    gw_numbers rows = {0};
+    for (size_t i = 0; i < gw_result_count(results, GW_R_RANKS); i++)
+        if (((const gw_rank_result *)gw_result_row(results, GW_R_RANKS, i))->excess_ns != GW_NULL)
+            gw_push(&rows, (int64_t)i);
+    if (rows.items)
+        qsort_r(rows.items, rows.count, sizeof *rows.items, compare_excess, (void *)results);
+    rows.count = rows.count < most ? rows.count : most;
+    return rows;
+}

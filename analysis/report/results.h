@@ -67,6 +67,9 @@ static inline size_t gw_result_count(const gw_results *results, gw_result_id id)
     return results->tables[id].row_count;
 }
 
+/* The rows of `ranks` with the most excess, the worst first; to free. */
+gw_numbers gw_slowest_ranks(const gw_results *results, size_t most);
+
 /* A copy of a text for a cell; NULL for NULL or an empty one. */
 char *gw_result_text(const char *text);
 

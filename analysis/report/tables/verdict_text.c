@@ -318,13 +318,27 @@ static void say_basis(speech s)
     free(text);
 }
 
+static void say_extent(speech s)
+{
+    const gw_analysis *a = s.a;
+    say_sampling(&s);
+    for (size_t i = 0; i < gw_result_count(a->results, GW_R_FINDINGS); i++) {
+        const gw_finding_result *finding = gw_result_row(a->results, GW_R_FINDINGS, i);
+        if (strcmp(finding->kind, gw_finding_names[GW_FOUND_AFTER_STEPS]) == 0 &&
+            a->hang.kind == GW_HANG_NONE)
+            fprintf(s.out, "%s\n", finding->evidence);
+    }
+    say_coverage(&s);
+    say_basis(s);
+}
+
 char *gw_verdict_text(const gw_analysis *a, const char *hosts)
 {
     gw_draft draft;
     gw_draft_open(&draft);
     speech s = {draft.out, a, &a->diagnosis, gw_result_row(a->results, GW_R_JOB, 0)};
     bool crashed = false;
-    char *endings = gw_describe_endings(a, &crashed);
+    char *endings = a->input.is_latest ? gw_copy_text("") : gw_describe_endings(a, &crashed);
     crashed |= s.d->doubt == GW_DOUBT_TOO_SHORT;
     fputs(crashed && !gw_hangs(a) ? endings : "", s.out);
     if (a->hang.kind != GW_HANG_NONE)
@@ -342,15 +356,8 @@ char *gw_verdict_text(const gw_analysis *a, const char *hosts)
     gw_say_port_lead(s.out, a, crashed || gw_hangs(a));
     fputs(crashed && !gw_hangs(a) ? "" : endings, s.out);
     free(endings);
-    say_sampling(&s);
-    for (size_t i = 0; i < gw_result_count(a->results, GW_R_FINDINGS); i++) {
-        const gw_finding_result *finding = gw_result_row(a->results, GW_R_FINDINGS, i);
-        if (strcmp(finding->kind, gw_finding_names[GW_FOUND_AFTER_STEPS]) == 0 &&
-            a->hang.kind == GW_HANG_NONE)
-            fprintf(s.out, "%s\n", finding->evidence);
-    }
-    say_coverage(&s);
-    say_basis(s);
+    if (!a->input.is_latest)
+        say_extent(s);
     char *text = gw_draft_close(&draft), *end = text + strlen(text);
     if (end > text && end[-1] == '\n')
         end[-1] = '\0';

@@ -1,0 +1,33 @@
+/* Chooses which of a job's last seconds to judge, and when: enough steps to judge by, and few
+ * enough rows to keep up. What comes faster than it can be judged is skipped. */
+#ifndef GW_ANALYSIS_FOLLOW_LATEST_H
+#define GW_ANALYSIS_FOLLOW_LATEST_H
+
+#include "analysis/follow/judgement.h"
+#include "merge/live.h"
+
+/* Start one as {0}. */
+typedef struct {
+    bool has_begun;
+    int64_t began;                /* when the first work did */
+    int64_t judged_to, judged_at; /* the last work and the horizon, at the last time */
+    int64_t step;                 /* or 0 */
+    int64_t least;                /* length that holds enough steps */
+    int64_t affordable;           /* length, at the job's rate of rows; 0 until that is known */
+    int64_t next_search;          /* for longer steps */
+    double step_events;           /* in a step that such a search found; or 0 */
+} gw_scope;
+
+/* How much time is judged at once, and how much must be kept for that. */
+int64_t gw_scope_length(const gw_scope *scope);
+int64_t gw_scope_reach(const gw_scope *scope);
+
+/* Sets `judgement`, unless it is too early for another. It begins at `rather_from` or later, if
+ * that leaves enough steps. */
+gw_status gw_judge_latest(gw_scope *scope, gw_live *live, const gw_selection *selection,
+                          int64_t rather_from, gw_judgement **judgement);
+
+/* Whether it rests on enough steps. */
+bool gw_is_well_founded(const gw_judgement *judgement);
+
+#endif
