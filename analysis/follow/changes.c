@@ -19,24 +19,38 @@ bool gw_verdicts_agree(const gw_judgement *a, const gw_judgement *b)
            names_worst_of(x->ranks, y->ranks) && names_worst_of(y->ranks, x->ranks);
 }
 
-static int64_t time_to_last(const gw_settled_verdict *settled, const gw_judgement *judgement)
+static bool is_clear(const gw_judgement *judgement)
 {
     const gw_verdict_result *verdict = gw_verdict_of(judgement);
-    bool is_first = !settled->shown && !gw_verdict_is(judgement, GW_VERDICT_UNKNOWN);
-    bool is_clear = verdict->ranks && verdict->speedup >= gw_policy.clear_gain;
-    return is_first || is_clear ? 0 : gw_policy.lasting_change;
+    return verdict->ranks && verdict->speedup >= gw_policy.clear_gain;
+}
+
+static bool has_lasted(gw_stretch time, int64_t since, int64_t least)
+{
+    return time.start >= since && time.end - since >= least;
+}
+
+/* A verdict that no longer holds must go, also where its successors keep changing. */
+static bool is_settled(const gw_settled_verdict *settled, const gw_judgement *judgement)
+{
+    const gw_judgement *shown = settled->shown;
+    bool is_plain = is_clear(judgement) || (shown ? is_clear(shown) && !gw_verdict_of(judgement)->ranks
+                                                  : !gw_verdict_is(judgement, GW_VERDICT_UNKNOWN));
+    return has_lasted(judgement->time, settled->since, is_plain ? 0 : gw_policy.lasting_change) ||
+           (!gw_pattern_is(judgement, "occasional") &&
+            has_lasted(judgement->time, settled->doubted, 2 * gw_policy.lasting_change));
 }
 
 bool gw_settle_verdict(gw_settled_verdict *settled, gw_judgement *judgement, bool is_last)
 {
     bool is_new = !settled->shown || !gw_verdicts_agree(settled->shown, judgement);
     if (is_new) {
+        if (!settled->candidate)
+            settled->doubted = judgement->time.end;
         if (!settled->candidate || !gw_verdicts_agree(settled->candidate, judgement))
             settled->since = judgement->time.end;
         gw_hold(&settled->candidate, judgement);
-        bool has_lasted = judgement->time.start >= settled->since &&
-                          judgement->time.end - settled->since >= time_to_last(settled, judgement);
-        if (!has_lasted && !(is_last && !gw_pattern_is(judgement, "occasional")))
+        if (!is_last && !is_settled(settled, judgement))
             return false;
     }
     gw_hold(&settled->shown, judgement);
@@ -50,8 +64,7 @@ double gw_settle_tempo(gw_settled_tempo *settled, gw_stretch time, gw_tempo temp
     int direction = (ratio >= gw_policy.pace_change) - (1 / ratio >= gw_policy.pace_change);
     if (direction != settled->direction)
         *settled = (gw_settled_tempo){settled->told, direction, time.end};
-    if (!direction || time.start < settled->since ||
-        time.end - settled->since < gw_policy.lasting_pace)
+    if (!direction || !has_lasted(time, settled->since, gw_policy.lasting_pace))
         return NAN;
     *settled = (gw_settled_tempo){.told = tempo};
     return ratio;

@@ -10,6 +10,7 @@ typedef struct {
     gw_judgement *shown;     /* the latest that agrees with what was last told; or NULL */
     gw_judgement *candidate; /* the latest, if that differs; or NULL */
     int64_t since;           /* the end of the first that agreed with the candidate */
+    int64_t doubted; /* the same for the first that differed from what is shown */
 } gw_settled_verdict;
 
 /* Whether the verdict has changed. `is_last` if no other will come soon. */

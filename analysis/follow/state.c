@@ -74,7 +74,8 @@ static void take_tempo(const update *u, gw_stretch time, gw_tempo tempo)
 static void settle(const update *u, gw_judgement *judgement, bool is_last)
 {
     gw_job_state *state = u->state;
-    if (!gw_settle_verdict(&state->verdict, judgement, is_last))
+    bool is_hiccup = state->verdict.shown && gw_pattern_is(judgement, "occasional");
+    if (!gw_settle_verdict(&state->verdict, judgement, is_last && !is_hiccup))
         return;
     u->news->verdict = true;
     u->news->slowed = NAN;
@@ -96,7 +97,7 @@ static void take_judgement(const update *u, gw_judgement *judgement)
         state->tempo = judgement->tempo; /* not for the past, since a window slows the job */
     else
         take_tempo(u, time, judgement->tempo);
-    settle(u, judgement, !u->live->is_alive || (is_watched && u->live->is_paused));
+    settle(u, judgement, u->live->is_alive ? is_watched && u->live->is_paused : !state->verdict.shown);
     observe(u, (gw_observed){.time = time, .shows_pace = !is_watched, .shows_rest = true});
 }
 
