@@ -167,6 +167,10 @@ static void find_processes(gw_live *live)
     live->is_alive = false;
     for (size_t i = 0; i < live->files.count;) {
         gw_live_file **files = live->files.items + i;
+        if (!is_described(*files)) {
+            i++;
+            continue;
+        }
         gw_live_process process = process_at(live, files, live->files.count - i);
         i += process.file_count;
         if (!(*files)->is_followed)

@@ -44,6 +44,7 @@ include tests/fuzz/Makefile.mk
 include tests/simulator/Makefile.mk
 include tests/analysis/Makefile.mk
 include tests/report/Makefile.mk
+include tests/follow/Makefile.mk
 include tests/paths/Makefile.mk
 include tests/html/Makefile.mk
 include tests/nvprof/Makefile.mk

@@ -66,6 +66,7 @@ double gw_settle_tempo(gw_settled_tempo *settled, gw_stretch time, gw_tempo temp
         *settled = (gw_settled_tempo){settled->told, direction, time.end};
     if (!direction || !has_lasted(time, settled->since, gw_policy.lasting_pace))
         return NAN;
+    double of_steps = tempo.step / settled->told.step;
     *settled = (gw_settled_tempo){.told = tempo};
-    return ratio;
+    return fabs(log(of_steps / ratio)) < log(gw_policy.pace_change) ? of_steps : ratio;
 }
