@@ -20,9 +20,9 @@ typedef struct {
 gw_status gw_plan_run(gw_subject *subject, const gw_input *selected)
 {
     gw_history *history = subject->history;
-    gw_job_progress progress;
-    gw_status status = gw_load_progress(selected, &progress);
-    if (status == GW_OK) {
+    gw_job_progress progress = {0};
+    gw_status status = selected->is_latest ? GW_OK : gw_load_progress(selected, &progress);
+    if (status == GW_OK && !selected->is_latest) {
         history->windows = progress.windows.count;
         history->pace = gw_find_pace_history(&progress.spans);
         gw_extend_pace_history(&history->pace, &progress.windows);
@@ -225,6 +225,8 @@ gw_status gw_find_slowdowns(const gw_subject *subject, const gw_summary *summary
 {
     gw_history *history = subject->history;
     explaining x = {subject, summary, held, .source = GW_BY_PROGRESS};
+    if (subject->input.is_latest)
+        return GW_OK;
     gw_status status = history->pace.periods.count ? GW_OK : follow_pace(&x, &history->pace);
     __typeof__(history->pace.slow) *slow = &history->pace.slow;
     gw_sort(slow->items, slow->count, sizeof *slow->items, compare_periods);

@@ -13,7 +13,7 @@ typedef struct {
     const char *ranks;              /* only these in the kernel and operation tables, or NULL */
     const char *step_at;            /* the range, kernel or call that marks a step, or NULL */
     const char *collective_kernels; /* a regular expression for more such kernels, or NULL */
-    bool is_latest; /* the run is a job's last seconds, so what it covers goes without saying */
+    bool is_latest; /* the run is a job's last seconds, with no past to compare them with */
 } gw_selection;
 
 #define GW_WHOLE_RUN ((gw_selection){.from = GW_NULL, .to = GW_NULL})

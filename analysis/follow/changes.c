@@ -33,9 +33,9 @@ static bool has_lasted(gw_stretch time, int64_t since, int64_t least)
 /* A verdict that no longer holds must go, also where its successors keep changing. */
 static bool is_settled(const gw_settled_verdict *settled, const gw_judgement *judgement)
 {
-    const gw_judgement *shown = settled->shown;
-    bool is_plain = is_clear(judgement) || (shown ? is_clear(shown) && !gw_verdict_of(judgement)->ranks
-                                                  : !gw_verdict_is(judgement, GW_VERDICT_UNKNOWN));
+    bool is_plain = is_clear(judgement) ||
+                    (settled->shown ? settled->was_clear && !gw_verdict_of(judgement)->ranks
+                                    : !gw_verdict_is(judgement, GW_VERDICT_UNKNOWN));
     return has_lasted(judgement->time, settled->since, is_plain ? 0 : gw_policy.lasting_change) ||
            (!gw_pattern_is(judgement, "occasional") &&
             has_lasted(judgement->time, settled->doubted, 2 * gw_policy.lasting_change));
@@ -53,6 +53,7 @@ bool gw_settle_verdict(gw_settled_verdict *settled, gw_judgement *judgement, boo
         if (!is_last && !is_settled(settled, judgement))
             return false;
     }
+    settled->was_clear = is_clear(judgement) || (settled->was_clear && !is_new);
     gw_hold(&settled->shown, judgement);
     gw_hold(&settled->candidate, NULL);
     return is_new;

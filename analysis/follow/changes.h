@@ -10,7 +10,8 @@ typedef struct {
     gw_judgement *shown;     /* the latest that agrees with what was last told; or NULL */
     gw_judgement *candidate; /* the latest, if that differs; or NULL */
     int64_t since;           /* the end of the first that agreed with the candidate */
-    int64_t doubted; /* the same for the first that differed from what is shown */
+    int64_t doubted;         /* the same for the first that differed from what is shown */
+    bool was_clear;          /* what is shown has named a rank that cost much */
 } gw_settled_verdict;
 
 /* Whether the verdict has changed. `is_last` if no other will come soon. */

@@ -97,7 +97,8 @@ static void take_judgement(const update *u, gw_judgement *judgement)
         state->tempo = judgement->tempo; /* not for the past, since a window slows the job */
     else
         take_tempo(u, time, judgement->tempo);
-    settle(u, judgement, u->live->is_alive ? is_watched && u->live->is_paused : !state->verdict.shown);
+    settle(u, judgement,
+           u->live->is_alive ? is_watched && u->live->is_paused : !state->verdict.shown);
     observe(u, (gw_observed){.time = time, .shows_pace = !is_watched, .shows_rest = true});
 }
 

@@ -110,7 +110,11 @@ static gw_status parse(const char *text, gw_condition_subject subject, gw_condit
         condition->if_greater = strchr(">!", *relation);
         condition->if_equal = *relation != '!' && strchr(relation, '=');
         text += strlen(relation);
-        return parse_value(text + strspn(text, " "), condition);
+        text += strspn(text, " ");
+        if (subject == GW_OF_A_FOLLOWED_JOB &&
+            strcmp(text, gw_verdict_names[GW_VERDICT_SLOWDOWN]) == 0)
+            return gw_fail_usage("with --follow, write 'slowdown>20%%' or the like");
+        return parse_value(text, condition);
     }
     return gw_fail_usage(
         "write a figure, one of < <= > >= = !=, and a value; quote it for the shell");

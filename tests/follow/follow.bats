@@ -37,7 +37,7 @@ follow_mpi_job() {
 @test "wrong usage is refused" {
     touch file
     for options in 'a b' '--format json a' '--format prometheus a' '--from 1s a' '--for 1s a' \
-        '--culprit-hosts x a' '--fail-if warnings>0 a' '--fail-if step>1 --for x a'; do
+        '--fail-if verdict=slowdown a' '--culprit-hosts x a' '--fail-if warnings>0 a' '--fail-if step>1 --for x a'; do
         read -ra words <<<"$options"
         run -2 "$BUILD/gpuwrap-report" --follow "${words[@]}"
     done

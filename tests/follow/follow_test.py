@@ -142,7 +142,11 @@ def a_windows_verdict_stands_while_the_job_stays_slow(place):
 
 @case
 def but_not_once_it_has_recovered(place):
-    follower = follow(place, watched(place).work(16).end(), *ANY_ALARM)
+    replay = watched(place).work(16).end().replay(place / "live")
+    follower = Follower(place, *ANY_ALARM)
+    follower.play(replay, until=18)
+    follower.play(replay, stride=0.75)
+    follower.words = follower.finish()
     assert follower.words == ["started", "balanced", "straggler", "faster", "ended"]
     assert float(re.search(r"takes ([\d.]+) ms", follower.lines[3])[1]) == pytest.approx(40, abs=2)
 

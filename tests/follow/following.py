@@ -142,5 +142,4 @@ class Follower:
         assert self.process.returncode == status, (output, self.errors)
         assert not list((self.place / "tmp").iterdir())
         self.lines = [line[20:] for line in (output or "").splitlines()]
-        print(self.place, output)
         return [line.split(":")[0] for line in self.lines]
