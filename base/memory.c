@@ -1,11 +1,17 @@
 #include "base/memory.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/log.h"
+
+enum {
+    HUGE_PAGE = 2 << 20
+};
 
 void gw_out_of_memory(void)
 {
@@ -20,6 +26,15 @@ static void *checked(void *memory)
     return memory;
 }
 
+/* Large arrays are filled and then read many times, which is quicker on huge pages. */
+static void *on_huge_pages(char *memory, size_t bytes)
+{
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+    if (bytes >= (size_t)2 * HUGE_PAGE)
+        madvise(memory + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    return memory;
+}
+
 void *gw_allocate(size_t count, size_t size)
 {
     return checked(calloc(count ? count : 1, size ? size : 1));
@@ -30,7 +45,7 @@ void *gw_reallocate(void *items, size_t count, size_t size)
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes))
         gw_out_of_memory();
-    return checked(realloc(items, bytes ? bytes : 1));
+    return on_huge_pages(checked(realloc(items, bytes ? bytes : 1)), bytes);
 }
 
 char *gw_copy_text(const char *text)
