@@ -7,7 +7,7 @@
 #include "analysis/load/settings.h"
 #include "team/team.h"
 
-static gw_traffic sort_traffic(const gw_analysis *a)
+static gw_traffic sort_shown_traffic(const gw_analysis *a)
 {
     bool *shown = gw_allocate(a->model.ranks.count, sizeof *shown);
     for (size_t rank = 0; rank < a->model.ranks.count; rank++)
@@ -56,15 +56,19 @@ gw_status gw_examine(const gw_subject *subject, size_t segment, gw_analysis *a)
     a->steps = gw_find_steps(&a->model, &a->marks);
     a->ledger = gw_make_ledger(&a->model, &a->steps, a->input.pauses);
     a->peers = gw_find_peers(&a->model, &a->steps, &a->ledger);
-    a->traffic = sort_traffic(a);
+    a->traffic = gw_sort_traffic(&a->model, &a->steps, NULL);
+    if (a->input.shown_ranks)
+        a->shown_traffic = sort_shown_traffic(a);
     return GW_OK;
 }
 
 gw_evidence gw_evidence_of(const gw_analysis *a)
 {
-    return (gw_evidence){&a->model,        &a->steps,   &a->ledger,
-                         &a->peers,        &a->traffic, .profiler = {gw_load_profiles, &a->part},
-                         .links = a->links};
+    return (gw_evidence){
+        &a->model,         &a->steps,
+        &a->ledger,        &a->peers,
+        &a->traffic,       .profiler = {gw_load_profiles, &a->part},
+        .links = a->links, .shown_traffic = a->input.shown_ranks ? &a->shown_traffic : &a->traffic};
 }
 
 gw_status gw_examine_causes(gw_analysis *a, const gw_suspects *suspects, const gw_trends *trends)
@@ -114,6 +118,7 @@ gw_status gw_examine_ending(const gw_analysis *a, const gw_summary *summary, gw_
 void gw_analysis_free(gw_analysis *a)
 {
     gw_diagnosis_free(&a->diagnosis);
+    gw_traffic_free(&a->shown_traffic);
     gw_traffic_free(&a->traffic);
     gw_peers_free(&a->peers);
     gw_ledger_free(&a->ledger);

@@ -24,7 +24,12 @@ static gw_status open_source(const gw_request *r, gw_source *source)
         r->render == gw_render_chrome && !r->conditions.count && !gw_request_compares(r);
     gw_status status = gw_source_open(source, paths, r->arguments->operand_count,
                                       &(gw_source_request){r->attempt, selection, only_events});
-    if (status == GW_OK && !only_events)
+    bool only_sections = r->report.sections.count && !r->conditions.count && !r->baseline &&
+                         (r->render == gw_render_text || r->render == gw_render_csv);
+    if (status == GW_OK && only_sections)
+        status = gw_source_read_tables(source, selection, r->report.sections.items,
+                                       r->report.sections.count);
+    else if (status == GW_OK && !only_events)
         status = gw_source_read_results(source, selection);
     if (source->outdated) {
         gw_warning_result *warning = gw_result_add(&source->results, GW_R_WARNINGS);

@@ -102,13 +102,36 @@ gw_status gw_source_open_baseline(gw_source *source, char *path, const gw_select
     return open_run(source, &path, 1, &(gw_source_request){.selection = selection});
 }
 
-gw_status gw_source_read_results(gw_source *source, const gw_selection *selection)
+static gw_status read_results(gw_source *source, const gw_selection *selection, const char *ranks)
 {
     gw_status status = gw_analysis_results(source->run, selection, &source->results);
-    for (gw_result_id id = 0; id < GW_RESULT_COUNT && status == GW_OK && selection->ranks; id++)
+    for (gw_result_id id = 0; id < GW_RESULT_COUNT && status == GW_OK && ranks; id++)
         if (id != GW_R_FINDINGS)
-            gw_table_filter(&source->results.tables[id], is_of_ranks, selection->ranks);
+            gw_table_filter(&source->results.tables[id], is_of_ranks, ranks);
     return status;
+}
+
+gw_status gw_source_read_results(gw_source *source, const gw_selection *selection)
+{
+    return read_results(source, selection, selection->ranks);
+}
+
+gw_status gw_source_read_tables(gw_source *source, const gw_selection *selection,
+                                const gw_result_id *tables, size_t count)
+{
+    static const bool is_no_sum[GW_RESULT_COUNT] = {
+        [GW_R_VERDICT] = true,  [GW_R_JOB] = true,        [GW_R_LEDGER] = true,
+        [GW_R_WAITING] = true,  [GW_R_EFFICIENCY] = true, [GW_R_RANKS] = true,
+        [GW_R_CULPRITS] = true, [GW_R_STUCK] = true,      [GW_R_ABSENT] = true,
+        [GW_R_STACKS] = true,   [GW_R_WAITS_FOR] = true,  [GW_R_STEPS] = true,
+        [GW_R_HICCUPS] = true,  [GW_R_CLOCKS] = true,     [GW_R_CRITICAL_PATH] = true,
+        [GW_R_SETTINGS] = true, [GW_R_WARNINGS] = true,   [GW_R_FINDINGS] = true,
+    };
+    gw_selection analysed = *selection;
+    analysed.ranks = NULL;
+    for (size_t i = 0; i < count; i++)
+        analysed.ranks = is_no_sum[tables[i]] ? analysed.ranks : selection->ranks;
+    return read_results(source, &analysed, selection->ranks);
 }
 
 void gw_source_close(gw_source *source)

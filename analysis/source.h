@@ -30,6 +30,11 @@ gw_status gw_source_open_baseline(gw_source *source, char *path, const gw_select
 /* Fills the results: with the stored ones, or for a part of the run by analysing it anew. */
 gw_status gw_source_read_results(gw_source *source, const gw_selection *selection);
 
+/* The same, where only some tables will be read. If none of them is a sum over the selected ranks,
+ * those ranks need no new analysis. */
+gw_status gw_source_read_tables(gw_source *source, const gw_selection *selection,
+                                const gw_result_id *tables, size_t count);
+
 void gw_source_close(gw_source *source);
 
 #endif

@@ -230,7 +230,8 @@ typedef struct {
     const gw_traffic *traffic;
     const gw_schedule *schedule;
     gw_profiler profiler;
-    const gw_links *links; /* the whole run's, or NULL */
+    const gw_links *links;           /* the whole run's, or NULL */
+    const gw_traffic *shown_traffic; /* that of the selected ranks, for the tables alone */
     /* What only the whole of a long run can show. NULL for a run in one piece. */
     const gw_suspects *suspects;
     const gw_trends *trends;

@@ -27,7 +27,7 @@ void gw_survey_traffic(gw_summary *summary, const gw_evidence *e)
     int64_t block = gw_segment_is_whole(segment)
                         ? 0
                         : (int64_t)(segment.index * GW_MOST_BLOCKS / segment.count);
-    GW_EACH (class, &e->traffic->classes) {
+    GW_EACH (class, &e->shown_traffic->classes) {
         gw_add_sum(summary, class, .key.of = key_of(class),
                    .sum = {class->count, class->fused, class->startup, class->wait, class->transfer,
                            class->exposed, class->rounded, class->matched, class->bytes},
@@ -40,7 +40,7 @@ void gw_survey_traffic(gw_summary *summary, const gw_evidence *e)
             row.best.rates[i] = as_whole_number(class->rates[i], GW_RATE_UNIT);
         gw_sums_add(GW_SUMS(summary, rate), &row);
     }
-    GW_EACH (pair, &e->traffic->pairs)
+    GW_EACH (pair, &e->shown_traffic->pairs)
         gw_add_sum(summary, pair, .key = {pair->sender, pair->receiver, pair->library},
                    .sum = {pair->messages, pair->bytes, pair->timed, pair->timed_bytes, pair->time},
                    .best = {pair->timed, as_whole_number(pair->slowdown, GW_PER_MILLE)});

@@ -76,9 +76,21 @@ fits_the_page() {
     report --format json --ranks 2-3 run.h5 >report.json
     holds '[.ranks[].rank] == [2, 3] and .verdict.ranks == [1] and .operations[0].count == 30'
     holds "([.kernels[].launches] | add) == $launches / 4 and .kernels[0].imbalance < 0.02"
+    for section in verdict job ledger waiting efficiency ranks culprits waits-for steps hiccups \
+        critical-path clocks settings warnings findings kernels operations; do
+        # --from makes it analyse the run anew.
+        cmp <(report --section "$section" --ranks 1-2 run.h5) \
+            <(report --section "$section" --ranks 1-2 --from 0 run.h5)
+    done
     run -2 report --ranks 9 run.h5
     run -2 report --ranks 9 --format chrome run.h5
     run -2 report --ranks 9 --print-summary run.h5
+}
+
+@test "--ranks leaves the words of the verdict and the findings as they are" {
+    simulate --pattern mixed --fault slow-gpu --on 1
+    report --format json --ranks 2 run.h5 >narrow.json
+    cmp <(jq '.verdict, .findings' report.json) <(jq '.verdict, .findings' narrow.json)
 }
 
 @test "--from and --to judge a part of the run" {

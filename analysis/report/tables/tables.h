@@ -38,6 +38,7 @@ typedef struct {
     gw_ledger ledger;
     gw_peers peers;
     gw_traffic traffic;
+    gw_traffic shown_traffic; /* that of the selected ranks; empty without a selection */
     gw_diagnosis diagnosis;
 } gw_analysis;
 
