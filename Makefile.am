@@ -2,6 +2,7 @@
 WARNINGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes $(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -I. -I$(srcdir) $(CUDA_CPPFLAGS) $(HDF5_CFLAGS) $(ZSTD_CFLAGS) \
 	$(SIMDJSON_CFLAGS) $(ARCHIVE_CFLAGS) $(SQLITE_CFLAGS) $(ZLIB_CFLAGS) $(DEFLATE_CFLAGS) \
+	$(ISAL_CFLAGS) \
 	$(CMOCKA_CFLAGS)
 # A fused multiply-add rounds once, so results would differ on the processors that have it, such as Arm.
 # Nothing reads errno after arithmetic, which can so be done in line.

@@ -76,7 +76,8 @@ $PACKAGE_STRING will be built as follows, to install under $prefix:
     import of PyTorch traces      $gw_pytorch
     import of Nsight Systems      $gw_nsight
     compressed files, archives    $gw_packed
-    faster compression            $gw_libdeflate (libdeflate)
+    faster compression            $gw_isal (ISA-L)
+    faster decompression          $gw_libdeflate (libdeflate)
   MPI example                     $gw_mpi_example
   GPU example                     $gw_gpu_example
   unit tests                      $gw_unit_tests

@@ -27,4 +27,4 @@ format_librun_a_SOURCES = \
 	format/run_write.c
 # Link $(RUN_ARCHIVES) $(RUN_LIBS) to use the run file.
 RUN_ARCHIVES = team/libteam.a format/librun.a format/libformat.a $(JOB_ARCHIVES) base/libbase.a
-RUN_LIBS = $(HDF5_LIBS) $(DEFLATE_LIBS) $(ZLIB_LIBS) -lm -lrt -ldl
+RUN_LIBS = $(HDF5_LIBS) $(ISAL_LIBS) $(DEFLATE_LIBS) $(ZLIB_LIBS) -lm -lrt -ldl

@@ -5,11 +5,13 @@
 #include <endian.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
+#ifdef HAVE_ISAL
+#include <isa-l/igzip_lib.h>
+#endif
 #ifdef HAVE_LIBDEFLATE
 #include <libdeflate.h>
-#else
-#include <zlib.h>
 #endif
 
 #include "base/memory.h"
@@ -19,17 +21,42 @@ enum {
     MAX_DEFLATED = GW_CHUNK_MAX_SIZE - sizeof(uint32_t)
 };
 
-#ifdef HAVE_LIBDEFLATE
-static size_t deflate_bytes(const uint8_t *plain, size_t size, uint8_t *packed)
+/* On these planes, ISA-L deflates four times as fast as libdeflate, and inflates half as fast. */
+#ifdef HAVE_ISAL
+static size_t deflate_planes(const uint8_t *planes, size_t count, size_t width, uint8_t *packed)
 {
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GW_CHUNK_LEVEL);
-    if (!compressor)
-        gw_out_of_memory();
-    size = libdeflate_zlib_compress(compressor, plain, size, packed, MAX_DEFLATED);
-    libdeflate_free_compressor(compressor);
-    return size;
+    struct isal_zstream stream;
+    isal_deflate_init(&stream);
+    stream.gzip_flag = IGZIP_ZLIB;
+    stream.flush = SYNC_FLUSH;
+    stream.level = 2; /* as quick as 1, and three times as quick as 3 */
+    stream.level_buf_size = ISAL_DEF_LVL2_DEFAULT;
+    stream.level_buf = gw_reallocate(NULL, stream.level_buf_size, 1);
+    stream.next_in = (uint8_t *)planes;
+    stream.next_out = packed;
+    stream.avail_out = MAX_DEFLATED;
+    /* The two low planes of times are mostly noise. Blocks of their own save a seventh. */
+    const size_t blocks[] = {count, count, (width - 2) * count};
+    for (size_t i = 0; i < GW_COUNT_OF(blocks); i++) {
+        stream.avail_in = (uint32_t)blocks[i];
+        stream.end_of_stream = i + 1 == GW_COUNT_OF(blocks);
+        if (isal_deflate(&stream) != COMP_OK || stream.avail_out == 0)
+            gw_out_of_memory();
+    }
+    free(stream.level_buf);
+    return stream.total_out;
 }
+#else
+static size_t deflate_planes(const uint8_t *planes, size_t count, size_t width, uint8_t *packed)
+{
+    uLongf packed_size = MAX_DEFLATED;
+    if (compress2(packed, &packed_size, planes, count * width, GW_CHUNK_LEVEL) != Z_OK)
+        gw_out_of_memory();
+    return packed_size;
+}
+#endif
 
+#ifdef HAVE_LIBDEFLATE
 static bool inflate_bytes(gw_packed_chunk chunk, uint8_t *plain, size_t size)
 {
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
@@ -47,14 +74,6 @@ static bool inflate_bytes(gw_packed_chunk chunk, uint8_t *plain, size_t size)
     return sound;
 }
 #else
-static size_t deflate_bytes(const uint8_t *plain, size_t size, uint8_t *packed)
-{
-    uLongf packed_size = MAX_DEFLATED;
-    if (compress2(packed, &packed_size, plain, size, GW_CHUNK_LEVEL) != Z_OK)
-        gw_out_of_memory();
-    return packed_size;
-}
-
 static bool inflate_bytes(gw_packed_chunk chunk, uint8_t *plain, size_t size)
 {
     uLongf found = size;
@@ -133,7 +152,7 @@ static uint32_t fletcher32(const uint8_t *bytes, size_t size)
 gw_packed_chunk gw_chunk_pack(const uint8_t *planes, size_t count, size_t width)
 {
     uint8_t packed[GW_CHUNK_MAX_SIZE];
-    uint8_t *end = packed + deflate_bytes(planes, count * width, packed);
+    uint8_t *end = packed + deflate_planes(planes, count, width, packed);
     end = mempcpy(end, &(uint32_t){htole32(fletcher32(packed, (size_t)(end - packed)))}, 4);
     size_t size = (size_t)(end - packed);
     return (gw_packed_chunk){memcpy(gw_reallocate(NULL, size, 1), packed, size), size};

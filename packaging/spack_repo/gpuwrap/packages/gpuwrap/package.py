@@ -31,6 +31,7 @@ class Gpuwrap(AutotoolsPackage):  # type: ignore[misc]
     depends_on("cxx", type="build", when="+hdf5")
     depends_on("hdf5@1.10:~mpi", when="+hdf5")
     depends_on("zlib-api", when="+hdf5")
+    depends_on("isa-l", when="+hdf5")
     depends_on("libdeflate", when="+hdf5")
     depends_on("simdjson@3:", when="+hdf5")
     depends_on("sqlite@3.26:", when="+hdf5")
@@ -42,7 +43,7 @@ class Gpuwrap(AutotoolsPackage):  # type: ignore[misc]
     def configure_args(self) -> List[str]:
         arguments = ["--without-nccl", "--without-cmocka"]
         importers = ("simdjson", "sqlite", "libarchive")
-        names = {"zlib-api": "zlib", "elfutils": "libdw"}
+        names = {"zlib-api": "zlib", "elfutils": "libdw", "isa-l": "isal"}
         for package in ("zstd", "cuda", "hdf5", *names, "libdeflate", *importers):
             name = names.get(package, package)
             if package not in self.spec:
