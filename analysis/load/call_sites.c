@@ -58,6 +58,7 @@ gw_status gw_load_call_sites(const gw_input *input, gw_marks *marks)
     if (!gw_has_paths(input))
         return GW_OK;
     reading r = {.marks = marks};
+    gw_reserve(&r.depths, 0);
     gw_cursor *cursor = gw_input_cursor(input, GW_FRAMES, marks->rank, GW_ALL_COLUMNS);
     for (const gw_frame_row *row; (row = gw_cursor_next(cursor));)
         gw_map_set(&r.numbers, gw_path_key(row->process, row->path), add_site(&r, input, row));

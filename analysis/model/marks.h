@@ -18,6 +18,12 @@ typedef struct {
     const char *function; /* the one that it lies in, or else its module; or NULL */
 } gw_call_site;
 
+/* The loop whose rounds are taken for steps. */
+typedef struct {
+    const char *function; /* that it lies in, if call sites show that; it belongs to the run */
+    int64_t inner_rounds; /* of another loop in each; if above 1, those may be the real steps */
+} gw_loop;
+
 typedef struct {
     size_t rank; /* the one that they are of, and whose steps the others follow */
     GW_VEC(gw_range_family) ranges;

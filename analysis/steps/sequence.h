@@ -3,7 +3,8 @@
 #ifndef GW_ANALYSIS_STEPS_SEQUENCE_H
 #define GW_ANALYSIS_STEPS_SEQUENCE_H
 
-#include "analysis/steps/steps.h"
+#include "analysis/model/marks.h"
+#include "analysis/model/model.h"
 
 enum {
     /* Counting so much for each item gives a length to a loop of nothing but communication. */

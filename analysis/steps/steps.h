@@ -23,12 +23,6 @@ typedef enum {
 } gw_step_source;
 
 typedef struct {
-    const char *function; /* that it lies in, if call sites show that; it belongs to the run */
-    int64_t
-        inner_rounds; /* above 1: so many of another loop, in each of its own, may be the steps */
-} gw_loop;
-
-typedef struct {
     GW_VEC(gw_step) all; /* the first is start-up, or empty */
     gw_step_source source;
     const char *name;   /* of the ranges, or as asked for; it belongs to the marks */

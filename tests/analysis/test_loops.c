@@ -2,9 +2,7 @@
 #include "analysis/steps/sequence.h"
 #include "tests/base/unit.h"
 
-enum {
-    US = 1000
-};
+#define US INT64_C(1000)
 
 static gw_marks marks;
 static gw_sequence sequence;
@@ -86,7 +84,7 @@ TEST(steps_of_any_length_are_found_whatever_else_comes_every_so_often)
 {
     const int periods[] = {1, 3, 5, 7, 20};
     for (size_t i = 0; i < GW_COUNT_OF(periods); i++) {
-        for (int64_t work = 100; work <= 1000 * (int64_t)US; work *= 100) {
+        for (int64_t work = 100; work <= 1000 * US; work *= 100) {
             begin();
             dynamics(420, periods[i], periods[(i + 2) % GW_COUNT_OF(periods)] * 5, work);
             expect_loop("r", 420, 1);
