@@ -328,6 +328,10 @@ const gw_thresholds gw_policy = {
     /* A stretch is shortened to this many kernels' worth of rows, which take a third of a second.
      */
     .follow_weight = 1e6,
+    /* A job whose rows keep their rate is judged only this often, and in proportion more often if a
+     * stretch has less than this share of those rows. */
+    .longest_rest = 4 * GW_SECOND,
+    .cheap_share = 0.1,
     /* For want of steps it may grow to this many, or to so many for each rank, which is ten steps
      * of a large model. */
     .heaviest_followed = 8e6,

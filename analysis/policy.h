@@ -56,8 +56,8 @@ typedef struct {
     /* Following a job */
     int64_t follow_length, follow_steps, fewest_followed, shortest_followed, longest_followed;
     int64_t follow_interval, wide_length, lasting_change, lasting_pace, quiet_standstill;
-    int64_t longest_unseen, habit_memory, alarm_after;
-    double follow_weight, heaviest_followed, rank_weight, clear_gain, pace_change;
+    int64_t longest_rest, longest_unseen, habit_memory, alarm_after;
+    double follow_weight, cheap_share, heaviest_followed, rank_weight, clear_gain, pace_change;
 } gw_thresholds;
 
 extern const gw_thresholds gw_policy;

@@ -16,7 +16,9 @@ typedef struct {
 
 static int64_t within_means(const gw_scope *scope, int64_t length)
 {
-    length = scope->affordable ? gw_min(length, scope->affordable) : length;
+    length = scope->rate * (double)length > gw_policy.follow_weight
+                 ? (int64_t)(gw_policy.follow_weight / scope->rate)
+                 : length;
     return gw_min(gw_max(length, gw_max(scope->least, gw_policy.shortest_followed)),
                   gw_policy.longest_followed);
 }
@@ -45,13 +47,11 @@ static gw_status judge(const judging *j, int64_t from, gw_judgement **judgement)
                     j->live->first->newest->trace.process.rank, judgement);
 }
 
-static void find_affordable(const judging *j)
+/* Of the latest rows, in kernels for each nanosecond. */
+static double latest_rate(const gw_scope *scope, const gw_live *live)
 {
-    int64_t to = j->live->last_work,
-            length = gw_max(gw_scope_length(j->scope), gw_policy.follow_length);
-    double share = gw_live_weigh(j->live, to - length, to) / gw_policy.follow_weight;
-    j->scope->affordable =
-        (int64_t)fmin((double)length / share + 1, (double)gw_policy.longest_followed);
+    int64_t length = gw_max(gw_scope_length(scope), gw_policy.follow_length);
+    return gw_live_weigh(live, live->last_work - length, live->last_work) / (double)length;
 }
 
 static void learn_step(gw_scope *scope, const gw_judgement *judgement)
@@ -131,16 +131,28 @@ static gw_status judge_window(const judging *j, gw_judgement **judgement)
     return status;
 }
 
-static bool is_due(const gw_scope *scope, const gw_live *live)
+/* The follower may share a core with a rank. So a job that is costly to judge is left alone for a
+ * while, as long as its rows come at the same rate: whatever held it back would lower that. */
+static bool may_rest(const gw_scope *scope, const gw_live *live)
 {
-    int64_t interval = gw_max(gw_policy.follow_interval, gw_scope_length(scope) / RENEWALS);
+    double cost = scope->rate * (double)gw_scope_length(scope) / gw_policy.follow_weight;
+    return live->horizon - scope->judged_at <
+               gw_scale(gw_policy.longest_rest, fmin(1, cost / gw_policy.cheap_share)) &&
+           fabs(log(latest_rate(scope, live) / scope->rate)) < log(gw_policy.balance_matters);
+}
+
+static bool is_due(const gw_scope *scope, const gw_live *live, bool is_in_doubt)
+{
+    int64_t length = gw_scope_length(scope);
+    int64_t interval = gw_max(gw_policy.follow_interval, length / RENEWALS);
+    bool is_watched = live->opened != GW_NULL;
     if (live->last_work <= gw_max(scope->judged_to, live->opened))
         return false;
-    if (live->opened != GW_NULL && (live->is_paused || !live->is_alive))
+    if (!live->is_alive || (is_watched && live->is_paused))
         return true;
-    return !live->is_alive || (live->horizon - scope->judged_at >= interval &&
-                               (live->opened == GW_NULL || live->last_work - live->opened >
-                                                               gw_scope_length(scope) + interval));
+    if (is_watched && live->last_work - live->opened < length + interval)
+        return false;
+    return live->horizon - scope->judged_at >= interval && (is_in_doubt || !may_rest(scope, live));
 }
 
 gw_status gw_judge_latest(gw_scope *scope, gw_live *live, const gw_selection *selection,
@@ -151,12 +163,12 @@ gw_status gw_judge_latest(gw_scope *scope, gw_live *live, const gw_selection *se
     if (!scope->has_begun)
         *scope = (gw_scope){true, gw_min(live->first->first_work, live->last_work), GW_NULL,
                             live->horizon, .next_search = live->last_work};
-    if (!is_due(scope, live))
+    if (!is_due(scope, live, rather_from != GW_NULL))
         return GW_OK;
     scope->judged_to = live->last_work;
     scope->judged_at = live->horizon;
+    scope->rate = latest_rate(scope, live);
     judging j = {scope, live, selection};
-    find_affordable(&j);
     return live->opened != GW_NULL ? judge_window(&j, judgement)
                                    : judge_recording(&j, rather_from, judgement);
 }

@@ -13,7 +13,7 @@ typedef struct {
     int64_t judged_to, judged_at; /* the last work and the horizon, at the last time */
     int64_t step;                 /* or 0 */
     int64_t least;                /* length that holds enough steps */
-    int64_t affordable;           /* length, at the job's rate of rows; 0 until that is known */
+    double rate;                  /* of rows at the last time, in kernels for each nanosecond */
     int64_t next_search;          /* for longer steps */
     double step_events;           /* in a step that such a search found; or 0 */
 } gw_scope;
@@ -22,8 +22,9 @@ typedef struct {
 int64_t gw_scope_length(const gw_scope *scope);
 int64_t gw_scope_reach(const gw_scope *scope);
 
-/* Sets `judgement`, unless it is too early for another. It begins at `rather_from` or later, if
- * that leaves enough steps. */
+/* Sets `judgement`, unless it is too early for another. While a change awaits proof, `rather_from`
+ * is when it was first seen, and the stretch begins there if that leaves enough steps; otherwise it
+ * is GW_NULL. */
 gw_status gw_judge_latest(gw_scope *scope, gw_live *live, const gw_selection *selection,
                           int64_t rather_from, gw_judgement **judgement);
 

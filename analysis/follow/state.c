@@ -45,13 +45,17 @@ gw_judgement *gw_job_state_verdict(const gw_job_state *state)
     return judgement ? with_pace(state, judgement) : NULL;
 }
 
-/* Nothing counts during start-up, which is taken to last as long as a condition must hold, nor
- * during another phase. Nor is a job that has ended worth stopping. */
+/* That is taken to last as long as a condition must hold. */
+static bool is_start_up(const gw_job_state *state, gw_stretch time)
+{
+    return time.start - state->scope.began < state->alarm.hold;
+}
+
+/* A job that has ended is not worth stopping. */
 static void observe(const update *u, gw_observed seen)
 {
     gw_job_state *state = u->state;
-    int64_t age = seen.time.start - state->scope.began;
-    if (age < state->alarm.hold || state->phase == GW_OTHER_PHASE || !u->live->is_alive ||
+    if (is_start_up(state, seen.time) || state->phase == GW_OTHER_PHASE || !u->live->is_alive ||
         u->news->tripped)
         return;
     seen.results = &with_pace(state, state->latest)->results;
@@ -91,6 +95,9 @@ static void take_judgement(const update *u, gw_judgement *judgement)
                                  time.end - (state->latest ? state->latest->time.end : time.start));
     if (state->phase == GW_NEW_WORK)
         state->past = (gw_past){0};
+    if (state->latest && state->latest->time.end < u->live->opened)
+        state->is_repeated =
+            !is_start_up(state, time) && gw_verdicts_agree(state->latest, judgement);
     gw_hold(&state->latest, judgement);
     gw_hold(&state->doubt, NULL);
     if (is_watched)
@@ -125,7 +132,17 @@ static gw_status judge_latest(const update *u)
     return status;
 }
 
-/* Between windows, a fault is taken to last while the job is about as slow as it was then. */
+/* One window may blame a rank by chance. So between windows its verdict counts only while the job
+ * is about as slow as it was then, and that is slower than usual or was seen in the window before
+ * too.
+ */
+static bool verdict_lasts(const gw_job_state *state, double against_window)
+{
+    double gain = fmax(sqrt(gw_verdict_of(state->latest)->speedup), gw_policy.balance_matters);
+    return against_window * gain > 1 && !gw_pattern_is(state->latest, "occasional") &&
+           (state->is_repeated || 1 + state->slowdown >= fmax(gain, gw_policy.pace_change));
+}
+
 static void follow_progress(const update *u)
 {
     gw_job_state *state = u->state;
@@ -145,12 +162,11 @@ static void follow_progress(const update *u)
     double ratio = state->latest ? tempo.event / state->latest->tempo.event : NAN;
     tempo.step = state->latest ? state->latest->tempo.step * ratio : NAN;
     take_tempo(u, time, tempo);
-    if (!state->latest)
-        return;
-    double gain = fmax(sqrt(gw_verdict_of(state->latest)->speedup), gw_policy.balance_matters);
-    bool lasts = ratio * gain > 1 && !gw_pattern_is(state->latest, "occasional");
-    observe(u,
-            (gw_observed){.time = time, .shows_pace = true, .shows_rest = true, .is_over = !lasts});
+    if (state->latest)
+        observe(u, (gw_observed){.time = time,
+                                 .shows_pace = true,
+                                 .shows_rest = true,
+                                 .is_over = !verdict_lasts(state, ratio)});
 }
 
 static void take_standstill(const update *u, gw_judgement *judgement)

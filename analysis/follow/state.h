@@ -20,6 +20,7 @@ typedef struct {
     gw_judgement *latest; /* that could be analysed; or NULL */
     gw_judgement *doubt;  /* the latest, while none has been well founded; or NULL */
     gw_phase phase;       /* of `latest` */
+    bool is_repeated;     /* under --watch: the window before it had its verdict too */
     gw_settled_verdict verdict;
     gw_judgement *standstill; /* while ranks wait in vain; or NULL */
     int64_t next_standstill_check;

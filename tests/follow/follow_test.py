@@ -129,22 +129,30 @@ def so_is_a_collective_that_never_ends(place):
 
 
 def watched(place):
-    story = Story(place / "a", watched=True).work(2).record(False).work(12)
+    story = Story(place / "a", watched=True).work(2).record(False).work(18)
     return story.work(2, late=3).record(True).work(2, late=3).record(False)
 
 
 @case
 def a_windows_verdict_stands_while_the_job_stays_slow(place):
-    follower = follow(place, watched(place).work(30, late=3).end(), *ALARM, status=3)
+    follower = follow(place, watched(place).work(30, late=3).end(), *ALARM, status=3, stride=1)
     assert follower.words == ["started", "balanced", "straggler"]
-    assert 22 <= follower.ended_at <= 30 and (place / "hosts").read_text() == "nodeB\n"
+    assert 28 <= follower.ended_at <= 38 and (place / "hosts").read_text() == "nodeB\n"
 
 
 @case
-def but_not_once_it_has_recovered(place):
+def one_window_alone_does_not_convict_a_job_that_keeps_its_pace(place):
+    story = Story(place / "a", watched=True).work(2, step=60 * MS).record(False)
+    story.work(10, step=60 * MS).record(True).work(2, late=3).record(False).work(26, step=60 * MS)
+    words = follow(place, story.end(), *ALARM, stride=1).words
+    assert words == ["started", "balanced", "straggler", "ended"]
+
+
+@case
+def a_windows_verdict_trips_nothing_once_the_job_has_recovered(place):
     replay = watched(place).work(16).end().replay(place / "live")
     follower = Follower(place, *ANY_ALARM)
-    follower.play(replay, until=18)
+    follower.play(replay, until=24)
     follower.play(replay, stride=0.75)
     follower.words = follower.finish()
     assert follower.words == ["started", "balanced", "straggler", "faster", "ended"]
