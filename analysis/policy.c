@@ -316,8 +316,10 @@ const gw_thresholds gw_policy = {
     .follow_steps = 10,
     /* Chance is hard to rule out in fewer steps than this. */
     .fewest_followed = 5,
-    /* Hosts' clocks are only known to a heartbeat when the stretch is chosen. */
-    .shortest_followed = 400 * GW_MILLISECOND,
+    /* A stretch holds dozens of the scheduler's time slices... */
+    .shortest_followed = 100 * GW_MILLISECOND,
+    /* ...and hosts' clocks are known only to a heartbeat when it is chosen. */
+    .shortest_across_hosts = 400 * GW_MILLISECOND,
     /* That is ten steps of a minute. */
     .longest_followed = 600 * GW_SECOND,
     /* Nobody reads a verdict more often. */
@@ -325,17 +327,20 @@ const gw_thresholds gw_policy = {
     /* In a part of a step, a layer looks like one. So now and then this much is searched for steps.
      */
     .wide_length = 64 * GW_SECOND,
-    /* A stretch is shortened to this many kernels' worth of rows, which take a third of a second.
-     */
+    /* A stretch is shortened to this many kernels' worth of rows, which take half a second to
+     * judge, or to so many for each rank, which is ten steps of a large model. */
     .follow_weight = 1e6,
+    .rank_weight = 5e4,
+    /* For want of steps it may grow to this many, or again to so many for each rank. */
+    .heaviest_followed = 8e6,
     /* A job whose rows keep their rate is judged only this often, and in proportion more often if a
-     * stretch has less than this share of those rows. */
+     * stretch has less than this share of `follow_weight`. */
     .longest_rest = 4 * GW_SECOND,
     .cheap_share = 0.1,
-    /* For want of steps it may grow to this many, or to so many for each rank, which is ten steps
-     * of a large model. */
-    .heaviest_followed = 8e6,
-    .rank_weight = 5e4,
+    /* Beside a rank, a follower takes at most this share of a core, or it might itself make a
+     * straggler. It may save up this much CPU time for when something changes. */
+    .core_share = 0.04,
+    .saved_time = 3 * GW_SECOND,
     /* A rank that costs this much is named at once. Noise carries a job across the verdicts'
      * thresholds for seconds, so any other verdict must last this long. */
     .clear_gain = 1.15,

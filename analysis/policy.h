@@ -56,8 +56,10 @@ typedef struct {
     /* Following a job */
     int64_t follow_length, follow_steps, fewest_followed, shortest_followed, longest_followed;
     int64_t follow_interval, wide_length, lasting_change, lasting_pace, quiet_standstill;
-    int64_t longest_rest, longest_unseen, habit_memory, alarm_after;
-    double follow_weight, cheap_share, heaviest_followed, rank_weight, clear_gain, pace_change;
+    int64_t shortest_across_hosts, longest_rest, longest_unseen, habit_memory, alarm_after;
+    int64_t saved_time;
+    double core_share, follow_weight, cheap_share, heaviest_followed, rank_weight, clear_gain,
+        pace_change;
 } gw_thresholds;
 
 extern const gw_thresholds gw_policy;

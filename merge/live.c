@@ -104,8 +104,9 @@ static int64_t last_activity(const gw_live_process *process)
 
 static bool is_here(const gw_trace *trace)
 {
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, sizeof host - 1);
+    static char host[HOST_NAME_MAX + 1];
+    if (!*host)
+        gethostname(host, sizeof host - 1);
     return trace->host && strcmp(trace->host, host) == 0;
 }
 
@@ -164,7 +165,7 @@ static void choose_processes(gw_live *live)
 static void find_processes(gw_live *live)
 {
     live->processes.count = 0;
-    live->is_alive = false;
+    live->is_alive = live->is_beside = false;
     for (size_t i = 0; i < live->files.count;) {
         gw_live_file **files = live->files.items + i;
         if (!is_described(*files)) {
@@ -180,6 +181,7 @@ static void find_processes(gw_live *live)
         process.last += process.to_job;
         process.last_work += process.last_work == GW_NULL ? 0 : process.to_job;
         process.first_work += process.last_work == GW_NULL ? 0 : process.to_job;
+        live->is_beside |= process.is_running && is_here(&process.newest->trace);
         gw_push(&live->processes, process);
     }
     choose_processes(live);

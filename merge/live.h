@@ -42,6 +42,7 @@ typedef struct {
     int64_t opened;               /* under --watch, when the latest window did; else GW_NULL */
     const gw_live_process *first; /* of those that work; or NULL */
     bool is_paused;               /* no process records in detail, at the horizon */
+    bool is_beside;               /* a process runs on this host */
     bool is_alive;                /* some process in the folder may yet write */
 
     GW_VEC(gw_live_file *) files;

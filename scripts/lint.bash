@@ -117,7 +117,7 @@ lint_includes() {
             grep -qF "| \`$folder\` |" docs/architecture.md || echo "docs/architecture.md lacks $folder"
         done
         own_includes | grep -E '^analysis/.* merge/|^merge/.* analysis/' |
-            grep -vE '^(analysis/(source.c|report/)|merge/main.c)'
+            grep -vE '^(analysis/(source.c|report/|follow/)|merge/main.c)'
         grep -rnE '^# *include "[^"]*/' examples | grep -v '"examples/'
         grep -rnE '^# *include .(hdf5|format/run_)' base gpu job launcher wrapper
         grep -rnE '^# *include .(cupti|format/gwt)' analysis

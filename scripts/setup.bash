@@ -65,14 +65,14 @@ apt_starts_services() {
 }
 
 # Neither root nor --yes is consent to new services. The tests do not need them: they run their own.
-install_slurm() {
-    [[ -n $(missing_packages slurm) ]] && command -v apt-get >/dev/null || return 0
+install_services() {
+    [[ -n $(missing_packages services) ]] && command -v apt-get >/dev/null || return 0
     if ! apt_starts_services; then
-        install_packages slurm
-    elif user_agrees "The tests under srun need Slurm and munge, which start services. Install them?"; then
-        assume_yes=true install_packages slurm
+        install_packages services
+    elif user_agrees "Some tests need Slurm, munge and Prometheus, which start services. Install them?"; then
+        assume_yes=true install_packages services
     else
-        say "Going on without Slurm and munge, which would start services on this machine."
+        say "Going on without Slurm, munge and Prometheus, which would start services on this machine."
     fi
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     gw_screen screen;
     int64_t attempt;              /* that the state is of */
     int64_t alive_at, written_at; /* on the monotonic clock */
+    int64_t forfeited; /* of its share of CPU time since the host started, what it may not use */
     bool has_told_job, has_told_any_job, has_told_doubt, has_told_silence, was_alive, is_over;
 } follower;
 
@@ -195,20 +196,31 @@ static gw_status look(follower *f, bool *holds)
     return f->is_over && conclude(f) != GW_OK ? GW_FAILED : show(f, now);
 }
 
+static int64_t time_to_next_look(follower *f, int64_t began)
+{
+    int64_t now = gw_time_on(CLOCK_MONOTONIC);
+    int64_t period = gw_max(BETWEEN_LOOKS, (int64_t)f->live.processes.count * FOR_A_FILE);
+    int64_t earned = gw_scale(now, gw_policy.core_share) - gw_time_on(CLOCK_PROCESS_CPUTIME_ID);
+    if (!f->live.is_beside || f->forfeited < earned - gw_policy.saved_time)
+        f->forfeited = earned - gw_policy.saved_time;
+    return gw_max(began + period - now, gw_scale(f->forfeited - earned, 1 / gw_policy.core_share));
+}
+
 gw_status gw_follow(const gw_follow_request *request, bool *holds)
 {
-    follower f = {request, .live.folder = request->folder,
+    follower f = {request,
+                  .live.folder = request->folder,
                   .state = gw_job_state_make(request->conditions, request->hold),
-                  .alive_at = GW_NULL, .written_at = GW_NULL};
+                  .alive_at = GW_NULL,
+                  .written_at = GW_NULL,
+                  .forfeited = GW_NULL};
     setvbuf(stdout, NULL, _IOFBF, BUFSIZ); /* so that a panel does not flicker */
     gw_status status = GW_OK;
     while (status == GW_OK && !f.is_over && !*holds) {
         int64_t began = gw_time_on(CLOCK_MONOTONIC);
         status = look(&f, holds);
-        int64_t period = gw_max(BETWEEN_LOOKS, (int64_t)f.live.processes.count * FOR_A_FILE);
         if (status == GW_OK)
-            status = gw_screen_wait(
-                f.is_over || *holds ? 0 : began + period - gw_time_on(CLOCK_MONOTONIC));
+            status = gw_screen_wait(f.is_over || *holds ? 0 : time_to_next_look(&f, began));
     }
     free(f.screen.panel);
     gw_job_state_free(&f.state);

@@ -16,10 +16,9 @@ typedef struct {
 
 static int64_t within_means(const gw_scope *scope, int64_t length)
 {
-    length = scope->rate * (double)length > gw_policy.follow_weight
-                 ? (int64_t)(gw_policy.follow_weight / scope->rate)
-                 : length;
-    return gw_min(gw_max(length, gw_max(scope->least, gw_policy.shortest_followed)),
+    if (scope->rate * (double)length > scope->budget)
+        length = (int64_t)(scope->budget / scope->rate);
+    return gw_min(gw_max(length, gw_max(scope->least, scope->shortest)),
                   gw_policy.longest_followed);
 }
 
@@ -168,6 +167,10 @@ gw_status gw_judge_latest(gw_scope *scope, gw_live *live, const gw_selection *se
     scope->judged_to = live->last_work;
     scope->judged_at = live->horizon;
     scope->rate = latest_rate(scope, live);
+    scope->budget =
+        fmin(gw_policy.follow_weight, gw_policy.rank_weight * (double)live->processes.count);
+    scope->shortest =
+        live->clocks.count > 1 ? gw_policy.shortest_across_hosts : gw_policy.shortest_followed;
     judging j = {scope, live, selection};
     return live->opened != GW_NULL ? judge_window(&j, judgement)
                                    : judge_recording(&j, rather_from, judgement);

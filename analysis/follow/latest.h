@@ -14,6 +14,8 @@ typedef struct {
     int64_t step;                 /* or 0 */
     int64_t least;                /* length that holds enough steps */
     double rate;                  /* of rows at the last time, in kernels for each nanosecond */
+    double budget;                /* of kernels in a stretch */
+    int64_t shortest;             /* stretch, whatever that costs */
     int64_t next_search;          /* for longer steps */
     double step_events;           /* in a step that such a search found; or 0 */
 } gw_scope;

@@ -8,8 +8,8 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
-# offer_slurm POLICY'S STATUS: as `scripts/test --yes` does, where no package is installed.
-offer_slurm() {
+# offer_services POLICY'S STATUS: as `scripts/test --yes` does, where no package is installed.
+offer_services() {
     mkdir -p bin
     printf '#!/bin/sh\necho "$*" >>asked\n' >bin/apt-get
     printf '#!/bin/sh\nexec "$@"\n' >bin/sudo
@@ -17,15 +17,15 @@ offer_slurm() {
     printf '#!/bin/sh\nexit %d\n' "$1" >bin/policy
     chmod +x bin/*
     PATH=$PWD/bin:$PATH POLICY_RC_D=bin/policy SOURCE=$SOURCE bash -c 'source "$SOURCE/scripts/setup.bash"
-        assume_yes=true; install_packages build demo test lint; install_slurm' </dev/null
+        assume_yes=true; install_packages build demo test lint; install_services' </dev/null
 }
 
-@test "Slurm and munge are installed unasked only where that starts no service" {
-    run -0 offer_slurm 0
-    [[ $output == *"without Slurm and munge"* ]]
+@test "Slurm, munge and Prometheus are installed unasked only where that starts no service" {
+    run -0 offer_services 0
+    [[ $output == *"without Slurm, munge and Prometheus"* ]]
     grep -qw bats asked
-    run -1 grep -E 'slurm|munge' asked
-    offer_slurm 101
+    run -1 grep -E 'slurm|munge|prometheus' asked
+    offer_services 101
     grep -q 'install .* munge slurmctld slurmd slurm-client' asked
 }
 
