@@ -20,7 +20,7 @@ typedef struct {
 
 /* The loop whose rounds are taken for steps. */
 typedef struct {
-    const char *function; /* that it lies in, if call sites show that; it belongs to the run */
+    const char *function; /* with the call that marks its rounds, or NULL; it belongs to the run */
     int64_t inner_rounds; /* of another loop in each; if above 1, those may be the real steps */
 } gw_loop;
 

@@ -54,7 +54,7 @@
     X(imbalance, REAL, "fraction", "max / mean - 1 of compute, or of time outside MPI without a GPU") \
     X(balance_speedup, REAL, "gain", "with every rank's excess cut") \
     X(communication_speedup, REAL, "gain", "with transfers that take no time") \
-    X(step_loop, TEXT, "", "the function whose loop has the steps as its rounds, if call sites show it") \
+    X(step_function, TEXT, "", "the function with the call by which steps are counted, if call sites showed them") \
     X(step_inner_rounds, INTEGER, "", "if a step may be several of the program's: how many rounds of an inner loop it holds") \
     X(analysis_version, INTEGER, "", "of the method; a run file with an older one is analysed again")
 

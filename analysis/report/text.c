@@ -72,8 +72,8 @@ static void print_summary(FILE *out, const gw_report *report)
         fprintf(out, " and %s without steps,", gw_show_duration(rest).text);
     fprintf(out, " after %s of start-up; imbalance %s\n", gw_show_duration(job->startup_ns).text,
             gw_show_percentage(job->imbalance).text);
-    if (job->step_loop)
-        fprintf(out, "            A step is a round of the loop in %s.\n", job->step_loop);
+    if (job->step_function)
+        fprintf(out, "            Steps are counted by a call in %s.\n", job->step_function);
     if (job->step_inner_rounds != GW_NULL)
         fprintf(out,
                 "            Each holds about %" PRId64

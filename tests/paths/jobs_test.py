@@ -152,4 +152,4 @@ def test_lammps_has_the_steps_of_its_input(tmp_path):
     program = ["lmp", "-screen", "none", "-log", "none", "-in", PROGRAMS / "small.lammps"]
     job = report(finish(tmp_path, record(tmp_path, program)))["job"]
     assert 2950 <= job["steps"] < 3000, "the first, and any slow ones after it, are start-up"
-    assert job["step_loop"] == "LAMMPS_NS::Verlet::run" and job["step_inner_rounds"] is None
+    assert job["step_function"] == "LAMMPS_NS::Verlet::run" and job["step_inner_rounds"] is None

@@ -52,7 +52,7 @@ static void describe_steps(const gw_analysis *a, gw_job_result *job)
     job->step_source = gw_copy_text(sources[a->steps.source]);
     job->step_name = gw_result_text(a->steps.name);
     if (a->steps.loop.function)
-        job->step_loop = gw_name_place(&(gw_place){.function = a->steps.loop.function}, false);
+        job->step_function = gw_name_place(&(gw_place){.function = a->steps.loop.function}, false);
     job->step_inner_rounds = a->steps.loop.inner_rounds > 1 ? a->steps.loop.inner_rounds : GW_NULL;
     gw_stretch before = {gw_analysed(&a->input).start, GW_NULL};
     GW_EACH_SUM (segment, a->summary, segment)
