@@ -7,51 +7,47 @@
 
 static const gw_kind sources[GW_ACTIVITY_SOURCES] = {GW_KERNELS, GW_COPIES, GW_MPI_CALLS};
 
-static gw_activity describe(gw_kind kind, const void *row)
+/* These fill each field in place: copying a whole activity took a tenth of the analysis. */
+static void describe_kernel(const gw_kernel_row *kernel, gw_activity *to)
 {
-    if (kind == GW_KERNELS) {
-        const gw_kernel_row *kernel = row;
-        return (gw_activity){
-            .doing = kernel->kind == GW_KERNEL_NCCL ? GW_DOING_NCCL : GW_DOING_COMPUTE,
-            .start = kernel->start,
-            .end = kernel->end,
-            .name = kernel->name,
-            .issued = gw_known_or(kernel->launch, kernel->start),
-            .launched = kernel->launch != GW_NULL,
-            .lane = {kernel->process, gw_known_or(kernel->device, 0), kernel->stream},
-            .correlation = kernel->correlation,
-            .graph_node = kernel->graph_node,
-            .amount = gw_known_or(kernel->grid_x, 0) * gw_known_or(kernel->grid_y, 1) *
-                      gw_known_or(kernel->grid_z, 1),
-        };
-    }
-    if (kind == GW_COPIES) {
-        const gw_copy_row *copy = row;
-        return (gw_activity){
-            .doing = GW_DOING_COPY,
-            .start = copy->start,
-            .end = copy->end,
-            .name = copy->name,
-            .issued = gw_known_or(copy->launch, copy->start),
-            .launched = copy->launch != GW_NULL,
-            .lane = {copy->process, gw_known_or(copy->device, 0), copy->stream},
-            .correlation = copy->correlation,
-            .graph_node = copy->graph_node,
-            .amount = gw_known_or(copy->bytes, 0),
-        };
-    }
-    const gw_mpi_call_row *call = row;
-    return (gw_activity){
-        .doing = GW_DOING_MPI,
-        .start = call->start,
-        .end = call->end,
-        .name = call->name,
-        .issued = call->start,
-        .launched = true,
-        .lane = {call->process, GW_NULL, call->thread},
-        .graph_node = GW_NULL,
-        .amount = gw_known_or(call->calls, 1),
-    };
+    to->doing = kernel->kind == GW_KERNEL_NCCL ? GW_DOING_NCCL : GW_DOING_COMPUTE;
+    to->start = kernel->start;
+    to->end = kernel->end;
+    to->name = kernel->name;
+    to->issued = gw_known_or(kernel->launch, kernel->start);
+    to->launched = kernel->launch != GW_NULL;
+    to->lane = (gw_lane){kernel->process, gw_known_or(kernel->device, 0), kernel->stream};
+    to->correlation = kernel->correlation;
+    to->graph_node = kernel->graph_node;
+    to->amount = gw_known_or(kernel->grid_x, 0) * gw_known_or(kernel->grid_y, 1) *
+                 gw_known_or(kernel->grid_z, 1);
+}
+
+static void describe_copy(const gw_copy_row *copy, gw_activity *to)
+{
+    to->doing = GW_DOING_COPY;
+    to->start = copy->start;
+    to->end = copy->end;
+    to->name = copy->name;
+    to->issued = gw_known_or(copy->launch, copy->start);
+    to->launched = copy->launch != GW_NULL;
+    to->lane = (gw_lane){copy->process, gw_known_or(copy->device, 0), copy->stream};
+    to->correlation = copy->correlation;
+    to->graph_node = copy->graph_node;
+    to->amount = gw_known_or(copy->bytes, 0);
+}
+
+static void describe_call(const gw_mpi_call_row *call, gw_activity *to)
+{
+    to->doing = GW_DOING_MPI;
+    to->start = to->issued = call->start;
+    to->end = call->end;
+    to->name = call->name;
+    to->launched = true;
+    to->lane = (gw_lane){call->process, GW_NULL, call->thread};
+    to->correlation = 0;
+    to->graph_node = GW_NULL;
+    to->amount = gw_known_or(call->calls, 1);
 }
 
 static void advance(gw_activities *stream, size_t source)
@@ -59,7 +55,12 @@ static void advance(gw_activities *stream, size_t source)
     gw_activity *head = &stream->heads[source];
     const void *row;
     while ((row = gw_cursor_next(stream->cursors[source]))) {
-        *head = describe(sources[source], row);
+        if (sources[source] == GW_KERNELS)
+            describe_kernel(row, head);
+        else if (sources[source] == GW_COPIES)
+            describe_copy(row, head);
+        else
+            describe_call(row, head);
         head->row = gw_cursor_row(stream->cursors[source]);
         head->is_elsewhere =
             !gw_input_has_gpu(stream->input, stream->rank, head->lane.process, head->lane.device);
