@@ -27,6 +27,7 @@ merge_libmerge_a_SOURCES = \
 	merge/matching.c merge/matching.h \
 	merge/merge.c merge/merge.h \
 	merge/notes.c merge/notes.h \
+	merge/numbering.c merge/numbering.h \
 	merge/operations.c merge/operations.h \
 	merge/outbox.c merge/outbox.h \
 	merge/output.c merge/output.h \

@@ -126,7 +126,7 @@ static bool check_life(gw_live_process *process, int64_t silence)
 /* The process whose first file is `files[0]`, with times in its own stamps. */
 static gw_live_process process_at(gw_live *live, gw_live_file **files, size_t available)
 {
-    gw_live_process process = {.files = files, .last_work = GW_NULL, .first_work = INT64_MAX};
+    gw_live_process process = {.files = files, .last_work = GW_NULL};
     int64_t grown = GW_NULL;
     do {
         const gw_live_file *file = files[process.file_count++];
@@ -135,7 +135,7 @@ static gw_live_process process_at(gw_live *live, gw_live_file **files, size_t av
         process.last_work = gw_max(process.last_work, file->tail.last_work);
         process.works |=
             gw_trace_events(trace) || trace->communicates || trace->rows[GW_OPEN_CALLS];
-        process.first_work = gw_min(process.first_work, file->tail.first_work);
+
         grown = gw_max(grown, file->grown);
     } while (
         process.file_count < available &&
@@ -180,7 +180,7 @@ static void find_processes(gw_live *live)
             clock_of(live, *files)->to_reader - live->clocks.items[live->job_clock].to_reader;
         process.last += process.to_job;
         process.last_work += process.last_work == GW_NULL ? 0 : process.to_job;
-        process.first_work += process.last_work == GW_NULL ? 0 : process.to_job;
+
         live->is_beside |= process.is_running && is_here(&process.newest->trace);
         gw_push(&live->processes, process);
     }

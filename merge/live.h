@@ -22,11 +22,11 @@ typedef struct {
     const gw_tail *newest;
     int64_t to_job;          /* added to its stamps */
     int64_t last, last_work; /* the second may be GW_NULL */
-    int64_t first_work;      /* in the files that are left; or INT64_MAX */
-    int64_t still_for;       /* since it last got anything done */
-    int64_t silent_for;      /* since its files last grew; 0 unless that is too long */
-    bool works;              /* it has used CUDA or MPI */
-    bool is_running;         /* it has no ending and is not silent */
+
+    int64_t still_for;  /* since it last got anything done */
+    int64_t silent_for; /* since its files last grew; 0 unless that is too long */
+    bool works;         /* it has used CUDA or MPI */
+    bool is_running;    /* it has no ending and is not silent */
 
     bool counts; /* it is its rank's main process, or works beside that */
 } gw_live_process;

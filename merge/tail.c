@@ -1,7 +1,6 @@
 /* Reads what a file has gained, and sorts it into what lasts and what is recent. */
 #include "merge/tail.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,10 +11,6 @@
 
 enum {
     BACKLOG = 4096, /* blocks that are read before the old ones are let go */
-    /* Names that differ only in their digits are numbered, as `step 812` is, once they have come in
-     * so many blocks. A program's kernels come in a few. */
-    FEWEST_NUMBERED = 64,
-    MOST_PATTERNS = 1 << 16,
     /* Of a kind that keeps coming, as communicators may, so many first and last blocks are kept. */
     MOST_OF_A_KIND = 512,
 };
@@ -30,7 +25,7 @@ gw_tail gw_tail_make(const char *path)
 {
     gw_tail tail = {.trace = gw_trace_make(path, path, 0),
                     .last_work = GW_NULL,
-                    .first_work = INT64_MAX,
+
                     .opened = GW_NULL,
                     .progressed = GW_NULL,
                     .damage = GW_NULL};
@@ -54,7 +49,7 @@ void gw_tail_free(gw_tail *tail)
     free_blocks(&tail->lasting);
     free_blocks(&tail->recent);
     free_blocks(&tail->numbered_names);
-    gw_map_free(&tail->name_patterns);
+    gw_numbering_free(&tail->numbering);
 }
 
 static bool is_lasting(uint32_t kind)
@@ -62,25 +57,6 @@ static bool is_lasting(uint32_t kind)
     return kind == GW_PROCESSES || kind == GW_PROCESS_ENDINGS || kind == GW_DEVICES ||
            kind == GW_MEMBERS || kind == GW_SETTINGS || kind == GW_NOTES || kind == GW_STREAMS ||
            kind == GW_GRAPH_EDGES || kind == GW_FRAMES || kind == GW_GWT_STRINGS;
-}
-
-static bool has_only_numbered_names(reading *r, const gw_block *block)
-{
-    const char *text = gw_reader_texts(&r->reader, block);
-    gw_map *patterns = &r->tail->name_patterns, seen = {0};
-    bool all = text != NULL;
-    for (uint32_t i = 0; text && i < block->header.rows; i++, text++) {
-        uint64_t pattern = 0;
-        for (; *text; text++)
-            pattern =
-                isdigit((unsigned char)*text) ? pattern : gw_hash_mix(pattern, (uint8_t)*text);
-        size_t known = seen.count;
-        bool has_room = patterns->count < MOST_PATTERNS || gw_map_get(patterns, pattern) != GW_NULL;
-        if (gw_map_number(&seen, pattern) == known)
-            all &= has_room && gw_add_to_sum(patterns, pattern, 1) > FEWEST_NUMBERED;
-    }
-    gw_map_free(&seen);
-    return all;
 }
 
 /* Drops the block of that kind that has `spared` before it, if there are too many. */
@@ -104,7 +80,8 @@ static void add_lasting(reading *r, gw_block block)
     uint32_t kind = block.header.kind;
     if (!gw_reader_hold(&r->reader, &block))
         return;
-    bool is_numbered = kind == GW_GWT_STRINGS && has_only_numbered_names(r, &block);
+    const char *texts = kind == GW_GWT_STRINGS ? gw_reader_texts(&r->reader, &block) : NULL;
+    bool is_numbered = texts && gw_are_numbered(&r->tail->numbering, texts, block.header.rows);
     gw_blocks *blocks = is_numbered ? &r->tail->numbered_names : &r->tail->lasting;
     gw_push(blocks, block);
     if (is_numbered || (kind != GW_GWT_STRINGS && kind != GW_FRAMES))
@@ -158,10 +135,8 @@ static void add_block(reading *r, gw_block block)
     tail->trace.rows[kind] += block.header.rows;
     if (is_timed)
         tail->trace.last = gw_max(tail->trace.last, block.header.last);
-    if (is_timed && (kind == GW_KERNELS || kind == GW_COPIES || kind == GW_OPERATIONS)) {
-        tail->first_work = gw_min(tail->first_work, block.header.first);
+    if (is_timed && (kind == GW_KERNELS || kind == GW_COPIES || kind == GW_OPERATIONS))
         tail->last_work = gw_max(tail->last_work, block.header.last);
-    }
 }
 
 /* A network file system may show a file's later bytes before its earlier ones, so damage is skipped

@@ -8,13 +8,13 @@
 
 #include <sys/types.h>
 
-#include "base/map.h"
 #include "merge/blocks.h"
+#include "merge/numbering.h"
 
 typedef struct {
-    gw_trace trace;       /* surveyed as far as it has been read */
-    int64_t last_work;    /* the latest start of a kernel, copy or operation; or GW_NULL */
-    int64_t first_work;   /* the earliest; or INT64_MAX */
+    gw_trace trace;    /* surveyed as far as it has been read */
+    int64_t last_work; /* the latest start of a kernel, copy or operation; or GW_NULL */
+
     int64_t modified;     /* the file's time, on the wall clock */
     gw_ending_row ending; /* these four are the latest of their kinds, or all null */
     gw_window_row window;
@@ -29,7 +29,7 @@ typedef struct {
     gw_blocks lasting; /* with their payloads */
     gw_blocks recent;  /* with theirs once a clip has had them */
     gw_blocks numbered_names;
-    gw_map name_patterns; /* in how many blocks each has come */
+    gw_numbering numbering;
 } gw_tail;
 
 typedef enum {

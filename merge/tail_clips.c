@@ -4,6 +4,7 @@
 #include "merge/tail.h"
 
 enum {
+    EARLY_NAMES = 8,      /* blocks */
     OPERATION_WEIGHT = 4, /* it is matched, and becomes part of the model */
 };
 
@@ -74,14 +75,23 @@ double gw_tail_weigh(const gw_tail *tail, int64_t from, int64_t to)
     return weight;
 }
 
+/* A name is written shortly before the first row that uses it. */
+static void add_numbered_names(const gw_tail *tail, gw_clip *clip)
+{
+    int64_t offset = INT64_MAX;
+    GW_EACH (block, &clip->blocks)
+        offset = gw_kind_is_event(block->header.kind) ? gw_min(offset, block->offset) : offset;
+    const gw_blocks *names = &tail->numbered_names;
+    for (size_t i = 0; i < names->count; i++)
+        if (i + EARLY_NAMES >= names->count || names->items[i + EARLY_NAMES].offset > offset)
+            gw_push(&clip->blocks, names->items[i]);
+}
+
 gw_trace gw_tail_clip(gw_tail *tail, gw_tail_choice choice)
 {
     gw_trace clip = gw_trace_make(tail->trace.path, tail->trace.name, 0);
     GW_EACH (block, &tail->lasting)
         gw_push(&clip.clip.blocks, *block);
-    GW_EACH (block, &tail->numbered_names)
-        gw_push(&clip.clip.blocks, *block);
-
     bool *chosen = choose(tail, choice);
     gw_reader reader;
     gw_reader_open(&reader, NULL, 0);
@@ -92,6 +102,7 @@ gw_trace gw_tail_clip(gw_tail *tail, gw_tail_choice choice)
     }
     gw_reader_close(&reader);
     free(chosen);
+    add_numbered_names(tail, &clip.clip);
     if (gw_trace_is_clip(&clip))
         gw_trace_survey(&clip);
     return clip;

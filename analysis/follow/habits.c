@@ -22,7 +22,7 @@ static gw_map list_operations(const gw_results *results)
     return keys;
 }
 
-gw_phase gw_habits_add(gw_habits *habits, const gw_results *results, int64_t time)
+gw_work_phase gw_habits_add(gw_habits *habits, const gw_results *results, int64_t time)
 {
     gw_map keys = list_operations(results);
     time = gw_max(1, gw_min(time, gw_policy.habit_memory));

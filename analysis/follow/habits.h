@@ -21,9 +21,9 @@ typedef enum {
     GW_USUAL_WORK,
     GW_OTHER_PHASE,
     GW_NEW_WORK, /* the other phase has lasted, and is the usual one from now on */
-} gw_phase;
+} gw_work_phase;
 
 /* Takes in the results of a stretch that stands for so much time. */
-gw_phase gw_habits_add(gw_habits *habits, const gw_results *results, int64_t time);
+gw_work_phase gw_habits_add(gw_habits *habits, const gw_results *results, int64_t time);
 
 #endif

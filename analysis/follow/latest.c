@@ -160,8 +160,8 @@ gw_status gw_judge_latest(gw_scope *scope, gw_live *live, const gw_selection *se
     if (live->last_work == GW_NULL)
         return GW_OK;
     if (!scope->has_begun)
-        *scope = (gw_scope){true, gw_min(live->first->first_work, live->last_work), GW_NULL,
-                            live->horizon, .next_search = live->last_work};
+        *scope = (gw_scope){true, live->last_work, GW_NULL, live->horizon,
+                            .next_search = live->last_work};
     if (!is_due(scope, live, rather_from != GW_NULL))
         return GW_OK;
     scope->judged_to = live->last_work;

@@ -9,7 +9,7 @@
 /* Start one as {0}. */
 typedef struct {
     bool has_begun;
-    int64_t began;                /* when the first work did */
+    int64_t began;                /* when work was first seen */
     int64_t judged_to, judged_at; /* the last work and the horizon, at the last time */
     int64_t step;                 /* or 0 */
     int64_t least;                /* length that holds enough steps */

@@ -7,11 +7,12 @@ bool gw_may_stand_still(const gw_scope *scope, const gw_live *live)
 {
     int64_t patience =
         gw_max(gw_policy.quiet_standstill, gw_policy.steps_of_patience * scope->step);
-    GW_EACH (process, &live->processes)
-        if (process->counts && process->works && process->is_running &&
-            process->still_for >= patience)
-            return true;
-    return false;
+    size_t still = 0, moving = 0, others = 0;
+    GW_EACH (process, &live->processes) {
+        if (process->counts && process->works)
+            ++*(!process->is_running ? &others : process->still_for >= patience ? &still : &moving);
+    }
+    return still > 0 && still + others > moving;
 }
 
 int64_t gw_stuck_time(const gw_judgement *judgement)

@@ -4,7 +4,8 @@
 
 #include "analysis/follow/latest.h"
 
-/* Whether some process has got nothing done for long enough to ask. */
+/* Whether most processes have got nothing done for long enough to ask. A few may be idle by design,
+ * as a master or a server is. */
 bool gw_may_stand_still(const gw_scope *scope, const gw_live *live);
 
 /* Judges each process's last work and last records. */

@@ -11,7 +11,8 @@ typedef struct {
 
 gw_job_state gw_job_state_make(gw_conditions conditions, int64_t hold)
 {
-    return (gw_job_state){.next_standstill_check = GW_NULL,
+    return (gw_job_state){.steps_began = INT64_MAX,
+                          .next_standstill_check = GW_NULL,
                           .tempo = GW_NO_TEMPO,
                           .slowdown = NAN,
                           .told.told = GW_NO_TEMPO,
@@ -45,10 +46,10 @@ gw_judgement *gw_job_state_verdict(const gw_job_state *state)
     return judgement ? with_pace(state, judgement) : NULL;
 }
 
-/* That is taken to last as long as a condition must hold. */
+/* That is taken to last, from the first steps, as long as a condition must hold. */
 static bool is_start_up(const gw_job_state *state, gw_stretch time)
 {
-    return time.start - state->scope.began < state->alarm.hold;
+    return time.start - state->steps_began < state->alarm.hold;
 }
 
 /* A job that has ended is not worth stopping. */
@@ -65,6 +66,7 @@ static void observe(const update *u, gw_observed seen)
 static void take_tempo(const update *u, gw_stretch time, gw_tempo tempo)
 {
     gw_job_state *state = u->state;
+    state->steps_began = gw_min(state->steps_began, time.start);
     state->tempo = tempo;
     state->slowdown = gw_tempo_ratio(tempo, gw_past_usual(&state->past)) - 1;
     if (state->phase != GW_OTHER_PHASE)
@@ -91,6 +93,7 @@ static void take_judgement(const update *u, gw_judgement *judgement)
     gw_job_state *state = u->state;
     gw_stretch time = judgement->time;
     bool is_watched = u->live->opened != GW_NULL;
+    state->steps_began = gw_min(state->steps_began, time.start);
     state->phase = gw_habits_add(&state->habits, &judgement->results,
                                  time.end - (state->latest ? state->latest->time.end : time.start));
     if (state->phase == GW_NEW_WORK)

@@ -17,9 +17,10 @@ typedef struct {
 
 typedef struct {
     gw_scope scope;
+    int64_t steps_began;  /* the start of the first time that was judged or timed */
     gw_judgement *latest; /* that could be analysed; or NULL */
     gw_judgement *doubt;  /* the latest, while none has been well founded; or NULL */
-    gw_phase phase;       /* of `latest` */
+    gw_work_phase phase;  /* of `latest` */
     bool is_repeated;     /* under --watch: the window before it had its verdict too */
     gw_settled_verdict verdict;
     gw_judgement *standstill; /* while ranks wait in vain; or NULL */

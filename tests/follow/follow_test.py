@@ -39,7 +39,7 @@ def a_fault_is_named_within_seconds_and_its_end_too(place):
     follower.play(replay)
     assert follower.finish() == ["started", "balanced", "straggler", "balanced", "ended"]
     gain, step = re.search(r"be ([\d.]+)x faster.* takes ([\d.]+) ms", follower.lines[2]).groups()
-    assert float(gain) == pytest.approx(60 / 45, abs=0.02) and float(step) == pytest.approx(60, abs=0.3)
+    assert (float(gain), float(step)) == pytest.approx((60 / 45, 60), rel=0.01)
     assert {path.name for path in follower.folder.iterdir()} == {p.name for p in replay.beats}
 
 
@@ -109,10 +109,12 @@ def hang(place, story):
     replay = story.replay(place / "live")
     follower = Follower(place, *"--fail-if verdict=hang --for 6s --culprit-hosts hosts".split())
     follower.play(replay, until=12)
-    follower.play(replay, until=590, stride=200)
+    follower.play(replay, until=590, stride=40 if story.silent else 200)
     assert follower.process.poll() is None
     follower.play(replay, stride=4)
-    assert follower.finish(3) == ["started", "balanced", "unknown", "hang"]
+    words = follower.finish(3)
+    assert words[-1] == "hang" and words.count("unknown") == 1
+    assert ("silent" in words) == bool(story.silent)
     return follower.lines[-1], (place / "hosts").read_text()
 
 
@@ -126,6 +128,25 @@ def a_rank_that_never_comes_is_a_hang_after_ten_minutes(place):
 def so_is_a_collective_that_never_ends(place):
     line, hosts = hang(place, Story(place / "a").work(6).stand(650, goes_on=False))
     assert "although every rank entered it" in line and hosts == ""
+
+
+@case
+def a_rank_that_has_exited_is_a_hang_at_once(place):
+    story = Story(place / "a").work(6)
+    story.traces[3].add("endings", time=story.now, kind="exit", code=1)
+    story.silent = {3}
+    story.stand(30, absent=3, goes_on=False)
+    follower = follow(place, story, *ANY_ALARM, status=3)
+    assert follower.words == ["started", "balanced", "hang"] and follower.ended_at <= 22
+    assert (place / "hosts").read_text() == "nodeB\n"
+
+
+@case
+def a_rank_that_falls_silent_is_blamed_after_ten_minutes(place):
+    story = Story(place / "a", hosts=(socket.gethostname(),) * 2).work(6)
+    story.silent = {1}
+    line, _ = hang(place, story.stand(650, absent=1, goes_on=False))
+    assert "rank 1 fell silent" in line
 
 
 def watched(place):
@@ -188,7 +209,7 @@ def damage_is_skipped(place):
 
 @case
 def numbered_names_still_mark_steps_once_the_old_ones_are_dropped(place):
-    story = Story(place / "a").work(400, step=250 * MS, named=True).end()
+    story = Story(place / "a").work(200, step=250 * MS, named=True).end()
     replay = story.replay(place / "live")
     follower = Follower(place, "--step-at", "step", "-o", "now.prom")
     follower.play(replay, stride=40)

@@ -28,6 +28,7 @@ class Story(Job):
                 rank,
                 start=start,
                 host=hosts[far],
+                clock_name=f"clock{far}",
                 skew=far * 5000 * SECOND,
                 wall_skew=far * 7 * SECOND,
                 **process,
