@@ -174,6 +174,9 @@ static void find_processes(gw_live *live)
         }
         gw_live_process process = process_at(live, files, live->files.count - i);
         i += process.file_count;
+        for (gw_live_file **file = files; file < files + process.file_count; file++)
+            (*file)->is_done = !(*file)->is_followed || &(*file)->tail != process.newest ||
+                               process.newest->ending.kind != GW_NULL;
         if (!(*files)->is_followed)
             continue;
         process.to_job =

@@ -14,6 +14,8 @@ typedef struct {
     int64_t found, grown;
     bool has_grown; /* since it was found */
     bool is_listed, is_followed;
+    bool
+        is_done; /* its process has ended or gone on to another file, or is of an earlier attempt */
 } gw_live_file;
 
 typedef struct {

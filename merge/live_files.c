@@ -8,7 +8,7 @@
 #include "merge/listing.h"
 #include "merge/live.h"
 
-/* A file that has not grown for this long is opened only at one look in so many. */
+/* A file that is done, and has not grown for this long, is opened only at one look in so many. */
 #define DORMANT (10 * GW_SECOND)
 enum {
     LOOKS_WHILE_DORMANT = 8
@@ -109,7 +109,7 @@ gw_status gw_live_read_files(gw_live *live, int64_t reach)
     GW_EACH (each, &live->files) {
         gw_live_file *file = *each;
         bool is_due =
-            wakes_all || file->found == GW_NULL || now - gw_max(file->found, file->grown) < DORMANT;
+            wakes_all || !file->is_done || now - gw_max(file->found, file->grown) < DORMANT;
         if (file->is_listed && is_due && read_file(file, reach) != GW_OK)
             return GW_FAILED;
     }

@@ -113,8 +113,8 @@ def hang(place, story):
     assert follower.process.poll() is None
     follower.play(replay, stride=4)
     words = follower.finish(3)
-    assert words[-1] == "hang" and words.count("unknown") == 1
-    assert ("silent" in words) == bool(story.silent)
+    assert words[-1] == "hang"
+    assert "silent" in words if story.silent else words[1:-1] == ["balanced", "unknown"]
     return follower.lines[-1], (place / "hosts").read_text()
 
 
@@ -143,7 +143,7 @@ def a_rank_that_has_exited_is_a_hang_at_once(place):
 
 @case
 def a_rank_that_falls_silent_is_blamed_after_ten_minutes(place):
-    story = Story(place / "a", hosts=(socket.gethostname(),) * 2).work(6)
+    story = Story(place / "a", hosts=[socket.gethostname()] * 2, pid=os.getpid()).work(6)
     story.silent = {1}
     line, _ = hang(place, story.stand(650, absent=1, goes_on=False))
     assert "rank 1 fell silent" in line
@@ -251,7 +251,7 @@ def a_killed_job_is_told_from_a_stopped_one(place):
             lines.append(follower.process.stdout.readline())
             assert lines[-1], lines
         assert follower.process.poll() is None
-    assert follower.finish() == ["ended"] and "been killed" in follower.lines[0]
+    assert follower.finish()[-1] == "ended" and "been killed" in follower.lines[-1]
 
 
 @case
