@@ -6,6 +6,7 @@
 
 enum {
     MOST_EXAMINED = 4, /* slow periods; each may cost three segments' loading */
+    FINER_COUNT = 4,   /* collectives are rare if calls move on so many times as often */
     UNFAIR = 1000,     /* a window that is no fair sample counts for so much less */
 };
 
@@ -17,20 +18,36 @@ typedef struct {
     gw_pace_source source;
 } explaining;
 
+/* Collectives are the same on all ranks. Calls tell more where collectives are rare, or become so.
+ */
+static gw_status follow_progress(const gw_input *input, gw_history *history)
+{
+    gw_job_progress collectives, calls;
+    gw_status status = gw_load_progress(input, &collectives, &calls);
+    if (status == GW_OK) {
+        gw_pace_history found[] = {gw_find_pace_history(&collectives.spans),
+                                   gw_find_pace_history(&calls.spans)};
+        bool by_calls = calls.spans.count > FINER_COUNT * collectives.spans.count
+                            ? !gw_shows_more(&found[0], &found[1])
+                            : gw_shows_more(&found[1], &found[0]);
+        const gw_windows *windows = by_calls ? &calls.windows : &collectives.windows;
+        gw_pace_history_free(&found[!by_calls]);
+        history->pace = found[by_calls];
+        history->windows = windows->count;
+        gw_extend_pace_history(&history->pace, windows);
+        history->groups = gw_weigh_windows(windows, &history->pace,
+                                           input->devices.count ? gw_policy.window_cost_with_gpus
+                                                                : gw_policy.window_cost);
+    }
+    gw_job_progress_free(&collectives);
+    gw_job_progress_free(&calls);
+    return status;
+}
+
 gw_status gw_plan_run(gw_subject *subject, const gw_input *selected)
 {
     gw_history *history = subject->history;
-    gw_job_progress progress = {0};
-    gw_status status = selected->is_latest ? GW_OK : gw_load_progress(selected, &progress);
-    if (status == GW_OK && !selected->is_latest) {
-        history->windows = progress.windows.count;
-        history->pace = gw_find_pace_history(&progress.spans);
-        gw_extend_pace_history(&history->pace, &progress.windows);
-        history->groups = gw_weigh_windows(&progress.windows, &history->pace,
-                                           selected->devices.count ? gw_policy.window_cost_with_gpus
-                                                                   : gw_policy.window_cost);
-    }
-    gw_job_progress_free(&progress);
+    gw_status status = selected->is_latest ? GW_OK : follow_progress(selected, history);
     gw_stretches parts = {0};
     GW_EACH (group, &history->groups)
         gw_push(&parts, group->time);
@@ -145,7 +162,10 @@ static gw_status read_growths(void *context, size_t rank)
     if (gw_load_growth(r->input, rank, period->before, &r->slowdown->growths[GW_BEFORE][rank]) !=
         GW_OK)
         return GW_FAILED;
-    return gw_load_growth(r->input, rank, period->during, &r->slowdown->growths[GW_DURING][rank]);
+    /* The last moments of a job are its ending. */
+    gw_stretch during = period->during;
+    during.end -= gw_min(gw_policy.heartbeat_slack, gw_length(during) / gw_policy.neighbours);
+    return gw_load_growth(r->input, rank, during, &r->slowdown->growths[GW_DURING][rank]);
 }
 
 /* The sensors and the ports, in the time around the onset. */

@@ -1,5 +1,6 @@
 /* Tells a slowdown from a phase in which the program does something else. */
 #include "analysis/diagnose/slowdown.h"
+#include "base/units.h"
 
 static bool agree(double a, double b, double share)
 {
@@ -53,12 +54,28 @@ static bool has_same_calls(const gw_slowdown *slowdown, size_t ranks)
     return !(fabs(collectives[GW_DURING] - expected) > (gw_policy.more_work - 1) * expected + 2);
 }
 
+/* Whether some rank reads or writes far more than it did, as for a checkpoint. */
+static bool moves_more_bytes(const gw_slowdown *slowdown, size_t ranks)
+{
+    for (size_t rank = 0; rank < ranks; rank++) {
+        const int64_t *then = slowdown->growths[GW_BEFORE][rank].counters.of;
+        const int64_t *now = slowdown->growths[GW_DURING][rank].counters.of;
+        if ((gw_ratio(now[GW_COUNTER_IO_BYTES], now[GW_COUNTER_ELAPSED]) -
+             gw_ratio(then[GW_COUNTER_IO_BYTES], then[GW_COUNTER_ELAPSED])) *
+                GW_SECOND >=
+            gw_policy.io_rate)
+            return true;
+    }
+    return false;
+}
+
 bool gw_communicates_alike(gw_slowdown *slowdown, size_t ranks, gw_pace_source source)
 {
     gw_side *before = &slowdown->sides[GW_BEFORE], *during = &slowdown->sides[GW_DURING];
     if (!gw_slowdown_is_seen(slowdown))
         return source == GW_BY_PROGRESS && !slowdown->period.recurs &&
-               has_same_calls(slowdown, ranks);
+               has_same_calls(slowdown, ranks) &&
+               !(slowdown->period.recovered && moves_more_bytes(slowdown, ranks));
     gw_side_traffic then = sum_traffic(before, NULL), now = sum_traffic(during, NULL);
     before->units =
         before->steps ? (double)before->steps : (double)before->time / slowdown->period.usual;

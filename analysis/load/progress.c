@@ -6,8 +6,6 @@
 
 enum {
     ROWS_AT_AN_END = 64, /* among which a rank's other processes may have theirs */
-    FINER_COUNT = 4,     /* calls are counted if they move on so many times as often... */
-    ENOUGH_SPANS = 4096, /* ...unless the collectives give this many spans */
 };
 
 /* Totals beyond this are nonsense, and many of them can be added up. */
@@ -139,7 +137,7 @@ static gw_windows list_windows(const gw_input *input, size_t rank)
 
 /* One of the two counts, as it is read. */
 typedef struct {
-    gw_job_progress progress;
+    gw_job_progress *progress;
     int64_t time, count; /* when it was first seen at its present value */
     bool has_moved;      /* the wait for the first event is start-up */
     size_t window;       /* the first that has not ended by `time` */
@@ -149,14 +147,14 @@ static void add_count(reading *r, int64_t time, int64_t count)
 {
     if (!is_sound(count) || count == r->count || (r->count != GW_NULL && time <= r->time))
         return;
-    const gw_windows *windows = &r->progress.windows;
+    const gw_windows *windows = &r->progress->windows;
     gw_span span = {r->time, time, time - r->time, count - r->count};
     while (r->window < windows->count && windows->items[r->window].time.end <= span.start)
         r->window++;
     gw_window *window = r->window < windows->count ? &windows->items[r->window] : NULL;
     if (r->has_moved && count > r->count) {
         if (!window || window->time.start >= time)
-            gw_spans_add(&r->progress.spans, span);
+            gw_spans_add(&r->progress->spans, span);
         else if (time <= window->time.end)
             gw_span_join(&window->progress, span);
     }
@@ -165,28 +163,26 @@ static void add_count(reading *r, int64_t time, int64_t count)
     r->count = count;
 }
 
-gw_status gw_load_progress(const gw_input *input, gw_job_progress *progress)
+gw_status gw_load_progress(const gw_input *input, gw_job_progress *collectives,
+                           gw_job_progress *calls)
 {
-    *progress = (gw_job_progress){0};
+    size_t rank = 0;
+    *collectives = *calls = (gw_job_progress){0};
     if (!gw_is_watched(input) || input->range)
         return GW_OK;
-    if (choose_rank(input, &progress->rank) != GW_OK)
+    if (choose_rank(input, &rank) != GW_OK)
         return GW_FAILED;
-    size_t rank = progress->rank;
-    reading collectives = {{rank, .windows = list_windows(input, rank)}, .count = GW_NULL};
-    reading calls = {{rank, .windows = list_windows(input, rank)}, .count = GW_NULL};
+    collectives->windows = list_windows(input, rank);
+    calls->windows = list_windows(input, rank);
+    reading of_collectives = {collectives, .count = GW_NULL}, of_calls = {calls, .count = GW_NULL};
     gw_cursor *cursor = gw_input_whole_cursor(input, GW_PROGRESS, rank, GW_ALL_COLUMNS);
     for (const gw_progress_row *row; (row = gw_cursor_next(cursor));) {
         if (row->process != input->ranks.items[rank].process || row->time < input->start ||
             row->time > input->end || !gw_input_includes(input, row->time, row->time))
             continue;
-        add_count(&collectives, row->time, row->collectives);
-        add_count(&calls, row->time, row->calls);
+        add_count(&of_collectives, row->time, row->collectives);
+        add_count(&of_calls, row->time, row->calls);
     }
-    size_t spans = collectives.progress.spans.count;
-    bool by_calls = spans < ENOUGH_SPANS && calls.progress.spans.count > FINER_COUNT * spans;
-    *progress = by_calls ? calls.progress : collectives.progress;
-    gw_job_progress_free(by_calls ? &collectives.progress : &calls.progress);
     return gw_cursor_close(cursor);
 }
 

@@ -6,9 +6,8 @@
 #include "analysis/model/growth.h"
 #include "analysis/model/spans.h"
 
-/* One rank's, which stands for the job. */
+/* One count of one rank, which stands for the job. */
 typedef struct {
-    size_t rank;
     gw_spans spans; /* between the windows, since those slow the job */
     gw_windows windows;
 } gw_job_progress;
@@ -19,8 +18,9 @@ static inline bool gw_is_watched(const gw_input *input)
     return gw_run_rows(input->run, GW_PROGRESS).count > 0;
 }
 
-/* Empty unless the run was watched. Free it also after a failure. */
-gw_status gw_load_progress(const gw_input *input, gw_job_progress *progress);
+/* Both are empty unless the run was watched. Free them also after a failure. */
+gw_status gw_load_progress(const gw_input *input, gw_job_progress *collectives,
+                           gw_job_progress *calls);
 void gw_job_progress_free(gw_job_progress *progress);
 
 /* The pace at which a rank began its operations, for a run that has neither progress nor steps. */

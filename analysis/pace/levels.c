@@ -17,7 +17,7 @@ gw_spans gw_make_blocks(const gw_spans *spans, int64_t count)
     gw_span block = {0};
     GW_EACH (span, spans) {
         gw_span_join(&block, *span);
-        if (block.count >= count) {
+        if (block.count >= count && block.time >= gw_policy.shortest_block) {
             gw_push(&blocks, block);
             block = (gw_span){0};
         }
@@ -25,7 +25,7 @@ gw_spans gw_make_blocks(const gw_spans *spans, int64_t count)
     return blocks;
 }
 
-int64_t gw_least_block(const gw_spans *spans)
+static int64_t least_block(const gw_spans *spans)
 {
     gw_numbers counts = {0};
     GW_EACH (span, spans)
@@ -47,9 +47,9 @@ static double roughness_of(const gw_spans *blocks)
 }
 
 /* Plain noise falls with the root of a block's size, so a larger one must do better than that. */
-int64_t gw_even_block(const gw_spans *spans, int64_t least)
+int64_t gw_even_block(const gw_spans *spans)
 {
-    int64_t best = least, tried = 0;
+    int64_t least = least_block(spans), best = least, tried = 0;
     double lowest = INFINITY;
     for (int i = 0; i <= SIZES_IN_A_DOUBLING * DOUBLINGS; i++) {
         int64_t count = gw_scale(least, exp2((double)i / SIZES_IN_A_DOUBLING));

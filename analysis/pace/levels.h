@@ -12,13 +12,13 @@ typedef struct {
 
 typedef GW_VEC(gw_level) gw_levels;
 
-/* Each has `count` events or more. What is left at the end is left out. */
+/* Each has `count` events or more, and is long enough to be timed. What is left at the end is left
+ * out. */
 gw_spans gw_make_blocks(const gw_spans *spans, int64_t count);
 
-/* The least count worth a block, and the least from there that gives blocks of an even pace. The
- * events of a long step come in bursts, so that its blocks must hold whole steps. */
-int64_t gw_least_block(const gw_spans *spans);
-int64_t gw_even_block(const gw_spans *spans, int64_t least);
+/* The least count that gives blocks of an even pace. The events of a long step come in bursts, so
+ * that its blocks must hold whole steps. */
+int64_t gw_even_block(const gw_spans *spans);
 
 /* They cover all the blocks, in order. */
 gw_levels gw_fit_levels(const gw_spans *blocks);

@@ -19,6 +19,11 @@ static int64_t lost_in(const gw_pace_history *history)
     return lost;
 }
 
+bool gw_shows_more(const gw_pace_history *history, const gw_pace_history *other)
+{
+    return lost_in(history) > gw_scale(lost_in(other), gw_policy.slower_still);
+}
+
 static void find_recurrence(gw_pace_history *history)
 {
     gw_slow_period *slow = history->slow.items;
@@ -78,17 +83,20 @@ static void list_periods(const gw_spans *spans, const gw_levels *levels, gw_pace
         size_t after = GW_SKIP_WHILE(i, first, spans->count, spans->items[i].end <= *edge);
         if (after == first)
             continue;
-        gw_push(&history->periods,
-                {{start, *edge}, gw_span_pace(gw_sum_blocks(spans, first, after, INFINITY))});
+        /* The spans at its edges may hold many events of a far quicker neighbour. */
+        size_t edges_left_out = (int64_t)(after - first) > gw_policy.fewest_blocks;
+        gw_span inner =
+            gw_sum_blocks(spans, first + edges_left_out, after - edges_left_out, INFINITY);
+        gw_push(&history->periods, {{start, *edge}, gw_span_pace(inner)});
         first = after;
         start = *edge;
     }
     free(edges.items);
 }
 
-static gw_pace_history try_blocks(const gw_spans *spans, int64_t count)
+static gw_pace_history try_blocks(const gw_spans *spans, gw_spans blocks)
 {
-    gw_pace_history history = {.blocks = gw_make_blocks(spans, count)};
+    gw_pace_history history = {.blocks = blocks};
     if ((int64_t)history.blocks.count < gw_policy.fewest_blocks)
         return history;
     gw_levels levels = gw_fit_levels(&history.blocks);
@@ -100,12 +108,17 @@ static gw_pace_history try_blocks(const gw_spans *spans, int64_t count)
 
 gw_pace_history gw_find_pace_history(const gw_spans *spans)
 {
-    int64_t least = gw_least_block(spans),
-            all = gw_sum_blocks(spans, 0, spans->count, INFINITY).count;
-    gw_pace_history best = try_blocks(spans, gw_even_block(spans, least));
-    for (int64_t count = least; count <= all / (2 * gw_policy.fewest_blocks); count *= 2) {
-        gw_pace_history other = try_blocks(spans, count);
-        bool is_better = lost_in(&other) > gw_scale(lost_in(&best), gw_policy.slower_still);
+    int64_t all = gw_sum_blocks(spans, 0, spans->count, INFINITY).count, tried = INT64_MAX;
+    gw_pace_history best = try_blocks(spans, gw_make_blocks(spans, gw_even_block(spans)));
+    for (int64_t count = 1; count <= all / gw_policy.fewest_blocks; count *= 2) {
+        gw_spans blocks = gw_make_blocks(spans, count);
+        if (gw_ratio((int64_t)blocks.count, tried) > gw_policy.mostly) { /* nearly the same ones */
+            free(blocks.items);
+            continue;
+        }
+        tried = (int64_t)blocks.count;
+        gw_pace_history other = try_blocks(spans, blocks);
+        bool is_better = gw_shows_more(&other, &best);
         gw_pace_history_free(is_better ? &best : &other);
         best = is_better ? other : best;
     }

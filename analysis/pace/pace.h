@@ -17,6 +17,8 @@ gw_pace_history gw_find_pace_history(const gw_spans *spans);
 /* Takes in the windows that lie before the first span and after the last, as far as the job kept
  * its pace in them. */
 void gw_extend_pace_history(gw_pace_history *history, const gw_windows *windows);
+/* Whether it has found clearly more lost time than the other. */
+bool gw_shows_more(const gw_pace_history *history, const gw_pace_history *other);
 void gw_pace_history_free(gw_pace_history *history);
 
 /* Windows in a row that are samples of the same thing. */

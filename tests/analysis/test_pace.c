@@ -137,6 +137,17 @@ TEST(so_does_a_job_that_is_stopped_now_and_then)
     gw_pace_history_free(&history);
 }
 
+TEST(so_does_one_that_all_but_stops)
+{
+    job j = {0};
+    run_until(&j, 12, 0.0001, 0.05);
+    run_until(&j, 20, 0.01, 0.05);
+    gw_pace_history history = finish(&j);
+    assert_int_equal(history.slow.count, 1);
+    assert_slow(history.slow.items, 12, 0.5, 100);
+    gw_pace_history_free(&history);
+}
+
 TEST(a_second_fault_is_held_against_the_first)
 {
     job j = {0};
@@ -206,6 +217,7 @@ int main(void)
         cmocka_unit_test(warming_up_and_checkpoints_are_none),
         cmocka_unit_test(steps_of_seconds_with_bursts_of_events_show_one),
         cmocka_unit_test(so_does_a_job_that_is_stopped_now_and_then),
+        cmocka_unit_test(so_does_one_that_all_but_stops),
         cmocka_unit_test(a_second_fault_is_held_against_the_first),
         cmocka_unit_test(a_creeping_one_is_gradual),
         cmocka_unit_test(the_last_minute_of_thirty_hours_shows_in_bounded_memory),
