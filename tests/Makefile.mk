@@ -4,7 +4,7 @@ endif
 check_PROGRAMS += $(built_unit_tests)
 
 EXTRA_DIST += tests/helpers.bash $(srcdir)/tests/*/*.bats tests/e2e/planted.bash \
-	tests/e2e/run_file.py tests/gpu/ddp.py tests/gpu/slow_loader.py tests/data/predictions
+	tests/e2e/run_file.py tests/e2e/two_halves.c tests/gpu/ddp.py tests/gpu/slow_loader.py tests/data/predictions
 CLEANFILES += tests/unit-tests.txt
 
 # scripts/run-tests finds the bats files by their ending, and the cmocka programs in this list.

@@ -62,12 +62,14 @@ typedef struct {
     bool is_inside_mpi;   /* that is where those lose the time, off their cores */
     gw_numbers witnesses; /* the rank whose own time grew most, and then others */
     gw_cause cause;       /* on the first of those, with its past as `usual` */
+    bool runs_other_code; /* all ranks have left what they mostly ran, so it is a phase after all */
     gw_gpu_clock clocks[GW_SIDES];
     gw_port_effect port; /* a fault that began with it; `port.name` is GW_NULL if none did */
 } gw_slowdown;
 
 typedef struct {
     gw_pace_history pace;
+    gw_pace_source source;
     GW_VEC(gw_slowdown) slowdowns; /* the costliest first */
     const gw_slowdown *lead;       /* the one that the verdict is, or NULL */
     gw_slow_period more_work;      /* a last phase in which all GPUs got more to do, or all 0 */
@@ -125,7 +127,8 @@ bool gw_has_more_work(const gw_slowdown *slowdown);
 /* slowdown.c: `slowed`, `ranks` and `witnesses`, from the sides or else from the growths. */
 void gw_find_slowed_ranks(gw_slowdown *slowdown, size_t ranks, bool has_gpus, bool has_nccl);
 
-/* slowdown_cause.c: `cause`, once there are profiles and clocks; and `port`. */
+/* slowdown_cause.c: `cause` and `runs_other_code`, once there are profiles and clocks; and `port`.
+ */
 void gw_explain_slowdown(gw_slowdown *slowdown);
 void gw_find_port_at_onset(gw_slowdown *slowdown, const gw_ports *ports);
 

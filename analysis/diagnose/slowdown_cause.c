@@ -61,6 +61,21 @@ static void explain_work(const gw_slowdown *slowdown, const gw_compared *compare
     cause->where = gw_locate_work(compared, doing, name, gw_scale(time - usual, during->units));
 }
 
+/* A fault adds to what a rank runs, and a phase replaces it. `both` has the past first. */
+static bool has_left_its_code(const gw_slowdown *slowdown, const gw_profile *both)
+{
+    const gw_side *before = &slowdown->sides[GW_BEFORE], *during = &slowdown->sides[GW_DURING];
+    if (!before->has_gpu) {
+        int64_t own =
+            gw_scale(before->own[both->rank].on[GW_ON_HOST], during->units / before->units);
+        return gw_locate_host_time(&(gw_compared){both, 2, 1}, gw_max(1, own)).only_here;
+    }
+    int64_t balance = 0;
+    GW_EACH (tally, &both->work.all)
+        balance += gw_tallies_get(&both[1].work, tally->name).count ? -tally->time : tally->time;
+    return balance > 0;
+}
+
 static void explain_by_sides(gw_slowdown *slowdown, gw_cause *cause)
 {
     gw_side *before = &slowdown->sides[GW_BEFORE], *during = &slowdown->sides[GW_DURING];
@@ -77,7 +92,9 @@ static void explain_by_sides(gw_slowdown *slowdown, gw_cause *cause)
     scale_times(&past->host, during->units / before->units);
     scale_times(&past->beside, during->units / before->units);
     scale_times(&past->gpu, during->units / before->units);
-    const gw_profile both[] = {*during->profiles, *before->profiles};
+    const gw_profile both[] = {*during->profiles, *before->profiles, *during->profiles};
+    slowdown->runs_other_code =
+        slowdown->slowed == GW_SLOWED_ALL && has_left_its_code(slowdown, both + 1);
     (cause->resource == GW_ON_HOST ? explain_host
                                    : explain_work)(slowdown, &(gw_compared){both, 2, 1}, cause);
 }

@@ -145,14 +145,14 @@ typedef struct {
 
 static void add_count(reading *r, int64_t time, int64_t count)
 {
-    if (!is_sound(count) || count == r->count || (r->count != GW_NULL && time <= r->time))
+    if (!is_sound(count) || count <= r->count || (r->count != GW_NULL && time <= r->time))
         return;
     const gw_windows *windows = &r->progress->windows;
     gw_span span = {r->time, time, time - r->time, count - r->count};
     while (r->window < windows->count && windows->items[r->window].time.end <= span.start)
         r->window++;
     gw_window *window = r->window < windows->count ? &windows->items[r->window] : NULL;
-    if (r->has_moved && count > r->count) {
+    if (r->has_moved) {
         if (!window || window->time.start >= time)
             gw_spans_add(&r->progress->spans, span);
         else if (time <= window->time.end)

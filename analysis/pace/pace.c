@@ -6,11 +6,6 @@
 #include "analysis/policy.h"
 #include "base/search.h"
 
-static bool are_alike(double a, double b)
-{
-    return fmax(a, b) < fmin(a, b) * gw_policy.pace_matters;
-}
-
 static int64_t lost_in(const gw_pace_history *history)
 {
     int64_t lost = 0;
@@ -28,8 +23,8 @@ static void find_recurrence(gw_pace_history *history)
 {
     gw_slow_period *slow = history->slow.items;
     for (size_t i = 2; i < history->slow.count; i++)
-        if (are_alike((double)(slow[i].during.start - slow[i - 1].during.start),
-                      (double)(slow[i - 1].during.start - slow[i - 2].during.start)))
+        if (gw_paces_are_alike((double)(slow[i].during.start - slow[i - 1].during.start),
+                               (double)(slow[i - 1].during.start - slow[i - 2].during.start)))
             slow[i].recurs = slow[i - 1].recurs = slow[i - 2].recurs = true;
 }
 
@@ -55,7 +50,7 @@ static gw_numbers list_edges(const gw_pace_history *history, const gw_levels *le
             continue;
         double own = gw_span_pace(
             gw_sum_blocks(blocks, level->first, level->after, level->pace * gw_policy.step_spread));
-        if (edges.count && are_alike(own, pace))
+        if (edges.count && gw_paces_are_alike(own, pace))
             continue;
         if (edges.count == 0 || !touches_slow_period(history, level->first))
             gw_push(&edges, blocks->items[level->first].start);

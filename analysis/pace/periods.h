@@ -3,6 +3,7 @@
 #define GW_ANALYSIS_PACE_PERIODS_H
 
 #include "analysis/model/spans.h"
+#include "analysis/policy.h"
 
 /* A time in which the job was slower than before. It may have done other work. */
 typedef struct {
@@ -26,6 +27,11 @@ typedef struct {
     GW_VEC(gw_slow_period) slow;
     gw_spans blocks; /* in which the periods were found */
 } gw_pace_history;
+
+static inline bool gw_paces_are_alike(double a, double b)
+{
+    return fmax(a, b) < fmin(a, b) * gw_policy.pace_matters;
+}
 
 static inline int64_t gw_length(gw_stretch stretch)
 {

@@ -8,6 +8,8 @@ typedef struct {
     size_t period;
     int64_t inside; /* its time in that */
     bool is_inside; /* it holds neither the start nor a change of pace */
+    bool is_mixed;  /* it holds a change of pace */
+    double pace;    /* its own, or its period's if that is slower */
     bool is_fair;
 } placing;
 
@@ -28,15 +30,24 @@ static placing place(const gw_window *window, bool is_first, const gw_pace_histo
     int64_t end = at + 1 == history->periods.count ? INT64_MAX : periods[at].time.end;
     int64_t inside =
         gw_min(window->time.end, end) - gw_max(window->time.start, periods[at].time.start);
+    int64_t since_start = gw_min(length, window->time.end - periods->time.start);
+    bool is_mixed = gw_ratio(inside, since_start) < gw_policy.nearly_always;
     return (placing){at, gw_max(0, inside),
-                     .is_inside = !is_first && gw_ratio(inside, length) >= gw_policy.nearly_always};
+                     .is_inside = !is_first && gw_ratio(inside, length) >= gw_policy.nearly_always,
+                     is_mixed, .pace = fmax(periods[at].pace, gw_span_pace(window->progress))};
 }
 
-/* The pace of its period, or a slower one that recording can explain. */
-static double pace_to_judge(const gw_window *window, const gw_period *period, double cost)
+static bool are_alike(const placing *a, const placing *b)
 {
-    double pace = fmax(period->pace, gw_span_pace(window->progress));
-    return pace <= cost * period->pace ? pace : INFINITY;
+    return a->period == b->period && gw_paces_are_alike(a->pace, b->pace);
+}
+
+/* Recording has cost more than is usual only if the next window or the last agrees. */
+static bool can_be_fair(const placing *places, size_t count, size_t i, double limit)
+{
+    return !places[i].is_mixed &&
+           (places[i].pace <= limit || (i > 0 && are_alike(&places[i - 1], &places[i])) ||
+            (i + 1 < count && are_alike(&places[i], &places[i + 1])));
 }
 
 /* Recording costs all windows the same, so one that is slower than another has met with more. */
@@ -44,16 +55,16 @@ static void choose_fair(const gw_windows *windows, const gw_period *periods, dou
                         placing *places, account *accounts)
 {
     for (size_t i = 0; i < windows->count; i++) {
-        double pace = pace_to_judge(&windows->items[i], &periods[places[i].period], cost);
-        double *quickest = &accounts[places[i].period].quickest[places[i].is_inside];
-        *quickest = isfinite(pace) && (*quickest == 0 || pace < *quickest) ? pace : *quickest;
+        placing *it = &places[i];
+        double *quickest = &accounts[it->period].quickest[it->is_inside];
+        it->is_fair = can_be_fair(places, windows->count, i, cost * periods[it->period].pace);
+        *quickest = it->is_fair && (*quickest == 0 || it->pace < *quickest) ? it->pace : *quickest;
     }
     for (size_t i = 0; i < windows->count; i++) {
         const gw_window *window = &windows->items[i];
         account *of = &accounts[places[i].period];
-        places[i].is_fair = (places[i].is_inside || of->quickest[true] == 0) &&
-                            pace_to_judge(window, &periods[places[i].period], cost) <
-                                gw_policy.pace_matters * of->quickest[places[i].is_inside];
+        places[i].is_fair &= (places[i].is_inside || of->quickest[true] == 0) &&
+                             gw_paces_are_alike(places[i].pace, of->quickest[places[i].is_inside]);
         if (places[i].is_fair) {
             of->fair_time += gw_length(window->time);
             gw_span_join(&of->progress, window->progress);
@@ -71,7 +82,7 @@ static account *find_stand_in(const gw_pace_history *history, account *accounts,
         const size_t sides[] = {period - distance, period + distance};
         for (const size_t *at = sides; at < sides + GW_COUNT_OF(sides); at++)
             if (*at < history->periods.count && accounts[*at].fair_time &&
-                fabs(log(periods[*at].pace / periods[period].pace)) < log(gw_policy.pace_matters))
+                gw_paces_are_alike(periods[*at].pace, periods[period].pace))
                 return &accounts[*at];
     }
     return NULL;

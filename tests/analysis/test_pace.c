@@ -209,6 +209,26 @@ TEST(windows_stand_for_the_time_that_went_at_their_pace)
     free(groups.items);
 }
 
+static double first_stands_for(gw_window first, gw_window second, double later_pace)
+{
+    gw_period periods[] = {{{0, 100 * GW_SECOND}, 10e6},
+                           {{100 * GW_SECOND, 200 * GW_SECOND}, later_pace}};
+    gw_window all[] = {first, second};
+    gw_window_groups groups = gw_weigh_windows(
+        &(gw_windows){all, 2, 2}, &(gw_pace_history){.periods = {periods, 2, 2}}, 1.25);
+    double time = seconds(groups.items->stands_for);
+    free(groups.items);
+    return time;
+}
+
+TEST(the_first_window_serves_where_the_next_is_disturbed_or_holds_the_onset)
+{
+    assert_float_equal(first_stands_for(window_at(0, 10), window_at(50, 20), 30e6), 98, 0.01);
+    assert_float_equal(first_stands_for(window_at(0, 10), window_at(99, 12), 12e6), 100, 0.01);
+    /* Two that agree show what recording costs. */
+    assert_float_equal(first_stands_for(window_at(0, 20), window_at(50, 20), 30e6), 2, 0.01);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -222,6 +242,7 @@ int main(void)
         cmocka_unit_test(a_creeping_one_is_gradual),
         cmocka_unit_test(the_last_minute_of_thirty_hours_shows_in_bounded_memory),
         cmocka_unit_test(windows_stand_for_the_time_that_went_at_their_pace),
+        cmocka_unit_test(the_first_window_serves_where_the_next_is_disturbed_or_holds_the_onset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -154,3 +154,13 @@ def test_the_line_of_code_stands_out(page, tmp_path):
 
     page.open(slow_gpu(tmp_path / "run"), edit=name_a_line)
     assert page.texts("#verdict code") == page.texts(".finding code") == ["step (a.py:7)"]
+
+
+def test_a_slowdown_leads_and_is_drawn(page, tmp_path):
+    options = "--ranks 2 --kernels 2 --steps 200 --fault slow-gpu --on 0-1 --from-step 100"
+    page.open(simulate(tmp_path / "run", options))
+    assert page.text(".badge").lower() == "slowdown"
+    assert page.text("#verdict h1").startswith("The job became 9")
+    assert page.text("#pace .legend") == "slower than before"
+    before, after = {row[1]: row[2:4] for row in page.rows("table-slowdown_changes")}["compute"]
+    assert numbers(after)[0] == pytest.approx(2 * numbers(before)[0], rel=0.02)

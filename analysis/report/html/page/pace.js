@@ -64,7 +64,8 @@ export function paceCard(timeline) {
     return card(
         "pace",
         "Pace",
-        "The time that the same work takes. Higher is slower.",
+        "The time that the same work takes. Higher is slower." +
+            (job.recorded_share < 1 ? " It was not measured in the gaps." : ""),
         paceChart(timeline),
         slowdowns.length > 0 && legend([["var(--blame)", "slower than before"]]),
         ...untold.map((row) => element("div", {}, withLead(row.text.replaceAll("\n", " ")))),
