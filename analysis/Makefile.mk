@@ -119,6 +119,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/model/tally.c analysis/model/tally.h \
 	analysis/model/waits.c \
 	analysis/onsets.c analysis/onsets.h \
+	analysis/pace/change.c \
 	analysis/pace/levels.c analysis/pace/levels.h \
 	analysis/pace/pace.c analysis/pace/pace.h \
 	analysis/pace/periods.h \

@@ -91,8 +91,13 @@ void gw_find_slowed_ranks(gw_slowdown *slowdown, size_t ranks, bool has_gpus, bo
                                                                               : GW_SLOWED_UNKNOWN;
     /* A rank may lose its core inside MPI. Where the others spin there, they wait for that one. */
     if (slowed == GW_SLOWED_BETWEEN && !has_gpus) {
-        slowdown->is_inside_mpi = judge_hosts(slowdown, ranks, OFF_ITS_CORE) == GW_SLOWED_SOME;
-        slowed = slowdown->is_inside_mpi ? GW_SLOWED_SOME : slowed;
+        if (judge_hosts(slowdown, ranks, OFF_ITS_CORE) == GW_SLOWED_SOME)
+            slowed = GW_SLOWED_SOME;
+        else if (judge_hosts(slowdown, ranks, KEPT_WAITING) == GW_SLOWED_ALL)
+            slowed = GW_SLOWED_ALL;
+        else
+            slowdown->ranks.count = 0;
+        slowdown->is_inside_mpi = slowed != GW_SLOWED_BETWEEN;
     }
     slowdown->slowed = slowed;
 }
@@ -124,11 +129,30 @@ void gw_suspect_slowed_ranks(const gw_history *history, int64_t judged_time, gw_
 static bool leads(const gw_history *history, const gw_slowdown *slowdown, const gw_diagnosis *whole)
 {
     double gain = gw_slowdown_gain(history, slowdown);
+    int64_t lost = 0;
+    GW_EACH (each, &history->slowdowns)
+        lost += each->period.lost;
     if (!whole->lead)
-        return !slowdown->period.recovered || gain >= gw_policy.balance_matters;
+        return !slowdown->period.recovered ||
+               gw_speedup_of(gw_ratio(lost, gw_history_time(&history->pace))) >=
+                   gw_policy.balance_matters;
     double other = whole->verdict == GW_VERDICT_STRAGGLER ? whole->culprits.if_removed.speedup
                                                           : whole->lead->gain.speedup;
     return 1 - 1 / gain > 2 * (1 - 1 / other);
+}
+
+/* A job on busy hosts drifts from its windows' pace. That is too little to hide much. */
+static int64_t time_near_windows(const gw_history *history)
+{
+    int64_t time = 0;
+    GW_EACH (period, &history->pace.periods) {
+        bool is_near = false;
+        GW_EACH (group, &history->groups)
+            is_near |= group->is_fair &&
+                       fabs(log(period->pace / group->pace)) < log(gw_policy.overhead_matters);
+        time += is_near ? gw_length(period->time) : 0;
+    }
+    return time;
 }
 
 void gw_judge_history(gw_history *history, gw_diagnosis *whole)
@@ -137,7 +161,9 @@ void gw_judge_history(gw_history *history, gw_diagnosis *whole)
         whole->judged_share =
             fmin(1, gw_ratio(history->represented, gw_history_time(&history->pace)));
         if (whole->verdict == GW_VERDICT_BALANCED &&
-            whole->judged_share < gw_policy.most_of_the_run) {
+            fmax(whole->judged_share,
+                 gw_ratio(time_near_windows(history), gw_history_time(&history->pace))) <
+                gw_policy.most_of_the_run) {
             whole->verdict = GW_VERDICT_UNKNOWN;
             whole->doubt = GW_DOUBT_BETWEEN_WINDOWS;
         }

@@ -105,7 +105,7 @@ static gw_status choose_rank(const gw_input *input, size_t *chosen)
     gw_numbers calls = {0}, ordered = {0};
     gw_status status = GW_OK;
     for (size_t rank = 0; rank < input->ranks.count && status == GW_OK; rank++) {
-        gw_progress_row last;
+        gw_progress_row last = {0};
         status = read_end(input, GW_PROGRESS, rank,
                           gw_run_rank_rows(input->run, GW_PROGRESS, gw_input_number(input, rank)),
                           true, &last, sizeof last);

@@ -29,4 +29,8 @@ double gw_block_quantile(const gw_spans *blocks, size_t first, size_t after, dou
 /* The sum of some blocks, without those whose pace is above `limit`. */
 gw_span gw_sum_blocks(const gw_spans *blocks, size_t first, size_t after, double limit);
 
+/* change.c: the time between two paces, near the start of one of the blocks that `joined` has. */
+gw_stretch gw_locate_change(const gw_spans *all, const gw_spans *joined, size_t block, double from,
+                            double to);
+
 #endif

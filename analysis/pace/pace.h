@@ -24,6 +24,7 @@ void gw_pace_history_free(gw_pace_history *history);
 /* Windows in a row that are samples of the same thing. */
 typedef struct {
     gw_stretch time;
+    double pace;        /* in the last of them; NaN if it is not known */
     int64_t stands_for; /* so much of the run */
     bool is_fair;       /* if not, they stand only for themselves */
 } gw_window_group;

@@ -4,10 +4,6 @@
 #include "analysis/policy.h"
 #include "base/search.h"
 
-enum {
-    BLOCKS_AROUND = 2 /* a change is sought among the spans of so many, either way */
-};
-
 typedef struct {
     const gw_spans *spans, *blocks;
     const gw_level *levels;
@@ -92,46 +88,6 @@ static double typical_pace(const gw_spans *blocks, size_t first, size_t after)
     return gw_ratio(typical.time, all) >= gw_policy.most_of_the_run ? gw_span_pace(typical) : NAN;
 }
 
-/* The span near a block's start from which the pace is `to` and no longer `from`. */
-static size_t find_change(const search *s, size_t block, double from, double to)
-{
-    const gw_span *spans = s->spans->items, *blocks = s->blocks->items;
-    int64_t start = blocks[block > BLOCKS_AROUND ? block - BLOCKS_AROUND : 0].start;
-    int64_t end =
-        blocks[gw_min((int64_t)(block + BLOCKS_AROUND), (int64_t)s->blocks->count) - 1].end;
-    size_t first = GW_SKIP_WHILE(i, 0, s->spans->count, spans[i].end <= start), best = first + 1;
-    double sum = 0, least = INFINITY;
-    for (size_t i = first; i + 1 < s->spans->count && spans[i].end < end; i++) {
-        sum += copysign(1, to - from) *
-               ((double)spans[i].time - (double)spans[i].count * (from + to) / 2);
-        best = sum < least ? i + 1 : best;
-        least = fmin(least, sum);
-    }
-    return best;
-}
-
-/* The time between the two paces. A span of many steps may hold both, and its time tells where. */
-static gw_stretch locate_change(const search *s, size_t block, double from, double to)
-{
-    const gw_span *next = &s->spans->items[find_change(s, block, from, to)], *last = next - 1;
-    gw_stretch gap = {last->end, next->start};
-    gw_span both = *last;
-    gw_span_join(&both, *next);
-    if (both.time != both.end - both.start ||
-        gw_min(last->count, next->count) < gw_policy.neighbours)
-        return gap;
-    double of_former = (gw_span_pace(both) - to) / (from - to);
-    for (const gw_span *span = last; span <= next; span++) {
-        double pace = gw_span_pace(*span);
-        if (pace * gw_policy.pace_matters < fmin(from, to) ||
-            pace > fmax(from, to) * gw_policy.pace_matters)
-            return gap;
-    }
-    int64_t time = both.start + gw_scale(both.count, fmax(0, fmin(1, of_former)) * from);
-    time = gw_max(both.start + 1, gw_min(time, both.end - 1));
-    return (gw_stretch){time, time};
-}
-
 static bool stands_out(const gw_spans *blocks, size_t before, size_t first, size_t after,
                        double least)
 {
@@ -157,12 +113,13 @@ static bool try_period(const search *s, size_t before, size_t first, size_t afte
     double next = gw_block_quantile(blocks, first, first + few, 0.5);
     double jump = next / gw_block_quantile(blocks, first - few, first, 0.5);
     slow.gradual = jump < sqrt(least);
-    gw_stretch onset =
-        locate_change(s, first, slow.usual, fmax(least * slow.usual, fmin(next, slow.pace)));
+    gw_stretch onset = gw_locate_change(s->spans, blocks, first, slow.usual,
+                                        fmax(least * slow.usual, fmin(next, slow.pace)));
     slow.before = (gw_stretch){blocks->items[before].start, onset.start};
     int64_t last = blocks->items[after - 1].end;
-    gw_stretch end =
-        slow.recovered ? locate_change(s, after, slow.pace, slow.usual) : (gw_stretch){last, last};
+    gw_stretch end = slow.recovered
+                         ? gw_locate_change(s->spans, blocks, after, slow.pace, slow.usual)
+                         : (gw_stretch){last, last};
     slow.during = (gw_stretch){onset.end, end.start};
     slow.unsure = gw_length(onset) + gw_length(end);
     slow.lost = gw_lost_in(&slow);
@@ -190,6 +147,20 @@ static size_t find_before(const search *s, size_t begin, size_t level, double li
              gw_blocks_last(s->blocks, s->levels[level - 1].first, s->levels[level - 1].after)))
         level--;
     return s->levels[level].first;
+}
+
+/* A short and slight unrest just before a slowdown is not its onset. Returns its first block. */
+static size_t skip_unrest(const search *s, size_t level, size_t end, double usual)
+{
+    size_t first = s->levels[level].first, last = s->levels[end - 1].after;
+    double slight =
+        usual * cbrt(gw_block_quantile(s->blocks, first, last, gw_policy.mostly) / usual);
+    while (level + 1 < end && s->levels[level].pace < slight)
+        level++;
+    size_t later = s->levels[level].first;
+    return !gw_blocks_last(s->blocks, first, later) && gw_blocks_last(s->blocks, later, last)
+               ? later
+               : first;
 }
 
 /* A slow period that gives way to a slower one ends there, with the pace that it had. */
@@ -222,7 +193,8 @@ static void search_levels(const search *s, size_t begin, size_t after, double le
         if (s->levels[i].pace >= limit && gw_blocks_last(s->blocks, first, last)) {
             size_t known = s->history->slow.count;
             bool found = is_long_enough(s, &p) &&
-                         try_period(s, find_before(s, since, i, limit), first, last, least);
+                         try_period(s, find_before(s, since, i, limit),
+                                    skip_unrest(s, i, end, limit / least), last, least);
             search_levels(s, i, end, found ? gw_policy.slower_still : least);
             if (found) {
                 end_at_worse(s->history, known);

@@ -122,6 +122,7 @@ gw_window_groups gw_weigh_windows(const gw_windows *windows, const gw_pace_histo
             gw_push(&groups, {time, .is_fair = places[i].is_fair});
         gw_window_group *group = &groups.items[groups.count - 1];
         group->time.end = time.end;
+        group->pace = gw_span_pace(windows->items[i].progress);
         group->stands_for += gw_scale(
             gw_length(time), group->is_fair ? fmax(1, gw_ratio(of->rest, of->fair_time)) : 1);
     }

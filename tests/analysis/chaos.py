@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from chaos_rows import MPI_KINDS, details, row, spoil
+from chaos_rows import MPI_KINDS, details, progress, row, spoil
 from invariants import check_report
 
 KINDS = ["AllReduce"] * 4 + ["Broadcast", "Reduce", "Barrier", "AllToAllV", "Send", "Recv"]
@@ -81,6 +81,8 @@ def trace(rng, folder, rank, size, tick, plans, gpus):
             if gpus:
                 yield from wait(rng, plan[2], tick, gpus, number + rng.choice([0, 10**6]))
             yield row("ranges", **span)
+    if tick == 10**8 and len(plans) % 2:
+        yield from progress(random.Random(len(plans) * size), tick, plans[-1][2])
     yield row("heartbeats", time=plans[-1][2] + rng.choice([0, 500, 50000]) * tick, cpu=0)
 
 
@@ -107,7 +109,9 @@ def problems(build, seed):
     job = report["job"]
     if job["steady_ns"] is None:
         return
-    if job["steady_ns"] != sum(step["duration_ns"] for step in report["steps"] if step["steady"]):
+    steady = sum(step["duration_ns"] for step in report["steps"] if step["steady"])
+    rounding = 0 if "weigh each" not in report["verdict"]["text"] else len(report["steps"])
+    if abs(job["steady_ns"] - steady) > rounding:
         yield "the replay with nothing changed does not give the observed time"
     if min(job["balance_speedup"], job["communication_speedup"]) < 1:
         yield f"a fix makes the run slower: {job}"

@@ -5,7 +5,8 @@ from proxy_sample import sample_of
 MPI_KINDS = """PSend PRecv WinCreate WinFree WinFence WinPost WinStart WinComplete WinWait WinLock
     WinUnlock WinFlush Put Get Accumulate FileOpen FileSet FileWriteAll FileReadAll FileWrite
     FileRead FileClose""".split()
-SPOILT = "proxy_steps ports frames samples standstills dependencies graph_edges streams".split()
+SPOILT = """proxy_steps ports frames samples standstills dependencies graph_edges streams
+    progress""".split()
 EXTREMES = [-1, 0, 2**31 - 1, 1 - 2**31, 2**41, 2**61, 2**63 - 1, 1 - 2**63]
 
 
@@ -43,6 +44,18 @@ def details(rng, rank, size, tick, ordinal, when):
     yield row("samples", start=when, end=when + rng.randint(0, 12) * tick, path=path, **seen)
     if rng.random() < 0.1:
         yield row("standstills", time=when, path=path, **seen)
+
+
+def progress(rng, tick, end):
+    """Of a watched job whose pace changes now and then, with windows anywhere."""
+    pace, count, is_open = rng.randint(0, 50), 0, 1
+    for time in range(tick, end, 3 * tick):
+        pace = rng.randint(0, 50) if rng.random() < 0.03 else pace
+        count += pace
+        yield row("progress", time=time, collectives=count // 4, calls=count, in_mpi=time // 3)
+        if rng.random() < 0.06:
+            is_open = 1 - is_open
+            yield row("windows", time=time, open=is_open)
 
 
 def spoil(rng, line):

@@ -34,7 +34,7 @@ def check_ledger(report):
 def check_verdict_against_tables(report):
     verdict, findings = report["verdict"], report["findings"]
     kind, speedup, ranks = verdict["kind"], verdict["speedup"], verdict["ranks"] or []
-    if bool(ranks) != (kind == "straggler") and kind != "hang":
+    if bool(ranks) != (kind == "straggler") and kind not in ("hang", "slowdown"):
         yield f"{kind} names ranks {ranks}"
     if kind == "straggler" and len(ranks) == len(report["ranks"]):
         yield "every rank is a culprit"
@@ -51,11 +51,25 @@ def check_verdict_against_tables(report):
             yield f"{kind} gains only {speedup}"
         if (kind, speedup) not in [(finding["kind"], finding["speedup"]) for finding in findings]:
             yield f"no finding is the verdict {kind} {speedup}"
-        if not any(r["time_ns"] for r in report["ledger"] if r["account"] in ACCOUNTS_BEHIND[kind]):
+        behind = [r["time_ns"] for r in report["ledger"] if r["account"] in ACCOUNTS_BEHIND[kind]]
+        if not any(behind) and all(slowdown["seen"] for slowdown in report["slowdowns"]):
             yield f"the ledger has no time behind the verdict {kind}"
+
+
+def check_slowdowns(report):
+    job = report["job"]
+    if report["verdict"]["kind"] == "slowdown" and not report["slowdowns"]:
+        yield "the verdict is a slowdown, and none is listed"
+    for row in report["slowdowns"]:
+        end = row["start"] + row["duration_ns"]
+        if not job["start"] <= row["earliest"] <= row["start"] < end:
+            yield f"a slowdown's times are out of order: {row}"
+        if end > job["start"] + job["duration_ns"] or row["slowdown"] <= 0 or row["lost_ns"] <= 0:
+            yield f"a slowdown outlasts the run, or costs nothing: {row}"
 
 
 def check_report(report):
     yield from check_waiting(report)
     yield from check_ledger(report)
     yield from check_verdict_against_tables(report)
+    yield from check_slowdowns(report)

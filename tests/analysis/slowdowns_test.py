@@ -4,6 +4,7 @@ import json
 import subprocess
 
 import pytest
+from invariants import check_report
 from planting import BUILD, MS, SECOND, US, Job
 
 BEAT, STEPS, ONSET = 250 * MS, 300, 150
@@ -12,7 +13,9 @@ POWER_CAP = 4
 
 def report(folder):
     command = [f"{BUILD}/gpuwrap-report", "--format", "json", folder]
-    return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+    found = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+    assert list(check_report(found)) == []
+    return found
 
 
 def gpu_job(folder, slow, beside=lambda trace, time, slowed: None):
@@ -93,6 +96,11 @@ def test_windows_do_not_vouch_for_stalls_between_them(tmp_path):
     found = report(watched_job(tmp_path, 200, lambda second: 25 if second % 10 < 3 else 0))
     assert (found["verdict"]["kind"], found["slowdowns"]) == ("unknown", [])
     assert found["job"]["judged_share"] == pytest.approx(0.3, abs=0.03)
+
+
+def test_a_drift_from_the_windows_pace_leaves_the_job_balanced(tmp_path):
+    found = report(watched_job(tmp_path, 200, lambda second: 25 if second < 30 else 29))
+    assert (found["verdict"]["kind"], found["slowdowns"]) == ("balanced", [])
 
 
 def test_unseen_phases_are_told_by_their_calls_or_by_their_return(tmp_path):

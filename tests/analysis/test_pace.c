@@ -148,6 +148,28 @@ TEST(so_does_one_that_all_but_stops)
     gw_pace_history_free(&history);
 }
 
+TEST(unrest_or_an_odd_step_before_a_gap_is_not_the_onset)
+{
+    job j = {0}, sampled = {0};
+    run_until(&j, 28, 0.01, 0.02);
+    run_until(&j, 30, 0.0118, 0.02);
+    run_until(&j, 60, 0.022, 0.02);
+    gw_pace_history history = finish(&j);
+    assert_slow(history.slow.items, 30, 0.3, 2.2);
+    gw_pace_history_free(&history);
+
+    for (int step = 0; step < 600; step++) {
+        int64_t time = (step < 299 ? 10 : 20) * GW_MILLISECOND;
+        sampled.now += step == 300 ? 5 * GW_SECOND : 0;
+        gw_spans_add(&sampled.spans, (gw_span){sampled.now, sampled.now + time, time, 1});
+        sampled.now += time;
+    }
+    history = finish(&sampled);
+    assert_float_equal(seconds(history.slow.items->before.end), 3, 0.05);
+    assert_slow(history.slow.items, 8, 0.05, 2);
+    gw_pace_history_free(&history);
+}
+
 TEST(a_second_fault_is_held_against_the_first)
 {
     job j = {0};
@@ -238,6 +260,7 @@ int main(void)
         cmocka_unit_test(steps_of_seconds_with_bursts_of_events_show_one),
         cmocka_unit_test(so_does_a_job_that_is_stopped_now_and_then),
         cmocka_unit_test(so_does_one_that_all_but_stops),
+        cmocka_unit_test(unrest_or_an_odd_step_before_a_gap_is_not_the_onset),
         cmocka_unit_test(a_second_fault_is_held_against_the_first),
         cmocka_unit_test(a_creeping_one_is_gradual),
         cmocka_unit_test(the_last_minute_of_thirty_hours_shows_in_bounded_memory),

@@ -28,6 +28,7 @@ char *gw_name_wall_clock(int64_t wall);
 /* slowdown_text.c: a sentence to a line, from the rest of its row. */
 char *gw_slowdown_text(const gw_analysis *a, const gw_slowdown *slowdown,
                        const gw_slowdown_result *row, const gw_reasons *reasons, bool whole_hosts);
+char *gw_slowdown_advice(const gw_analysis *a, const gw_slowdown *slowdown);
 
 /* slowdown_text.c: the verdict, where a slowdown is that; and the lines that other verdicts get. */
 void gw_say_slowdown_lead(FILE *out, const gw_analysis *a);

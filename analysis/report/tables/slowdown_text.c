@@ -101,7 +101,12 @@ static void say_ranks(FILE *out, const gw_analysis *a, const gw_slowdown *slowdo
         fprintf(out, "%s%s.\n", activity ? ", " : "", activity ? activity : reason);
         return;
     }
-    fputs(slowdown->slowed == GW_SLOWED_ALL ? ", outside MPI" : ", and the others wait", out);
+    if (slowdown->slowed != GW_SLOWED_ALL)
+        fputs(", and the others wait", out);
+    else if (!slowdown->is_inside_mpi)
+        fputs(", outside MPI", out);
+    if (cause->reason == GW_REASON_STARVED)
+        reason = ", for want of a core";
     fprintf(out, "%s%s.\n", *reason ? "; the time is lost" : "", reason + (*reason == ','));
 }
 
@@ -164,7 +169,7 @@ static void say_others(FILE *out, const gw_analysis *a)
                 others == 1 ? "" : "s");
 }
 
-static char *advice_for(const gw_analysis *a, const gw_slowdown *slowdown)
+char *gw_slowdown_advice(const gw_analysis *a, const gw_slowdown *slowdown)
 {
     gw_cause cause = slowdown->cause;
     if (slowdown->port.port.name != GW_NULL)
@@ -186,7 +191,7 @@ void gw_say_slowdown_lead(FILE *out, const gw_analysis *a)
                 gw_show_gain(row->speedup).text);
     fputs(".\n", out);
     say_others(out, a);
-    gw_say(out, "Try: ", advice_for(a, lead), "\n");
+    gw_say(out, "Try: ", gw_slowdown_advice(a, lead), "\n");
     gw_say_missing_lines(out, &lead->cause.where);
 }
 

@@ -1,4 +1,6 @@
 /* The verdict's row, the culprits and the findings. */
+#include <string.h>
+
 #include "analysis/folding.h"
 #include "analysis/report/tables/sentences.h"
 
@@ -121,6 +123,32 @@ static bool describe_lead(const gw_analysis *a, gw_verdict_result *verdict)
     return d->verdict == GW_VERDICT_STRAGGLER && describe_straggler(a, verdict);
 }
 
+/* A verdict has its finding, and a straggler its row among the culprits. */
+static void list_slowdown(const gw_analysis *a, const gw_verdict_result *verdict, bool is_straggler)
+{
+    const gw_slowdown *lead = a->history->lead;
+    gw_finding_result *finding = gw_result_add(a->results, GW_R_FINDINGS);
+    finding->kind = gw_copy_text(verdict->kind);
+    finding->gain_ns = gw_scale(a->whole->judged_time, 1 - 1 / verdict->speedup);
+    finding->speedup = verdict->speedup;
+    finding->evidence = gw_copy_text(gw_slowdown_row(a, lead)->text);
+    for (char *line = finding->evidence; (line = strchr(line, '\n'));)
+        *line = ' ';
+    finding->advice = gw_slowdown_advice(a, lead);
+    finding->where = gw_name_location(&lead->cause.where, false);
+    gw_table_sort_down(&a->results->tables[GW_R_FINDINGS], GW_COLUMN(gw_finding_result, gain_ns));
+    if (!is_straggler)
+        return;
+    gw_culprit_result *culprit = gw_result_add(a->results, GW_R_CULPRITS);
+    culprit->rank = gw_input_number(&a->input, (size_t)lead->cause.rank);
+    culprit->gpu = gw_input_gpu_number(&a->input, (size_t)lead->cause.rank);
+    culprit->speedup = lead->ranks.count == 1 ? verdict->speedup : NAN;
+    culprit->cause = gw_result_text(verdict->cause);
+    culprit->reason = gw_result_text(gw_reason_names[lead->cause.reason]);
+    culprit->name = gw_cell_text(a, lead->cause.name);
+    culprit->where = gw_name_location(&lead->cause.where, false);
+}
+
 /* Ranks that slowed are stragglers by their own past, also where no replay has shown it. */
 static void describe_slowdown(const gw_analysis *a, gw_verdict_result *verdict)
 {
@@ -136,6 +164,7 @@ static void describe_slowdown(const gw_analysis *a, gw_verdict_result *verdict)
     verdict->cause = gw_result_text(gw_slowdown_row(a, lead)->cause);
     gw_find_slow_hosts(a, &lead->ranks, &verdict->hosts);
     gw_tabulate_where(a, &lead->cause.where);
+    list_slowdown(a, verdict, is_straggler);
 }
 
 /* What the steps before it showed stays in the findings. */
