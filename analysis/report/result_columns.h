@@ -449,7 +449,7 @@
     X(earliest, INTEGER, "stamp", "when the job was last seen at its former pace; before `start` if the time between cannot be told") \
     X(wall, TEXT, "", "`start` on the wall clock, in the time zone in which the run was analysed") \
     X(wall_ns, INTEGER, "ns", "the same since 1970") \
-    X(end, INTEGER, "stamp", "when the job recovered; null if it did not") \
+    X(end, INTEGER, "stamp", "when the job recovered; null if it was not seen to") \
     X(duration_ns, INTEGER, "ns", "until then, until it slowed further, or until the run's end") \
     X(slowdown, REAL, "fraction", "the time that the same work takes / the time that it took before - 1") \
     X(gradual, BOOLEAN, "", "the pace did not change at once, so `start` is rough") \

@@ -33,7 +33,13 @@ static void say_onset(FILE *out, const gw_analysis *a, const gw_slowdown_result 
         fprintf(out, " between %s and %s into the run", earliest.text, start.text);
     if (row->wall)
         fprintf(out, " (%s%s)", is_exact ? "" : "by ", row->wall);
-    if (row->end == GW_NULL)
+    int64_t last = row->start + row->duration_ns;
+    bool is_out_of_sight = a->history->source != GW_BY_PROGRESS &&
+                           gw_stretches_overlap(a->input.pauses, last, gw_analysed(&a->input).end) >
+                               gw_policy.lasting_fault;
+    if (row->end == GW_NULL && is_out_of_sight)
+        fprintf(out, ", and was still slow when last recorded, at %s.\n", show_time(a, last).text);
+    else if (row->end == GW_NULL)
         fputs(", and did not recover.\n", out);
     else
         fprintf(out, ", and recovered after %s.\n", gw_show_duration(row->duration_ns).text);
@@ -212,8 +218,7 @@ void gw_say_history(FILE *out, const gw_analysis *a)
     if (slowdown) {
         const char *text = gw_slowdown_row(a, slowdown)->text;
         if (is_verdicts_cause(a, slowdown))
-            gw_say(out, "", gw_format("%.*s", (int)strcspn(text, "\n") - 1, text),
-                   "; that is when this began.\n");
+            fprintf(out, "That is why t%.*s\n", (int)strcspn(text + 1, "\n"), text + 1);
         else
             fprintf(out, "%s\n", text);
         say_others(out, a);
