@@ -22,7 +22,6 @@ static gw_status follow_progress(const gw_input *input, gw_history *history)
         const gw_windows *windows = by_calls ? &calls.windows : &collectives.windows;
         gw_pace_history_free(&found[!by_calls]);
         history->pace = found[by_calls];
-        history->windows = windows->count;
         gw_extend_pace_history(&history->pace, windows);
         history->groups = gw_weigh_windows(windows, &history->pace,
                                            input->devices.count ? gw_policy.window_cost_with_gpus

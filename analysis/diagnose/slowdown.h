@@ -76,7 +76,6 @@ typedef struct {
 
     /* Of a watched run; there are no groups if its windows could not be weighed. */
     gw_window_groups groups;
-    size_t windows;
     int64_t represented; /* by windows with judged steps */
     int64_t step_time;   /* the mean by the windows' weights, or 0 */
 } gw_history;

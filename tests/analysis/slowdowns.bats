@@ -97,6 +97,7 @@ begins_half_way() {
     holds '(.slowdowns[0].start - .job.start - $truth.without_fault_ns * 30 / 59 | fabs) < 5e9'
     simulate "${long[@]}"
     holds '.verdict.kind == "balanced" and .slowdowns == [] and .job.judged_share > 0.9'
+    report --from 60s --to 120s run.h5 | grep -q 'recording was off in this part'
 }
 
 @test "without a window in the slowdown, the hosts name the rank where they can" {

@@ -224,6 +224,12 @@ static void say_unknown(const speech *s)
             "theirs.\nTry: See when with --section pace, and record that part in full.",
     };
     gw_doubt doubt = s->d->doubt;
+    gw_stretch part = gw_analysed(&s->a->input);
+    if (doubt == GW_DOUBT_NO_EVENTS && part.end > part.start &&
+        gw_stretches_overlap(s->a->input.pauses, part.start, part.end) == gw_length(part)) {
+        fputs("No verdict: recording was off in this part of the run.\n", s->out);
+        return;
+    }
     bool has_share = doubt >= GW_DOUBT_UNMATCHED && doubt <= GW_DOUBT_HELD_QUEUES;
     fprintf(s->out, "No verdict: %s%s%s\n",
             has_share ? share_of(s, s->a->whole->accounts[GW_NOT_UNDERSTOOD]).text : "",
@@ -250,12 +256,10 @@ static void say_coverage(const speech *s)
 
 static void say_sampling(const speech *s)
 {
-    const gw_history *history = s->a->history;
-    if (history->groups.count)
+    if (s->a->history->groups.count)
         fprintf(s->out,
-                "%zu window%s recorded %s of the run in full. Gains and shares weigh each by the "
+                "Windows recorded %s of the run in full. Gains and shares weigh each by the "
                 "time that it stands for, and totals cover the windows alone.\n",
-                history->windows, history->windows == 1 ? "" : "s",
                 gw_show_percentage(s->job->recorded_share).text);
     else if (s->job->recorded_share < 1)
         fprintf(s->out,
