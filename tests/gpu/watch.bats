@@ -9,13 +9,16 @@ load ../cuda/watching
 setup_file() {
     need_gpu
     need_built gpuwrap-report tests/cuda/cuda-job
-    side_by_side "${WATCHED_HANGS[@]}" on_demand
+    side_by_side "${WATCHED_HANGS[@]}"
 }
 
 @test "between windows, a rank that never issues a collective is named" { outcome absent; }
 @test "so is one that stops replaying a graph" { outcome absent_from_graph; }
 @test "and one that never sends" { outcome silent_sender; }
-@test "a window that is asked for holds the same collectives on every rank" { outcome on_demand; }
+
+@test "a window that is asked for holds the same collectives on every rank" {
+    WORK=$BATS_TEST_TMPDIR on_demand
+}
 
 @test "a job whose whole step is a graph gets a window when it slows" {
     WORK=$BATS_TEST_TMPDIR slowed_graph
