@@ -14,6 +14,8 @@ enum {
 
 /* As for a straggler, less is not worth anybody's attention. */
 static const double least_change = 1.05;
+/* So much needs no margin, which a past that was still warming up would make wide. */
+static const double gross_change = 1.5;
 
 typedef struct {
     int64_t low, median, high;
@@ -45,9 +47,9 @@ static bool is_even(spread rates)
     return rates.low > 0 && rates.high - rates.low <= rates.median / 2;
 }
 
-static bool differ(int64_t rate, int64_t other)
+static bool differ(int64_t rate, int64_t other, double factor)
 {
-    return (double)gw_max(rate, other) >= least_change * (double)gw_min(rate, other);
+    return (double)gw_max(rate, other) >= factor * (double)gw_min(rate, other);
 }
 
 /* The recent spans lie outside the past's spread by half its width, or by more if few spans have
@@ -57,10 +59,12 @@ static bool has_changed(spread past, size_t past_spans, spread recent)
     if (past.low == 0 || recent.low == 0)
         return false;
     int64_t width = past.high - past.low;
-    int64_t margin = gw_max(width / 2, width * FEWEST_PAST / (int64_t)past_spans);
+    int64_t margin = differ(recent.median, past.median, gross_change)
+                         ? 0
+                         : gw_max(width / 2, width * FEWEST_PAST / (int64_t)past_spans);
     if (recent.high < past.median)
-        return recent.high < past.low - margin && differ(recent.high, past.median);
-    return recent.low > past.high + margin && differ(recent.low, past.median);
+        return recent.high < past.low - margin && differ(recent.high, past.median, least_change);
+    return recent.low > past.high + margin && differ(recent.low, past.median, least_change);
 }
 
 /* The past begins anew at each change, or longer spans would come upon the same one later. */

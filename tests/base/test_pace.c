@@ -81,6 +81,15 @@ TEST(a_slowdown_below_the_noise_of_short_spans_shows_in_longer_ones)
     assert_int_equal(run(&j, 0.11, 3600), 1);
 }
 
+TEST(a_large_slowdown_is_told_also_just_after_warming_up)
+{
+    job j = {.busy = 1, .events = 10};
+    for (int i = 0; i < 8; i++)
+        run(&j, 0.014 - i * 0.0006, 0.5);
+    assert_int_equal(run(&j, 0.016, 0.5) + run(&j, 0.02, 5), 1);
+    assert_true(j.change.slowdown > 1.5);
+}
+
 TEST(no_events_give_no_span)
 {
     job j = {.busy = 1, .events = 1};
@@ -95,6 +104,7 @@ int main(void)
         cmocka_unit_test(long_steps_with_bursts_need_longer_spans),
         cmocka_unit_test(thirty_hours_of_jitter_and_checkpoints_are_no_change),
         cmocka_unit_test(a_slowdown_below_the_noise_of_short_spans_shows_in_longer_ones),
+        cmocka_unit_test(a_large_slowdown_is_told_also_just_after_warming_up),
         cmocka_unit_test(no_events_give_no_span),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
