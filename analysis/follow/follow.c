@@ -24,6 +24,8 @@ typedef struct {
     int64_t attempt;              /* that the state is of */
     int64_t alive_at, written_at; /* on the monotonic clock */
     int64_t forfeited; /* of its share of CPU time since the host started, what it may not use */
+    size_t silent_count;
+    int64_t silent_since; /* there have been so many */
     bool has_told_job, has_told_any_job, has_told_doubt, has_told_silence, was_alive, is_over;
 } follower;
 
@@ -48,10 +50,15 @@ static void notice_attempt(follower *f)
     f->has_told_job = f->has_told_any_job = true;
 }
 
-static void notice_silence(follower *f)
+/* Ranks that stop together fall silent over a few looks. */
+static void notice_silence(follower *f, int64_t now)
 {
     gw_numbers silent = gw_silent_ranks(&f->live);
-    if (silent.count && !f->has_told_silence && f->live.is_alive) {
+    if (silent.count != f->silent_count)
+        f->silent_since = now;
+    f->silent_count = silent.count;
+    if (silent.count && !f->has_told_silence && f->live.is_alive &&
+        now - f->silent_since >= gw_policy.follow_interval) {
         tell(f, gw_silence_line(&f->live, &silent));
         f->has_told_silence = true;
     } else if (!silent.count && f->has_told_silence) {
@@ -186,7 +193,7 @@ static gw_status look(follower *f, bool *holds)
         return GW_FAILED;
     int64_t now = gw_time_on(CLOCK_MONOTONIC);
     notice_attempt(f);
-    notice_silence(f);
+    notice_silence(f, now);
     if (gw_job_state_update(&f->state, &f->live, &f->request->report.selection, &news) != GW_OK)
         return GW_FAILED;
     tell_news(f, &news);

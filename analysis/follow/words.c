@@ -214,9 +214,8 @@ char *gw_panel(const gw_job_state *state, const gw_live *live, const gw_report *
     print_pace(panel.out, state, width);
     int64_t age = gw_max(0, gw_known_or(live->now, judgement->time.end) - judgement->time.end);
     print_line(panel.out, width, "",
-               gw_format("The verdict is of %s that ended %" PRId64 " s ago.",
-                         gw_show_duration(judgement->time.end - judgement->time.start).text,
-                         age / GW_SECOND));
+               gw_format("Judged %" PRId64 " s ago, on %s of the job.", age / GW_SECOND,
+                         gw_show_duration(judgement->time.end - judgement->time.start).text));
     print_slowest(panel.out, &judgement->results, (size_t)gw_known_or(report->top, USUAL_RANKS),
                   width);
     return gw_draft_close(&panel);

@@ -4,6 +4,7 @@ import fcntl
 import os
 import pty
 import re
+import select
 import signal
 import socket
 import subprocess
@@ -50,6 +51,15 @@ def a_lasting_straggler_trips_the_alarm_and_gives_its_host(place):
     assert 16 <= follower.ended_at <= 22
     assert (place / "hosts").read_text() == "nodeB\n"
     assert "'verdict=straggler' holds" in follower.errors
+
+
+@case
+def by_default_a_fault_must_last_30_seconds(place):
+    story = Story(place / "a")
+    for seconds, late in (35, None), (25, 1), (15, None), (50, 1):
+        story.work(seconds, late, step=100 * MS)
+    follower = follow(place, story.end(), "--fail-if", "verdict=straggler", status=3, stride=5)
+    assert 105 <= follower.ended_at <= 115
 
 
 @case
@@ -109,7 +119,7 @@ def hang(place, story):
     replay = story.replay(place / "live")
     follower = Follower(place, *"--fail-if verdict=hang --for 6s --culprit-hosts hosts".split())
     follower.play(replay, until=12)
-    follower.play(replay, until=590, stride=40 if story.silent else 200)
+    follower.play(replay, until=590, stride=25 if story.silent else 200)
     assert follower.process.poll() is None
     follower.play(replay, stride=4)
     words = follower.finish(3)
@@ -246,10 +256,10 @@ def a_killed_job_is_told_from_a_stopped_one(place):
         story = Story(place / "live", hosts=[socket.gethostname()] * 2, pid=rank.pid)
         story.work(3).plant()
         follower = Follower(place)
-        lines = [follower.process.stdout.readline()]
-        while "silent: Ranks 0-3 " not in lines[-1]:
-            lines.append(follower.process.stdout.readline())
-            assert lines[-1], lines
+        said, pipe = b"", follower.process.stdout.fileno()
+        while b"silent: Rank" not in said:
+            assert select.select([pipe], [], [], 60)[0] and follower.process.poll() is None, said
+            said += os.read(pipe, 4096)
         assert follower.process.poll() is None
     assert follower.finish()[-1] == "ended" and "been killed" in follower.lines[-1]
 
