@@ -15,6 +15,8 @@
 /* A silent process that still has its pid is stopped, or its trace is full. But in a container the
  * pid may be another's. */
 #define SILENCE_WITH_A_PID (600 * GW_SECOND)
+/* GPU records are written up to this long after their kernels. */
+#define GPU_LAG (3 * (int64_t)GW_HEARTBEAT_INTERVAL)
 
 enum {
     DRIFT = 10000 /* two clocks part by no more than one part in this */
@@ -135,7 +137,6 @@ static gw_live_process process_at(gw_live *live, gw_live_file **files, size_t av
         process.last_work = gw_max(process.last_work, file->tail.last_work);
         process.works |=
             gw_trace_events(trace) || trace->communicates || trace->rows[GW_OPEN_CALLS];
-
         grown = gw_max(grown, file->grown);
     } while (
         process.file_count < available &&
@@ -183,7 +184,6 @@ static void find_processes(gw_live *live)
             clock_of(live, *files)->to_reader - live->clocks.items[live->job_clock].to_reader;
         process.last += process.to_job;
         process.last_work += process.last_work == GW_NULL ? 0 : process.to_job;
-
         live->is_beside |= process.is_running && is_here(&process.newest->trace);
         gw_push(&live->processes, process);
     }
@@ -207,10 +207,8 @@ static void find_horizon(gw_live *live)
         work = gw_max(work, process->last_work);
         if (!process->is_running)
             continue;
-        horizon = gw_min(horizon, process->last - (tail->trace.rows[GW_CUDA_CALLS] ||
-                                                           tail->trace.rows[GW_KERNELS]
-                                                       ? GW_LIVE_GPU_LAG
-                                                       : 0));
+        bool has_gpu = tail->trace.rows[GW_CUDA_CALLS] || tail->trace.rows[GW_KERNELS];
+        horizon = gw_min(horizon, process->last - (has_gpu ? GPU_LAG : 0));
         paused = gw_max(paused,
                         tail->window.open == 0 ? tail->window.time + process->to_job : INT64_MAX);
     }

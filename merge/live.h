@@ -14,8 +14,7 @@ typedef struct {
     int64_t found, grown;
     bool has_grown; /* since it was found */
     bool is_listed, is_followed;
-    bool
-        is_done; /* its process has ended or gone on to another file, or is of an earlier attempt */
+    bool is_done; /* no more is expected in it */
 } gw_live_file;
 
 typedef struct {
@@ -24,13 +23,11 @@ typedef struct {
     const gw_tail *newest;
     int64_t to_job;          /* added to its stamps */
     int64_t last, last_work; /* the second may be GW_NULL */
-
-    int64_t still_for;  /* since it last got anything done */
-    int64_t silent_for; /* since its files last grew; 0 unless that is too long */
-    bool works;         /* it has used CUDA or MPI */
-    bool is_running;    /* it has no ending and is not silent */
-
-    bool counts; /* it is its rank's main process, or works beside that */
+    int64_t still_for;       /* since it last got anything done */
+    int64_t silent_for;      /* since its files last grew; 0 unless that is too long */
+    bool works;              /* it has used CUDA or MPI */
+    bool is_running;         /* it has no ending and is not silent */
+    bool counts;             /* it is its rank's main process, or works beside that */
 } gw_live_process;
 
 /* Start one as {.folder = ...}. */
@@ -69,8 +66,5 @@ gw_traces gw_live_clip(gw_live *live, int64_t from, int64_t to);
 
 /* The same for so long a time before each process's last work, and before its last record. */
 gw_traces gw_live_clip_ends(gw_live *live, int64_t length);
-
-/* GPU records are written up to this long after their kernels. */
-#define GW_LIVE_GPU_LAG (3 * (int64_t)GW_HEARTBEAT_INTERVAL)
 
 #endif

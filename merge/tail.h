@@ -12,9 +12,8 @@
 #include "merge/numbering.h"
 
 typedef struct {
-    gw_trace trace;    /* surveyed as far as it has been read */
-    int64_t last_work; /* the latest start of a kernel, copy or operation; or GW_NULL */
-
+    gw_trace trace;       /* surveyed as far as it has been read */
+    int64_t last_work;    /* the latest start of a kernel, copy or operation; or GW_NULL */
     int64_t modified;     /* the file's time, on the wall clock */
     gw_ending_row ending; /* these four are the latest of their kinds, or all null */
     gw_window_row window;

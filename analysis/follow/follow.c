@@ -76,6 +76,8 @@ static void tell_news(follower *f, const gw_news *news)
                           gw_show_duration(news->stood_still).text));
     if (news->verdict || news->standstill)
         tell(f, gw_verdict_line(gw_job_state_verdict(state)));
+    if (news->late)
+        tell(f, gw_late_line(news->late, news->late_by));
     if (!isnan(news->slowed))
         tell(f, gw_pace_line(state, news->slowed));
     if (state->doubt && !f->has_told_doubt &&

@@ -1,6 +1,7 @@
 #include "analysis/follow/state.h"
 
 #include "analysis/policy.h"
+#include "base/rank_list.h"
 
 typedef struct {
     gw_job_state *state;
@@ -27,6 +28,7 @@ void gw_job_state_free(gw_job_state *state)
     gw_hold(&state->verdict.candidate, NULL);
     gw_hold(&state->standstill, NULL);
     free(state->counts.items);
+    gw_late_search_free(&state->lateness);
     free(state->habits.all.items);
     gw_alarm_clear(&state->alarm);
 }
@@ -136,9 +138,7 @@ static gw_status judge_latest(const update *u)
 }
 
 /* One window may blame a rank by chance. So between windows its verdict counts only while the job
- * is about as slow as it was then, and that is slower than usual or was seen in the window before
- * too.
- */
+ * is about as slow as it was then, and if that is slower than usual or the window before agreed. */
 static bool verdict_lasts(const gw_job_state *state, double against_window)
 {
     double gain = fmax(sqrt(gw_verdict_of(state->latest)->speedup), gw_policy.balance_matters);
@@ -146,7 +146,18 @@ static bool verdict_lasts(const gw_job_state *state, double against_window)
            (state->is_repeated || 1 + state->slowdown >= fmax(gain, gw_policy.pace_change));
 }
 
-static void follow_progress(const update *u)
+/* A window need not come, as when the job's pace has always been uneven. */
+static void find_late(const update *u, int64_t length)
+{
+    const gw_live_process *late =
+        gw_find_late(&u->state->lateness, u->live, length, &u->news->late_by);
+    const char *named =
+        u->state->verdict.shown ? gw_verdict_of(u->state->verdict.shown)->ranks : NULL;
+    if (late && !(named && gw_rank_list_has(named, late->newest->trace.process.rank)))
+        u->news->late = late;
+}
+
+static void follow_progress(const update *u, int64_t length)
 {
     gw_job_state *state = u->state;
     const gw_live_process *first = u->live->first;
@@ -157,7 +168,6 @@ static void follow_progress(const update *u)
     }
     gw_stretch time;
     gw_tempo tempo = GW_NO_TEMPO;
-    int64_t length = gw_max(gw_policy.follow_length, gw_policy.follow_steps * state->scope.step);
     if (!gw_count_calls(&state->counts,
                         (gw_call_count){first->newest->progressed + first->to_job, row->calls},
                         length, &time, &tempo.event))
@@ -222,7 +232,10 @@ gw_status gw_job_state_update(gw_job_state *state, gw_live *live, const gw_selec
     if (status != GW_OK || state->standstill)
         return status;
     status = judge_latest(&u);
-    if (status == GW_OK && live->opened != GW_NULL && !news->tripped)
-        follow_progress(&u);
-    return status;
+    if (status != GW_OK || live->opened == GW_NULL || news->tripped)
+        return status;
+    int64_t length = gw_max(gw_policy.follow_length, gw_policy.follow_steps * state->scope.step);
+    follow_progress(&u, length);
+    find_late(&u, length);
+    return GW_OK;
 }

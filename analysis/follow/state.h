@@ -5,13 +5,16 @@
 #include "analysis/follow/alarm.h"
 #include "analysis/follow/changes.h"
 #include "analysis/follow/habits.h"
+#include "analysis/follow/late.h"
 #include "analysis/follow/standstill.h"
 
 /* What a look has changed. */
 typedef struct {
     bool verdict, standstill;
-    int64_t stood_still; /* for so long, if the job has gone on; else 0 */
-    double slowed;       /* by this factor; else NaN */
+    int64_t stood_still;         /* for so long, if the job has gone on; else 0 */
+    double slowed;               /* by this factor; else NaN */
+    const gw_live_process *late; /* it has made the job `late_by` times as slow; or NULL */
+    double late_by;
     const gw_condition *tripped;
 } gw_news;
 
@@ -31,6 +34,7 @@ typedef struct {
     gw_settled_tempo told;
     gw_past past;
     gw_call_counts counts;
+    gw_late_search lateness;
     gw_habits habits;
     gw_alarm alarm;
 } gw_job_state;

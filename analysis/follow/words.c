@@ -40,6 +40,15 @@ char *gw_pace_line(const gw_job_state *state, double slowed)
                      gw_show_duration(llrint(state->tempo.step)).text);
 }
 
+char *gw_late_line(const gw_live_process *late, double slowed)
+{
+    const gw_trace *trace = &late->newest->trace;
+    return gw_format(
+        "late: Rank %" PRId64
+        " (%.64s) takes longer outside MPI than it did, and the job has become %.2fx slower.",
+        trace->process.rank, trace->host ? trace->host : "unknown host", slowed);
+}
+
 char *gw_doubt_line(const gw_judgement *doubt)
 {
     if (doubt && doubt->refusal)

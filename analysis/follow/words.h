@@ -9,6 +9,7 @@
 char *gw_verdict_line(const gw_judgement *judgement);
 
 char *gw_pace_line(const gw_job_state *state, double slowed);
+char *gw_late_line(const gw_live_process *late, double slowed);
 
 /* Why there is no verdict. */
 char *gw_doubt_line(const gw_judgement *doubt);

@@ -7,6 +7,7 @@ gpuwrap_report_SOURCES = \
 	analysis/follow/follow.c analysis/follow/follow.h \
 	analysis/follow/habits.c analysis/follow/habits.h \
 	analysis/follow/judgement.c analysis/follow/judgement.h \
+	analysis/follow/late.c analysis/follow/late.h \
 	analysis/follow/latest.c analysis/follow/latest.h \
 	analysis/follow/screen.c analysis/follow/screen.h \
 	analysis/follow/standstill.c analysis/follow/standstill.h \

@@ -172,6 +172,14 @@ def a_windows_verdict_stands_while_the_job_stays_slow(place):
 
 
 @case
+def without_a_window_the_late_rank_is_named_from_its_time_outside_mpi(place):
+    story = Story(place / "a", watched=True).work(2).record(False).work(6).stand(1.5, absent=0)
+    follower = follow(place, story.work(6).work(9, late=2).end(), stride=1)
+    late = [line for line in follower.lines if line.startswith("late")]
+    assert len(late) == 1 and late[0].startswith("late: Rank 2 (nodeB) ")
+
+
+@case
 def one_window_alone_does_not_convict_a_job_that_keeps_its_pace(place):
     story = Story(place / "a", watched=True).work(2, step=60 * MS).record(False)
     story.work(10, step=60 * MS).record(True).work(2, late=3).record(False).work(26, step=60 * MS)

@@ -22,6 +22,7 @@ class Story(Job):
         super().__init__(folder, RANKS)
         self.start_time = self.now = self.beat = start
         self.ordinal, self.recording, self.watched, self.silent = 0, True, watched, set()
+        self.in_mpi = [0] * RANKS
         for rank in range(RANKS):
             far = rank // 2
             self.trace(
@@ -44,12 +45,14 @@ class Story(Job):
                     key.update(member=trace.rank, ordinal=self.ordinal, thread=1)
                     trace.add("open_calls", time=self.beat, start=self.now, name="MPI_X", **key)
                 if self.watched:
-                    trace.add("progress", time=self.beat, calls=self.ordinal).flush()
+                    counts = {"calls": self.ordinal, "in_mpi": self.in_mpi[trace.rank]}
+                    trace.add("progress", time=self.beat, **counts).flush()
                 trace.add("heartbeats", time=self.beat).flush()
             self.beat += BEAT
 
     def meet(self, arrivals, end, kind="AllReduce"):
         for trace, arrival in zip(self.traces, arrivals):
+            self.in_mpi[trace.rank] += end - arrival
             if self.recording:
                 trace.mpi(self.ordinal, arrival, end, kind=kind)
         self.ordinal += 1
