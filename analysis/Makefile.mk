@@ -136,7 +136,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/report/phrase.c analysis/report/phrase.h \
 	analysis/report/places.c analysis/report/places.h \
 	analysis/report/reach.c analysis/report/reach.h \
-	analysis/report/result_columns.h \
+	analysis/report/detail_columns.h analysis/report/result_columns.h \
 	analysis/report/results.c analysis/report/results.h \
 	analysis/report/tables/call_paths.c \
 	analysis/report/tables/cause_text.c \

@@ -47,9 +47,12 @@ def check_verdict_against_tables(report):
     if kind == "balanced" and any(finding["kind"] == "straggler" for finding in findings):
         yield "a balanced job has a straggler"
     if kind in GAINS_AT_LEAST:
-        if speedup < GAINS_AT_LEAST[kind]:
+        # A slow link is a culprit, as a straggler is, and has a finding of its own.
+        is_link = kind == "transfer" and bool(verdict["senders"] or verdict["receivers"])
+        if speedup < GAINS_AT_LEAST["straggler" if is_link else kind]:
             yield f"{kind} gains only {speedup}"
-        if (kind, speedup) not in [(finding["kind"], finding["speedup"]) for finding in findings]:
+        said = ("slow_link" if is_link else kind, speedup)
+        if said not in [(finding["kind"], finding["speedup"]) for finding in findings]:
             yield f"no finding is the verdict {kind} {speedup}"
         behind = [r["time_ns"] for r in report["ledger"] if r["account"] in ACCOUNTS_BEHIND[kind]]
         if not any(behind) and all(slowdown["seen"] for slowdown in report["slowdowns"]):

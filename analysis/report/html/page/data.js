@@ -23,7 +23,7 @@
  * @property {number} to
  * @property {string} ranks the selected ones, or ""
  * @property {string} range the selected one, or ""
- * @property {Record<string, Table>} tables those of analysis/result_columns.h
+ * @property {Record<string, Table>} tables those of analysis/report/result_columns.h
  * @property {Record<number, number[]>} paused the percentage of each bin that a rank did not record
  * @property {Detail} detail
  */
