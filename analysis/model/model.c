@@ -81,6 +81,16 @@ static int64_t bound_at(const gw_rank *rank, int64_t time, bool above)
     return first + gw_scale(last - first, fmin(1, fmax(0, place)));
 }
 
+int64_t gw_clock_doubt(const gw_model *model, int32_t early_rank, int64_t early_time,
+                       int32_t late_rank, int64_t late_time)
+{
+    const gw_rank *early = &model->ranks.items[early_rank], *late = &model->ranks.items[late_rank];
+    if (early->clock == late->clock)
+        return 0;
+    int64_t later = bound_at(early, early_time, true), earlier = bound_at(late, late_time, false);
+    return later == GW_NULL || earlier == GW_NULL ? INT64_MAX : later + earlier;
+}
+
 /* Causality alone cannot tell a rank that is always late from a clock that is ahead, so the time by
  * which a collective of all with all lasted longer than on its last rank counts too: it needs no
  * clock. */
@@ -90,14 +100,8 @@ int64_t gw_certain_wait(const gw_model *model, const gw_interval *interval)
         return 0;
     const gw_part *blocker = &model->parts.items[interval->blocker];
     const gw_interval *late = gw_interval_of(model, interval->blocker);
-    const gw_rank *own = &model->ranks.items[interval->rank];
-    const gw_rank *other = &model->ranks.items[late->rank];
-    if (own->clock == other->clock)
-        return interval->wait;
-
-    int64_t later = bound_at(own, interval->start, true);
-    int64_t earlier = bound_at(other, blocker->arrival, false);
-    int64_t certain = later == GW_NULL || earlier == GW_NULL ? 0 : interval->wait - later - earlier;
+    int64_t certain = interval->wait - gw_clock_doubt(model, interval->rank, interval->start,
+                                                      late->rank, blocker->arrival);
     if (gw_is_own_collective(late, blocker) ||
         gw_operation_order(blocker->kind, blocker->bytes) == GW_ORDER_ALL)
         certain = gw_max(certain, interval->end - interval->start - (late->end - blocker->arrival));

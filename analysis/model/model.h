@@ -293,6 +293,10 @@ double gw_queued_share(gw_counters grown);
 /* model.c: whether a task found its GPU idle, and waited only for its launch to get there. */
 bool gw_task_starts_on_launch(const gw_task *task);
 
+/* model.c: how much closer two ranks' stamps may really be; INT64_MAX if there is no bound. */
+int64_t gw_clock_doubt(const gw_model *model, int32_t early_rank, int64_t early_time,
+                       int32_t late_rank, int64_t late_time);
+
 /* model.c: the part of a wait that remains at the unfavourable end of the clocks' bounds. */
 int64_t gw_certain_wait(const gw_model *model, const gw_interval *interval);
 

@@ -32,25 +32,52 @@ static void move_start(gw_model *model, gw_interval *interval, int64_t start)
         part->arrival = gw_min(part->arrival, start);
 }
 
+static void arrive_before(gw_model *model, const gw_part *part, int64_t end)
+{
+    gw_interval *late = &model->intervals.items[part->interval];
+    bool is_first = part->interval == model->ranks.items[late->rank].first_interval;
+    if (part->arrival >= end && part->arrival == late->start && (is_first || late[-1].end < end))
+        move_start(model, late, end - 1);
+}
+
+static bool is_eager(const gw_part *part)
+{
+    return gw_operation_order(part->kind, part->bytes) != GW_ORDER_NONE && part->bytes != GW_NULL &&
+           part->bytes <= gw_policy.eager_bytes;
+}
+
+/* A sender may leave before its receiver comes, so the clocks' fit does not keep the two in order.
+ * But a long call that ends as the other comes, for all that the clocks can tell, waited for it. */
+static bool ends_on_arrival(const gw_model *model, const gw_part *part, const gw_part *last)
+{
+    const gw_interval *interval = &model->intervals.items[part->interval];
+    int64_t length = interval->end - interval->start, gap = last->arrival - interval->end;
+    return gap >= 0 && length > gw_policy.longest_short_call && !is_eager(part) &&
+           gap < gw_scale(length, gw_policy.ends_together) &&
+           gap < gw_clock_doubt(model, interval->rank, interval->end,
+                                model->intervals.items[last->interval].rank, last->arrival);
+}
+
 /* An arrival stamped just after an end that it must precede would turn every other rank's wait into
  * transfer, so it is moved back to before that end. */
 static void mend_stamps(gw_model *model, const int32_t *parts, size_t count)
 {
+    const gw_part *all = model->parts.items, *last = NULL;
     int64_t first_end = INT64_MAX;
     for (size_t i = 0; i < count; i++) {
-        const gw_part *part = &model->parts.items[parts[i]];
+        const gw_part *part = &all[parts[i]];
         const gw_interval *interval = gw_interval_of(model, parts[i]);
         if (gw_operation_order(part->kind, part->bytes) == GW_ORDER_ALL ||
             part->kind == GW_OP_RECV || gw_is_own_collective(interval, part))
             first_end = gw_min(first_end, interval->end);
+        if (!last || part->arrival > last->arrival)
+            last = part;
     }
     for (size_t i = 0; i < count; i++) {
-        const gw_part *part = &model->parts.items[parts[i]];
-        gw_interval *late = gw_interval_of(model, parts[i]);
-        bool is_first = part->interval == model->ranks.items[late->rank].first_interval;
-        if (part->arrival >= first_end && part->arrival - first_end <= gw_policy.stamp_error &&
-            part->arrival == late->start && (is_first || late[-1].end < first_end))
-            move_start(model, late, first_end - 1);
+        if (all[parts[i]].arrival - gw_policy.stamp_error <= first_end)
+            arrive_before(model, &all[parts[i]], first_end);
+        if (ends_on_arrival(model, &all[parts[i]], last))
+            arrive_before(model, last, gw_interval_of(model, parts[i])->end);
     }
 }
 
@@ -118,9 +145,8 @@ static void decide_dependence(const gw_model *model, gw_part *part, const gw_map
                         gw_is_own_collective(interval, part) ||
                         (order == GW_ORDER_TO_ROOT && part->is_root) ||
                         (order == GW_ORDER_FROM_ROOT && !part->is_root);
-    bool small =
-        order != GW_ORDER_NONE && part->bytes != GW_NULL && part->bytes <= gw_policy.eager_bytes;
-    part->depends |= needs_others || (!small && gw_map_get(eager, class_of(part)) == GW_NULL);
+    part->depends |=
+        needs_others || (!is_eager(part) && gw_map_get(eager, class_of(part)) == GW_NULL);
 }
 
 static bool lacks_members(const gw_model *model, const gw_part *part)

@@ -87,6 +87,33 @@ TEST(an_arrival_stamped_just_too_late_still_ends_the_wait)
     assert_in_range(sketched_interval(0, 0)->wait, 10 * MS - US, 10 * MS);
 }
 
+/* Rank 1 is in a reduce for 10 ms, and its root comes `gap` after that, by the clock given. */
+static int64_t wait_for_root(int64_t gap, int64_t clock, int64_t bound)
+{
+    static gw_clock_knot_row knot;
+    knot = (gw_clock_knot_row){.below = bound, .above = bound};
+    sketch_begin(2, ON_CPUS);
+    sketch_part(0, (gw_part){.kind = GW_OP_REDUCE, .bytes = MIB, .is_root = true}, 10 * MS + gap,
+                10 * MS + gap + 80 * US);
+    sketch_part(1, (gw_part){.kind = GW_OP_REDUCE, .bytes = MIB}, 0, 10 * MS);
+    sketch.model.ranks.items[1].clock = clock;
+    GW_EACH (rank, &sketch.model.ranks) {
+        rank->knots = &knot;
+        rank->knot_count = 1;
+    }
+    sketch_finish();
+    return sketched_interval(1, 0)->wait;
+}
+
+TEST(a_long_send_that_ends_as_its_receiver_comes_waited_if_the_clocks_allow_that)
+{
+    assert_in_range(wait_for_root(500 * US, 1, GW_NULL), 10 * MS - US, 10 * MS);
+    assert_in_range(wait_for_root(500 * US, 1, MS), 10 * MS - US, 10 * MS);
+    assert_int_equal(wait_for_root(500 * US, 1, 10 * US), 0);
+    assert_int_equal(wait_for_root(500 * US, 0, GW_NULL), 0);
+    assert_int_equal(wait_for_root(8 * MS, 1, GW_NULL), 0);
+}
+
 TEST(with_a_member_missing_the_transfer_is_unknown)
 {
     sketch_begin(3, ON_GPUS);
@@ -161,6 +188,8 @@ int main(void)
         cmocka_unit_test(in_a_reduce_only_the_root_waits),
         cmocka_unit_test(a_receive_waits_for_its_sender_and_only_a_large_send_for_its_receiver),
         cmocka_unit_test(an_arrival_stamped_just_too_late_still_ends_the_wait),
+        cmocka_unit_test(
+            a_long_send_that_ends_as_its_receiver_comes_waited_if_the_clocks_allow_that),
         cmocka_unit_test(with_a_member_missing_the_transfer_is_unknown),
         cmocka_unit_test(a_rank_that_is_stopped_or_has_no_core_in_a_call_holds_the_other_up),
         cmocka_unit_test(a_rank_that_runs_on_without_heartbeats_was_not_stopped),
