@@ -43,8 +43,8 @@ slowed_graph() {
 }
 
 on_demand() {
-    sound_job 2 "connect sleep 2500 on 0 write $WORK/traces/open-window 1s
-        repeat 100 [ kernel 20000 allreduce 64 sync ]"
+    sound_job 2 "connect sleep 2500 repeat 30 [ kernel 20000 allreduce 64 sync ]
+        on 0 write $WORK/traces/open-window 1s repeat 100 [ kernel 20000 allreduce 64 sync ]"
     [[ $(find "$WORK/traces" -type f ! -name '*.gwt') == '' ]]
     holds 'operations | group_by(.rank) | map(map(.ordinal)) |
         length == 2 and .[0][0] == .[1][0] and .[0][0] > 0 and all(length > 2 and length < 60)'

@@ -79,9 +79,12 @@ static void follow_pace(const gw_progress_row *now)
 {
     int64_t elapsed = now->time - watching.last.time, switches = gw_window_switches();
     double seconds = (double)elapsed / GW_SECOND;
+    double begun = (double)(now->collectives - watching.last.collectives);
+    /* Too low a rate would name a collective that has passed when the others hear of it. */
     watching.collectives_a_second =
-        (watching.collectives_a_second + (double)(now->collectives - watching.last.collectives)) /
-        (1 + seconds);
+        begun > watching.collectives_a_second * seconds && elapsed >= GW_HEARTBEAT_INTERVAL / 2
+            ? begun / seconds
+            : (watching.collectives_a_second + begun) / (1 + seconds);
     watching.allowance += (double)elapsed / (double)(WINDOW_SHARE * window_length());
     watching.allowance = watching.allowance < FIRST_FEW ? watching.allowance : FIRST_FEW;
     bool was_off = switches == watching.switches && !gw_recorder_is_on();
