@@ -13,7 +13,8 @@ typedef struct {
     int32_t partners[2];  /* of its messages */
     size_t partner_count; /* 3 stands for more */
     int64_t operations, as_hub, symmetric;
-    int64_t exchanges; /* messages that end together with one in the other direction */
+    int64_t exchanges; /* messages that end together with one in the other direction, or cross it */
+    const gw_part *last_message;
     bool sends_first, nccl_messages;
 } place;
 
@@ -86,6 +87,17 @@ static void add_message(survey *s, const gw_interval *interval, const gw_part *p
     s->places[other].as_hub++;
 }
 
+/* Each was sent before the other had been received, so neither is an answer. */
+static bool cross(const gw_model *model, const gw_part *a, const gw_part *b)
+{
+    const gw_part *send = a->kind == GW_OP_SEND ? a : b, *receive = send == a ? b : a;
+    return send->kind == GW_OP_SEND && receive->kind == GW_OP_RECV &&
+           send->arrival < model->intervals.items[receive->interval].end &&
+           model->parts.items[receive->partner].arrival <
+               gw_interval_of(model, send->partner)->end &&
+           send->partner_rank == receive->partner_rank;
+}
+
 static void add_part(survey *s, const gw_interval *interval, const gw_part *part)
 {
     place *own = &s->places[interval->rank];
@@ -98,7 +110,9 @@ static void add_part(survey *s, const gw_interval *interval, const gw_part *part
         /* Epochs and partitions serve exchanges that are fixed beforehand, not a master's orders.
          */
         own->symmetric += part->kind != GW_OP_SEND && part->kind != GW_OP_RECV;
-        own->exchanges += part->kind != gw_first_part(s->model, interval)->kind;
+        own->exchanges += part->kind != gw_first_part(s->model, interval)->kind ||
+                          (own->last_message && cross(s->model, own->last_message, part));
+        own->last_message = part;
     } else if (!gw_operation_is_message(part->kind)) {
         size_t width = gw_match_size(s->model, (size_t)part->match);
         own->collectives |= UINT64_C(1)

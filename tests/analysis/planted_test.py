@@ -44,6 +44,22 @@ def test_an_idle_master_is_no_reference_for_its_worker(tmp_path, master_work, is
     )
 
 
+def test_ranks_whose_messages_cross_are_equals(tmp_path):
+    """Each sends first and then receives, so that no message answers another."""
+    job = Job(tmp_path, 2)
+    quick, late = (job.trace(rank).join() for rank in range(2))
+    for i in range(12):
+        at = SECOND + (i + 1) * 10 * MS
+        quick.mpi(i, at - 9 * MS, at - 9 * MS + 5 * US, kind="Send", peer=1)
+        quick.mpi(i, at - 9 * MS + 10 * US, at + 10 * US, kind="Recv", peer=1)
+        late.mpi(i, at, at + 5 * US, kind="Send", peer=0)
+        late.mpi(i, at + 10 * US, at + 15 * US, kind="Recv", peer=0)
+    for trace in job.traces:
+        trace.close(at + MS)
+    verdict = report(job)["verdict"]
+    assert (verdict["kind"], verdict["ranks"]) == ("straggler", [1])
+
+
 def test_a_nearly_empty_neighbour_is_no_master(tmp_path):
     """Borders go one way and then the other, twice in a step, as in LAMMPS with walls."""
     job = Job(tmp_path, 2)
