@@ -7,7 +7,7 @@ source "$SOURCE/scripts/machine.bash"
 
 TEST_FILE_SECONDS=${TEST_FILE_SECONDS:-600}
 # These judge real timings, so nothing runs beside them.
-TIMED_TESTS='^tests/(e2e/|gpu/|paths/jobs|install/manual)'
+TIMED_TESTS='^tests/(e2e/|gpu/|mpi/meetings|paths/jobs|install/manual)'
 
 start_scoring() {
     RESULTS=$1

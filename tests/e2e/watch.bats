@@ -7,6 +7,7 @@ load planted
 
 @test "a rank that becomes late half-way is caught, with its line and the gain" {
     need_example mpi-job mpich
+    need_unsanitized "its frames hide the C library's"
     launch mpich -n 2 "${GPUWRAP[@]}" --watch -o run "$BUILD/examples/mpi-job.mpich" \
         --work 10 --steps 1000 --then --work 10 --steps 250 --fault sleep --delay 20 --rank 1 >stdout
     report run

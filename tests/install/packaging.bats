@@ -54,7 +54,8 @@ completions() (
 }
 
 @test "values are completed from their choices, or as files" {
-    [[ $(completions gpuwrap-report --format '') == "chrome csv folded html json perfetto text" ]]
+    [[ $(completions gpuwrap-report --format '') == \
+        "chrome csv folded html json perfetto prometheus text" ]]
     [[ $(completions gpuwrap-report --format = h) == html ]]
     [[ $(completions gpuwrap-report --section ranks,verd) == ranks,verdict ]]
     [[ $(completions gpuwrap --trace cuda,n) == "cuda,nccl cuda,nvtx" ]]

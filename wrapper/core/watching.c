@@ -122,7 +122,7 @@ static int64_t time_between_reads(const gw_identity *identity)
 
 static void ask_for_window(const gw_identity *identity, const gw_progress_row *now, int64_t length)
 {
-    int64_t lead = time_between_reads(identity) + 2 * GW_HEARTBEAT_INTERVAL;
+    int64_t lead = time_between_reads(identity) + 2 * (int64_t)GW_HEARTBEAT_INTERVAL;
     int64_t ahead = (int64_t)(watching.collectives_a_second * (double)lead / GW_SECOND);
     /* Where job-wide collectives are rare, each rank begins as soon as it hears. */
     gw_window_request request = {gw_wall_clock(),
