@@ -84,6 +84,35 @@ static bool judge(gw_pace *pace, size_t index, gw_pace_change *change)
     return true;
 }
 
+static size_t latest_spans(const gw_pace_scale *scale)
+{
+    return kept_spans(scale) < TAIL ? kept_spans(scale) : TAIL;
+}
+
+/* GW_PACE_SCALES if there is none. */
+static size_t first_even_scale(const gw_pace *pace)
+{
+    size_t index = 0;
+    for (; index < GW_PACE_SCALES; index++) {
+        size_t count = latest_spans(&pace->scales[index]);
+        if (count >= FEWEST_PAST && is_even(spread_of(&pace->scales[index], 0, count)))
+            break;
+    }
+    return index;
+}
+
+/* The stops of start-up would widen the past's spread, and hide a change that follows soon. */
+static void forget_start_up(gw_pace *pace)
+{
+    size_t index = first_even_scale(pace);
+    if (index == GW_PACE_SCALES)
+        return;
+    size_t count = latest_spans(&pace->scales[index]);
+    int64_t even_for = (int64_t)(count - count / TAIL) * span_of(index);
+    pace->past_begins = gw_max(pace->past_begins, pace->elapsed - even_for);
+    pace->has_settled = true;
+}
+
 bool gw_pace_add(gw_pace *pace, int64_t elapsed, int64_t count, gw_pace_change *change)
 {
     bool changed = false;
@@ -99,16 +128,13 @@ bool gw_pace_add(gw_pace *pace, int64_t elapsed, int64_t count, gw_pace_change *
         scale->elapsed = scale->count = 0;
         changed = changed || judge(pace, i, change);
     }
+    if (!pace->has_settled)
+        forget_start_up(pace);
     return changed;
 }
 
 int64_t gw_pace_even_span(const gw_pace *pace)
 {
-    for (size_t i = 0; i < GW_PACE_SCALES; i++) {
-        const gw_pace_scale *scale = &pace->scales[i];
-        size_t count = kept_spans(scale) < TAIL ? kept_spans(scale) : TAIL;
-        if (count >= FEWEST_PAST && is_even(spread_of(scale, 0, count)))
-            return span_of(i);
-    }
-    return GW_NULL;
+    size_t index = first_even_scale(pace);
+    return index < GW_PACE_SCALES ? span_of(index) : GW_NULL;
 }

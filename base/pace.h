@@ -24,7 +24,8 @@ typedef struct {
 /* Start one as {0}. */
 typedef struct {
     gw_pace_scale scales[GW_PACE_SCALES];
-    int64_t elapsed, past_begins; /* the second is when the last change began */
+    int64_t elapsed, past_begins; /* the second is when start-up ended, or the last change began */
+    bool has_settled;
 } gw_pace;
 
 typedef struct {

@@ -90,6 +90,18 @@ TEST(a_large_slowdown_is_told_also_just_after_warming_up)
     assert_true(j.change.slowdown > 1.5);
 }
 
+TEST(a_slowdown_is_told_soon_after_a_start_up_that_stood_still)
+{
+    for (double step = 0.02; step < 3; step *= 3) {
+        for (double start_up = 2; start_up < 600; start_up *= 4) {
+            job j = {.busy = 1, .events = 60, .jitter = 0.02};
+            double span = step < 0.5 ? 0.5 : step;
+            assert_int_equal(run(&j, 0, start_up) + run(&j, step, 16 * span), 0);
+            assert_int_equal(run(&j, 1.3 * step, 8 * span), 1);
+        }
+    }
+}
+
 TEST(no_events_give_no_span)
 {
     job j = {.busy = 1, .events = 1};
@@ -105,6 +117,7 @@ int main(void)
         cmocka_unit_test(thirty_hours_of_jitter_and_checkpoints_are_no_change),
         cmocka_unit_test(a_slowdown_below_the_noise_of_short_spans_shows_in_longer_ones),
         cmocka_unit_test(a_large_slowdown_is_told_also_just_after_warming_up),
+        cmocka_unit_test(a_slowdown_is_told_soon_after_a_start_up_that_stood_still),
         cmocka_unit_test(no_events_give_no_span),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
