@@ -195,7 +195,8 @@ static void compare_block(void *context, size_t block)
         if (all == 0)
             continue;
         find_beyond(c, &t);
-        if (c->scope == GW_EXCESS_OF_CULPRITS)
+        if (c->scope == GW_EXCESS_OF_CULPRITS ||
+            (c->scope == GW_EXCESS_OF_STARVED && resource != GW_ON_HOST))
             keep_jitter(c, &t, resource);
         for (size_t row = 0; row < rows; row++)
             cut_row(c, &t, row, c->pieces.ranges.items + pieces[row].ranges, resource);

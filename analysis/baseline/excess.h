@@ -15,6 +15,9 @@ typedef enum {
     /* The culprits lose their lasting excess and their events, and keep their jitter, as they would
      * in a rerun without the fault. */
     GW_EXCESS_OF_CULPRITS,
+    /* The same for culprits that lack a core. They lose it for a time slice at any point of a step,
+     * so their jitter on the host is the fault itself, and goes. */
+    GW_EXCESS_OF_STARVED,
     /* Every rank loses all that goes beyond the reference, step by step. */
     GW_EXCESS_OF_ALL,
 } gw_excess_scope;

@@ -64,6 +64,11 @@ static gw_gain advised_gain(const gw_culprits *culprits)
     return culprits->remedy == GW_REMOVE ? culprits->if_removed : culprits->if_shared;
 }
 
+static bool are_starved(const gw_culprits *culprits)
+{
+    return culprits->causes.count && culprits->causes.items->reason == GW_REASON_STARVED;
+}
+
 static gw_status measure(const gw_evidence *e, const gw_diagnosis *d, gw_culprits *culprits)
 {
     culprits->are_stages = are_whole_stages(e->peers, culprits);
@@ -71,8 +76,9 @@ static gw_status measure(const gw_evidence *e, const gw_diagnosis *d, gw_culprit
         return GW_FAILED;
     int64_t most, mean;
     gw_wait_limits(e, culprits->groups, &most, &mean);
-    gw_excess excess = gw_find_excess(e->model, e->steps, culprits->groups, culprits->is_culprit,
-                                      GW_EXCESS_OF_CULPRITS);
+    gw_excess excess =
+        gw_find_excess(e->model, e->steps, culprits->groups, culprits->is_culprit,
+                       are_starved(culprits) ? GW_EXCESS_OF_STARVED : GW_EXCESS_OF_CULPRITS);
     gw_scenario removed = {excess.removed, .not_stalled = culprits->is_culprit};
     culprits->fixed = gw_replay(e->schedule, &removed);
     culprits->if_removed = gw_measure_gain(e->steps, &d->observed, &culprits->fixed, most);
@@ -121,8 +127,7 @@ static bool all_are_starved(const gw_evidence *e, const gw_culprits *culprits)
         gw_counters grown = gw_counters_during(&e->model->ranks.items[rank], &e->steps->judged);
         starved += !culprits->is_culprit[rank] && gw_queued_share(grown) > gw_policy.starved;
     }
-    return culprits->causes.count && culprits->causes.items->reason == GW_REASON_STARVED &&
-           starved * 2 > e->ledger->count - culprits->ranks.count;
+    return are_starved(culprits) && starved * 2 > e->ledger->count - culprits->ranks.count;
 }
 
 static gw_status try_reading(const gw_evidence *e, gw_diagnosis *d, gw_culprits next)
