@@ -1,6 +1,7 @@
 """The analysis on MPI jobs that the simulator has no pattern for, planted row by row."""
 
 import json
+import random
 import subprocess
 
 import pytest
@@ -95,6 +96,47 @@ def test_a_rank_that_is_stopped_inside_mpi_is_not_communication(tmp_path):
     found = report(job)
     assert (found["verdict"]["ranks"], found["culprits"][0]["reason"]) == ([1], "stopped")
     assert found["verdict"]["speedup"] == pytest.approx(7 / 4, rel=0.02)
+
+
+def beside_a_hog(folder, work, shared):
+    """Each step has ten exchanges, with `work[rank]` before each. In the time `shared`, another
+    program takes rank 1's core for half of all milliseconds, at random."""
+    job, turn = Job(folder, 2), MS
+    traces = [job.trace(rank).join() for rank in range(2)]
+    taken = random.Random(1).choices([False, True], k=30 * SECOND // turn)
+
+    def finish(rank, time):
+        left = work[rank]
+        while left > 0:
+            part = min(left, turn - time % turn)
+            is_away = rank == 1 and time in shared and taken[time // turn]
+            time += turn - time % turn if is_away else part
+            left -= 0 if is_away else part
+        return time
+
+    now, i = SECOND, 0
+    while now < 25 * SECOND:
+        arrivals = [finish(rank, now) for rank in range(2)]
+        now = max(arrivals) + 10 * US
+        for trace, arrival in zip(traces, arrivals):
+            trace.mpi(i, arrival, now, bytes=8 << i % 10)
+        i += 1
+    for trace in traces:
+        for time in range(SECOND, now, 250 * MS):
+            queued = trace.rank * max(0, min(time, shared.stop) - shared.start) // 2
+            trace.add("heartbeats", time=time, cpu=time - SECOND - queued, run_queue=queued)
+        trace.close(now + MS)
+    return report(job)["verdict"]
+
+
+def test_a_core_that_is_lost_at_any_point_of_a_step_costs_all_that_time(tmp_path):
+    verdict = beside_a_hog(tmp_path, [3 * MS] * 2, range(SECOND, 99 * SECOND))
+    assert (verdict["ranks"], verdict["speedup"]) == ([1], pytest.approx(2, rel=0.03))
+
+
+def test_a_lasting_excess_is_not_given_as_the_cause_of_a_passing_slowdown(tmp_path):
+    text = beside_a_hog(tmp_path, [MS, 3 * MS], range(12 * SECOND, 17 * SECOND))["text"]
+    assert "That is why" not in text and "The job became" in text and "without a core" in text
 
 
 def one_gpu_behind_its_loader(folder, loading):

@@ -201,13 +201,19 @@ void gw_say_slowdown_lead(FILE *out, const gw_analysis *a)
     gw_say_missing_lines(out, &lead->cause.where);
 }
 
-/* Whether the verdict has told of the same ranks already. */
+/* Whether the verdict has told of the same ranks and the same cause already. A rank that has always
+ * had more work may also lose its core for a while. */
 static bool is_verdicts_cause(const gw_analysis *a, const gw_slowdown *slowdown)
 {
     bool same = a->diagnosis.verdict == GW_VERDICT_STRAGGLER && !gw_hangs(a) &&
                 slowdown->ranks.count && slowdown->port.port.name == GW_NULL;
     GW_EACH (rank, &slowdown->ranks)
         same = same && a->whole->culprits.is_culprit[*rank];
+    const gw_cause *own = &slowdown->cause;
+    GW_EACH (cause, &a->diagnosis.culprits.causes)
+        if (cause->rank == own->rank)
+            same = same && (own->reason == GW_REASON_UNKNOWN || own->reason == cause->reason) &&
+                   (own->time <= own->usual || own->resource == cause->resource);
     return same;
 }
 
