@@ -44,6 +44,13 @@ static void take_samples(gw_standing *standing)
     gw_push(&standing->threads, driver);
 }
 
+/* A rank may come to a stand between windows. Its usual calls are then those of the last one. */
+static int64_t last_recorded(const gw_stretches *pauses, int64_t time)
+{
+    size_t pause = gw_stretches_find(pauses, time);
+    return pause < pauses->count ? gw_min(time, pauses->items[pause].start) : time;
+}
+
 static gw_status load_stacks(void *context, size_t rank)
 {
     const looking *look = context;
@@ -52,9 +59,10 @@ static gw_status load_stacks(void *context, size_t rank)
     if (!gw_stands_still(hang, rank))
         return GW_OK;
     gw_stretch last = {standing->seen - hang->patience, standing->seen};
+    int64_t worked = last_recorded(&look->input->pauses[rank], standing->progress);
     gw_rank_paths paths;
     bool read = gw_rank_paths_open(&paths, look->input, rank) == GW_OK &&
-                gw_read_calls(&paths, (gw_stretch){standing->progress - hang->patience, INT64_MAX},
+                gw_read_calls(&paths, (gw_stretch){worked - hang->patience, INT64_MAX},
                               &standing->calls, NULL) == GW_OK &&
                 read_standstills(&paths, standing) == GW_OK &&
                 gw_read_samples(&paths, &(gw_sample_sums){&(gw_stretches){&last, 1, 1},

@@ -1,8 +1,8 @@
 """The line that the verdict names, in jobs that are planted row by row."""
 
 import pytest
-from planting import MS, SECOND
-from sampling import APP, SITE, STANDARD, plant, report
+from planting import MS, SECOND, US
+from sampling import APP, IN_MPI, SITE, STANDARD, plant, report
 
 SOLVE = ["main@app.c:28", "solve@app.c:11"]
 DECODE = ["main@app.c:29", "decode@io.c:61"]
@@ -318,3 +318,27 @@ def test_a_hang_groups_ranks_by_stack(tmp_path):
     assert [(row["ranks"], row["thread"], row["stack"]) for row in found["stacks"][2:]] == [
         ([2], "t2", "run (threading.py:9); fetch (train.py:20)")
     ]
+
+
+def test_a_hang_between_windows_is_placed_inside_the_library_that_does_the_work(tmp_path):
+    library = "@/usr/lib/liblammps.so.0"
+    run = [f"@{APP}/lmp+100", f"Input::file(){library}", f"Verlet::run(int){library}"]
+    loop = [*run, f"Comm::forward(){library}"]
+
+    def hang(rank, time):
+        rank.trace.add("windows", time=time + US, open=0)
+        still, absent = time + 60 * SECOND, rank.trace.rank == 2
+        for beat in range(time, still + 20 * SECOND, 250 * MS):
+            rank.trace.add("heartbeats", time=beat)
+            rank.trace.add("progress", time=beat, calls=min(beat, still) // (20 * MS))
+            call = {"name": "MPI_Allreduce", "library": "mpi", "kind": "AllReduce", "ordinal": 3060}
+            call |= {"communicator": 77, "member": rank.trace.rank, "thread": 1, "bytes": 8}
+            if beat > still and not absent:
+                rank.trace.add("open_calls", time=beat, start=still, **call)
+        path = rank.path([*run, f"Dump::write(){library}"] if absent else [*loop, IN_MPI])
+        rank.trace.add("standstills", time=still + SECOND, path=path, thread=1, state="asleep")
+
+    pair = [(20, [*run, f"Pair::compute(int, int){library}"])]
+    verdict = report(plant(tmp_path, lambda rank, step: pair, loop=loop, then=hang))["verdict"]
+    assert (verdict["kind"], verdict["ranks"]) == ("hang", [2])
+    assert "Comm::forward" in verdict["text"] and "Dump::write" in verdict["text"]
