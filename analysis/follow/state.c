@@ -105,6 +105,7 @@ static void take_judgement(const update *u, gw_judgement *judgement)
             !is_start_up(state, time) && gw_verdicts_agree(state->latest, judgement);
     gw_hold(&state->latest, judgement);
     gw_hold(&state->doubt, NULL);
+    state->is_unseen = false;
     if (is_watched)
         state->tempo = judgement->tempo; /* not for the past, since a window slows the job */
     else
@@ -175,7 +176,8 @@ static void follow_progress(const update *u, int64_t length)
     double ratio = state->latest ? tempo.event / state->latest->tempo.event : NAN;
     tempo.step = state->latest ? state->latest->tempo.step * ratio : NAN;
     take_tempo(u, time, tempo);
-    if (state->latest)
+    state->is_unseen = !(ratio <= gw_policy.overhead_matters);
+    if (!state->is_unseen)
         observe(u, (gw_observed){.time = time,
                                  .shows_pace = true,
                                  .shows_rest = true,

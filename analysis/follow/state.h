@@ -31,6 +31,8 @@ typedef struct {
 
     gw_tempo tempo;
     double slowdown; /* against the job's past, as a share; or NaN */
+    bool is_unseen;  /* under --watch: it is so much slower than in the latest window that its work
+                        may be another */
     gw_settled_tempo told;
     gw_past past;
     gw_call_counts counts;

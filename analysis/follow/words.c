@@ -34,6 +34,9 @@ char *gw_pace_line(const gw_job_state *state, double slowed)
 {
     const char *word = slowed > 1 ? "slower" : "faster";
     double factor = slowed > 1 ? slowed : 1 / slowed;
+    if (state->is_unseen)
+        return gw_format("%s: The job has become %.2fx %s, or does other work.", word, factor,
+                         word);
     if (isnan(state->tempo.step))
         return gw_format("%s: The job has become %.2fx %s.", word, factor, word);
     return gw_format("%s: The job has become %.2fx %s. A step takes %s.", word, factor, word,
@@ -43,10 +46,9 @@ char *gw_pace_line(const gw_job_state *state, double slowed)
 char *gw_late_line(const gw_live_process *late, double slowed)
 {
     const gw_trace *trace = &late->newest->trace;
-    return gw_format(
-        "late: Rank %" PRId64
-        " (%.64s) takes longer outside MPI than it did, and the job has become %.2fx slower.",
-        trace->process.rank, trace->host ? trace->host : "unknown host", slowed);
+    return gw_format("late: Rank %" PRId64 " (%.64s) takes longer outside MPI than it did. The job "
+                                           "has become %.2fx slower, or does other work.",
+                     trace->process.rank, trace->host ? trace->host : "unknown host", slowed);
 }
 
 char *gw_doubt_line(const gw_judgement *doubt)

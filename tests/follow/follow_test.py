@@ -180,6 +180,25 @@ def without_a_window_the_late_rank_is_named_from_its_time_outside_mpi(place):
 
 
 @case
+def a_phase_with_few_calls_trips_nothing_until_a_window_shows_the_same_work(place):
+    story = Story(place / "a", watched=True).work(2).record(False).work(18)
+    story.work(24, step=200 * MS).record(True).work(4, step=200 * MS).record(False)
+    options = "--fail-if slowdown>20% --for 6s".split()
+    follower = follow(place, story.work(20, step=200 * MS).end(), *options, status=3, stride=1)
+    assert follower.ended_at >= 54
+    assert any(line.endswith("slower, or does other work.") for line in follower.lines)
+
+
+@case
+def a_watched_slowdown_gives_the_host_of_the_rank_that_its_window_names(place):
+    story = Story(place / "a", watched=True).work(2).record(False).work(18).work(6, late=3)
+    story.record(True).work(2, late=3).record(False).work(30, late=3)
+    options = "--fail-if slowdown>20% --for 6s --culprit-hosts hosts".split()
+    follow(place, story.end(), *options, status=3, stride=1)
+    assert (place / "hosts").read_text() == "nodeB\n"
+
+
+@case
 def one_window_alone_does_not_convict_a_job_that_keeps_its_pace(place):
     story = Story(place / "a", watched=True).work(2, step=60 * MS).record(False)
     story.work(10, step=60 * MS).record(True).work(2, late=3).record(False).work(26, step=60 * MS)
