@@ -47,7 +47,7 @@ char *gw_late_line(const gw_live_process *late, double slowed)
 {
     const gw_trace *trace = &late->newest->trace;
     return gw_format("late: Rank %" PRId64 " (%.64s) takes longer outside MPI than it did. The job "
-                                           "has become %.2fx slower, or does other work.",
+                     "has become %.2fx slower, or does other work.",
                      trace->process.rank, trace->host ? trace->host : "unknown host", slowed);
 }
 

@@ -92,10 +92,10 @@ TEST(a_large_slowdown_is_told_also_just_after_warming_up)
 
 TEST(a_slowdown_is_told_soon_after_a_start_up_that_stood_still)
 {
-    for (double step = 0.02; step < 3; step *= 3) {
-        for (double start_up = 2; start_up < 600; start_up *= 4) {
+    for (int milliseconds = 20; milliseconds < 3000; milliseconds *= 3) {
+        for (int start_up = 2; start_up < 600; start_up *= 4) {
             job j = {.busy = 1, .events = 60, .jitter = 0.02};
-            double span = step < 0.5 ? 0.5 : step;
+            double step = milliseconds / 1e3, span = step < 0.5 ? 0.5 : step;
             assert_int_equal(run(&j, 0, start_up) + run(&j, step, 16 * span), 0);
             assert_int_equal(run(&j, 1.3 * step, 8 * span), 1);
         }
