@@ -45,9 +45,10 @@ static void take_samples(gw_standing *standing)
 }
 
 /* A rank may come to a stand between windows. Its usual calls are then those of the last one. */
-static int64_t last_recorded(const gw_stretches *pauses, int64_t time)
+static int64_t last_recorded(const gw_input *input, size_t rank, int64_t time)
 {
-    size_t pause = gw_stretches_find(pauses, time);
+    const gw_stretches *pauses = &input->pauses[rank];
+    size_t pause = gw_input_window(input, rank, time);
     return pause < pauses->count ? gw_min(time, pauses->items[pause].start) : time;
 }
 
@@ -59,7 +60,7 @@ static gw_status load_stacks(void *context, size_t rank)
     if (!gw_stands_still(hang, rank))
         return GW_OK;
     gw_stretch last = {standing->seen - hang->patience, standing->seen};
-    int64_t worked = last_recorded(&look->input->pauses[rank], standing->progress);
+    int64_t worked = last_recorded(look->input, rank, standing->progress);
     gw_rank_paths paths;
     bool read = gw_rank_paths_open(&paths, look->input, rank) == GW_OK &&
                 gw_read_calls(&paths, (gw_stretch){worked - hang->patience, INT64_MAX},
