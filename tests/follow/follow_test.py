@@ -191,7 +191,7 @@ def a_phase_with_few_calls_trips_nothing_until_a_window_shows_the_same_work(plac
 
 @case
 def a_watched_slowdown_gives_the_host_of_the_rank_that_its_window_names(place):
-    story = Story(place / "a", watched=True).work(2).record(False).work(18).work(6, late=3)
+    story = Story(place / "a", watched=True).work(2).record(False).work(18).work(12, late=3)
     story.record(True).work(2, late=3).record(False).work(30, late=3)
     options = "--fail-if slowdown>20% --for 6s --culprit-hosts hosts".split()
     follow(place, story.end(), *options, status=3, stride=1)
