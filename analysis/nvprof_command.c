@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/report/compare/likeness.h"
 #include "analysis/report/nvprof/tables.h"
 #include "analysis/report/output.h"
 #include "analysis/source.h"
@@ -176,6 +177,10 @@ static gw_status write_for_user(const request *r, const gw_results *results)
         if (warning->text)
             gw_log("%s", warning->text);
     }
+    if (status == GW_OK && gw_result_count(results, GW_R_JOB) &&
+        gw_job_of(results)->estimated_share > 0)
+        gw_log("the times of most kernels in CUDA graphs are estimates; --graph-nodes all "
+               "measures each");
     return status;
 }
 

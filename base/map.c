@@ -82,3 +82,10 @@ void gw_map_free(gw_map *map)
     free(map->slots);
     *map = (gw_map){0};
 }
+
+void gw_map_free_pointers(gw_map *map)
+{
+    for (size_t i = 0; i < map->capacity; i++)
+        free((void *)(intptr_t)gw_known_or(map->slots[i].value, 0));
+    gw_map_free(map);
+}

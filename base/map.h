@@ -52,4 +52,7 @@ void gw_map_remove(gw_map *map, uint64_t key);
 /* Leaves the map empty and usable. */
 void gw_map_free(gw_map *map);
 
+/* The same, and frees its values. */
+void gw_map_free_pointers(gw_map *map);
+
 #endif

@@ -1,15 +1,11 @@
 /* The least that a full trace can cost: a CUPTI client that asks for the records of kernels and of
- * the calls that launch them, and only counts them. Name it in CUDA_INJECTION64_PATH.
- * With FLOOR_WINDOWS=N it traces kernels alone, and only for N moments from the first kernel on:
- * the least that a pause can cost after so many windows. */
+ * the calls that launch them, and only counts them. Name it in CUDA_INJECTION64_PATH. */
 #include <cupti.h>
 #include <dlfcn.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "gpu/cupti_places.h"
 
@@ -21,7 +17,6 @@ enum {
 static void *library;
 static __typeof__(cuptiActivityGetNextRecord) *next_record;
 static atomic_long kernels, launches;
-static atomic_bool has_lent;
 
 #define CUPTI(name) ((__typeof__(cupti##name) *)dlsym(library, "cupti" #name))
 
@@ -38,7 +33,6 @@ static void lend(uint8_t **buffer, size_t *size, size_t *most_records)
     *buffer = malloc(BUFFER_BYTES);
     *size = *buffer ? BUFFER_BYTES : 0;
     *most_records = 0;
-    has_lent = true;
 }
 
 static void take_back(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
@@ -69,20 +63,6 @@ static void enable_launches(CUpti_CallbackDomain domain,
     }
 }
 
-static void *pause_after(void *windows)
-{
-    while (!has_lent)
-        usleep(1000);
-    for (long left = strtol(windows, NULL, 10); left > 0; left--) {
-        usleep(10000);
-        require(CUPTI(ActivityDisable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) == CUPTI_SUCCESS &&
-                    (left == 1 ||
-                     CUPTI(ActivityEnable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) == CUPTI_SUCCESS),
-                "pause");
-    }
-    return NULL;
-}
-
 static bool try_file(void *unused, const char *path)
 {
     (void)unused;
@@ -99,9 +79,6 @@ int InitializeInjection(void)
                 CUPTI(ActivityEnable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) == CUPTI_SUCCESS,
             "trace kernels");
     atexit(finish);
-    char *windows = getenv("FLOOR_WINDOWS");
-    if (windows)
-        return pthread_create(&(pthread_t){0}, NULL, pause_after, windows) == 0;
     enable_launches(CUPTI_CB_DOMAIN_RUNTIME_API, dlsym(library, "cuptiActivityEnableRuntimeApi"));
     enable_launches(CUPTI_CB_DOMAIN_DRIVER_API, dlsym(library, "cuptiActivityEnableDriverApi"));
     return 1;

@@ -39,7 +39,8 @@
     X(block_z, INT32, BY_KEY, "threads per block in z") \
     X(registers, INT32, BY_KEY, "registers per thread") \
     X(static_shared, BYTES, BY_KEY, "static shared memory per block") \
-    X(dynamic_shared, BYTES, BY_KEY, "dynamic shared memory per block")
+    X(dynamic_shared, BYTES, BY_KEY, "dynamic shared memory per block") \
+    X(estimated, INT32, PLAIN, "1 if only its graph's replay was timed, so that its own times are estimates")
 
 #define GW_COPY_COLUMNS(X) \
     GW_INTERVAL_COLUMNS(X) \
@@ -48,7 +49,8 @@
     GW_GPU_COLUMNS(X) \
     X(bytes, BYTES, BY_KEY, "size") \
     X(from_device, INT32, BY_KEY, "of a copy between two GPUs, the one that it reads") \
-    X(to_device, INT32, BY_KEY, "the one that it writes")
+    X(to_device, INT32, BY_KEY, "the one that it writes") \
+    X(estimated, INT32, PLAIN, "as in /kernels")
 
 #define GW_CUDA_CALL_COLUMNS(X) \
     GW_INTERVAL_COLUMNS(X) \
@@ -106,7 +108,8 @@
     X(match, INT64, MERGED, "from 0, shared by all ranks' parts of one operation") \
     X(path, INT32, BY_KEY, "where it was issued; see /frames") \
     X(polled, TIME, AFTER_START, "when the polls began that led up to the completing one, with a little work between them") \
-    X(file, TEXT, BY_KEY, "the name of an MPI file, without its folder")
+    X(file, TEXT, BY_KEY, "the name of an MPI file, without its folder") \
+    X(estimated, INT32, PLAIN, "1 if that kernel's times are estimates")
 
 /* Written at each heartbeat: a row for each operation that a call in progress waits for, or one
  * with null operation columns. */

@@ -119,6 +119,15 @@ static gw_status read_apis(const char *text, void *member)
     return gw_fail_usage("'%s' is not none, runtime, driver or all", text);
 }
 
+static gw_status read_graph_nodes(const char *text, void *member)
+{
+    bool all = strcasecmp(text, "all") == 0;
+    if (!all && strcasecmp(text, "sample") != 0)
+        return gw_fail_usage("'%s' is not sample or all", text);
+    *(bool *)member = all;
+    return GW_OK;
+}
+
 /* Only signals that have no other job to do. */
 static gw_status read_signal(const char *text, void *member)
 {
@@ -193,6 +202,8 @@ static const setting table[] = {
             .help = "only these ranks, as in 0-3,8"),
     SETTING(trace, read_trace, "trace", 't', "LIST", "GPUWRAP_TRACE",
             .help = "only these of cuda, api, nccl, mpi, nvtx, stacks and ports"),
+    SETTING(all_graph_nodes, read_graph_nodes, "graph-nodes", 0, "sample|all", "GPUWRAP_GRAPH_NODES",
+            .help = "all: trace each node of each CUDA graph replay, even where that is slow"),
 
     SETTING(delay, read_duration, "delay", 0, "TIME", "GPUWRAP_DELAY", .heading = "When to record",
             .help = "start this long after the first use of CUDA, NCCL or MPI, as in 30s"),

@@ -60,6 +60,7 @@ typedef struct {
     char *trace_devices;
     char *ranks;
     unsigned trace; /* GW_TRACE_ bits; all by default */
+    bool all_graph_nodes;
 
     /* Windows. `delay` and `duration` go with any of the other six, which exclude each other. */
     int64_t delay;           /* from the first use of CUDA, NCCL or MPI */

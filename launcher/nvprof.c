@@ -168,6 +168,8 @@ static void choose_records(const gw_nvprof *nvprof, const char *options, gw_sett
         switch_part(settings, GW_TRACE_API, settings->every_call != 0);
     else if (has_api_table || has_option(options, "--print-summary"))
         gw_export("GPUWRAP_PROFILE_API_TRACE", "all");
+    if (options && !gw_variable("GPUWRAP_GRAPH_NODES"))
+        gw_export("GPUWRAP_GRAPH_NODES", "all");
     if (has_api_table)
         switch_part(settings, GW_TRACE_API, true);
     if (nvprof->annotate_mpi)

@@ -72,6 +72,8 @@ static bool ends_with_others(const gw_operation_row *part, gw_order order)
 
 void gw_clock_evidence_describe(const gw_operation_row *row, gw_match_part *part)
 {
+    if (row->estimated == 1)
+        return;
     gw_order order = gw_operation_order(row->kind, row->bytes);
     gw_clock_party party = party_of(row, order);
     bool together = ends_with_others(row, order), is_mpi = row->library == GW_LIBRARY_MPI;

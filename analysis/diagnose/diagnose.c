@@ -71,6 +71,9 @@ static gw_doubt doubt_balance(const gw_evidence *e, const gw_diagnosis *d, int64
         return GW_DOUBT_ONE_OF_MANY;
     if (gw_ratio(e->steps->judged_time, recorded) < gw_policy.most_of_the_run)
         return GW_DOUBT_LITTLE_JUDGED;
+    if (gw_ratio(e->steps->unseen_stalls, e->steps->estimated_time + e->steps->judged_time) >
+        1 - 1 / gw_policy.balance_matters)
+        return GW_DOUBT_BETWEEN_REPLAYS;
     bool fills_and_drains = false;
     GW_EACH (finding, &d->findings) {
         if (finding->kind == GW_FOUND_KERNEL_GAPS)

@@ -3,7 +3,7 @@
 #define SPAN(type) (GW_WITH(type, start) | GW_WITH(type, end) | GW_WITH(type, name))
 #define ON_GPU(type)                                                                       \
     (SPAN(type) | GW_WITH(type, launch) | GW_WITH(type, stream) | GW_WITH(type, process) | \
-     GW_WITH(type, device))
+     GW_WITH(type, device) | GW_WITH(type, estimated))
 
 static const gw_kind sources[GW_ACTIVITY_SOURCES] = {GW_KERNELS, GW_COPIES, GW_MPI_CALLS};
 
@@ -19,6 +19,7 @@ static void describe_kernel(const gw_kernel_row *kernel, gw_activity *to)
     to->lane = (gw_lane){kernel->process, gw_known_or(kernel->device, 0), kernel->stream};
     to->correlation = kernel->correlation;
     to->graph_node = kernel->graph_node;
+    to->is_estimated = kernel->estimated == 1;
     to->amount = gw_known_or(kernel->grid_x, 0) * gw_known_or(kernel->grid_y, 1) *
                  gw_known_or(kernel->grid_z, 1);
 }
@@ -34,6 +35,7 @@ static void describe_copy(const gw_copy_row *copy, gw_activity *to)
     to->lane = (gw_lane){copy->process, gw_known_or(copy->device, 0), copy->stream};
     to->correlation = copy->correlation;
     to->graph_node = copy->graph_node;
+    to->is_estimated = copy->estimated == 1;
     to->amount = gw_known_or(copy->bytes, 0);
 }
 
@@ -47,6 +49,7 @@ static void describe_call(const gw_mpi_call_row *call, gw_activity *to)
     to->lane = (gw_lane){call->process, GW_NULL, call->thread};
     to->correlation = 0;
     to->graph_node = GW_NULL;
+    to->is_estimated = false;
     to->amount = gw_known_or(call->calls, 1);
 }
 

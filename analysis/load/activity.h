@@ -15,6 +15,7 @@ typedef struct {
     int64_t amount; /* blocks of a kernel, bytes of a copy, calls of an MPI record; or 0 */
     int64_t row;    /* in its table */
     int64_t correlation, graph_node;
+    bool is_estimated; /* its graph's replay was only timed as a whole */
     bool is_elsewhere; /* it is that of another GPU with the rank's number */
 } gw_activity;
 

@@ -149,12 +149,13 @@ static gw_status read_launches(void *context, size_t place)
 {
     const examination *e = context;
     gw_stretches *launches = e->launches + place * e->candidates.count;
-    gw_cursor *cursor = gw_input_cursor(
-        e->input, GW_KERNELS, (size_t)e->ranks.items[place],
-        GW_WITH(gw_kernel_row, start) | GW_WITH(gw_kernel_row, end) | GW_WITH(gw_kernel_row, name));
+    gw_cursor *cursor =
+        gw_input_cursor(e->input, GW_KERNELS, (size_t)e->ranks.items[place],
+                        GW_WITH(gw_kernel_row, start) | GW_WITH(gw_kernel_row, end) |
+                            GW_WITH(gw_kernel_row, name) | GW_WITH(gw_kernel_row, estimated));
     for (const gw_kernel_row *row; (row = gw_cursor_next(cursor));) {
         int64_t at = gw_map_get(&e->index, (uint64_t)row->name);
-        if (at != GW_NULL && launches[at].count < EXAMINED_LAUNCHES &&
+        if (at != GW_NULL && row->estimated != 1 && launches[at].count < EXAMINED_LAUNCHES &&
             gw_input_includes(e->input, row->start, row->end))
             gw_push(&launches[at], {row->start, row->end});
     }

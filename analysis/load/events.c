@@ -169,6 +169,7 @@ static void queue_event(pass *p, const gw_activity *activity, int32_t interval, 
                                 .doing = (uint8_t)activity->doing,
                                 .launched = activity->launched,
                                 .selected = selected,
+                                .is_estimated = activity->is_estimated,
                                 .is_elsewhere = activity->is_elsewhere};
     settle_issue(p, &event);
     if (gw_issue_order_add(&p->order, event))

@@ -25,7 +25,7 @@ typedef struct {
     int32_t interval; /* or GW_NONE */
     uint8_t doing;
     bool launched, selected;
-    bool is_elsewhere; /* as in gw_activity */
+    bool is_estimated, is_elsewhere; /* as in gw_activity */
 } gw_event_in_flight;
 
 /* Start one as {0}, and take every event out before it is freed. */

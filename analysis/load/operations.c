@@ -130,7 +130,7 @@ gw_status gw_read_operations(gw_reading *reading)
 #define WITH(field) GW_WITH(gw_operation_row, field)
     uint64_t unused = WITH(rank) | WITH(process) | WITH(posted) | WITH(tag) | WITH(ordinal) |
                       WITH(round) | WITH(datatype) | WITH(correlation) | WITH(graph_node) |
-                      WITH(stream) | WITH(basis) | WITH(path);
+                      WITH(stream) | WITH(basis) | WITH(path) | WITH(estimated);
     const gw_input *input = reading->input;
     GW_VEC(carried_part) parts = {0};
     gw_map threads = {0};

@@ -133,6 +133,7 @@ static gw_task new_gpu_task(const gw_task_builder *builder, const gw_event_in_fl
     task.launched = event->launched;
     task.pause = event->launched ? task.pause : 0;
     task.selected = event->selected;
+    task.is_estimated = event->is_estimated;
     task.first_edge = event->link.number;
     task.has_recorded_edges = event->link.is_recorded;
     return task;
@@ -164,7 +165,7 @@ static void add_work(gw_task_builder *builder, const gw_event_in_flight *event)
     builder->round += held;
     if (work->round != builder->round || work->events >= LONGEST_WORK || event->link.begins_task ||
         (event->launched && pause_before(builder, builder->now)) ||
-        work->tail.selected != event->selected)
+        work->tail.selected != event->selected || work->tail.is_estimated != event->is_estimated)
         close_work(builder, work);
 
     if (!work->open || waited_for_launch) {

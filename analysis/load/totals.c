@@ -33,6 +33,7 @@ static void add_gpu(gw_adding *adding, const gw_activity *event)
     if (adding->follows_on_gpu && start > adding->gpu.end)
         add_idle(adding, event);
     totals->gpu_events++;
+    totals->estimated_events += event->is_estimated;
     totals->gpu += gw_cover_add(&adding->gpu, start, end);
     gw_cover_add(&adding->gpu_or_mpi, start, end);
     adding->mpi_in_gap = adding->gpu_or_mpi.end - adding->gpu.end;

@@ -102,6 +102,7 @@ typedef struct {
     uint8_t kind, edge_count;
     bool launched; /* when the host issued it is known */
     bool has_recorded_edges;
+    bool is_estimated; /* it lies in a graph's replay that was only timed as a whole */
     bool selected;
 } gw_task;
 
@@ -113,7 +114,7 @@ typedef struct {
 /* Sums and unions over a rank's selected events. */
 typedef struct {
     int64_t kernels, kernel_time, nccl_kernels, nccl_time, nccl_operations, mpi_calls;
-    int64_t gpu_events, gpu, compute, nccl, any_kernel, mpi, outside_mpi;
+    int64_t gpu_events, estimated_events, gpu, compute, nccl, any_kernel, mpi, outside_mpi;
     int64_t idle_mpi, idle_host, idle_queued;
 } gw_totals;
 

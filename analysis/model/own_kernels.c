@@ -13,6 +13,7 @@ enum {
 typedef struct {
     int32_t name, rank;
     gw_stretches times;
+    gw_numbers measured; /* the places of those whose times are no estimates */
     GW_VEC(int32_t) parts;
 } series;
 
@@ -58,10 +59,10 @@ bool gw_launches_meet(const gw_stretches *a, const gw_stretches *b)
 
 static bool are_of_one_group(const series *a, const series *b)
 {
-    size_t compared = a->times.count < COMPARED ? a->times.count : COMPARED, missed = 0;
+    size_t compared = a->measured.count < COMPARED ? a->measured.count : COMPARED, missed = 0;
     size_t allowed = (size_t)((double)compared * (1 - gw_policy.mostly));
     for (size_t i = 0; i < compared && missed <= allowed; i++) {
-        gw_stretch launch = a->times.items[i * a->times.count / compared];
+        gw_stretch launch = a->times.items[a->measured.items[i * a->measured.count / compared]];
         int64_t at = counterpart(&b->times, launch);
         missed += at == GW_NONE || !end_together(launch, b->times.items[at]);
     }
@@ -111,8 +112,11 @@ void gw_match_own_kernels(gw_model *model)
         if (all.count == 0 || all.items[all.count - 1].name != name ||
             all.items[all.count - 1].rank != interval->rank)
             gw_push(&all, {.name = name, .rank = interval->rank});
-        gw_push(&all.items[all.count - 1].times, {interval->start, interval->end});
-        gw_push(&all.items[all.count - 1].parts, *part);
+        series *own = &all.items[all.count - 1];
+        if (!model->tasks.items[interval->task].is_estimated)
+            gw_push(&own->measured, (int64_t)own->times.count);
+        gw_push(&own->times, {interval->start, interval->end});
+        gw_push(&own->parts, *part);
     }
     GW_VEC(const series *) founders = {0};
     GW_EACH (member, &all) {
@@ -128,6 +132,7 @@ void gw_match_own_kernels(gw_model *model)
     }
     GW_EACH (member, &all) {
         free(member->times.items);
+        free(member->measured.items);
         free(member->parts.items);
     }
     free(founders.items);

@@ -46,6 +46,7 @@
     X(start, INTEGER, "stamp", "when the first rank began recording; --from and --to count from here") \
     X(duration_ns, INTEGER, "ns", "from then to the last record") \
     X(recorded_share, REAL, "fraction", "the share of that in which recording was on; below 1, totals cover it alone and the rest are estimates") \
+    X(estimated_share, REAL, "fraction", "of the kernels and copies, those in graph replays that were timed as a whole; their counts are exact, and their times estimates") \
     X(startup_ns, INTEGER, "ns", "from then, or from --from, to the end of start-up, less what was not recorded") \
     X(steady_ns, INTEGER, "ns", "time of the steady steps, to which speedups refer") \
     X(judged_share, REAL, "fraction", "their share of the time from the end of start-up to the last kernel or operation") \

@@ -11,7 +11,8 @@ typedef struct {
     int64_t end;     /* when the last rank ends it */
     bool is_stretch; /* it is no step of the program */
     bool disturbed; /* by a pause in recording, by --metrics, or by a rank that did not record it */
-    bool in_margin; /* it belongs to another segment */
+    bool is_estimated; /* it has such a task, and so counts as disturbed */
+    bool in_margin;    /* it belongs to another segment */
     bool judged;
 } gw_step;
 
@@ -33,6 +34,8 @@ typedef struct {
     size_t judged_count;
     int64_t judged_time;
     gw_stretches judged;
+    int64_t estimated_time;
+    int64_t unseen_stalls; /* by how much estimated steps were longer than any that is judged */
     int64_t last_activity; /* the end of the last kernel or traffic */
 } gw_steps;
 

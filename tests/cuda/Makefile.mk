@@ -1,6 +1,6 @@
-EXTRA_DIST += tests/cuda/as-host tests/cuda/links.bash tests/cuda/watching.bash
+EXTRA_DIST += tests/cuda/as-host tests/cuda/graphs.bash tests/cuda/links.bash tests/cuda/watching.bash
 EXTRA_DIST += tests/cuda/checks.bash tests/cuda/job.bash tests/cuda/late_cuda.py \
-	tests/cuda/run-job tests/cuda/trace.jq tests/gpu/frameworks.py
+	tests/cuda/run-job tests/cuda/trace.jq tests/gpu/frameworks.py tests/gpu/soak.py
 
 if HAVE_CUDA
 if HAVE_NCCL

@@ -198,6 +198,14 @@ static void say_if_traced(arguments given)
     puts(((bool (*)(void))cupti_symbol("stand_in_traces_kernels"))() ? "traced" : "not traced");
 }
 
+static void say_if_attached(arguments given)
+{
+    puts(((bool (*)(void))cupti_symbol("stand_in_is_attached"))() ? "attached" : "detached");
+}
+
+/* As a static CUDA runtime calls the driver. */
+#define BY_POINTER(name) ((__typeof__(&(name)))dlsym(RTLD_DEFAULT, #name))
+
 static void say_if_heard(arguments given)
 {
     bool (*reports)(const char *) = (bool (*)(const char *))cupti_symbol("stand_in_reports");
@@ -224,6 +232,8 @@ JOB_STEP(poll_event, POLL(cuEventQuery(event_of(given))))
 JOB_STEP(poll_stream, POLL(cuStreamQuery(job_stream())))
 JOB_STEP(begin_capture, CHECK(cuStreamBeginCapture(job_stream(), CU_STREAM_CAPTURE_MODE_RELAXED)))
 JOB_STEP(replay, CHECK(cuGraphLaunch(executable, job_stream())))
+JOB_STEP(replay_by_pointer, CHECK(BY_POINTER(cuGraphLaunch)(executable, job_stream())))
+JOB_STEP(synchronize_by_pointer, CHECK(BY_POINTER(cuStreamSynchronize)(job_stream())))
 JOB_STEP(start_profiler, current(); CHECK(cuProfilerStart()))
 JOB_STEP(stop_profiler, CHECK(cuProfilerStop()))
 
@@ -250,10 +260,13 @@ const step cuda_steps[] = {
     {"capture-twice", 0, begin_capture, end_twice},
     {"update", 0, begin_capture, end_update},
     {"replay", 0, replay, NULL},
+    {"replay-by-pointer", 0, replay_by_pointer, NULL},
+    {"sync-by-pointer", 0, synchronize_by_pointer, NULL},
     {"profiler-start", 0, start_profiler, NULL},
     {"profiler-stop", 0, stop_profiler, NULL},
     {"subscribe", 0, subscribe, NULL},
     {"take-buffers", 0, take_buffers, NULL},
+    {"say-if-attached", 0, say_if_attached, NULL},
     {"say-if-heard", 0, say_if_heard, NULL},
     {"say-if-traced", 0, say_if_traced, NULL},
     {0},

@@ -64,10 +64,19 @@ profiler_inside() {
     holds 'each_rank((kernels | length >= 20) and (operations | last | .bytes == 4000))'
 }
 
+profiler_after_graph() {
+    have_modules torch
+    run_ranks 1 python3 "$SCRIPT" profiler_after_graph
+    ((JOB_STATUS == 0))
+    grep '^{' "$WORK/stdout" | jq -e '.kernels == 100'
+    "$BUILD/gpuwrap-report" --format json "$WORK/traces" >"$WORK/report.json"
+    json_holds "$WORK/report.json" '.job.estimated_share > 0.3 and (.ranks[0].kernels - 66000 | . >= 0 and . < 10)'
+}
+
 setup_file() {
     need_gpu
     need_program python3
-    JOB_SECONDS=120 side_by_side ddp fsdp graph cupy jax profiler_inside
+    JOB_SECONDS=120 side_by_side ddp fsdp graph cupy jax profiler_inside profiler_after_graph
 }
 
 @test "PyTorch DDP: its all-reduce sizes, and the profiler's kernel count" { outcome ddp; }
@@ -76,3 +85,4 @@ setup_file() {
 @test "CuPy" { outcome cupy; }
 @test "JAX" { outcome jax; }
 @test "torch.profiler inside: it gets all its kernels, and gpuwrap goes on without CUPTI" { outcome profiler_inside; }
+@test "likewise after a graph has been sampled, which goes on working" { outcome profiler_after_graph; }

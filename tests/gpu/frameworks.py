@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import tempfile
+import time
 
 RANK = int(os.environ["RANK"])
 
@@ -43,6 +44,29 @@ def fsdp():
     from torch.distributed.fsdp import FullyShardedDataParallel
 
     train(FullyShardedDataParallel)
+
+
+def profiler_after_graph():
+    """It starts after gpuwrap has begun to sample the graph, and sees 100 kernels."""
+    import torch
+
+    values = torch.zeros(1000, device="cuda").add_(0)
+    captured = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(captured):
+        for _ in range(20):
+            values.add_(1)
+
+    def replay(times):
+        for _ in range(times):
+            captured.replay()
+        torch.cuda.synchronize()
+
+    for _ in range(3):
+        replay(1100)
+        time.sleep(0.4)
+    profiled(lambda: replay(5))
+    replay(5)
+    assert values.tolist() == [3310 * 20] * 1000
 
 
 def late_profiler():
@@ -123,7 +147,8 @@ def profiled(job):
     os.write(1, json.dumps({"rank": RANK, "kernels": kernels}).encode() + b"\n")
 
 
-chosen = {job.__name__: job for job in (ddp, fsdp, late_profiler, graph, jax, cupy)}[sys.argv[1]]
+jobs = ddp, fsdp, late_profiler, profiler_after_graph, graph, jax, cupy
+chosen = {job.__name__: job for job in jobs}[sys.argv[1]]
 if sys.argv[2:] == ["profiled"]:
     profiled(chosen)
 else:

@@ -23,3 +23,11 @@ setup_file() {
 @test "a job whose whole step is a graph gets a window when it slows" {
     WORK=$BATS_TEST_TMPDIR slowed_graph
 }
+
+@test "a rank that is late from half-way with its graph is named" {
+    WORK=$BATS_TEST_TMPDIR straggler_from_halfway
+}
+
+@test "a graph of which NCCL tells nothing is caught too" {
+    WORK=$BATS_TEST_TMPDIR silent_graph_from_halfway
+}

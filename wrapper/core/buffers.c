@@ -142,6 +142,15 @@ lane *gw_own_lane_extend(gw_kind kind)
     return mine;
 }
 
+void gw_record_await_room(void)
+{
+    static _Atomic int64_t waited;
+    for (; pool.in_use > CROWDED_CHUNKS / 2 && waited < GW_SECOND; waited += GW_MILLISECOND)
+        nanosleep(&(struct timespec){.tv_nsec = GW_MILLISECOND}, NULL);
+    if (pool.in_use <= CROWDED_CHUNKS / 2)
+        waited = 0;
+}
+
 int64_t gw_record_thread(void)
 {
     lane *mine = gw_own_lane_find();

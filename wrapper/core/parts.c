@@ -70,6 +70,14 @@ void gw_parts_retire(void)
     retired = true;
 }
 
+bool gw_parts_prepare_window(void)
+{
+    for (size_t i = 0; i < GW_MAX_RECORDER_PARTS && !retired; i++)
+        if (parts[i].is_ready && parts[i].calls.prepare_window && !parts[i].calls.prepare_window())
+            return false;
+    return true;
+}
+
 void gw_parts_tell_window(bool on)
 {
     for (size_t i = 0; i < GW_MAX_RECORDER_PARTS && !retired; i++)

@@ -21,6 +21,7 @@ bool gw_parts_wait(const gw_flush *flush, int64_t deadline);
 /* No part is called from now on: the libraries behind them are shutting down. */
 void gw_parts_retire(void);
 
+bool gw_parts_prepare_window(void);
 void gw_parts_tell_window(bool on);
 
 /* In the child of a fork. */

@@ -49,6 +49,10 @@ int64_t gw_record_text(const char *text);
  * have asked for it. Hot. */
 int64_t gw_record_thread(void);
 
+/* For a thread of our own that makes rows faster than they can be written. It gives up on a writer
+ * that is stalled. */
+void gw_record_await_room(void);
+
 void gw_record_setting(const char *name, const char *value);
 
 /* Marks the trace, and prints a warning or loss the first time that its text comes up. Wherever
@@ -84,6 +88,8 @@ typedef struct {
     void (*flush)(bool last);
     /* Runs on the thread that switches the window. */
     void (*window_changed)(bool on);
+    /* Likewise, before a window opens. It may block, or put the window off by returning false. */
+    bool (*prepare_window)(void);
 } gw_recorder_part;
 
 /* After the library has woken. */

@@ -36,7 +36,6 @@ static struct {
     int64_t serial; /* of the request that was read last; GW_NULL before the first look */
     /* The first rank's. */
     wish wish;
-    int64_t busy_until;
     double allowance; /* in windows */
 } watching;
 
@@ -131,14 +130,13 @@ static void ask_for_window(const gw_identity *identity, const gw_progress_row *n
         gw_window_file_write(identity->folder, &request);
     watching.serial = request.serial;
     watching.wish = NOT_WANTED;
-    watching.busy_until = now->time + request.window.patience + length;
     gw_window_plan(GW_BY_REQUEST, request.window);
 }
 
 /* The last of the allowance is kept for a slowdown. */
 static void decide(const gw_identity *identity, const gw_progress_row *now)
 {
-    if (now->time < watching.busy_until)
+    if (!gw_window_is_far())
         return;
     int64_t length = gw_window_file_take_demand(identity->folder);
     if (length != GW_NULL) {

@@ -30,6 +30,7 @@ static struct {
         int64_t collective, latest, length; /* with no `length`, none is planned */
     } plans[GW_PLANNERS];
     int64_t open_until; /* under --watch */
+    int64_t due_since;  /* while the parts prepare for a window; or 0 */
 } window;
 
 bool gw_recorder_is_on(void)
@@ -114,13 +115,19 @@ static gw_phase current_phase(const gw_settings *settings, int64_t now)
                              window.collectives, now - window.woke);
 }
 
-static void decide(const gw_settings *settings)
+/* False, with nothing switched, if a window is due for which the parts have not been prepared. */
+static bool decide(const gw_settings *settings, bool is_prepared)
 {
     int64_t now = window.has_row || window.has_been_on ? gw_now() : window.woke;
+    if (is_prepared && window.due_since)
+        window.open_until = later_by(window.open_until, now - window.due_since);
     gw_phase phase = current_phase(settings, now);
-    window.next_phase = phase.until_collectives;
     bool on = window.is_selected && !window.is_closed_for_good && is_triggered(settings) &&
               phase.on && now >= opening_time(settings) && now < closing_time(settings);
+    window.due_since = on && !window.is_on && !is_prepared ? now : 0;
+    if (window.due_since)
+        return false;
+    window.next_phase = phase.until_collectives;
     /* A trace is taken to be on until its first row. */
     if (on != (window.is_on || !window.has_row)) {
         record_switch(now, on);
@@ -138,15 +145,24 @@ static void decide(const gw_settings *settings)
         window.switches++;
         gw_parts_tell_window(on);
     }
+    return true;
 }
 
+static bool try_deciding(bool is_prepared)
+{
+    pthread_mutex_lock(&lock);
+    bool is_decided = !window.is_awake || decide(gw_recorder_settings(), is_prepared);
+    pthread_mutex_unlock(&lock);
+    return is_decided;
+}
+
+/* The parts prepare without the lock, for which the writer must never wait long. */
 static void update(void)
 {
     int saved = errno;
-    pthread_mutex_lock(&lock);
-    if (window.is_awake)
-        decide(gw_recorder_settings());
-    pthread_mutex_unlock(&lock);
+    if (!try_deciding(false) && !(gw_parts_prepare_window() && try_deciding(true))) {
+        window.next_switch = gw_now() + GW_HEARTBEAT_INTERVAL;
+    }
     errno = saved;
 }
 
@@ -174,8 +190,10 @@ void gw_window_set_identity(const gw_identity *identity)
     window.job_size = identity->job.size;
     if (is_first && settings->watch)
         window.open_until = later_by(opening_time(settings), GW_SHORTEST_WINDOW);
-    decide(settings);
+    decide(settings, !gw_settings_have_rare_windows(settings) || is_first);
     pthread_mutex_unlock(&lock);
+    if (!is_first)
+        gw_bell_ring(&window.timer);
     if (is_first &&
         (settings->delay != GW_NULL || settings->duration != GW_NULL ||
          settings->signal != GW_NULL || gw_settings_have_rare_windows(settings)) &&
@@ -191,6 +209,7 @@ void gw_window_plan(gw_planner planner, gw_planned_window planned)
     window.plans[planner].collective = gw_min(planned.collective, INT64_MAX - 1);
     window.plans[planner].latest = later_by(gw_now(), planned.patience);
     window.plans[planner].length = planned.length;
+    window.is_far = window.is_far && planner != GW_BY_REQUEST;
     pthread_mutex_unlock(&lock);
     /* The caller writes the trace, and must not wait for the parts to switch. */
     gw_bell_ring(&window.timer);

@@ -11,6 +11,8 @@
 
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/gpu_rows.h"
+#include "wrapper/cuda/graph_sampling.h"
+#include "wrapper/metrics/migrations.h"
 
 enum {
     /* 75 kernels or 186 memsets. Each unfinished record hides the rest of its buffer. */
@@ -21,6 +23,7 @@ enum {
     /* See is_held_back_for_good(). */
     MOST_LENT = 20 * 1024 * 1024 / BUFFER_BYTES,
     DEEPEST_QUEUE = 8192,
+    WANTED_CALLS = 1 << 18, /* the latest are known; a record comes long before so many more */
 };
 
 /* The headers of CUDA 12.0 to 12.2 have no name for it. */
@@ -48,6 +51,26 @@ static struct {
 static _Atomic uint64_t period; /* odd while tracing is on */
 static _Atomic int64_t expected_kernels, graph_launches;
 
+static pthread_mutex_t switch_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool are_kinds_on, is_lingering;
+static atomic_bool has_lingered; /* since CUPTI was attached */
+static _Atomic uint32_t wanted[WANTED_CALLS];
+
+void gw_activity_want(uint32_t correlation)
+{
+    if (gw_settings_have_rare_windows(gw_recorder_settings()))
+        atomic_store_explicit(&wanted[correlation % WANTED_CALLS],
+                              (uint32_t)gw_cupti_correlation(correlation), memory_order_relaxed);
+}
+
+static bool is_wanted(const CUpti_Activity *record)
+{
+    gw_gpu_event event;
+    return !has_lingered || !gw_gpu_record_event(record, &event) ||
+           wanted[event.correlation % WANTED_CALLS] ==
+               (uint32_t)gw_cupti_correlation(event.correlation);
+}
+
 static void lend(uint8_t **records, size_t *size, size_t *most_records)
 {
     buffer *fresh = calloc(1, sizeof *fresh);
@@ -63,6 +86,23 @@ static void lend(uint8_t **records, size_t *size, size_t *most_records)
     pthread_mutex_unlock(&list_lock);
 }
 
+static void write_record(const CUpti_Activity *record)
+{
+    gw_gpu_event event;
+    gw_gpu_row row;
+    if (record->kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER)
+        gw_migration_write(record);
+    if (!gw_gpu_record_event(record, &event))
+        return;
+    if (record->kind == CUPTI_ACTIVITY_KIND_GRAPH_TRACE) {
+        gw_graph_sampling_write_whole(&event);
+    } else if (gw_gpu_row_describe(record, &event, &row)) {
+        gw_gpu_row_write(&row);
+        if (event.graph_node)
+            gw_graph_sampling_see_node(event.graph, &row);
+    }
+}
+
 /* In a buffer that is not `returned`, a record without sound stamps may yet get them. */
 static void take_records(buffer *from, size_t size, bool returned)
 {
@@ -73,14 +113,16 @@ static void take_records(buffer *from, size_t size, bool returned)
         /* CUPTI's worker may be completing this buffer, and Arm could read the rest of the record
          * before its stamps. */
         atomic_thread_fence(memory_order_acquire);
-        if (stamps == GW_STAMPS_SOUND)
-            gw_gpu_record_write(record);
-        else if (!returned)
+        if (stamps != GW_STAMPS_SOUND && !returned)
             return;
+        from->taken = record;
+        if (!is_wanted(record))
+            continue;
+        if (stamps == GW_STAMPS_SOUND)
+            write_record(record);
         tally.zero += stamps == GW_STAMPS_ZERO;
         tally.wrong += stamps == GW_STAMPS_WRONG;
         tally.launched_kernels += gw_gpu_record_is_launched_kernel(record);
-        from->taken = record;
     }
 }
 
@@ -135,6 +177,7 @@ static int64_t flush_once(bool forced)
     pthread_mutex_lock(&read_lock);
     for (buffer *held = lent_after(NULL); held; held = lent_after(held))
         take_records(held, BUFFER_BYTES, false);
+    gw_graph_sampling_tidy();
     tally.launched_kernels += dropped;
     int64_t missing = gw_max(expected - tally.launched_kernels, 0);
     if (forced)
@@ -170,9 +213,6 @@ void gw_activity_flush(bool give_up)
                         "the program may have taken them");
 }
 
-/* Once CUPTI 13.0 has been switched on in a process with a context, switching it off leaves each
- * launch and memset slower. Disabling twice or by context, flushing and unsubscribing do not help.
- * cuptiFinalize() does, but attaching again after it is untested. */
 static CUptiResult switch_kinds(bool on)
 {
     /* Not CUPTI_ACTIVITY_KIND_KERNEL, which runs kernels one at a time and can deadlock NCCL. */
@@ -181,33 +221,57 @@ static CUptiResult switch_kinds(bool on)
         CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
     size_t count = gw_recorder_traces(GW_TRACE_CUDA) ? GW_COUNT_OF(kinds) : 1;
     CUptiResult result = CUPTI_SUCCESS;
-    period += !on;
-    for (size_t i = 0; i < count && result == CUPTI_SUCCESS; i++)
+    if (!on)
+        gw_graph_sampling_pause();
+    for (size_t i = 0; i < count && result == CUPTI_SUCCESS && on != are_kinds_on; i++)
         result = on ? gw_cupti.ActivityEnable(kinds[i]) : gw_cupti.ActivityDisable(kinds[i]);
-    period += on;
+    are_kinds_on = on;
+    return result;
+}
+
+static CUptiResult switch_tracing(bool on)
+{
+    pthread_mutex_lock(&switch_lock);
+    bool changes = on != (period % 2 == 1);
+    period += changes && !on;
+    CUptiResult result = switch_kinds(on || is_lingering);
+    period += changes && on;
+    pthread_mutex_unlock(&switch_lock);
     return result;
 }
 
 void gw_activity_switch(bool on)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    CUptiResult result = on == (period % 2 == 1) ? CUPTI_SUCCESS : switch_kinds(on);
-    pthread_mutex_unlock(&lock);
+    CUptiResult result = switch_tracing(on);
     if (result != CUPTI_SUCCESS && on)
         gw_record_note(GW_NOTE_LOSS, GW_NULL, "CUPTI did not resume tracing: %s",
                        gw_cupti_result_name(result));
 }
 
-gw_status gw_activity_start(void)
+void gw_activity_linger(bool lingers)
 {
+    pthread_mutex_lock(&switch_lock);
+    is_lingering = lingers;
+    has_lingered = has_lingered || lingers;
+    (void)switch_kinds(lingers || period % 2 == 1);
+    pthread_mutex_unlock(&switch_lock);
+}
+
+CUptiResult gw_activity_prepare(void)
+{
+    has_lingered = false;
     /* With buffers for each thread, an unfinished record hides all of that thread's later ones. A
      * CUPTI that refuses this is too old to have them. */
     gw_cupti.ActivitySetAttribute(PER_THREAD_BUFFERS, &(size_t){1}, &(uint8_t){false});
     gw_cupti.ActivityFlushPeriod(WORKER_PERIOD_MS);
-    CUptiResult result = gw_cupti.ActivityRegisterCallbacks(lend, take_back);
+    return gw_cupti.ActivityRegisterCallbacks(lend, take_back);
+}
+
+gw_status gw_activity_start(void)
+{
+    CUptiResult result = gw_activity_prepare();
     if (result == CUPTI_SUCCESS)
-        result = switch_kinds(true);
+        result = switch_tracing(true);
     if (result != CUPTI_SUCCESS)
         return gw_fail("CUPTI does not trace here (%s); run `gpuwrap --check`",
                        gw_cupti_result_name(result));
@@ -216,6 +280,7 @@ gw_status gw_activity_start(void)
 
 void gw_activity_stop(void)
 {
+    gw_activity_linger(false);
     gw_activity_switch(false);
     gw_activity_flush(true);
     gw_cupti.ActivityFlushPeriod(0);

@@ -7,6 +7,10 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "wrapper/cuda/libcupti.h"
+
+/* For a CUPTI that has been attached again. Leaves tracing off. */
+CUptiResult gw_activity_prepare(void);
 
 /* Leaves tracing on. */
 gw_status gw_activity_start(void);
@@ -16,6 +20,11 @@ void gw_activity_stop(void);
 
 /* Switches the tracing of kernels, copies and memsets. Work already launched keeps its record. */
 void gw_activity_switch(bool on);
+
+/* While set, CUPTI goes on tracing when the switch is off. Only the work of the calls that were
+ * passed to gw_activity_want(), which is hot, is then written. */
+void gw_activity_linger(bool lingers);
+void gw_activity_want(uint32_t correlation);
 
 /* Writes the work that has finished, except what shares a buffer with earlier work that has not.
  * With `give_up` it writes that too, at the price of the records of all unfinished work. */

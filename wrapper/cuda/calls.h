@@ -16,6 +16,7 @@ typedef struct {
     CUgraphNode node; /* the node that it became, if it was captured and not run */
     CUgraph graph;    /* that node's */
     bool recorded;    /* the window is open, and its GPU is traced */
+    bool is_whole;    /* a replay that is not traced node by node */
 } gw_launch;
 
 /* Each is called on the thread that makes the CUDA call. */
@@ -41,11 +42,16 @@ void gw_calls_keep_open_call(bool keep);
 /* While set, the observer hears of this thread's copies, which all go to `stream`. */
 void gw_calls_report_copies(bool report, const void *stream);
 
+/* These bracket a call of direct_calls.h. `name` is GW_NULL if it neither waits nor launches. */
+void gw_calls_enter_directly(int64_t name, CUgraphExec launched);
+void gw_calls_leave_directly(bool has_succeeded);
+bool gw_calls_is_in_direct_call(void);
+
 void gw_calls_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                        const void *data);
 
 /* Enables the callbacks that the settings need. */
-void gw_calls_start(CUpti_SubscriberHandle subscriber);
+void gw_calls_start(void);
 
 /* Under --sample, switches the callbacks of launches with the window. A launch in progress puts the
  * switching off until a later call. */

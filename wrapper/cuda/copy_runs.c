@@ -20,6 +20,7 @@ typedef struct {
     int64_t correlation, graph_node;
     int64_t start, end; /* GW_NULL until its record has come */
     int32_t device, stream;
+    int64_t estimated;
     uint64_t last; /* in a run's first copy, from when that is known until the row is written */
 } copy;
 
@@ -79,6 +80,7 @@ static void write_if_complete(copy *first)
     row->stream = first->stream;
     row->correlation = first->correlation;
     row->graph_node = first->graph_node;
+    row->estimated = first->estimated;
     gw_record_commit();
 }
 
@@ -102,6 +104,7 @@ bool gw_copy_runs_take(const gw_copy_row *record)
     if (found) {
         found->start = record->start;
         found->end = record->end;
+        found->estimated = record->estimated;
         found->device = (int32_t)record->device;
         found->stream = (int32_t)record->stream;
         write_if_complete(numbered(found->run));

@@ -46,7 +46,6 @@ struct function {
 };
 
 static function functions[GW_CUPTI_MOST_IDS];
-static CUpti_SubscriberHandle own_subscriber;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static gw_map events;
 
@@ -74,7 +73,7 @@ static void write_row(const returned_call *call, gw_dependency_kind kind,
         return;
     row->time = call->start;
     row->kind = kind;
-    row->correlation = call->data->correlationId;
+    row->correlation = gw_cupti_correlation(call->data->correlationId);
     if (waiting) {
         row->device = waiting->device;
         row->stream = waiting->number;
@@ -246,12 +245,11 @@ static bool wants(void *unused, CUpti_CallbackId id, const char *name)
     return true;
 }
 
-void gw_dependencies_start(CUpti_SubscriberHandle subscriber)
+void gw_dependencies_start(void)
 {
     if (!gw_recorder_traces(GW_TRACE_API) || !gw_recorder_traces(GW_TRACE_CUDA))
         return;
-    own_subscriber = subscriber;
-    gw_cupti_enable_functions(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, wants, NULL);
+    gw_cupti_enable_functions(CUPTI_CB_DOMAIN_DRIVER_API, wants, NULL);
     gw_graph_edges_start();
 }
 
@@ -259,5 +257,13 @@ void gw_dependencies_pause(bool paused)
 {
     for (CUpti_CallbackId id = 1; id < GW_CUPTI_MOST_IDS; id++)
         if (functions[id].rule && functions[id].rule->manner != ALWAYS)
-            gw_cupti.EnableCallback(!paused, own_subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+            gw_cupti_enable(!paused, CUPTI_CB_DOMAIN_DRIVER_API, id);
+}
+
+void gw_dependencies_forget(void)
+{
+    pthread_mutex_lock(&lock);
+    gw_map_free_pointers(&events);
+    gw_streams_forget();
+    pthread_mutex_unlock(&lock);
 }

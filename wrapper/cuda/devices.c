@@ -128,6 +128,8 @@ int64_t gw_device_of(CUcontext context)
     uint32_t made = contexts_made;
     if (context != last.context || made != last.contexts_made) {
         bool known = context && gw_cupti.GetDeviceId(context, &last.device) == CUPTI_SUCCESS;
+        if (known && last.device < MOST_DEVICES && !devices[last.device].seen)
+            gw_device_add(context); /* it was made while CUPTI was detached */
         last.context = known ? context : NULL;
         last.contexts_made = made;
     }

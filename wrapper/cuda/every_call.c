@@ -85,12 +85,12 @@ static bool want(void *functions, CUpti_CallbackId id, const char *name)
     return true;
 }
 
-void gw_every_call_start(CUpti_SubscriberHandle subscriber)
+void gw_every_call_start(void)
 {
     unsigned apis = gw_recorder_traces(GW_TRACE_API) ? gw_recorder_settings()->every_call : 0;
     if (apis & GW_API_DRIVER)
-        gw_cupti_enable_functions(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, want, driver_functions);
+        gw_cupti_enable_functions(CUPTI_CB_DOMAIN_DRIVER_API, want, driver_functions);
     if (apis & GW_API_RUNTIME)
-        gw_cupti_enable_functions(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, want, runtime_functions);
+        gw_cupti_enable_functions(CUPTI_CB_DOMAIN_RUNTIME_API, want, runtime_functions);
     is_started = apis != 0;
 }

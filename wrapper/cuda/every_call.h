@@ -6,7 +6,7 @@
 #include <cupti.h>
 #include <stdbool.h>
 
-void gw_every_call_start(CUpti_SubscriberHandle subscriber);
+void gw_every_call_start(void);
 
 /* At each entry and exit, after all else that is done for it. Hot. */
 void gw_every_call_see(CUpti_CallbackDomain domain, CUpti_CallbackId id,

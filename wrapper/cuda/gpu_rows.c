@@ -1,6 +1,7 @@
 #include "wrapper/cuda/gpu_rows.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "format/operation.h"
 #include "wrapper/core/recorder.h"
@@ -15,28 +16,26 @@ typedef CUpti_ActivityKernel9 kernel_record;
 typedef CUpti_ActivityMemcpy5 copy_record;
 typedef CUpti_ActivityMemcpyPtoP4 peer_copy_record;
 typedef CUpti_ActivityMemset4 memset_record;
+typedef CUpti_ActivityGraphTrace graph_record;
 
-/* What all four kinds of record have. */
-typedef struct {
-    uint64_t start, end, graph_node;
-    uint32_t device, stream, correlation;
-} gpu_event;
+#define AS(type) ((const type *)record)
+#define EVENT_OF(type, node)                                                                      \
+    ((gw_gpu_event){AS(type)->start, AS(type)->end, node, AS(type)->deviceId, AS(type)->streamId, \
+                    AS(type)->correlationId, AS(type)->graphId})
+#define NODE_EVENT_OF(type) EVENT_OF(type, AS(type)->graphNodeId)
 
-#define EVENT_OF(type, record)                                                              \
-    ((gpu_event){((const type *)(record))->start, ((const type *)(record))->end,            \
-                 ((const type *)(record))->graphNodeId, ((const type *)(record))->deviceId, \
-                 ((const type *)(record))->streamId, ((const type *)(record))->correlationId})
-
-static bool read_event(const CUpti_Activity *record, gpu_event *event)
+bool gw_gpu_record_event(const CUpti_Activity *record, gw_gpu_event *event)
 {
     if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
-        *event = EVENT_OF(kernel_record, record);
+        *event = NODE_EVENT_OF(kernel_record);
     else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY)
-        *event = EVENT_OF(copy_record, record);
+        *event = NODE_EVENT_OF(copy_record);
     else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2)
-        *event = EVENT_OF(peer_copy_record, record);
+        *event = NODE_EVENT_OF(peer_copy_record);
     else if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET)
-        *event = EVENT_OF(memset_record, record);
+        *event = NODE_EVENT_OF(memset_record);
+    else if (record->kind == CUPTI_ACTIVITY_KIND_GRAPH_TRACE)
+        *event = EVENT_OF(graph_record, 0);
     else
         return false;
     return true;
@@ -46,8 +45,8 @@ gw_stamps gw_gpu_record_stamps(const CUpti_Activity *record, int64_t now)
 {
     if (record->kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER)
         return gw_migration_is_filled_in(record) ? GW_STAMPS_SOUND : GW_STAMPS_ZERO;
-    gpu_event event;
-    if (!read_event(record, &event) || !gw_device_is_traced(event.device))
+    gw_gpu_event event;
+    if (!gw_gpu_record_event(record, &event) || !gw_device_is_traced(event.device))
         return GW_STAMPS_SOUND;
     if (event.start == 0 || event.end == 0)
         return GW_STAMPS_ZERO;
@@ -60,26 +59,9 @@ bool gw_gpu_record_is_launched_kernel(const CUpti_Activity *record)
            ((const kernel_record *)record)->graphNodeId == 0;
 }
 
-#define SET_EVENT(row, event)                                                             \
-    do {                                                                                  \
-        (row)->start = gw_gpu_clock_to_own((event)->start);                               \
-        (row)->end = gw_gpu_clock_to_own((event)->end);                                   \
-        (row)->device = (event)->device;                                                  \
-        (row)->stream = (event)->stream;                                                  \
-        (row)->correlation = (event)->correlation;                                        \
-        (row)->graph_node = (event)->graph_node ? (int64_t)(event)->graph_node : GW_NULL; \
-    } while (0)
-
-static void write_kernel(const gpu_event *event, const kernel_record *kernel)
+static void describe_kernel(const kernel_record *kernel, gw_kernel_row *row)
 {
-    if (!gw_recorder_traces(GW_TRACE_CUDA) && !(kernel->name && gw_kernel_is_nccl(kernel->name)))
-        return;
-    int64_t name = gw_cached_text(kernel->name);
-    gw_kernel_row *row = gw_record_begin(GW_KERNELS);
-    if (!row)
-        return;
-    SET_EVENT(row, event);
-    row->name = name;
+    row->name = gw_cached_text(kernel->name);
     row->grid_x = kernel->gridX;
     row->grid_y = kernel->gridY;
     row->grid_z = kernel->gridZ;
@@ -89,7 +71,6 @@ static void write_kernel(const gpu_event *event, const kernel_record *kernel)
     row->registers = kernel->registersPerThread;
     row->static_shared = kernel->staticSharedMemory;
     row->dynamic_shared = kernel->dynamicSharedMemory;
-    gw_record_commit();
 }
 
 static const char *memory_name(unsigned kind)
@@ -112,12 +93,8 @@ _Static_assert(offsetof(copy_record, bytes) == offsetof(peer_copy_record, bytes)
                    offsetof(copy_record, dstKind) == offsetof(peer_copy_record, dstKind),
                "the records of copies begin alike");
 
-static void write_copy(const gpu_event *event, const CUpti_Activity *record)
+static void describe_copy(const CUpti_Activity *record, gw_copy_row *row)
 {
-    gw_copy_row placed;
-    SET_EVENT(&placed, event);
-    if (gw_copy_runs_take(&placed))
-        return;
     const copy_record *copy = (const copy_record *)record;
     bool is_memset = record->kind == CUPTI_ACTIVITY_KIND_MEMSET;
     char text[64];
@@ -127,31 +104,49 @@ static void write_copy(const gpu_event *event, const CUpti_Activity *record)
     else
         snprintf(text, sizeof text, "Memcpy %s (%s -> %s)", direction_name(copy->copyKind),
                  memory_name(copy->srcKind), memory_name(copy->dstKind));
-    int64_t name = gw_cached_text(text);
-
-    gw_copy_row *row = gw_record_begin(GW_COPIES);
-    if (!row)
-        return;
-    SET_EVENT(row, event);
-    row->name = name;
+    row->name = gw_cached_text(text);
     row->kind = is_memset ? GW_COPY_MEMSET : GW_COPY_MEMCPY;
     row->bytes = (int64_t)copy->bytes;
     if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
         row->from_device = ((const peer_copy_record *)record)->srcDeviceId;
         row->to_device = ((const peer_copy_record *)record)->dstDeviceId;
     }
-    gw_record_commit();
 }
 
-void gw_gpu_record_write(const CUpti_Activity *record)
+_Static_assert(GW_COLUMN(gw_kernel_row, range) == GW_COLUMN(gw_copy_row, range),
+               "they begin alike");
+
+bool gw_gpu_row_describe(const CUpti_Activity *record, const gw_gpu_event *event, gw_gpu_row *row)
 {
-    if (record->kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER)
-        gw_migration_write(record);
-    gpu_event event;
-    if (!read_event(record, &event) || !gw_device_is_traced(event.device))
-        return;
-    if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
-        write_kernel(&event, (const kernel_record *)record);
+    bool is_kernel = record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+    const char *name = is_kernel ? AS(kernel_record)->name : NULL;
+    row->kind = is_kernel ? GW_KERNELS : GW_COPIES;
+    row->is_nccl = name && gw_kernel_is_nccl(name);
+    if (!gw_device_is_traced(event->device) ||
+        (!gw_recorder_traces(GW_TRACE_CUDA) && !row->is_nccl))
+        return false;
+    gw_row_clear(row->kind, &row->kernel);
+    row->kernel.start = gw_gpu_clock_to_own(event->start);
+    row->kernel.end = gw_gpu_clock_to_own(event->end);
+    row->kernel.device = event->device;
+    row->kernel.stream = event->stream;
+    row->kernel.correlation = gw_cupti_correlation(event->correlation);
+    row->kernel.graph_node = event->graph_node ? (int64_t)event->graph_node : GW_NULL;
+    if (is_kernel)
+        describe_kernel(AS(kernel_record), &row->kernel);
     else
-        write_copy(&event, record);
+        describe_copy(record, &row->copy);
+    return true;
+}
+
+void gw_gpu_row_write(const gw_gpu_row *row)
+{
+    if (row->kind == GW_COPIES && gw_copy_runs_take(&row->copy))
+        return;
+    void *place =
+        row->kind == GW_KERNELS ? gw_record_begin(GW_KERNELS) : gw_record_begin(GW_COPIES);
+    if (!place)
+        return;
+    memcpy(place, &row->kernel, row->kind == GW_KERNELS ? sizeof row->kernel : sizeof row->copy);
+    gw_record_commit();
 }

@@ -11,7 +11,8 @@
 #include "wrapper/cuda/driver.h"
 
 enum {
-    EDGE_DATA_SIZE = 8, /* of CUgraphEdgeData, which the headers have from CUDA 12.3 on */
+    EDGE_DATA_SIZE = 8,    /* of CUgraphEdgeData, which the headers have from CUDA 12.3 on */
+    CONDITIONAL_NODE = 13, /* likewise */
     WRITES_PER_KEPT_TIME = 4,
 };
 
@@ -23,6 +24,8 @@ typedef struct {
     edge *items;
     size_t count, capacity;
     int64_t written; /* when, or GW_NULL */
+    int64_t kernels;
+    bool has_conditions;
 } edge_list;
 
 /* The driver's functions. The first version of `edges` refuses programmatic dependencies. */
@@ -113,6 +116,8 @@ static bool walk_node(const walk *w, CUgraphNode handle, walked_node *node)
         return false;
     bool has_records = type == CU_GRAPH_NODE_TYPE_KERNEL || type == CU_GRAPH_NODE_TYPE_MEMCPY ||
                        type == CU_GRAPH_NODE_TYPE_MEMSET;
+    w->found->kernels += type == CU_GRAPH_NODE_TYPE_KERNEL;
+    w->found->has_conditions |= (int)type == CONDITIONAL_NODE;
     node->entry = node->exit =
         gw_known_or(has_records ? id_of_clone(handle) : GW_NULL, id_of(handle));
     if (node->exit == GW_NULL)
@@ -206,14 +211,17 @@ static edge_list *find_edges(CUgraph graph)
     return w.found;
 }
 
-void gw_graph_edges_instantiated(CUgraphExec executable, CUgraph graph)
+int64_t gw_graph_edges_instantiated(CUgraphExec executable, CUgraph graph)
 {
-    if (instantiation.is_open && executable)
-        keep(executable, find_edges(graph));
+    edge_list *list = instantiation.is_open && executable ? find_edges(graph) : NULL;
+    int64_t kernels = list && !list->has_conditions ? list->kernels : GW_NULL;
+    if (executable)
+        keep(executable, list);
     instantiation.is_open = false;
     gw_map_free(&instantiation.clones);
     gw_map_free(&instantiation.originals);
     gw_map_free(&instantiation.replaced);
+    return kernels;
 }
 
 void gw_graph_edges_forget(CUgraphExec executable)

@@ -12,7 +12,9 @@ void gw_graph_edges_start(void);
 void gw_graph_edges_instantiating(void);
 void gw_graph_edges_node_cloned(CUgraphNode clone, CUgraphNode original);
 void gw_graph_edges_node_gone(CUgraphNode node);
-void gw_graph_edges_instantiated(CUgraphExec executable, CUgraph graph);
+
+/* Gives the number of kernels in each replay, or GW_NULL if it is unknown or may vary. */
+int64_t gw_graph_edges_instantiated(CUgraphExec executable, CUgraph graph);
 
 void gw_graph_edges_write(CUgraphExec executable, int64_t launched);
 void gw_graph_edges_forget(CUgraphExec executable);

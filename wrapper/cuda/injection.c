@@ -8,7 +8,9 @@
 #include "wrapper/core/tables.h"
 #include "wrapper/cuda/activity.h"
 #include "wrapper/cuda/calls.h"
+#include "wrapper/cuda/detaching.h"
 #include "wrapper/cuda/devices.h"
+#include "wrapper/cuda/direct_calls.h"
 #include "wrapper/cuda/gpu_clock.h"
 #include "wrapper/cuda/libcupti.h"
 #include "wrapper/cuda/nvtx.h"
@@ -17,8 +19,6 @@
 #include "wrapper/nccl/hook.h"
 #include "wrapper/stacks/stacks.h"
 
-static CUpti_SubscriberHandle subscriber;
-
 static void flush(bool last)
 {
     gw_cuda_hold();
@@ -26,11 +26,15 @@ static void flush(bool last)
         gw_activity_flush(last);
     if (last && gw_recorder_is_ending())
         gw_nvtx_close_ranges();
-    if (gw_cuda_is_attached()) {
+    if (gw_cuda_is_client())
         gw_devices_flush();
+    if (gw_cuda_is_attached())
         gw_calls_follow_window();
-    }
     gw_cuda_release();
+    if (last)
+        return;
+    gw_direct_calls_catch();
+    gw_detaching_consider();
 }
 
 static void window_changed(bool on)
@@ -43,22 +47,17 @@ static void window_changed(bool on)
     gw_cuda_release();
 }
 
-/* CUPTI fixes its clock when it gains a subscriber, and spoils records if it is changed later. */
 static CUptiResult attach(void)
 {
-    CUptiResult result = gw_cupti.ActivityRegisterTimestampCallback(gw_gpu_clock);
-    if (result == CUPTI_ERROR_NOT_INITIALIZED)
-        return result;
     bool measures = gw_settings_measure_gpus(gw_recorder_settings());
-    return gw_cupti.Subscribe(&subscriber, measures ? gw_measuring_callback : gw_calls_callback,
-                              NULL);
+    return gw_cuda_attach(measures ? gw_measuring_callback : gw_calls_callback);
 }
 
 /* Handlers run last in, first out, so this one runs while the driver and CUPTI still work. */
 static void at_exit(int status, void *unused)
 {
     (void)unused;
-    if (gw_cuda_is_attached())
+    if (gw_cuda_is_client())
         gw_recorder_end(GW_ENDING_EXIT, status);
 }
 
@@ -70,15 +69,17 @@ static gw_status start(void)
     gw_gpu_clock_start();
     if (gw_cupti_open(gw_recorder_settings()->cupti, attach) != GW_OK)
         return GW_FAILED;
-    gw_calls_start(subscriber);
+    gw_calls_start();
     if (gw_recorder_traces(GW_TRACE_CUDA | GW_TRACE_NCCL) && gw_activity_start() != GW_OK)
         return GW_FAILED;
 
-    static const gw_recorder_part part = {flush, window_changed};
-    gw_cuda_set_attached(subscriber);
+    static const gw_recorder_part part = {flush, window_changed, gw_detaching_prepare_window};
+    gw_cuda_set_attached();
+    gw_detaching_start();
+    gw_direct_calls_catch();
     gw_recorder_add_part(&part);
     if (gw_settings_measure_gpus(gw_recorder_settings()))
-        gw_measuring_start(subscriber);
+        gw_measuring_start();
     window_changed(gw_recorder_is_on());
     on_exit(at_exit, NULL);
     return GW_OK;

@@ -9,6 +9,10 @@
 #include "wrapper/cuda/loaded.h"
 
 gw_cupti_functions gw_cupti;
+_Atomic int64_t gw_cupti_earlier_calls;
+
+static CUpti_SubscriberHandle subscriber;
+static bool enabled[CUPTI_CB_DOMAIN_RESOURCE + 1][GW_CUPTI_MOST_IDS];
 
 typedef struct {
     CUptiResult (*attach)(void);
@@ -32,7 +36,33 @@ static const char *public_name(const char *name)
     return strstr(name, "__cudaLaunchKernel") == name ? name + 2 : NULL;
 }
 
-void gw_cupti_enable_functions(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
+CUptiResult gw_cupti_subscribe(CUpti_CallbackFunc callback)
+{
+    CUptiResult result = gw_cupti.Subscribe(&subscriber, callback, NULL);
+    for (size_t domain = 0; domain < GW_COUNT_OF(enabled) && result == CUPTI_SUCCESS; domain++)
+        for (CUpti_CallbackId id = 1; id < GW_CUPTI_MOST_IDS; id++)
+            if (enabled[domain][id])
+                gw_cupti_enable(true, (CUpti_CallbackDomain)domain, id);
+    return result;
+}
+
+void gw_cupti_unsubscribe(void)
+{
+    gw_cupti.Unsubscribe(subscriber);
+}
+
+void gw_cupti_enable(bool on, CUpti_CallbackDomain domain, CUpti_CallbackId id)
+{
+    enabled[domain][id] = on;
+    gw_cupti.EnableCallback(on, subscriber, domain, id);
+}
+
+void gw_cupti_plain_name(const char *name, char *plain, size_t size)
+{
+    snprintf(plain, size, "%.*s", (int)strcspn(name, "_"), name);
+}
+
+void gw_cupti_enable_functions(CUpti_CallbackDomain domain,
                                bool (*wants)(void *data, CUpti_CallbackId id, const char *name),
                                void *data)
 {
@@ -42,9 +72,9 @@ void gw_cupti_enable_functions(CUpti_SubscriberHandle subscriber, CUpti_Callback
             !(name = public_name(name)))
             continue;
         char plain[128];
-        snprintf(plain, sizeof plain, "%.*s", (int)strcspn(name, "_"), name);
+        gw_cupti_plain_name(name, plain, sizeof plain);
         if (wants(data, id, plain))
-            gw_cupti.EnableCallback(1, subscriber, domain, id);
+            gw_cupti_enable(true, domain, id);
     }
 }
 

@@ -26,7 +26,8 @@
     X(GetResultString) \
     X(GetStreamIdEx) \
     X(GetVersion) \
-    X(Subscribe)
+    X(Subscribe) \
+    X(Unsubscribe)
 /* clang-format on */
 
 #define GW_CUPTI_MEMBER(name) __typeof__(cupti##name) *name; /* NOLINT(*-macro-parentheses) */
@@ -59,10 +60,28 @@ enum {
     GW_CUPTI_MOST_IDS = 2048 /* of a domain's functions; CUDA 13.0 has 807 */
 };
 
-/* Enables the callback of each function of the domain that `wants` takes. It is given names without
- * endings such as _v2 and _ptsz. Ids differ between releases of CUDA, and names do not. */
-void gw_cupti_enable_functions(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
+/* Becomes CUPTI's subscriber, with the callbacks that were enabled before it was detached. */
+CUptiResult gw_cupti_subscribe(CUpti_CallbackFunc callback);
+
+void gw_cupti_unsubscribe(void);
+
+/* For the domains of the driver, the runtime and resources. */
+void gw_cupti_enable(bool on, CUpti_CallbackDomain domain, CUpti_CallbackId id);
+
+/* Enables the callback of each function of the domain that `wants` takes, by its plain name. Ids
+ * differ between releases of CUDA, and names do not. */
+void gw_cupti_enable_functions(CUpti_CallbackDomain domain,
                                bool (*wants)(void *data, CUpti_CallbackId id, const char *name),
                                void *data);
+
+/* Without endings such as _v2 and _ptsz. */
+void gw_cupti_plain_name(const char *name, char *plain, size_t size);
+
+/* CUPTI numbers the calls from 1 each time that it is attached. This numbers them on. */
+extern _Atomic int64_t gw_cupti_earlier_calls;
+static inline int64_t gw_cupti_correlation(uint32_t id)
+{
+    return gw_cupti_earlier_calls + id;
+}
 
 #endif

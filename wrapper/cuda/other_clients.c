@@ -29,7 +29,7 @@ static void *intended(const void *caller, const char *name)
 /* Counters and sensors were asked for by name, and are not given up. */
 static void give_way(void)
 {
-    if (gw_cuda_is_attached() && !gw_settings_measure_gpus(gw_recorder_settings()))
+    if (gw_cuda_is_client() && !gw_settings_measure_gpus(gw_recorder_settings()))
         gw_cuda_detach();
 }
 

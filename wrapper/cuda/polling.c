@@ -26,7 +26,7 @@ static void write_row(int64_t name, const CUpti_CallbackData *call)
     row->name = name;
     row->kind = GW_CALL_SYNC;
     row->thread = gw_record_thread();
-    row->correlation = call->correlationId;
+    row->correlation = gw_cupti_correlation(call->correlationId);
     row->device = gw_device_of(call->context);
     gw_record_commit();
 }

@@ -59,6 +59,11 @@ static uint64_t thread_serial(void)
     return own ? own : (own = ++last);
 }
 
+void gw_streams_forget(void)
+{
+    gw_map_free_pointers(&streams);
+}
+
 gw_cuda_stream *gw_stream_find(CUstream handle, const CUpti_CallbackData *call)
 {
     bool per_thread = handle == CU_STREAM_PER_THREAD;

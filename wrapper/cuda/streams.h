@@ -16,6 +16,8 @@ void gw_stream_add(CUstream handle, bool is_blocking, const CUpti_CallbackData *
 /* For a handle with which the call has succeeded; NULL if CUPTI does not know it. */
 gw_cuda_stream *gw_stream_find(CUstream handle, const CUpti_CallbackData *call);
 
+void gw_streams_forget(void);
+
 void gw_capture_begin(gw_cuda_stream *origin);
 void gw_capture_end(const gw_cuda_stream *origin);
 bool gw_capture_is_open(uint64_t capture);

@@ -141,11 +141,10 @@ static bool wants(void *unused, CUpti_CallbackId id, const char *name)
     return roles[id] != NOTHING;
 }
 
-static void watch_launches(CUpti_SubscriberHandle subscriber)
+static void watch_launches(void)
 {
-    gw_cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                            CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
-    gw_cupti_enable_functions(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, wants, NULL);
+    gw_cupti_enable(true, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+    gw_cupti_enable_functions(CUPTI_CB_DOMAIN_DRIVER_API, wants, NULL);
 }
 
 static void flush(bool last)
@@ -160,12 +159,12 @@ static void flush(bool last)
     thread.is_ours = false;
 }
 
-void gw_measuring_start(CUpti_SubscriberHandle subscriber)
+void gw_measuring_start(void)
 {
-    static const gw_recorder_part part = {flush, gw_migrations_switch};
+    static const gw_recorder_part part = {flush, gw_migrations_switch, NULL};
     if (gw_recorder_settings()->metrics) {
         if (gw_choice_start() == GW_OK && gw_quiescence_start() == GW_OK)
-            watch_launches(subscriber);
+            watch_launches();
         else
             gw_choice_give_up();
     }

@@ -9,6 +9,6 @@
 void gw_measuring_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                            const void *data);
 
-void gw_measuring_start(CUpti_SubscriberHandle subscriber);
+void gw_measuring_start(void);
 
 #endif

@@ -5,8 +5,6 @@
  * linker asks at each later look-up. It cannot be built as one: libraries that are relocated before
  * this one would call a resolver that is not ready. Weak references bound by then are cleared. */
 #include <errno.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "wrapper/mpi/exports.h"
 #include "wrapper/mpi/symbols.h"
@@ -21,34 +19,6 @@ typedef struct {
 void *gw_mpi_resolve_export(gw_mpi_export_id id)
 {
     return gw_next_definition(gw_mpi_exports[id].symbol).address ? (void *)hidden[id] : NULL;
-}
-
-static uintptr_t page_of(uintptr_t address)
-{
-    return address & ~((uintptr_t)getpagesize() - 1);
-}
-
-/* How the dynamic linker left the page with that address. */
-static int protection_at(const gw_object *object, uintptr_t address)
-{
-    int protection = PROT_READ;
-    for (size_t i = 0; i < object->loaded->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &object->loaded->dlpi_phdr[i];
-        uintptr_t begin = object->loaded->dlpi_addr + segment->p_vaddr;
-        uintptr_t end = begin + segment->p_memsz;
-        if (segment->p_type == PT_GNU_RELRO && page_of(begin) <= address && address < page_of(end))
-            return PROT_READ;
-        if (segment->p_type == PT_LOAD && begin <= address && address < end)
-            protection |= (segment->p_flags & PF_W ? PROT_WRITE : 0) |
-                          (segment->p_flags & PF_X ? PROT_EXEC : 0);
-    }
-    return protection;
-}
-
-static bool set_writable(const gw_object *object, uintptr_t begin, uintptr_t end, bool writable)
-{
-    int protection = protection_at(object, begin) | (writable ? PROT_WRITE : 0);
-    return mprotect((void *)page_of(begin), end - page_of(begin), protection) == 0;
 }
 
 static bool note_provided(const gw_object *object, void *context)
@@ -76,7 +46,7 @@ static bool make_indirect(const gw_object *object, void *context)
         if (symbols[id] && (uintptr_t)(symbols[id] + 1) > end)
             end = (uintptr_t)(symbols[id] + 1);
     }
-    if (!set_writable(object, begin, end, true))
+    if (!gw_object_set_writable(object, begin, end, true))
         return true;
     for (size_t id = 0; id < GW_MPI_EXPORT_COUNT; id++) {
         if (!symbols[id])
@@ -85,7 +55,7 @@ static bool make_indirect(const gw_object *object, void *context)
         symbols[id]->st_value = (uintptr_t)gw_mpi_exports[id].resolve - object->loaded->dlpi_addr;
         symbols[id]->st_info = ELF64_ST_INFO(STB_GLOBAL, STT_GNU_IFUNC);
     }
-    set_writable(object, begin, end, false);
+    gw_object_set_writable(object, begin, end, false);
     return true;
 }
 
@@ -108,9 +78,9 @@ static bool clear_weak_references(const gw_object *object, void *context)
         if (symbol->st_shndx != SHN_UNDEF || ELF64_ST_BIND(symbol->st_info) != STB_WEAK ||
             slot % sizeof slot != 0 || !is_hidden(context, *(uintptr_t *)slot))
             continue;
-        if (set_writable(object, slot, slot + sizeof slot, true)) {
+        if (gw_object_set_writable(object, slot, slot + sizeof slot, true)) {
             *(uintptr_t *)slot = 0;
-            set_writable(object, slot, slot + sizeof slot, false);
+            gw_object_set_writable(object, slot, slot + sizeof slot, false);
         }
     }
     return false;

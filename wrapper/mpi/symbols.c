@@ -1,6 +1,8 @@
 #include "wrapper/mpi/symbols.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     HIDDEN_VERSION = 0x8000
@@ -33,6 +35,10 @@ static void read_dynamic_section(gw_object *object, const ElfW(Dyn) * entry)
             object->relocations = address;
         else if (entry->d_tag == DT_RELASZ)
             object->relocation_count = value / sizeof(ElfW(Rela));
+        else if (entry->d_tag == DT_JMPREL)
+            object->calls = address;
+        else if (entry->d_tag == DT_PLTRELSZ)
+            object->call_count = value / sizeof(ElfW(Rela));
         else if (entry->d_tag == DT_RELACOUNT)
             relative = value;
     }
@@ -67,6 +73,34 @@ static int visit_loaded(struct dl_phdr_info *loaded, size_t size, void *context)
 void gw_each_object(bool (*visit)(const gw_object *object, void *context), void *context)
 {
     dl_iterate_phdr(visit_loaded, &(walk){visit, context, false});
+}
+
+static uintptr_t page_of(uintptr_t address)
+{
+    return address & ~((uintptr_t)getpagesize() - 1);
+}
+
+/* How the dynamic linker left the page with that address. */
+static int protection_at(const gw_object *object, uintptr_t address)
+{
+    int protection = PROT_READ;
+    for (size_t i = 0; i < object->loaded->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->loaded->dlpi_phdr[i];
+        uintptr_t begin = object->loaded->dlpi_addr + segment->p_vaddr;
+        uintptr_t end = begin + segment->p_memsz;
+        if (segment->p_type == PT_GNU_RELRO && page_of(begin) <= address && address < page_of(end))
+            return PROT_READ;
+        if (segment->p_type == PT_LOAD && begin <= address && address < end)
+            protection |= (segment->p_flags & PF_W ? PROT_WRITE : 0) |
+                          (segment->p_flags & PF_X ? PROT_EXEC : 0);
+    }
+    return protection;
+}
+
+bool gw_object_set_writable(const gw_object *object, uintptr_t begin, uintptr_t end, bool writable)
+{
+    int protection = protection_at(object, begin) | (writable ? PROT_WRITE : 0);
+    return mprotect((void *)page_of(begin), end - page_of(begin), protection) == 0;
 }
 
 static bool defines(const gw_object *object, uint32_t index, const char *name)

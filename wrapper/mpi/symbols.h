@@ -15,11 +15,15 @@ typedef struct {
     const uint32_t *gnu_hash, *elf_hash;
     const ElfW(Half) * versions;
     const ElfW(Rela) * relocations; /* of data, without the leading relative ones */
-    size_t relocation_count;
+    const ElfW(Rela) * calls;       /* those of its calls to other objects */
+    size_t relocation_count, call_count;
 } gw_object;
 
 /* Visits the objects in load order, until `visit` returns true. */
 void gw_each_object(bool (*visit)(const gw_object *object, void *context), void *context);
+
+/* Opens these bytes for writing, or leaves them again as the dynamic linker did. */
+bool gw_object_set_writable(const gw_object *object, uintptr_t begin, uintptr_t end, bool writable);
 
 /* The object's own definition of a name, or NULL. */
 ElfW(Sym) * gw_object_symbol(const gw_object *object, const char *name);

@@ -221,6 +221,7 @@ static void write_row(const gw_batch_operation *operation, const gw_launch *laun
     if (replay) {
         row->graph_node = replay->node;
         row->round = replay->round;
+        row->estimated = replay->launch.is_whole ? 1 : GW_NULL;
     }
     gw_record_commit();
 }

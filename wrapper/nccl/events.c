@@ -5,6 +5,7 @@
 
 #include "format/operation.h"
 #include "wrapper/core/recorder.h"
+#include "wrapper/cuda/detaching.h"
 #include "wrapper/mpi/nesting.h"
 #include "wrapper/nccl/batch.h"
 #include "wrapper/nccl/copy_engine.h"
@@ -298,6 +299,11 @@ void *gw_nccl_event_started(gw_communicator *communicator, const gw_nccl_event *
         here.launching.batch = (uint32_t)gw_nccl_handle_number(event->parent);
         return gw_nccl_handle(GW_NCCL_LAUNCH, ++serial);
     }
+    if (event->type == GW_NCCL_MESSAGE_CALL && communicator->size > 1)
+        gw_detaching_give_up(
+            "the process sends or receives with NCCL, and attaching could deadlock that");
+    else if (event->type == GW_NCCL_GROUP && event->group.captured)
+        gw_detaching_see_capture();
     gw_nccl_lock();
     if (event->type == GW_NCCL_GROUP) {
         handle = start_group(event);

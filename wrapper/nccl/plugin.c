@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "wrapper/core/recorder.h"
+#include "wrapper/cuda/detaching.h"
 #include "wrapper/cuda/loaded.h"
 #include "wrapper/nccl/chain.h"
 #include "wrapper/nccl/events.h"
@@ -32,6 +33,16 @@ static void record_versions(const int *mask, int plugin_version)
     }
 }
 
+static void keep_cupti_if_needed(int version, const gw_communicator *communicator)
+{
+    static _Atomic int64_t last_gpu = GW_NULL;
+    if (!communicator || !recorded_types || !gw_nccl_tells_of_calls(version))
+        gw_detaching_give_up("NCCL's calls are not recorded, as before NCCL 2.28");
+    else if (gw_known_or(atomic_exchange(&last_gpu, communicator->gpu), communicator->gpu) !=
+             communicator->gpu)
+        gw_detaching_give_up(GW_STAYS_FOR_SEVERAL_GPUS);
+}
+
 /* Never fails: NCCL would go on sending events, with no context. */
 static int init(int version, void **context, const gw_nccl_setup *setup)
 {
@@ -48,6 +59,7 @@ static int init(int version, void **context, const gw_nccl_setup *setup)
             gw_communicator_name(communicator, setup->naming, setup->size, setup->rank);
         gw_nccl_unlock();
     }
+    keep_cupti_if_needed(version, communicator);
     gw_chain_init(communicator, setup, version, recorded_types);
     return 0;
 }

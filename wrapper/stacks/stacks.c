@@ -122,7 +122,7 @@ static void window_changed(bool on)
 
 static void start(void)
 {
-    static const gw_recorder_part part = {flush, window_changed};
+    static const gw_recorder_part part = {flush, window_changed, NULL};
     sampler.started = gw_now();
     sampler.has_native = gw_native_load();
     gw_python_find();

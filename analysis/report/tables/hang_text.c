@@ -24,6 +24,14 @@ static bool is_in_kernel(const gw_hang *hang)
     return all;
 }
 
+/* A graph's operations count as entered once it has been launched. */
+static bool is_within_graph(const gw_hang *hang)
+{
+    return hang->kind == GW_HANG_STALLED &&
+           hang->stuck.items->operation.library == GW_LIBRARY_NCCL &&
+           hang->stuck.items->operation.round > 0;
+}
+
 static void say_headline(FILE *out, const gw_analysis *a)
 {
     const gw_numbers *culprits = &a->hang.culprits;
@@ -39,6 +47,11 @@ static void say_headline(FILE *out, const gw_analysis *a)
     } else if (is_in_kernel(&a->hang)) {
         gw_say(out, "The job hangs: a kernel on ", gw_name_ranks(a, culprits, false),
                " never finishes.\n");
+    } else if (is_within_graph(&a->hang)) {
+        fprintf(out,
+                "The job hangs within a CUDA graph that every rank launched, in %s or another of "
+                "its nodes.\n",
+                first->operation);
     } else if (kind == GW_HANG_STALLED || culprits->count == 0) {
         fprintf(out, "The job hangs in %s, although every rank entered it.\n", first->operation);
     } else if (is_over_messages(&a->hang)) {
@@ -113,7 +126,11 @@ static void say_known_hang(FILE *out, const gw_analysis *a)
         : is_in_kernel(&a->hang) ? "Check that GPU (dmesg, nvidia-smi), and whether the kernel "
                                    "waits for something or for "
                                    "room on a shared GPU. cuda-gdb -p shows where it stands."
-                                 : advice[a->hang.kind]);
+        : is_within_graph(&a->hang)
+            ? "Run cuda-gdb -p on each rank: one that is not in an NCCL kernel holds the others "
+              "up. "
+              "If there is none, check the network (NCCL_DEBUG=WARN, dmesg)."
+            : advice[a->hang.kind]);
 }
 
 static void say_possible_hang(FILE *out, const gw_analysis *a)

@@ -39,6 +39,16 @@ static double recorded_share(const gw_input *input)
     return all > 0 ? 1 - paused / all : 1;
 }
 
+static double estimated_share(const gw_summary *summary)
+{
+    int64_t estimated = 0, all = 0;
+    GW_EACH_SUM (rank, summary, rank) {
+        estimated += rank->sum.totals.estimated_events;
+        all += rank->sum.totals.gpu_events;
+    }
+    return gw_ratio(estimated, all);
+}
+
 static void describe_steps(const gw_analysis *a, gw_job_result *job)
 {
     static const char *const sources[] = {[GW_STEPS_NONE] = "none",
@@ -83,6 +93,7 @@ static void describe_job(const gw_analysis *a, gw_job_result *job)
     job->start = input->start;
     job->duration_ns = input->end - input->start;
     job->recorded_share = recorded_share(input);
+    job->estimated_share = estimated_share(a->summary);
     job->imbalance = imbalance_of(a->summary);
     job->analysis_version = GW_ANALYSIS_VERSION;
 }

@@ -15,7 +15,7 @@
 
 /* It rises with every change to what the stored results mean. */
 enum {
-    GW_ANALYSIS_VERSION = 5
+    GW_ANALYSIS_VERSION = 6
 };
 
 typedef struct {

@@ -222,6 +222,9 @@ static void say_unknown(const speech *s)
         [GW_DOUBT_BETWEEN_WINDOWS] =
             "the windows show nothing wrong, but most of the run went at another pace than "
             "theirs.\nTry: See when with --section pace, and record that part in full.",
+        [GW_DOUBT_BETWEEN_REPLAYS] =
+            "the graph replays that were traced show nothing wrong, but some of the other steps "
+            "took much longer.\nTry: Record with --graph-nodes all.",
     };
     gw_doubt doubt = s->d->doubt;
     gw_stretch part = gw_analysed(&s->a->input);
@@ -266,6 +269,11 @@ static void say_sampling(const speech *s)
                 "Recording was on for %s of the run: totals cover that part, and figures for the "
                 "whole are estimates.\n",
                 gw_show_percentage(s->job->recorded_share).text);
+    if (s->job->estimated_share > 0)
+        fprintf(s->out,
+                "The times of %s of the kernels are estimates: their CUDA graphs were timed as a "
+                "whole. The verdict and the step time rest on the replays that were traced.\n",
+                gw_show_percentage(s->job->estimated_share).text);
 }
 
 static void say_clocks(const speech *s)

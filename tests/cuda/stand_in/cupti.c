@@ -4,7 +4,7 @@
  * unless the flush is forced.
  *
  * STAND_IN_FAULT spoils every fifth record (zero, reversed, dropped, withheld) or a whole function
- * (drops-unknown, too-new, taken). */
+ * (drops-unknown, too-new, taken, cuda-12). */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <time.h>
@@ -51,6 +51,7 @@ typedef union {
     CUpti_ActivityMemcpy5 copy;
     CUpti_ActivityMemcpyPtoP4 peer_copy;
     CUpti_ActivityMemset4 set;
+    CUpti_ActivityGraphTrace graph;
     char room[216];
 } record;
 
@@ -69,6 +70,8 @@ static CUpti_BuffersCallbackRequestFunc request;
 static CUpti_BuffersCallbackCompleteFunc complete;
 static CUpti_TimestampCallbackFunc clock_function;
 static CUpti_CallbackFunc subscribed;
+static atomic_bool is_subscribed, is_finalized;
+static atomic_uint attachments;
 static _Thread_local bool in_exit_callback;
 static atomic_bool kinds[CUPTI_ACTIVITY_KIND_COUNT], callbacks[CUPTI_CB_DOMAIN_SIZE][64];
 
@@ -111,7 +114,8 @@ static void add_buffer(void)
 
 static void on_work(const work *queued)
 {
-    if (!kinds[queued->kind] || spoils(queued, "withheld"))
+    bool is_hidden = queued->node && !queued->entry && kinds[CUPTI_ACTIVITY_KIND_GRAPH_TRACE];
+    if (!kinds[queued->kind] || is_hidden || spoils(queued, "withheld"))
         return;
     pthread_mutex_lock(&lock);
     if (spoils(queued, "dropped")) {
@@ -122,6 +126,21 @@ static void on_work(const work *queued)
         newest->works[newest->reserved++] = queued;
     }
     pthread_mutex_unlock(&lock);
+}
+
+/* The real one crashes, or the GPU does, where this aborts. */
+static void on_graph(CUgraph graph, bool is_launched)
+{
+    bool is_whole = kinds[CUPTI_ACTIVITY_KIND_GRAPH_TRACE];
+    if (!is_launched) {
+        graph->can_be_whole = is_whole;
+    } else if (is_finalized ? graph->is_spoilt : is_whole && !graph->can_be_whole) {
+        abort();
+    } else if (!is_finalized) {
+        bool is_traced = kinds[CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL];
+        graph->traced_in = is_traced ? attachments : graph->traced_in;
+        graph->is_spoilt = is_whole || (!is_traced && graph->traced_in == attachments);
+    }
 }
 
 static int64_t stamp_now(void)
@@ -145,20 +164,25 @@ static int64_t clock_offset(void)
     return least;
 }
 
-#define COMMON_FIELDS                                                         \
+#define GRAPH_FIELDS                                                          \
     .kind = done->kind, .start = start, .end = end, .deviceId = done->device, \
-    .streamId = done->stream, .correlationId = done->correlation, .graphNodeId = done->node
+    .streamId = done->stream, .correlationId = done->correlation,             \
+    .graphId = (uint32_t)(done->node >> 32)
+#define COMMON_FIELDS GRAPH_FIELDS, .graphNodeId = done->node
 
 static void fill(record *out, const work *done, int64_t offset)
 {
     bool timed = done->end != 0 && !spoils(done, "zero");
     int64_t began =
         gw_max(done->queued, done->start - (done->kernel ? done->kernel->head_start : 0));
+    began = done->entry ? done->entry->end : began;
     uint64_t start = timed ? (uint64_t)(began + offset) : 0;
     uint64_t end = timed ? (uint64_t)(done->end + offset) : 0;
     if (spoils(done, "reversed"))
         end = start - 1;
-    if (done->kernel)
+    if (done->entry)
+        out->graph = (CUpti_ActivityGraphTrace){GRAPH_FIELDS};
+    else if (done->kernel)
         out->kernel = (CUpti_ActivityKernel9){COMMON_FIELDS,
                                               .name = done->kernel->name,
                                               .gridX = (int32_t)done->blocks,
@@ -233,15 +257,28 @@ CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t stream
     return fault_is("drops-unknown") ? CUPTI_ERROR_UNKNOWN : CUPTI_SUCCESS;
 }
 
+/* Attaching and detaching hold up all calls until the GPUs are idle. */
+static void wait_for_gpus(void)
+{
+    gpu_holds_calls = true;
+    gpu_drain(ALL_GPUS);
+    gpu_holds_calls = false;
+}
+
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
                            void *userdata)
 {
     if (fault_is("too-new"))
         return CUPTI_ERROR_NOT_INITIALIZED;
-    if (subscribed || fault_is("taken"))
+    if (is_subscribed || fault_is("taken"))
         return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+    wait_for_gpus();
     subscribed = callback;
-    gpu_attached_tool = (gpu_tool){on_call, on_resource, on_work};
+    is_subscribed = true;
+    is_finalized = false;
+    attachments++;
+    gpu_last_correlation = 0;
+    gpu_attached_tool = (gpu_tool){on_call, on_resource, on_work, on_graph};
     return CUPTI_SUCCESS;
 }
 
@@ -250,13 +287,15 @@ CUptiResult cuptiFinalize(void)
 {
     if (!in_exit_callback)
         abort();
-    subscribed = NULL;
+    wait_for_gpus();
     clock_function = NULL;
     for (size_t kind = 0; kind < GW_COUNT_OF(kinds); kind++)
         kinds[kind] = false;
     for (size_t domain = 0; domain < GW_COUNT_OF(callbacks); domain++)
         for (size_t id = 0; id < GW_COUNT_OF(*callbacks); id++)
             callbacks[domain][id] = false;
+    is_subscribed = false;
+    is_finalized = true;
     return CUPTI_SUCCESS;
 }
 
@@ -276,19 +315,27 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, con
         return CUPTI_SUCCESS;                   \
     }
 /* clang-format off */
-ALWAYS(cuptiActivityEnable, (CUpti_ActivityKind kind), kinds[kind] = true)
-ALWAYS(cuptiActivityDisable, (CUpti_ActivityKind kind), kinds[kind] = false)
+ALWAYS(cuptiActivityEnable, (CUpti_ActivityKind kind), pthread_mutex_lock(&lock); kinds[kind] = true; pthread_mutex_unlock(&lock))
+ALWAYS(cuptiActivityDisable, (CUpti_ActivityKind kind), pthread_mutex_lock(&lock); kinds[kind] = false; pthread_mutex_unlock(&lock))
 ALWAYS(cuptiActivityFlushPeriod, (uint32_t time), (void)time)
 ALWAYS(cuptiActivitySetAttribute, (CUpti_ActivityAttribute attr, size_t *valueSize, void *value), per_thread = attr == CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER ? *(uint8_t *)value : per_thread)
 ALWAYS(cuptiActivityRegisterCallbacks, (CUpti_BuffersCallbackRequestFunc funcBufferRequested, CUpti_BuffersCallbackCompleteFunc funcBufferCompleted), request = funcBufferRequested; complete = funcBufferCompleted)
 ALWAYS(cuptiActivityRegisterTimestampCallback, (CUpti_TimestampCallbackFunc funcTimestamp), clock_function = funcTimestamp)
 ALWAYS(cuptiEnableCallback, (uint32_t enable, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain, CUpti_CallbackId cbid), callbacks[domain][cbid] = enable)
 ALWAYS(cuptiGetDeviceId, (CUcontext context, uint32_t *deviceId), *deviceId = (uint32_t)context->device)
+ALWAYS(cuptiGetGraphExecId, (CUgraphExec graphExec, uint32_t *pId), *pId = (uint32_t)((CUgraph)graphExec)->id)
 ALWAYS(cuptiGetGraphNodeId, (CUgraphNode node, uint64_t *nodeId), *nodeId = node->content.node)
 ALWAYS(cuptiGetResultString, (CUptiResult result, const char **str), *str = "CUPTI_ERROR_OF_THE_STAND_IN")
 ALWAYS(cuptiGetStreamIdEx, (CUcontext context, CUstream stream, uint8_t perThreadStream, uint32_t *streamId), *streamId = gpu_stream(stream, context->device)->id)
-ALWAYS(cuptiGetVersion, (uint32_t *version), *version = 130001)
+ALWAYS(cuptiUnsubscribe, (CUpti_SubscriberHandle subscriber), is_subscribed = false; memset((void *)callbacks, 0, sizeof callbacks))
+ALWAYS(cuptiGetVersion, (uint32_t *version), *version = fault_is("cuda-12") ? 26 : 130001)
 /* clang-format on */
+
+bool stand_in_is_attached(void);
+bool stand_in_is_attached(void)
+{
+    return is_subscribed;
+}
 
 /* For a test to ask whether kernels are being traced. */
 bool stand_in_traces_kernels(void);

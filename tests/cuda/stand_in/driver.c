@@ -2,8 +2,8 @@
  * With STAND_IN_RUNTIME=1, launches and waits seem to come from the CUDA runtime. */
 #include <cudaProfiler.h>
 #include <dlfcn.h>
-#include <stdatomic.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/number.h"
 #include "tests/cuda/stand_in/driver.h"
@@ -29,15 +29,16 @@ static void tell(CUpti_CallbackDomain domain, CUpti_ApiCallbackSite site, const 
 
 void enter(const char *name, const char *from_runtime, const void *parameters, const char *kernel)
 {
-    static atomic_uint last_correlation;
     if (in_callback)
         return;
+    while (gpu_holds_calls)
+        usleep(100);
     call = (CUpti_CallbackData){.functionName = name,
                                 .functionParams = parameters,
                                 .symbolName = kernel,
                                 .context = current,
                                 .contextUid = current ? (uint32_t)current->device + 1 : 0,
-                                .correlationId = ++last_correlation};
+                                .correlationId = ++gpu_last_correlation};
     runtime_name = variable_is("STAND_IN_RUNTIME", "1") ? from_runtime : NULL;
     tell(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_API_ENTER, runtime_name);
     tell(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_API_ENTER, name);
@@ -93,7 +94,7 @@ ANSWER(cuCtxGetCurrent, (CUcontext *pctx), enter(__func__, NULL, NULL, NULL); *p
 ANSWER(cuCtxGetDevice, (CUdevice *device), *device = current ? current->device : 0)
 ANSWER(cuModuleLoadData, (CUmodule *module, const void *image), *module = NULL)
 ANSWER(cuMemAlloc, (CUdeviceptr *dptr, size_t bytesize), *dptr = 1 << 20)
-ANSWER(cuDevicePrimaryCtxReset, (CUdevice dev), gpu_drain(dev); contexts[dev].alive = false)
+ANSWER(cuDevicePrimaryCtxReset, (CUdevice dev), gpu_drain(dev); tell_of_resource(CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, &contexts[dev], (CUpti_GraphData){0}); contexts[dev].alive = false)
 ANSWER(cuProfilerStart, (void), enter(__func__, NULL, NULL, NULL); leave())
 ANSWER(cuProfilerStop, (void), enter(__func__, NULL, NULL, NULL); leave())
 /* clang-format on */

@@ -10,6 +10,8 @@
 #include "base/number.h"
 
 gpu_tool gpu_attached_tool;
+_Atomic unsigned gpu_last_correlation;
+_Atomic bool gpu_holds_calls;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct CUstream_st streams[64];
@@ -40,7 +42,8 @@ static int64_t end_of(work *running, bool first_poll)
         return running->start;
     }
     if (!running->kernel)
-        return running->start + (running->kind == CUPTI_ACTIVITY_KIND_INVALID ? 0 : 1000);
+        return running->start +
+               (running->kind == CUPTI_ACTIVITY_KIND_INVALID || running->entry ? 0 : 1000);
     if (running->kernel->end_of)
         return running->kernel->end_of(running->argument, running->start, first_poll);
     return running->start + (intptr_t)running->argument;
@@ -137,6 +140,19 @@ void gpu_end_capture(CUgraph graph)
             stream->capturing = NULL;
             stream->tips.count = 0;
         }
+}
+
+const work *gpu_mark_all(int device)
+{
+    static CUstream own[4];
+    CUstream marking = own[device] ? own[device] : (own[device] = gpu_new_stream(device));
+    pthread_mutex_lock(&lock);
+    for (CUstream other = streams; other < streams + stream_count; other++)
+        if (other->first && other != marking && (int)other->device == device)
+            append(marking, prepare(marking, (work){.after = other->last}));
+    const work *mark = marking->first ? marking->last : NULL;
+    pthread_mutex_unlock(&lock);
+    return mark;
 }
 
 bool gpu_is_busy(int device)

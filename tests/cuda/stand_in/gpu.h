@@ -31,6 +31,7 @@ typedef struct work {
     unsigned blocks, threads, device, stream, correlation, to_device;
     bool within_gpu;          /* of a copy */
     const struct work *after; /* on another stream */
+    const struct work *entry; /* of a graph's replay, which this ends */
     int64_t queued, start;
     _Atomic int64_t end;
     struct work *next;
@@ -63,6 +64,8 @@ struct CUgraph_st {
     CUstream origin; /* while it is being captured */
     size_t count;
     CUgraphNode nodes[64];
+    bool can_be_whole, is_spoilt; /* CUPTI's, of an executable one */
+    unsigned traced_in;
 };
 
 /* Set by CUPTI. */
@@ -70,9 +73,12 @@ typedef struct {
     void (*on_call)(CUpti_CallbackDomain domain, CUpti_CallbackData *call);
     void (*on_resource)(CUpti_CallbackId id, CUpti_ResourceData *resource);
     void (*on_work)(const work *queued);
+    void (*on_graph)(CUgraph executable, bool is_launched);
 } gpu_tool;
 
 extern gpu_tool gpu_attached_tool;
+extern _Atomic unsigned gpu_last_correlation;
+extern _Atomic bool gpu_holds_calls;
 
 int64_t gpu_now(void);
 CUstream gpu_new_stream(int device);
@@ -86,6 +92,8 @@ enum {
     ALL_GPUS = -1
 };
 
+/* A mark behind all work that the GPU has been given. */
+const work *gpu_mark_all(int device);
 bool gpu_is_busy(int device);
 void gpu_drain(int device);
 

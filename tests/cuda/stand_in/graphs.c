@@ -175,6 +175,8 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *phGraphExec, CUgraph hGraph,
             tell_of_resource(CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING, NULL,
                              (CUpti_GraphData){.graph = clone, .node = clone->nodes[i]});
     *phGraphExec = (CUgraphExec)clone;
+    if (gpu_attached_tool.on_graph)
+        gpu_attached_tool.on_graph(clone, false);
     return leave();
 }
 
@@ -207,6 +209,8 @@ CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream)
 {
     enter(__func__, NULL, &(cuGraphLaunch_params){hGraphExec, hStream}, NULL);
     CUgraph graph = (CUgraph)hGraphExec;
+    if (gpu_attached_tool.on_graph)
+        gpu_attached_tool.on_graph(graph, true);
     CUstream launched = stream_of(hStream);
     const work *entry = gpu_queue(launched, (work){0});
     size_t branches = 0;
@@ -224,5 +228,9 @@ CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream)
     for (size_t i = 0; i < graph->count; i++)
         if (graph->nodes[i]->queued_on != launched)
             gpu_queue(launched, (work){.after = graph->nodes[i]->queued});
+    gpu_queue(launched, (work){.kind = CUPTI_ACTIVITY_KIND_GRAPH_TRACE,
+                               .node = graph->id << 32,
+                               .correlation = current_correlation(),
+                               .entry = entry});
     return leave();
 }

@@ -9,19 +9,21 @@ struct CUevent_st {
     const work *mark;
     CUgraph capture;
     node_set tips;
-    CUcontext context; /* if it is reached when all of that is idle */
 };
 
 ANSWER(cuEventCreate, (CUevent * phEvent, unsigned Flags), *phEvent = keep(sizeof **phEvent))
 
-ANSWER(cuCtxRecordEvent, (CUcontext hCtx, CUevent hEvent), hEvent->context = hCtx)
+ANSWER(cuCtxRecordEvent, (CUcontext hCtx, CUevent hEvent),
+       hEvent->mark = gpu_mark_all(hCtx->device))
+
+ANSWER(cuEventDestroy, (CUevent hEvent), (void)hEvent)
 
 CUresult cuEventRecord(CUevent hEvent, CUstream hStream)
 {
     enter(__func__, NULL, &(cuEventRecord_params){hEvent, hStream}, NULL);
     CUstream stream = stream_of(hStream);
     *hEvent = (struct CUevent_st){stream->capturing ? NULL : gpu_queue(stream, (work){0}),
-                                  stream->capturing, stream->tips, NULL};
+                                  stream->capturing, stream->tips};
     return leave();
 }
 
@@ -68,8 +70,7 @@ CUresult cuCtxSynchronize(void)
 CUresult cuEventQuery(CUevent hEvent)
 {
     enter(__func__, NULL, &(cuEventQuery_params){hEvent}, NULL);
-    bool busy =
-        hEvent->context ? gpu_is_busy(hEvent->context->device) : hEvent->mark && !hEvent->mark->end;
+    bool busy = hEvent->mark && !hEvent->mark->end;
     return leave_with(busy ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS);
 }
 

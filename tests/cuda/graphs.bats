@@ -1,0 +1,58 @@
+#!/usr/bin/env bats
+# The sampling of graphs' nodes, on the stand-ins.
+# shellcheck disable=SC2030,SC2031,SC2034  # OPTIONS is for job.bash
+
+load ../helpers
+load job
+load graphs
+
+setup() {
+    use_stand_ins
+    need_built gpuwrap-report
+}
+
+REPLAYS='repeat 50 replay sync sleep 600 repeat 50 replay sync'
+
+@test "a graph of small kernels is sampled, and its counts stay exact" { counts_stay_exact; }
+@test "ranks trace the same replays, which name a straggler within the graph" { straggler_in_graph; }
+@test "a rank that stops replaying a sampled graph is named" { absent_from_sampled_graph; }
+@test "a graph that is updated is traced anew" { changed_graph; }
+
+@test "a graph of long kernels is traced in full" {
+    sound_job 1 "init capture repeat 48 kernel 50 $REPLAYS"
+    holds 'kernels | length == 4800 and all(.estimated == null)'
+}
+
+@test "--graph-nodes all and nvprof's tables trace every node" {
+    for option in --graph-nodes=all --print-gpu-summary; do
+        OPTIONS=("$option")
+        sound_job 1 "init capture [ $SMALL ] $REPLAYS"
+        holds 'kernels | length == 4800 and all(.estimated == null)'
+    done
+}
+
+@test "nvprof's table of a sampled run says that it has estimates" {
+    sound_job 1 "init capture [ $SMALL ] $REPLAYS"
+    run "$BUILD/gpuwrap-report" --print-gpu-summary "$WORK/traces"
+    [[ $output == *' 4800 '*spin* && $output == *'are estimates'* ]]
+}
+
+@test "a replay into another stream has that stream" {
+    sound_job 1 "init capture [ $SMALL ] $REPLAYS stream 1 replay kernel 5 sync"
+    holds 'kernels | sort_by(.correlation) | .[-2].estimated == 1 and .[-2].stream == last.stream and
+        first.stream != last.stream'
+}
+
+@test "a kernel that never finishes within a graph is not taken for a stalled network" {
+    killed_job KILL 3 2 'connect repeat 8 [ allreduce 64 sync ]
+        capture [ on 1 kernel 30000000 allreduce 64 ] replay MARK sync'
+    graph_report_holds '.verdict | .kind == "hang" and (.text | test("within a CUDA graph"))'
+}
+
+@test "stalls between the traced replays forbid the verdict balanced" {
+    local graph="connect capture [ $SMALL kernel 700 allreduce 64 ]" steps='repeat 3 [ repeat 100 replay sync ]'
+    sound_job 2 "$graph repeat 4 [ $steps ]"
+    graph_report_holds '.job.estimated_share > 0 and .verdict.kind == "balanced"'
+    sound_job 2 "$graph $steps $steps $steps on 1 sleep 300 $steps"
+    graph_report_holds '.verdict | .kind == "unknown" and (.text | test("--graph-nodes all"))'
+}
