@@ -233,8 +233,8 @@
 /* Until `end` the launching thread, and all other GPU work of the process, was held up. */
 #define GW_REPLAY_COLUMNS(X) \
     GW_INTERVAL_COLUMNS(X) \
-    X(correlation, INT64, DELTA, "that of the launch") \
-    X(passes, INT32, PLAIN, "how often the kernel ran; null if it could not be measured")
+    X(correlation, INT64, DELTA, "that of the measured launch") \
+    X(passes, INT32, PLAIN, "how often the kernel ran; null if it could not be measured, 0 for a graph")
 
 /* `start` and `end` are those of the kernel's row, which lasts as long as one pass. */
 #define GW_METRIC_COLUMNS(X) \
@@ -391,7 +391,7 @@
     X(GW_CLOCKS, clock, "clocks", GW_CLOCK_COLUMNS, "Each distinct clock") \
     X(GW_CLOCK_KNOTS, clock_knot, "clock_knots", GW_CLOCK_KNOT_COLUMNS, "The fitted clock model, by clock and reading") \
     X(GW_SYMBOLS, symbol, "symbols", GW_SYMBOL_COLUMNS, "Each kernel name that was demangled") \
-    X(GW_REPLAYS, replay, "replays", GW_REPLAY_COLUMNS, "Time that --metrics disturbed") \
+    X(GW_REPLAYS, replay, "replays", GW_REPLAY_COLUMNS, "Time that --metrics disturbed, or in which graphs were not yet sampled") \
     X(GW_METRICS, metric, "metrics", GW_METRIC_COLUMNS, "Each metric of each measured launch") \
     X(GW_SENSORS, sensor, "sensors", GW_SENSOR_COLUMNS, "Power, clocks and temperature of the GPUs") \
     X(GW_MIGRATIONS, migration, "migrations", GW_MIGRATION_COLUMNS, "Migrations and page faults of managed memory") \

@@ -31,7 +31,7 @@ typedef struct {
     gw_numbers asked;       /* when that ran */
     gw_numbers optimizer;   /* when a kernel that updates a model's weights did */
     gw_stretches *pauses;   /* for each rank, when it was not recorded */
-    gw_stretches held_up;   /* when --metrics held some rank up */
+    gw_stretches held_up;   /* the times of /replays, on any rank */
     GW_VEC(gw_call_site) sites;
     int64_t first_call;         /* a row of /mpi_calls */
     GW_VEC(int32_t) call_sites; /* for each row from that on: its site, or GW_NONE */

@@ -16,7 +16,7 @@ counts_stay_exact() {
     sound_job 1 "init capture [ $SMALL memset 64 kernel 100 ]
         repeat 50 [ replay sync ] sleep 600 repeat 550 [ replay sync ]"
     holds '(kernels | length == 600 * 49) and (rows("copies") | length == 600) and launched'
-    holds "$TRACED"' traced | (.[:32] + .[500:512] | all) and (.[50:500] + .[512:] | any | not)'
+    holds "$TRACED"' traced | (.[:32] + .[541:553] | all) and (.[50:541] + .[553:] | any | not)'
     holds 'kernels | map(select(.estimated)) | group_by(.correlation) | map(sort_by(.graph_node)) |
         all(map(.start) == (map(.start) | sort)) and
         (map(last | .end - .start) | sort | .[length / 2 | floor] | . > 80e3 and . < 130e3)'

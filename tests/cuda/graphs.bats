@@ -56,3 +56,11 @@ REPLAYS='repeat 50 replay sync sleep 600 repeat 50 replay sync'
     sound_job 2 "$graph $steps $steps $steps on 1 sleep 300 $steps"
     graph_report_holds '.verdict | .kind == "unknown" and (.text | test("--graph-nodes all"))'
 }
+
+# Steps take 0.45 ms, and 0.9 ms in the second half, so the run would be 1.5 times faster.
+@test "a fault from half-way has the gain of the whole run, not of the replays that came first" {
+    local steps='repeat 30 [ repeat 100 replay sync ]'
+    sound_job 2 "connect capture [ $SMALL kernel 400 allreduce 64 ] $steps
+        capture [ $SMALL kernel 400 on 1 kernel 450 allreduce 64 ] $steps"
+    graph_report_holds '.verdict | .kind == "straggler" and .ranks == [1] and .speedup > 1.35 and .speedup < 1.7'
+}

@@ -5,6 +5,7 @@
 #include <sys/queue.h>
 
 #include "base/map.h"
+#include "base/units.h"
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/driver.h"
 #include "wrapper/cuda/gpu_clock.h"
@@ -12,10 +13,11 @@
 
 #define NODE_COST 1000 /* ns */
 #define TOLERATED_COST 0.03
+#define LONGEST_LEAD_IN (2 * GW_SECOND)
 
 enum {
     FIRST_REPLAYS = 32, /* of a graph, and again after each change to it */
-    CYCLE = 500,
+    CYCLE = 541, /* a prime, so as not to keep step with what a program does every so often */
     TRACED_IN_CYCLE = 12,
     NODES_IN_WHOLE = 2, /* timing a replay as a whole costs as much as tracing so many */
 };
@@ -33,6 +35,7 @@ typedef struct graph {
     gw_graph_timeline model, latest;
     uint64_t signature_before; /* of the replay before the latest */
     bool is_model_old;
+    int64_t wholes, first_traced, first_whole; /* a count, and two times or 0 */
 } graph;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -207,6 +210,7 @@ static void close_replay(graph *own)
     if (latest->count == 0)
         return;
     weigh_cost(latest);
+    own->first_traced = own->first_traced ? own->first_traced : latest->start;
     uint32_t correlation = (uint32_t)latest->nodes->row.kernel.correlation;
     bool is_complete =
         latest->signature == own->signature_before && latest->kernels >= own->kernels;
@@ -235,12 +239,27 @@ void gw_graph_sampling_see_node(uint32_t id, const gw_gpu_row *row)
     (void)gw_graph_timeline_add(&own->latest, row);
 }
 
+/* The replays before the first whole one would outweigh the samples of the rest. So once there are
+ * enough of those, that lead-in is marked as not to be judged. */
+static void follow_lead_in(graph *own, int64_t start)
+{
+    own->first_whole = own->first_whole ? own->first_whole : start;
+    gw_replay_row *row = ++own->wholes == (int64_t)3 * CYCLE ? gw_record_begin(GW_REPLAYS) : NULL;
+    if (!row)
+        return;
+    row->start = gw_max(own->first_traced, own->first_whole - LONGEST_LEAD_IN);
+    row->end = own->first_whole;
+    row->passes = 0;
+    gw_record_commit();
+}
+
 void gw_graph_sampling_write_whole(const gw_gpu_event *replay)
 {
     graph *own = find(replay->graph);
     if (own) {
         close_replay(own);
         own->is_model_old = true;
+        follow_lead_in(own, gw_gpu_clock_to_own(replay->start));
         pthread_mutex_lock(&lock);
         own->awaited--;
         pthread_mutex_unlock(&lock);

@@ -191,8 +191,8 @@ static void say_unknown(const speech *s)
         [GW_DOUBT_CLOCKS] = "the ranks' clocks could not be aligned.",
         [GW_DOUBT_NO_EVENTS] = "the traces hold no GPU events and no MPI calls.",
         [GW_DOUBT_DISTURBED] =
-            "in every step after start-up, recording paused or --metrics held a rank "
-            "up.\nTry: Record several whole steps in a row.",
+            "in every step after start-up, recording paused, --metrics held a rank up or a graph "
+            "was not traced.\nTry: Record several whole steps in a row.",
         [GW_DOUBT_TOO_SHORT] =
             "the job does too little after start-up to be judged.\nTry: Record a longer run.",
         [GW_DOUBT_NO_MATCHES] =

@@ -50,7 +50,7 @@ static gw_status add_replays(const gw_analysis *a)
     gw_cursor *cursor =
         gw_cursor_open(run, GW_REPLAYS, gw_run_rows(run, GW_REPLAYS), GW_ALL_COLUMNS);
     for (const gw_replay_row *replay; (replay = gw_cursor_next(cursor));)
-        if (gw_input_includes(&a->input, replay->start, replay->end))
+        if (replay->passes != 0 && gw_input_includes(&a->input, replay->start, replay->end))
             gw_folding_add(&folding, 0, 0, replay->rank)->sum += replay->end - replay->start;
     GW_EACH (group, &folding.groups)
         warn(a, &group->ranks,
