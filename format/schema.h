@@ -48,6 +48,9 @@ enum {
     GW_HEARTBEAT_INTERVAL = 250000000, /* ns, at least; a trace changes files right after one */
 };
 
+/* A note of each time that it was, which is no news to a user. */
+#define GW_DETACHED_NOTE "CUPTI was detached"
+
 /* A column's position in its row. */
 #define GW_COLUMN(row_type, field) (offsetof(row_type, field) / sizeof(int64_t))
 

@@ -97,7 +97,8 @@ static gw_status find_last_posted(const examination *e, bool nccl_only, int64_t 
 /* The launches up to an operation, without its own, by their times. */
 typedef struct {
     int64_t last;
-    gw_map suspects; /* the first launches of kernels since the last operation that finished */
+    gw_map suspects; /* the first launches of kernels since the last operation that finished,
+ and whether each is a graph's */
 } launches;
 
 static gw_status find_launches(const examination *e, const gw_operation_row *operation,
@@ -116,7 +117,7 @@ static gw_status find_launches(const examination *e, const gw_operation_row *ope
         const char *name = gw_input_text(e->input, call->name);
         if (call->start > since && found->suspects.count < MOST_SUSPECTS && name &&
             strstr(name, "Launch"))
-            gw_map_set(&found->suspects, (uint64_t)call->start, 1);
+            gw_map_set(&found->suspects, (uint64_t)call->start, strstr(name, "Graph") != NULL);
     }
     return gw_cursor_close(cursor);
 }
@@ -187,8 +188,48 @@ static gw_status follows_unfinished_kernel(const examination *e, const gw_operat
     for (size_t i = 0; i < made.suspects.capacity; i++)
         if (made.suspects.slots[i].value != GW_NULL)
             first = gw_min(first, (int64_t)made.suspects.slots[i].key);
+    bool is_kernel = gw_map_get(&made.suspects, (uint64_t)first) == false;
     gw_map_free(&made.suspects);
-    return status == GW_OK && first != INT64_MAX ? name_unfinished_kernel(e, first) : status;
+    return status == GW_OK && is_kernel ? name_unfinished_kernel(e, first) : status;
+}
+
+typedef struct {
+    int64_t node, name, kind, replays, last_launch;
+} graph_kernel;
+
+/* The kernel at which the latest traced replay of a graph stopped short, or one with a null `node`.
+ * Records come in the order of the nodes, up to the first that has not finished. */
+static gw_status find_stop_in_graph(const examination *e, graph_kernel *stop)
+{
+    GW_VEC(graph_kernel) kernels = {0};
+    gw_map places = {0};
+    graph_kernel latest = {.last_launch = GW_NULL}; /* the first in that replay, before it ran */
+    int64_t launch = GW_NULL, last_node = GW_NULL;
+    gw_cursor *cursor = open_table(e, GW_KERNELS);
+    for (const gw_kernel_row *row; (row = gw_cursor_next(cursor));) {
+        if (row->graph_node == GW_NULL || row->launch == GW_NULL || !is_main(e, row->process))
+            continue;
+        size_t place = gw_map_number(&places, (uint64_t)row->graph_node);
+        if (place == kernels.count)
+            gw_push(&kernels, {row->graph_node, row->name, row->kind, 0, GW_NULL});
+        if (row->launch > launch) {
+            latest = kernels.items[place];
+            launch = row->launch;
+            last_node = GW_NULL;
+        }
+        last_node = row->launch == launch ? gw_max(last_node, row->graph_node) : last_node;
+        kernels.items[place].replays++;
+        kernels.items[place].last_launch = row->launch;
+    }
+    stop->node = GW_NULL;
+    GW_EACH (kernel, &kernels)
+        if (kernel->last_launch == latest.last_launch && kernel->replays == latest.replays &&
+            kernel->node > last_node && (stop->node == GW_NULL || kernel->node < stop->node))
+            *stop = *kernel;
+    stop->last_launch = launch;
+    free(kernels.items);
+    gw_map_free(&places);
+    return gw_cursor_close(cursor);
 }
 
 typedef GW_VEC(gw_operation_row) operation_list;
@@ -228,6 +269,13 @@ static gw_status find_running_kernel(const examination *e)
     const gw_operation_row *first = earliest.count ? earliest.items : NULL;
     if (status == GW_OK && !(first && first->start != GW_NULL))
         status = follows_unfinished_kernel(e, first, &standing->in_kernel);
+    graph_kernel stop;
+    if (status == GW_OK && !(first && first->start != GW_NULL) &&
+        (status = find_stop_in_graph(e, &stop)) == GW_OK && stop.node != GW_NULL &&
+        stop.kind != GW_KERNEL_NCCL && (!first || stop.last_launch <= first->posted)) {
+        standing->in_kernel = true;
+        standing->kernel = stop.name;
+    }
 
     for (size_t i = 0; i < earliest.count && !standing->in_kernel; i++) {
         const gw_operation_row *row = &earliest.items[i];

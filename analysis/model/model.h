@@ -102,7 +102,8 @@ typedef struct {
     uint8_t kind, edge_count;
     bool launched; /* when the host issued it is known */
     bool has_recorded_edges;
-    bool is_estimated; /* it lies in a graph's replay that was only timed as a whole */
+    bool is_in_graph : 1;
+    bool is_estimated : 1; /* that graph's replay was only timed as a whole */
     bool selected;
 } gw_task;
 

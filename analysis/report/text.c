@@ -68,7 +68,8 @@ static void print_summary(FILE *out, const gw_report *report)
                 job->steps == 1 ? "step" : "steps", gw_show_duration(job->step_ns).text);
     int64_t rest = job->steps == GW_NULL ? 0 : job->steady_ns - job->steps * job->step_ns;
     /* Less is the mean's rounding, and a watched run's mean is not that of the recorded steps. */
-    if (job->steps != GW_NULL && rest > job->steps && !(job->recorded_share < 1))
+    if (job->steps != GW_NULL && rest > job->steps && !(job->recorded_share < 1) &&
+        !(job->estimated_share > 0))
         fprintf(out, " and %s without steps,", gw_show_duration(rest).text);
     fprintf(out, " after %s of start-up; imbalance %s\n", gw_show_duration(job->startup_ns).text,
             gw_show_percentage(job->imbalance).text);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/policy.h"
+#include "analysis/steps/graph_replays.h"
 #include "analysis/steps/sequence.h"
 #include "analysis/steps/steps.h"
 
@@ -221,6 +222,7 @@ static void number_tasks(const gw_model *model, gw_steps *steps, size_t rank)
         if (step == count)
             continue;
         steps->all.items[step].judged |= task->selected && step > 0;
+        steps->all.items[step].has_graph |= task->is_in_graph;
         steps->all.items[step].is_estimated |= task->is_estimated;
         /* It may have waited for a partner that came after the part that was read. */
         steps->all.items[step].disturbed |=
@@ -243,8 +245,7 @@ static void find_disturbances(const gw_model *model, const gw_marks *marks, gw_s
 {
     for (size_t step = 1; step < steps->all.count; step++) {
         gw_step *it = &steps->all.items[step];
-        it->disturbed |=
-            it->is_estimated || gw_stretches_overlap(&marks->held_up, it[-1].end, it->end) > 0;
+        it->disturbed |= gw_stretches_overlap(&marks->held_up, it[-1].end, it->end) > 0;
         for (size_t rank = 0; marks->pauses && rank < model->ranks.count; rank++) {
             if (!steps->closings[rank] || marks->pauses[rank].count == 0)
                 continue;
@@ -320,28 +321,6 @@ static void leave_out_margins(gw_segment segment, gw_steps *steps)
     }
 }
 
-/* A segment may have no judged step to compare with, so the estimated ones set a limit too. */
-static void sum_estimated(gw_steps *steps)
-{
-    gw_numbers times = {0};
-    int64_t limit = 0;
-    for (size_t step = 1; step < steps->all.count; step++) {
-        const gw_step *it = &steps->all.items[step];
-        if (it->judged)
-            limit = gw_max(limit, gw_step_time(steps, step));
-        else if (it->is_estimated && !it->in_margin)
-            gw_push(&times, gw_step_time(steps, step));
-    }
-    if (times.count)
-        limit = gw_max(limit, gw_scale(gw_select(times.items, times.count, times.count / 2),
-                                       gw_policy.overhead_matters));
-    GW_EACH (time, &times) {
-        steps->estimated_time += *time;
-        steps->unseen_stalls += gw_max(0, *time - limit);
-    }
-    free(times.items);
-}
-
 gw_steps gw_find_steps(const gw_model *model, const gw_marks *marks)
 {
     gw_steps steps = {.closings = gw_allocate(model->ranks.count, sizeof(int32_t *)),
@@ -362,11 +341,12 @@ gw_steps gw_find_steps(const gw_model *model, const gw_marks *marks)
     find_ends(model, &steps);
     for (size_t rank = 0; rank < model->ranks.count; rank++)
         number_tasks(model, &steps, rank);
+    gw_choose_replays(model, &steps);
     find_disturbances(model, marks, &steps);
     if (gw_segment_is_first(model->segment))
         leave_out_slow_start(model, &steps);
     leave_out_margins(model->segment, &steps);
-    sum_estimated(&steps);
+    steps.unjudged = gw_sum_unjudged_replays(&steps);
     for (size_t step = 1; step < steps.all.count; step++) {
         if (!steps.all.items[step].judged)
             continue;

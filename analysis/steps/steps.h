@@ -11,8 +11,8 @@ typedef struct {
     int64_t end;     /* when the last rank ends it */
     bool is_stretch; /* it is no step of the program */
     bool disturbed; /* by a pause in recording, by --metrics, or by a rank that did not record it */
-    bool is_estimated; /* it has such a task, and so counts as disturbed */
-    bool in_margin;    /* it belongs to another segment */
+    bool has_graph, is_estimated; /* it has such a task */
+    bool in_margin;               /* it belongs to another segment */
     bool judged;
 } gw_step;
 
@@ -22,6 +22,13 @@ typedef enum {
     GW_STEPS_RANGES,
     GW_STEPS_ASKED,
 } gw_step_source;
+
+/* The steps that are not judged since their graphs were only timed as a whole. Those beside the
+ * judged ones show how long the latter would have taken so. */
+typedef struct {
+    int64_t count, time;
+    int64_t judged_count, judged_time; /* by those neighbours */
+} gw_unjudged_replays;
 
 typedef struct {
     GW_VEC(gw_step) all; /* the first is start-up, or empty */
@@ -34,8 +41,7 @@ typedef struct {
     size_t judged_count;
     int64_t judged_time;
     gw_stretches judged;
-    int64_t estimated_time;
-    int64_t unseen_stalls; /* by how much estimated steps were longer than any that is judged */
+    gw_unjudged_replays unjudged;
     int64_t last_activity; /* the end of the last kernel or traffic */
 } gw_steps;
 

@@ -82,8 +82,7 @@ void gw_conclude(const gw_summary *summary, const gw_suspects *suspects, const g
     gw_run_figures figures = gw_summary_figures(summary);
     gw_steps steps = {.judged_count = (size_t)figures.judged_count,
                       .judged_time = gw_min(figures.judged_time, span.end - span.start),
-                      .unseen_stalls = figures.unseen_stalls,
-                      .estimated_time = figures.estimated_time};
+                      .unjudged = figures.unjudged};
     gw_ledger ledger = {
         .mean = {.unmatched = figures.unmatched, .unknown_mpi = figures.unknown_mpi}};
     fill_accounts(&figures, span, ledger.mean.accounts);

@@ -15,7 +15,8 @@
 typedef struct {
     int64_t judged_time, judged_count;
     int64_t step_time, step_count; /* of those that are the program's steps */
-    int64_t disturbed_time, estimated_time, unseen_stalls;
+    int64_t disturbed_time;
+    gw_unjudged_replays unjudged;
     int64_t accounts[GW_ACCOUNT_COUNT], unmatched, unknown_mpi; /* of the mean rank */
     int64_t wait, steady_wait, unresolved;                      /* of all ranks */
 } gw_run_figures;

@@ -93,8 +93,7 @@ static gw_run_figures measure_figures(const gw_evidence *e)
     gw_waiting waiting = gw_sum_waits(e);
     gw_run_figures figures = {.judged_time = steps->judged_time,
                               .judged_count = (int64_t)steps->judged_count,
-                              .unseen_stalls = steps->unseen_stalls,
-                              .estimated_time = steps->estimated_time,
+                              .unjudged = steps->unjudged,
                               .wait = waiting.total,
                               .steady_wait = waiting.steady,
                               .unresolved = waiting.unresolved};

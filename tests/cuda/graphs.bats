@@ -49,6 +49,22 @@ REPLAYS='repeat 50 replay sync sleep 600 repeat 50 replay sync'
     graph_report_holds '.verdict | .kind == "hang" and (.text | test("within a CUDA graph"))'
 }
 
+@test "one that is traced names its rank, whether NCCL lies within the graph or after it" {
+    local graph='kernel 5 kernel 5' stuck='kernel 5 on 1 kernel 30000000 on 0 kernel 5'
+    killed_job KILL 3 2 "connect capture [ $graph allreduce 64 ] repeat 8 [ replay sync ]
+        update [ $stuck allreduce 64 ] replay MARK sync"
+    graph_report_holds '.verdict | .kind == "hang" and .ranks == [1] and (.text | test("never finished: spin"))'
+    killed_job KILL 3 2 "connect capture [ $graph ] repeat 8 [ replay allreduce 64 sync ]
+        update [ $stuck ] replay allreduce 64 MARK sync"
+    graph_report_holds '.verdict | .kind == "hang" and .ranks == [1] and (.text | test("never finished: spin"))'
+}
+
+@test "where ranks meet outside the graph, a stall between the traced replays is named" {
+    local steps='repeat 3 [ repeat 100 [ replay allreduce 64 ] sync ]'
+    sound_job 2 "connect capture [ $SMALL kernel 700 ] $steps $steps $steps on 1 sleep 600 $steps"
+    graph_report_holds '.job.estimated_share > 0.5 and (.verdict | [.kind, .ranks, .cause] == ["straggler", [1], "host"])'
+}
+
 @test "stalls between the traced replays forbid the verdict balanced" {
     local graph="connect capture [ $SMALL kernel 700 allreduce 64 ]" steps='repeat 3 [ repeat 100 replay sync ]'
     sound_job 2 "$graph repeat 4 [ $steps ]"

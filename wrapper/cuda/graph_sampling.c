@@ -7,18 +7,19 @@
 #include "base/map.h"
 #include "base/units.h"
 #include "wrapper/core/recorder.h"
-#include "wrapper/cuda/driver.h"
 #include "wrapper/cuda/gpu_clock.h"
 #include "wrapper/cuda/graph_timeline.h"
 
 #define NODE_COST 1000 /* ns */
 #define TOLERATED_COST 0.03
+#define SLOWER 1.1
 #define LONGEST_LEAD_IN (2 * GW_SECOND)
 
 enum {
     FIRST_REPLAYS = 32, /* of a graph, and again after each change to it */
     CYCLE = 541, /* a prime, so as not to keep step with what a program does every so often */
     TRACED_IN_CYCLE = 12,
+    TRACED_OUT_OF_TURN = 3,
     NODES_IN_WHOLE = 2, /* timing a replay as a whole costs as much as tracing so many */
 };
 
@@ -28,13 +29,15 @@ typedef struct graph {
     int64_t kernels;
     /* Under the lock. */
     int64_t replays, since_change;
-    int64_t awaited;     /* records of whole replays */
-    uint32_t changed_by; /* a correlation */
-    bool has_model;      /* of the graph as it is now */
+    int64_t extra, extra_from; /* replays to be traced out of turn, and when that may next be */
+    int64_t awaited;           /* records of whole replays */
+    uint32_t changed_by;       /* a correlation */
+    bool has_model;            /* of the graph as it is now */
     /* The reader's. */
     gw_graph_timeline model, latest;
     uint64_t signature_before; /* of the replay before the latest */
     bool is_model_old;
+    int64_t shortest, slow_in_a_row;           /* of the whole replays since the model */
     int64_t wholes, first_traced, first_whole; /* a count, and two times or 0 */
 } graph;
 
@@ -101,12 +104,9 @@ void gw_graph_sampling_forget(CUgraphExec executable)
     pthread_mutex_unlock(&lock);
 }
 
-/* CUPTI has the function from CUDA 12.3 on. */
 static bool find_id(CUgraphExec executable, uint32_t *id)
 {
-    CUptiResult (*find)(CUgraphExec, uint32_t *) =
-        (__typeof__(find))gw_loaded_symbol_near((void *)gw_cupti.GetVersion, "cuptiGetGraphExecId");
-    return find && find(executable, id) == CUPTI_SUCCESS;
+    return gw_cupti.GetGraphExecId && gw_cupti.GetGraphExecId(executable, id) == CUPTI_SUCCESS;
 }
 
 /* CUPTI 13.0 crashes if it is to time a graph that was instantiated with the switch off. */
@@ -150,7 +150,9 @@ void gw_graph_sampling_change(CUgraphExec executable, uint32_t correlation)
 static bool count_replay(graph *launched)
 {
     bool is_in_sample = launched->replays++ % CYCLE < TRACED_IN_CYCLE;
-    return launched->since_change++ < FIRST_REPLAYS || is_in_sample;
+    bool is_extra = launched->extra > 0;
+    launched->extra -= is_extra;
+    return launched->since_change++ < FIRST_REPLAYS || is_in_sample || is_extra;
 }
 
 bool gw_graph_sampling_launching(CUgraphExec executable, bool is_traced)
@@ -220,6 +222,7 @@ static void close_replay(graph *own)
     if (is_complete && is_better && gw_graph_timeline_lay_out(latest)) {
         own->model = *latest;
         own->is_model_old = false;
+        own->shortest = own->model.end - own->model.start;
         *latest = before;
     }
     gw_graph_timeline_clear(latest);
@@ -244,13 +247,23 @@ void gw_graph_sampling_see_node(uint32_t id, const gw_gpu_row *row)
 static void follow_lead_in(graph *own, int64_t start)
 {
     own->first_whole = own->first_whole ? own->first_whole : start;
-    gw_replay_row *row = ++own->wholes == (int64_t)3 * CYCLE ? gw_record_begin(GW_REPLAYS) : NULL;
+    gw_replay_row *row = ++own->wholes == (int64_t)2 * CYCLE ? gw_record_begin(GW_REPLAYS) : NULL;
     if (!row)
         return;
     row->start = gw_max(own->first_traced, own->first_whole - LONGEST_LEAD_IN);
     row->end = own->first_whole;
     row->passes = 0;
     gw_record_commit();
+}
+
+/* Only a new model tells which node has slowed. Ranks cannot agree on when to take one, so that is
+ * left to the cycle where they meet within the graph. */
+static bool has_slowed(graph *own, int64_t length)
+{
+    own->shortest = gw_min(own->shortest, length);
+    own->slow_in_a_row =
+        (double)length > (double)own->shortest * SLOWER ? own->slow_in_a_row + 1 : 0;
+    return own->slow_in_a_row >= TRACED_IN_CYCLE && own->model.total.in[GW_GRAPH_IN_NCCL] == 0;
 }
 
 void gw_graph_sampling_write_whole(const gw_gpu_event *replay)
@@ -260,8 +273,13 @@ void gw_graph_sampling_write_whole(const gw_gpu_event *replay)
         close_replay(own);
         own->is_model_old = true;
         follow_lead_in(own, gw_gpu_clock_to_own(replay->start));
+        bool needs_model = has_slowed(own, (int64_t)(replay->end - replay->start));
         pthread_mutex_lock(&lock);
         own->awaited--;
+        if (needs_model && own->replays >= own->extra_from) {
+            own->extra = TRACED_OUT_OF_TURN;
+            own->extra_from = own->replays + CYCLE;
+        }
         pthread_mutex_unlock(&lock);
     }
     if (own && own->model.count)

@@ -85,6 +85,8 @@ static bool resolve(void *library)
     gw_cupti.name = (__typeof__(gw_cupti.name))dlsym(library, "cupti" #name); \
     all &= gw_cupti.name != NULL;
     GW_CUPTI_FUNCTIONS(RESOLVE)
+    gw_cupti.GetGraphExecId =
+        (__typeof__(gw_cupti.GetGraphExecId))dlsym(library, "cuptiGetGraphExecId");
     return all;
 }
 

@@ -33,6 +33,7 @@
 #define GW_CUPTI_MEMBER(name) __typeof__(cupti##name) *name; /* NOLINT(*-macro-parentheses) */
 typedef struct {
     GW_CUPTI_FUNCTIONS(GW_CUPTI_MEMBER)
+    CUptiResult (*GetGraphExecId)(CUgraphExec executable, uint32_t *id); /* NULL before 12.3 */
 } gw_cupti_functions;
 
 /* gw_cupti.GetVersion is cuptiGetVersion, and so on. */

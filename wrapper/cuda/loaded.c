@@ -1,50 +1,54 @@
 #include "wrapper/cuda/loaded.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "wrapper/mpi/symbols.h"
+
 typedef struct {
     const char *prefix;
-    char *path;
+    char *path; /* these two may be NULL */
+    const char *name;
+    void *symbol;
+    bool is_found;
 } search;
 
-static int visit(struct dl_phdr_info *library, size_t size, void *data)
+static bool visit(const gw_object *object, void *data)
 {
-    (void)size;
-    const search *wanted = data;
-    const char *slash = strrchr(library->dlpi_name, '/');
-    const char *file = slash ? slash + 1 : library->dlpi_name;
-    if (strncmp(file, wanted->prefix, strlen(wanted->prefix)) != 0)
-        return 0;
-    return snprintf(wanted->path, PATH_MAX, "%s", library->dlpi_name) < PATH_MAX;
+    search *wanted = data;
+    const char *path = object->loaded->dlpi_name, *slash = strrchr(path, '/');
+    if (strncmp(slash ? slash + 1 : path, wanted->prefix, strlen(wanted->prefix)) != 0)
+        return false;
+    const ElfW(Sym) *symbol = wanted->name ? gw_object_symbol(object, wanted->name) : NULL;
+    wanted->symbol = symbol ? (void *)(object->loaded->dlpi_addr + symbol->st_value) : NULL;
+    wanted->is_found = !wanted->path || snprintf(wanted->path, PATH_MAX, "%s", path) < PATH_MAX;
+    return wanted->is_found;
 }
 
 bool gw_loaded_path(const char *prefix, char path[PATH_MAX])
 {
+    search wanted = {prefix, .path = path};
     path[0] = '\0';
-    return dl_iterate_phdr(visit, &(search){prefix, path}) != 0;
-}
-
-static void *symbol_of(const char *path, const char *name)
-{
-    void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    if (!library)
-        return NULL;
-    void *symbol = dlsym(library, name);
-    dlclose(library);
-    return symbol;
+    gw_each_object(visit, &wanted);
+    return wanted.is_found;
 }
 
 void *gw_loaded_symbol(const char *prefix, const char *name)
 {
-    char path[PATH_MAX];
-    return gw_loaded_path(prefix, path) ? symbol_of(path, name) : NULL;
+    search wanted = {prefix, .name = name};
+    gw_each_object(visit, &wanted);
+    return wanted.symbol;
 }
 
 void *gw_loaded_symbol_near(const void *address, const char *name)
 {
     Dl_info holder;
-    return dladdr(address, &holder) ? symbol_of(holder.dli_fname, name) : NULL;
+    void *library =
+        dladdr(address, &holder) ? dlopen(holder.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!library)
+        return NULL;
+    void *symbol = dlsym(library, name);
+    dlclose(library);
+    return symbol;
 }

@@ -148,7 +148,7 @@ void gw_cuda_rest(void)
         finalize();
         is_resting = true;
         has_launched_graph = false;
-        gw_record_note(GW_NOTE_INFO, GW_NULL, "CUPTI was detached");
+        gw_record_note(GW_NOTE_INFO, GW_NULL, GW_DETACHED_NOTE);
     }
     pthread_rwlock_unlock(&in_use);
 }

@@ -192,7 +192,7 @@ static void say_unknown(const speech *s)
         [GW_DOUBT_NO_EVENTS] = "the traces hold no GPU events and no MPI calls.",
         [GW_DOUBT_DISTURBED] =
             "in every step after start-up, recording paused, --metrics held a rank up or a graph "
-            "was not traced.\nTry: Record several whole steps in a row.",
+            "was not traced.\nTry: Record several whole steps in a row, with --graph-nodes all.",
         [GW_DOUBT_TOO_SHORT] =
             "the job does too little after start-up to be judged.\nTry: Record a longer run.",
         [GW_DOUBT_NO_MATCHES] =
@@ -223,8 +223,8 @@ static void say_unknown(const speech *s)
             "the windows show nothing wrong, but most of the run went at another pace than "
             "theirs.\nTry: See when with --section pace, and record that part in full.",
         [GW_DOUBT_BETWEEN_REPLAYS] =
-            "the graph replays that were traced show nothing wrong, but some of the other steps "
-            "took much longer.\nTry: Record with --graph-nodes all.",
+            "the graph replays that were traced show nothing wrong, but the other steps took "
+            "longer than those beside them.\nTry: Record with --graph-nodes all.",
     };
     gw_doubt doubt = s->d->doubt;
     gw_stretch part = gw_analysed(&s->a->input);
@@ -272,8 +272,12 @@ static void say_sampling(const speech *s)
     if (s->job->estimated_share > 0)
         fprintf(s->out,
                 "The times of %s of the kernels are estimates: their CUDA graphs were timed as a "
-                "whole. The verdict and the step time rest on the replays that were traced.\n",
-                gw_show_percentage(s->job->estimated_share).text);
+                "whole. %s\n",
+                gw_show_percentage(s->job->estimated_share).text,
+                gw_summary_figures(s->a->summary).unjudged.count > s->job->steps
+                    ? "The verdict rests on the replays that were traced."
+                    : "Which kernel in a graph is slow is known only from the replays that were "
+                      "traced.");
 }
 
 static void say_clocks(const speech *s)

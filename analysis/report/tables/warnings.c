@@ -32,6 +32,8 @@ static gw_status add_notes(const gw_analysis *a)
     }
     GW_EACH (group, &folding.groups) {
         const char *text = gw_run_text(run, group->key);
+        if (strcmp(text, GW_DETACHED_NOTE) == 0)
+            continue;
         if (group->sum > 0)
             warn(a, &group->ranks, gw_format("%s (count: %" PRId64 ")", text, group->sum));
         else if (group->detail == GW_NOTE_LOSS)
