@@ -178,7 +178,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/statistics.c analysis/statistics.h \
 	analysis/steps/exchanges.c \
 	analysis/steps/follow.c \
-	analysis/steps/graph_replays.c analysis/steps/graph_replays.h \
+	analysis/steps/graph_replays.c \
 	analysis/steps/loops.c \
 	analysis/steps/pattern.c \
 	analysis/steps/ranges.c \

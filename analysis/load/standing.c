@@ -210,7 +210,7 @@ static gw_status find_stop_in_graph(const examination *e, graph_kernel *stop)
         if (row->graph_node == GW_NULL || row->launch == GW_NULL || !is_main(e, row->process))
             continue;
         size_t place = gw_map_number(&places, (uint64_t)row->graph_node);
-        if (place == kernels.count)
+        if (place >= kernels.count)
             gw_push(&kernels, {row->graph_node, row->name, row->kind, 0, GW_NULL});
         if (row->launch > launch) {
             latest = kernels.items[place];

@@ -1,6 +1,7 @@
-#include "analysis/steps/graph_replays.h"
-
+/* Steps whose CUDA graphs were sampled: a few replays traced node by node, which slows them, and
+ * the others only timed as a whole. */
 #include "analysis/policy.h"
+#include "analysis/steps/steps.h"
 
 /* Where ranks meet within a graph, only a traced replay shows who waited for whom. Otherwise a
  * whole one is a piece of work with a measured start and end, and is what the job really does. */

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "analysis/policy.h"
-#include "analysis/steps/graph_replays.h"
 #include "analysis/steps/sequence.h"
 #include "analysis/steps/steps.h"
 

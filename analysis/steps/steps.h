@@ -48,6 +48,12 @@ typedef struct {
 gw_steps gw_find_steps(const gw_model *model, const gw_marks *marks);
 void gw_steps_free(gw_steps *steps);
 
+/* graph_replays.c: marks the steps with traced graphs, or those with whole ones, as disturbed. */
+void gw_choose_replays(const gw_model *model, gw_steps *steps);
+
+/* graph_replays.c: once it is settled which steps are judged. */
+gw_unjudged_replays gw_sum_unjudged_replays(const gw_steps *steps);
+
 static inline bool gw_step_is_judged(const gw_steps *steps, size_t step)
 {
     return step < steps->all.count && steps->all.items[step].judged;

@@ -80,3 +80,7 @@ REPLAYS='repeat 50 replay sync sleep 600 repeat 50 replay sync'
         capture [ $SMALL kernel 400 on 1 kernel 450 allreduce 64 ] $steps"
     graph_report_holds '.verdict | .kind == "straggler" and .ranks == [1] and .speedup > 1.35 and .speedup < 1.7'
 }
+
+@test "making and replaying a graph leaves dlerror() as it was" {
+    sound_job 1 'init kernel 5 sync fail-to-load capture kernel 5 replay sync expect-load-error'
+}

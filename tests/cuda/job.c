@@ -1,5 +1,6 @@
 #include "tests/cuda/job.h"
 
+#include <dlfcn.h>
 #include <nvtx3/nvToolsExt.h>
 #include <pthread.h>
 #include <signal.h>
@@ -79,6 +80,8 @@ JOB_STEP(send_signal, kill(getpid(), (int)given.numbers[0]))
 JOB_STEP(leave, _exit((int)given.numbers[0]))
 JOB_STEP(join, join_threads())
 JOB_STEP(spawn, fork_and_exit())
+JOB_STEP(fail_to_load, CHECK(dlopen("/no/such/library.so", RTLD_NOW) != NULL))
+JOB_STEP(expect_load_error, CHECK(dlerror() == NULL))
 JOB_STEP(push, nvtxRangePushA(given.words[0]))
 JOB_STEP(push_wide, nvtxRangePushW(L"w\u00efde \u2603 \U0001f600"))
 JOB_STEP(pop, nvtxRangePop())
@@ -95,6 +98,8 @@ static const step host_steps[] = {
     {"fork", 0, spawn, NULL},
     {"write", 2, write_file, NULL},
     {"await", 1, await_file, NULL},
+    {"fail-to-load", 0, fail_to_load, NULL},
+    {"expect-load-error", 0, expect_load_error, NULL},
     {"push", 1, push, NULL},
     {"push-wide", 0, push_wide, NULL},
     {"pop", 0, pop, NULL},
