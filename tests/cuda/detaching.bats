@@ -80,9 +80,9 @@ own_profiler() {
 profiler_after_graph() {
     OPTIONS=()
     lossy_job "program's own profiler took over" 1 'init capture repeat 48 kernel 1 repeat 50 replay sync
-        sleep 600 replay sync subscribe replay sync'
+        sleep 600 replay replay sync subscribe replay sync'
     [[ $(<"$WORK/stdout") == 'subscribing gave 0' ]]
-    holds 'kernels | length == 51 * 48 and last.estimated == 1'
+    holds 'kernels | length == 52 * 48 and last.estimated == 1'
 }
 
 setup_file() {

@@ -17,6 +17,8 @@ counts_stay_exact() {
         repeat 50 [ replay sync ] sleep 600 repeat 550 [ replay sync ]"
     holds '(kernels | length == 600 * 49) and (rows("copies") | length == 600) and launched'
     holds "$TRACED"' traced | (.[:32] + .[541:553] | all) and (.[50:541] + .[553:] | map(select(.)) | length <= 6)'
+    holds 'kernels | group_by(.correlation) | map([(map(.start) | min), (map(.end) | max)]) |
+        flatten as $times | all(range(1; $times | length); $times[.] > $times[. - 1] - 20e3)'
     holds 'kernels | map(select(.estimated)) | group_by(.correlation) | map(sort_by(.graph_node)) |
         all(map(.start) == (map(.start) | sort)) and
         (map(last | .end - .start) | sort | .[length / 2 | floor] | . > 80e3 and . < 130e3)'
@@ -46,4 +48,19 @@ changed_graph() {
     holds "$TRACED"' traced | (.[50:100] + .[150:] | map(select(.)) | length <= 3) and (.[100:132] | all)'
     holds 'kernels | group_by(.correlation) | map(max_by(.graph_node) | .end - .start > 200e3) |
         (.[50:100] | map(select(.)) | length < 10) and (.[150:] | all)'
+}
+
+# More kernels than CUPTI has places for stamps, which it therefore uses again.
+other_kernels_keep_their_times() {
+    run_ranks 1 "$BUILD/tests/cuda/cuda-job" "capture repeat $1 kernel 0 repeat 50 replay sync sleep 600
+        repeat 60 [ repeat 100 [ replay repeat $2 kernel 3 ] sync ]"
+    ((JOB_STATUS == 0))
+    said 0 'left out'
+    "$BUILD/tests/format/gwt-dump" "$WORK"/traces/*.gwt | grep '^{"table":"kernels"' >"$WORK/kernels"
+    (($(wc -l <"$WORK/kernels") == 6050 * $1 + 6000 * $2 && $(grep -c '"estimated":1' "$WORK/kernels") > 4000 * $1))
+    grep '"graph_node":null' "$WORK/kernels" | awk -F '[:,]' '
+        { for (i = 1; i < NF; i += 2) row[$i] = $(i + 1) }
+        { wrong += row["\"end\""] - row["\"start\""] < 2900 || row["\"start\""] < last - 1e5 }
+        { last = row["\"start\""] }
+        END { print wrong + 0, "of", NR, "are wrong"; exit wrong > 0 }'
 }

@@ -18,6 +18,11 @@ REPLAYS='repeat 50 replay sync sleep 600 repeat 50 replay sync'
 @test "a rank that stops replaying a sampled graph is named" { absent_from_sampled_graph; }
 @test "a graph that is updated is traced anew" { changed_graph; }
 
+@test "a sampled graph that ends with a spent replay has all its kernels" {
+    sound_job 1 "init capture [ $SMALL ] repeat 50 replay sync sleep 600 replay sync"
+    holds 'kernels | length == 51 * 48 and last.estimated == 1'
+}
+
 @test "a graph of long kernels is traced in full" {
     sound_job 1 "init capture repeat 48 kernel 50 $REPLAYS"
     holds 'kernels | length == 4800 and all(.estimated == null)'

@@ -14,3 +14,4 @@ setup() {
 
 @test "a graph of small kernels is sampled, and its counts stay exact" { counts_stay_exact; }
 @test "a graph that is updated is traced anew" { changed_graph; }
+@test "kernels beside a sampled graph keep their own times" { other_kernels_keep_their_times 200 80; }

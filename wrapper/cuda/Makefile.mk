@@ -15,6 +15,7 @@ libgpuwrap_so_SOURCES += \
 	wrapper/cuda/injection.c \
 	wrapper/cuda/graph_calls.c wrapper/cuda/graph_calls.h \
 	wrapper/cuda/graph_edges.c wrapper/cuda/graph_edges.h \
+	wrapper/cuda/graph_records.c wrapper/cuda/graph_records.h \
 	wrapper/cuda/graph_sampling.c wrapper/cuda/graph_sampling.h \
 	wrapper/cuda/graph_timeline.c wrapper/cuda/graph_timeline.h \
 	wrapper/cuda/libcupti.c wrapper/cuda/libcupti.h \
@@ -22,6 +23,7 @@ libgpuwrap_so_SOURCES += \
 	wrapper/cuda/nvtx.c wrapper/cuda/nvtx.h \
 	wrapper/cuda/other_clients.c \
 	wrapper/cuda/polling.c wrapper/cuda/polling.h \
+	wrapper/cuda/sampled_graphs.h \
 	wrapper/cuda/session.c wrapper/cuda/session.h \
 	wrapper/cuda/streams.c wrapper/cuda/streams.h \
 	wrapper/cuda/text_cache.c wrapper/cuda/text_cache.h

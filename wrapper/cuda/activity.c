@@ -11,6 +11,7 @@
 
 #include "wrapper/core/recorder.h"
 #include "wrapper/cuda/gpu_rows.h"
+#include "wrapper/cuda/graph_records.h"
 #include "wrapper/cuda/graph_sampling.h"
 #include "wrapper/metrics/migrations.h"
 
@@ -49,7 +50,7 @@ static struct {
 } tally;
 
 static _Atomic uint64_t period; /* odd while tracing is on */
-static _Atomic int64_t expected_kernels, graph_launches;
+static _Atomic int64_t expected_kernels, graph_launches, launches_heard;
 
 static pthread_mutex_t switch_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool are_kinds_on, is_lingering;
@@ -58,6 +59,7 @@ static _Atomic uint32_t wanted[WANTED_CALLS];
 
 void gw_activity_want(uint32_t correlation)
 {
+    atomic_fetch_add_explicit(&launches_heard, 1, memory_order_relaxed);
     if (gw_settings_have_rare_windows(gw_recorder_settings()))
         atomic_store_explicit(&wanted[correlation % WANTED_CALLS],
                               (uint32_t)gw_cupti_correlation(correlation), memory_order_relaxed);
@@ -86,6 +88,13 @@ static void lend(uint8_t **records, size_t *size, size_t *most_records)
     pthread_mutex_unlock(&list_lock);
 }
 
+static bool is_spent(const CUpti_Activity *record)
+{
+    gw_gpu_event event;
+    return gw_gpu_record_event(record, &event) && event.graph_node &&
+           gw_graph_records_take_spent(&event);
+}
+
 static void write_record(const CUpti_Activity *record)
 {
     gw_gpu_event event;
@@ -95,11 +104,11 @@ static void write_record(const CUpti_Activity *record)
     if (!gw_gpu_record_event(record, &event))
         return;
     if (record->kind == CUPTI_ACTIVITY_KIND_GRAPH_TRACE) {
-        gw_graph_sampling_write_whole(&event);
+        gw_graph_records_write_whole(&event);
     } else if (gw_gpu_row_describe(record, &event, &row)) {
         gw_gpu_row_write(&row);
         if (event.graph_node)
-            gw_graph_sampling_see_node(event.graph, &row);
+            gw_graph_records_see_node(event.graph, &row);
     }
 }
 
@@ -116,7 +125,7 @@ static void take_records(buffer *from, size_t size, bool returned)
         if (stamps != GW_STAMPS_SOUND && !returned)
             return;
         from->taken = record;
-        if (!is_wanted(record))
+        if (!is_wanted(record) || (stamps != GW_STAMPS_ZERO && is_spent(record)))
             continue;
         if (stamps == GW_STAMPS_SOUND)
             write_record(record);
@@ -177,7 +186,7 @@ static int64_t flush_once(bool forced)
     pthread_mutex_lock(&read_lock);
     for (buffer *held = lent_after(NULL); held; held = lent_after(held))
         take_records(held, BUFFER_BYTES, false);
-    gw_graph_sampling_tidy();
+    gw_graph_records_tidy();
     tally.launched_kernels += dropped;
     int64_t missing = gw_max(expected - tally.launched_kernels, 0);
     if (forced)
@@ -284,6 +293,11 @@ void gw_activity_stop(void)
     gw_activity_switch(false);
     gw_activity_flush(true);
     gw_cupti.ActivityFlushPeriod(0);
+}
+
+int64_t gw_activity_launches(void)
+{
+    return launches_heard;
 }
 
 uint64_t gw_activity_period(void)

@@ -26,6 +26,9 @@ void gw_activity_switch(bool on);
 void gw_activity_linger(bool lingers);
 void gw_activity_want(uint32_t correlation);
 
+/* How many calls were passed to it. */
+int64_t gw_activity_launches(void);
+
 /* Writes the work that has finished, except what shares a buffer with earlier work that has not.
  * With `give_up` it writes that too, at the price of the records of all unfinished work. */
 void gw_activity_flush(bool give_up);

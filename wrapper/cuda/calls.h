@@ -16,7 +16,7 @@ typedef struct {
     CUgraphNode node; /* the node that it became, if it was captured and not run */
     CUgraph graph;    /* that node's */
     bool recorded;    /* the window is open, and its GPU is traced */
-    bool is_whole;    /* a replay that is not traced node by node */
+    bool is_whole;    /* a replay whose rows are estimates */
 } gw_launch;
 
 /* Each is called on the thread that makes the CUDA call. */

@@ -32,7 +32,8 @@ static uint64_t instantiation_flags(const CUpti_CallbackData *call)
 bool gw_graph_calls_enter(gw_call_role what, const CUpti_CallbackData *call, bool is_traced)
 {
     if (what == GW_ROLE_GRAPH_LAUNCH)
-        return gw_graph_sampling_launching(executable_of(call), is_traced);
+        return gw_graph_sampling_launching(executable_of(call), call->correlationId, is_traced,
+                                           gw_activity_launches());
     if (what == GW_ROLE_BEGIN_CAPTURE) {
         gw_detaching_count_captures(1);
     } else if (what == GW_ROLE_INSTANTIATE) {

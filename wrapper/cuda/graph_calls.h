@@ -5,7 +5,7 @@
 #include "wrapper/cuda/call_rules.h"
 #include "wrapper/cuda/libcupti.h"
 
-/* True if the call launches a replay that will be timed as a whole. */
+/* True if the call launches a replay whose rows will be estimates. */
 bool gw_graph_calls_enter(gw_call_role what, const CUpti_CallbackData *call, bool is_traced);
 
 /* `recorded_at` is when the call began, or GW_NULL if that was outside a window. */

@@ -72,6 +72,7 @@ static CUpti_TimestampCallbackFunc clock_function;
 static CUpti_CallbackFunc subscribed;
 static atomic_bool is_subscribed, is_finalized;
 static atomic_uint attachments;
+static atomic_bool overwritten[1 << 20]; /* by correlation */
 static _Thread_local bool in_exit_callback;
 static atomic_bool kinds[CUPTI_ACTIVITY_KIND_COUNT], callbacks[CUPTI_CB_DOMAIN_SIZE][64];
 
@@ -138,6 +139,10 @@ static void on_graph(CUgraph graph, bool is_launched)
         abort();
     } else if (!is_finalized) {
         bool is_traced = kinds[CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL];
+        if (is_whole)
+            overwritten[graph->traced_by % GW_COUNT_OF(overwritten)] = true;
+        else if (is_traced)
+            graph->traced_by = gpu_last_correlation;
         graph->traced_in = is_traced ? attachments : graph->traced_in;
         graph->is_spoilt = is_whole || (!is_traced && graph->traced_in == attachments);
     }
@@ -178,6 +183,12 @@ static void fill(record *out, const work *done, int64_t offset)
     began = done->entry ? done->entry->end : began;
     uint64_t start = timed ? (uint64_t)(began + offset) : 0;
     uint64_t end = timed ? (uint64_t)(done->end + offset) : 0;
+    /* Whole replays write over the stamps of the last traced one, but for its very first. */
+    if (timed && done->node && !done->entry &&
+        overwritten[done->correlation % GW_COUNT_OF(overwritten)]) {
+        start += (uint32_t)done->node ? 30000000 : 0;
+        end = (uint32_t)done->node == 5 ? start - 1 : end + 30000000;
+    }
     if (spoils(done, "reversed"))
         end = start - 1;
     if (done->entry)

@@ -64,8 +64,8 @@ struct CUgraph_st {
     CUstream origin; /* while it is being captured */
     size_t count;
     CUgraphNode nodes[64];
-    bool can_be_whole, is_spoilt; /* CUPTI's, of an executable one */
-    unsigned traced_in;
+    bool can_be_whole, is_spoilt;  /* CUPTI's, of an executable one */
+    unsigned traced_in, traced_by; /* an attachment, and a correlation */
 };
 
 /* Set by CUPTI. */
