@@ -11,6 +11,13 @@ setup() {
     need_built gpuwrap-report
 }
 
+# Of two ranks, with too many rows for jq.
+long_job() {
+    run_ranks 2 "$BUILD/tests/cuda/cuda-job" "$1"
+    ((JOB_STATUS == 0))
+    graph_report_holds '.job.incomplete == 0'
+}
+
 REPLAYS='repeat 50 replay sync sleep 600 repeat 50 replay sync'
 
 @test "a graph of small kernels is sampled, and its counts stay exact" { counts_stay_exact; }
@@ -66,22 +73,22 @@ REPLAYS='repeat 50 replay sync sleep 600 repeat 50 replay sync'
 
 @test "where ranks meet outside the graph, a stall between the traced replays is named" {
     local steps='repeat 3 [ repeat 100 [ replay allreduce 64 ] sync ]'
-    sound_job 2 "connect capture [ $SMALL kernel 700 ] $steps $steps $steps on 1 sleep 600 $steps"
+    long_job "connect capture [ $SMALL kernel 700 ] $steps $steps $steps on 1 sleep 600 $steps"
     graph_report_holds '.job.estimated_share > 0.5 and (.verdict | [.kind, .ranks, .cause] == ["straggler", [1], "host"])'
 }
 
 @test "stalls between the traced replays forbid the verdict balanced" {
     local graph="connect capture [ $SMALL kernel 700 allreduce 64 ]" steps='repeat 3 [ repeat 100 replay sync ]'
-    sound_job 2 "$graph repeat 4 [ $steps ]"
+    long_job "$graph repeat 4 [ $steps ]"
     graph_report_holds '.job.estimated_share > 0 and .verdict.kind == "balanced"'
-    sound_job 2 "$graph $steps $steps $steps on 1 sleep 300 $steps"
+    long_job "$graph $steps $steps $steps on 1 sleep 300 $steps"
     graph_report_holds '.verdict | .kind == "unknown" and (.text | test("--graph-nodes all"))'
 }
 
 # Steps take 0.45 ms, and 0.9 ms in the second half, so the run would be 1.5 times faster.
 @test "a fault from half-way has the gain of the whole run, not of the replays that came first" {
     local steps='repeat 30 [ repeat 100 replay sync ]'
-    sound_job 2 "connect capture [ $SMALL kernel 400 allreduce 64 ] $steps
+    long_job "connect capture [ $SMALL kernel 400 allreduce 64 ] $steps
         capture [ $SMALL kernel 400 on 1 kernel 450 allreduce 64 ] $steps"
     graph_report_holds '.verdict | .kind == "straggler" and .ranks == [1] and .speedup > 1.35 and .speedup < 1.7'
 }
