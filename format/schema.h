@@ -48,7 +48,7 @@ enum {
     GW_HEARTBEAT_INTERVAL = 250000000, /* ns, at least; a trace changes files right after one */
 };
 
-/* A note of each time that it was, which is no news to a user. */
+/* The text of the note for each detaching of CUPTI. The report leaves it out. */
 #define GW_DETACHED_NOTE "CUPTI was detached"
 
 /* A column's position in its row. */

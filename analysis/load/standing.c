@@ -97,8 +97,8 @@ static gw_status find_last_posted(const examination *e, bool nccl_only, int64_t 
 /* The launches up to an operation, without its own, by their times. */
 typedef struct {
     int64_t last;
-    gw_map suspects; /* the first launches of kernels since the last operation that finished,
- and whether each is a graph's */
+    /* The first launches since the last operation that finished: 1 for a graph, 0 for a kernel. */
+    gw_map suspects;
 } launches;
 
 static gw_status find_launches(const examination *e, const gw_operation_row *operation,
@@ -188,7 +188,7 @@ static gw_status follows_unfinished_kernel(const examination *e, const gw_operat
     for (size_t i = 0; i < made.suspects.capacity; i++)
         if (made.suspects.slots[i].value != GW_NULL)
             first = gw_min(first, (int64_t)made.suspects.slots[i].key);
-    bool is_kernel = gw_map_get(&made.suspects, (uint64_t)first) == false;
+    bool is_kernel = gw_map_get(&made.suspects, (uint64_t)first) == 0;
     gw_map_free(&made.suspects);
     return status == GW_OK && is_kernel ? name_unfinished_kernel(e, first) : status;
 }
@@ -232,6 +232,21 @@ static gw_status find_stop_in_graph(const examination *e, graph_kernel *stop)
     return gw_cursor_close(cursor);
 }
 
+/* Whether a kernel of its own holds the rank up. `waiting` has not started, or is NULL. */
+static gw_status find_own_kernel(const examination *e, const gw_operation_row *waiting)
+{
+    graph_kernel stop;
+    if (follows_unfinished_kernel(e, waiting, &e->standing->in_kernel) != GW_OK ||
+        find_stop_in_graph(e, &stop) != GW_OK)
+        return GW_FAILED;
+    if (stop.node != GW_NULL && stop.kind != GW_KERNEL_NCCL &&
+        (!waiting || stop.last_launch <= waiting->posted)) {
+        e->standing->in_kernel = true;
+        e->standing->kernel = stop.name;
+    }
+    return GW_OK;
+}
+
 typedef GW_VEC(gw_operation_row) operation_list;
 
 /* The operations of the earliest NCCL kernel that had not ended. One that a finished kernel follows
@@ -268,14 +283,7 @@ static gw_status find_running_kernel(const examination *e)
     gw_status status = find_unfinished(e, &earliest);
     const gw_operation_row *first = earliest.count ? earliest.items : NULL;
     if (status == GW_OK && !(first && first->start != GW_NULL))
-        status = follows_unfinished_kernel(e, first, &standing->in_kernel);
-    graph_kernel stop;
-    if (status == GW_OK && !(first && first->start != GW_NULL) &&
-        (status = find_stop_in_graph(e, &stop)) == GW_OK && stop.node != GW_NULL &&
-        stop.kind != GW_KERNEL_NCCL && (!first || stop.last_launch <= first->posted)) {
-        standing->in_kernel = true;
-        standing->kernel = stop.name;
-    }
+        status = find_own_kernel(e, first);
 
     for (size_t i = 0; i < earliest.count && !standing->in_kernel; i++) {
         const gw_operation_row *row = &earliest.items[i];

@@ -133,7 +133,7 @@ static gw_task new_gpu_task(const gw_task_builder *builder, const gw_event_in_fl
     task.launched = event->launched;
     task.pause = event->launched ? task.pause : 0;
     task.selected = event->selected;
-    task.is_in_graph = event->lane != GW_NONE && event->graph_node > 0;
+    task.is_in_graph = event->graph_node > 0;
     task.is_estimated = event->is_estimated;
     task.first_edge = event->link.number;
     task.has_recorded_edges = event->link.is_recorded;

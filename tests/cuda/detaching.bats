@@ -21,8 +21,7 @@ windows_stay_whole() {
     [[ $(paste -s -d , "$WORK/stdout") == detached,detached ]]
     holds "$DETACHINGS"' launched and openings[-1] as $last | (detachings | length >= 3) and
         (kernels | map(select(.start > $last)) | length | . >= 5 and . <= 11)'
-    "$BUILD/gpuwrap-report" --format json "$WORK/traces" >"$WORK/report.json"
-    json_holds "$WORK/report.json" '.slowdowns == []'
+    true_of_report '.slowdowns == []'
 }
 
 sampled() {

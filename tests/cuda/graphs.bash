@@ -3,12 +3,6 @@
 
 SMALL='repeat 48 kernel 1'
 
-graph_report_holds() {
-    "$BUILD/gpuwrap-report" --format json "$WORK/traces" >"$WORK/report.json"
-    jq -r .verdict.text "$WORK/report.json"
-    json_holds "$WORK/report.json" "$1"
-}
-
 # For each replay in order, whether its nodes were traced.
 TRACED='def traced: kernels | group_by(.correlation) | map(.[0].estimated == null);'
 
@@ -22,7 +16,7 @@ counts_stay_exact() {
     holds 'kernels | map(select(.estimated)) | group_by(.correlation) | map(sort_by(.graph_node)) |
         all(map(.start) == (map(.start) | sort)) and
         (map(last | .end - .start) | sort | .[length / 2 | floor] | . > 80e3 and . < 130e3)'
-    graph_report_holds '.ranks[0].kernels == 600 * 49 and .job.estimated_share > 0.85 and
+    true_of_report '.ranks[0].kernels == 600 * 49 and .job.estimated_share > 0.85 and
         (.verdict.text | test("are estimates"))'
 }
 
@@ -31,7 +25,7 @@ straggler_in_graph() {
         repeat 50 replay sync sleep 600 repeat 550 replay sync"
     holds 'each_rank(carried | length == 600 and all(.kernel and .estimated == .kernel.estimated))'
     holds "$TRACED"' [group_by(.rank)[] | traced[50:]] | .[0] == .[1] and (.[0] | all | not)'
-    graph_report_holds '.job.estimated_share > 0.85 and
+    true_of_report '.job.estimated_share > 0.85 and
         (.verdict | [.kind, .ranks, .cause] == ["straggler", [1], "kernel"])'
 }
 
@@ -39,7 +33,7 @@ absent_from_sampled_graph() {
     killed_job KILL 3 3 "connect capture [ $SMALL allreduce 64 ] repeat 50 replay sync sleep 600
         repeat 50 replay sync on 2 sleep 60000 replay MARK sync"
     holds 'operations | max_by(.round) | .round == 101 and .estimated == 1'
-    graph_report_holds '.verdict | [.kind, .pattern, .ranks] == ["hang", "absent", [2]]'
+    true_of_report '.verdict | [.kind, .pattern, .ranks] == ["hang", "absent", [2]]'
 }
 
 changed_graph() {

@@ -15,7 +15,7 @@ setup() {
 long_job() {
     run_ranks 2 "$BUILD/tests/cuda/cuda-job" "$1"
     ((JOB_STATUS == 0))
-    graph_report_holds '.job.incomplete == 0'
+    true_of_report '.job.incomplete == 0'
 }
 
 REPLAYS='repeat 50 replay sync sleep 600 repeat 50 replay sync'
@@ -58,31 +58,31 @@ REPLAYS='repeat 50 replay sync sleep 600 repeat 50 replay sync'
 @test "a kernel that never finishes within a graph is not taken for a stalled network" {
     killed_job KILL 3 2 'connect repeat 8 [ allreduce 64 sync ]
         capture [ on 1 kernel 30000000 allreduce 64 ] replay MARK sync'
-    graph_report_holds '.verdict | .kind == "hang" and (.text | test("within a CUDA graph"))'
+    true_of_report '.verdict | .kind == "hang" and (.text | test("within a CUDA graph"))'
 }
 
 @test "one that is traced names its rank, whether NCCL lies within the graph or after it" {
     local graph='kernel 5 kernel 5' stuck='kernel 5 on 1 kernel 30000000 on 0 kernel 5'
     killed_job KILL 3 2 "connect capture [ $graph allreduce 64 ] repeat 8 [ replay sync ]
         update [ $stuck allreduce 64 ] replay MARK sync"
-    graph_report_holds '.verdict | .kind == "hang" and .ranks == [1] and (.text | test("never finished: spin"))'
+    true_of_report '.verdict | .kind == "hang" and .ranks == [1] and (.text | test("never finished: spin"))'
     killed_job KILL 3 2 "connect capture [ $graph ] repeat 8 [ replay allreduce 64 sync ]
         update [ $stuck ] replay allreduce 64 MARK sync"
-    graph_report_holds '.verdict | .kind == "hang" and .ranks == [1] and (.text | test("never finished: spin"))'
+    true_of_report '.verdict | .kind == "hang" and .ranks == [1] and (.text | test("never finished: spin"))'
 }
 
 @test "where ranks meet outside the graph, a stall between the traced replays is named" {
     local steps='repeat 3 [ repeat 100 [ replay allreduce 64 ] sync ]'
     long_job "connect capture [ $SMALL kernel 700 ] $steps $steps $steps on 1 sleep 600 $steps"
-    graph_report_holds '.job.estimated_share > 0.5 and (.verdict | [.kind, .ranks, .cause] == ["straggler", [1], "host"])'
+    true_of_report '.job.estimated_share > 0.5 and (.verdict | [.kind, .ranks, .cause] == ["straggler", [1], "host"])'
 }
 
 @test "stalls between the traced replays forbid the verdict balanced" {
     local graph="connect capture [ $SMALL kernel 700 allreduce 64 ]" steps='repeat 3 [ repeat 100 replay sync ]'
     long_job "$graph repeat 4 [ $steps ]"
-    graph_report_holds '.job.estimated_share > 0 and .verdict.kind == "balanced"'
+    true_of_report '.job.estimated_share > 0 and .verdict.kind == "balanced"'
     long_job "$graph $steps $steps $steps on 1 sleep 300 $steps"
-    graph_report_holds '.verdict | .kind == "unknown" and (.text | test("--graph-nodes all"))'
+    true_of_report '.verdict | .kind == "unknown" and (.text | test("--graph-nodes all"))'
 }
 
 # Steps take 0.45 ms, and 0.9 ms in the second half, so the run would be 1.5 times faster.
@@ -90,7 +90,7 @@ REPLAYS='repeat 50 replay sync sleep 600 repeat 50 replay sync'
     local steps='repeat 30 [ repeat 100 replay sync ]'
     long_job "connect capture [ $SMALL kernel 400 allreduce 64 ] $steps
         capture [ $SMALL kernel 400 on 1 kernel 450 allreduce 64 ] $steps"
-    graph_report_holds '.verdict | .kind == "straggler" and .ranks == [1] and .speedup > 1.35 and .speedup < 1.7'
+    true_of_report '.verdict | .kind == "straggler" and .ranks == [1] and .speedup > 1.35 and .speedup < 1.7'
 }
 
 @test "making and replaying a graph leaves dlerror() as it was" {

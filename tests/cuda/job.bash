@@ -81,10 +81,15 @@ holds() {
     return 1
 }
 
-# verdict FILTER: the jq filter is true of the report's verdict.
-verdict() {
+# true_of_report FILTER: the jq filter is true of the traces' report.
+true_of_report() {
     "$BUILD/gpuwrap-report" --format json "$WORK/traces" >"$WORK/report.json"
-    json_holds "$WORK/report.json" ".verdict | $1"
+    json_holds "$WORK/report.json" "$1"
+}
+
+# verdict FILTER: the same for its verdict.
+verdict() {
+    true_of_report ".verdict | $1"
 }
 
 # said COUNT TEXT: so many lines of the job's stderr are messages of gpuwrap's with that text.

@@ -5,34 +5,28 @@ OPTIONS=(--watch)
 WATCHED_HANGS=(absent absent_from_graph silent_sender)
 INTO_PAUSE='connect repeat 8 [ kernel 2000 allreduce 64 sync ] sleep 2500 repeat 8 [ allreduce 64 sync ]'
 
-watched_report_holds() {
-    "$BUILD/gpuwrap-report" --format json "$WORK/traces" >"$WORK/report.json"
-    jq -r .verdict.text "$WORK/report.json"
-    json_holds "$WORK/report.json" "$1"
-}
-
 absent() {
     killed_job KILL 3 3 "$INTO_PAUSE on 1 sleep 60000 repeat 5 allreduce 64 MARK sync"
     holds 'each_rank(operations | length <= 8)'
-    watched_report_holds '(.verdict | [.kind, .pattern, .ranks] == ["hang", "absent", [1]]) and
+    true_of_report '(.verdict | [.kind, .pattern, .ranks] == ["hang", "absent", [1]]) and
         (.stuck | map([.ordinal, .waiting]) == [[16, [0, 2]]])'
 }
 
 absent_from_graph() {
     killed_job KILL 3 3 "$INTO_PAUSE capture [ kernel 5 allreduce 64 ] repeat 4 [ replay sync ]
         on 2 sleep 60000 replay MARK sync"
-    watched_report_holds '.verdict | [.kind, .pattern, .ranks] == ["hang", "absent", [2]]'
+    true_of_report '.verdict | [.kind, .pattern, .ranks] == ["hang", "absent", [2]]'
 }
 
 silent_sender() {
     killed_job KILL 3 2 "$INTO_PAUSE on 1 send 64 0 on 0 recv 64 1 sync on 1 sleep 60000 recv 64 1 MARK sync"
-    watched_report_holds '.verdict | [.kind, .pattern, .ranks] == ["hang", "absent", [1]]'
+    true_of_report '.verdict | [.kind, .pattern, .ranks] == ["hang", "absent", [1]]'
 }
 
 disagreeing() {
     killed_job KILL 3 3 "$INTO_PAUSE on 0 allgather 64 on 1 allreduce 64 on 2 allreduce 64
         kernel 30000000 repeat 20 allreduce 64 MARK sync"
-    watched_report_holds '.verdict | [.kind, .pattern, .ranks] == ["hang", "mismatch", [0]]'
+    true_of_report '.verdict | [.kind, .pattern, .ranks] == ["hang", "mismatch", [0]]'
 }
 
 # NCCL's plugin hears nothing of this job. Its steps take 20 ms for ten seconds, and then 60 ms.
@@ -65,13 +59,13 @@ halfway_in_graph() {
 
 straggler_from_halfway() {
     halfway_in_graph 2 'allreduce 64'
-    watched_report_holds '.verdict | [.kind, .ranks, .cause, .where.callee] == ["straggler", [1], "host", "usleep"]'
+    true_of_report '.verdict | [.kind, .ranks, .cause, .where.callee] == ["straggler", [1], "host", "usleep"]'
 }
 
 # NCCL's plugin hears of this graph only when it is captured.
 silent_graph_from_halfway() {
     halfway_in_graph 1 'group [ send 64 0 recv 64 0 ]'
-    watched_report_holds '(.slowdowns | length == 1) and (.verdict.text | test("usleep"))'
+    true_of_report '(.slowdowns | length == 1) and (.verdict.text | test("usleep"))'
 }
 
 # Rank 0 cannot send before rank 1 has had its message, which is launched after the pause.

@@ -128,8 +128,7 @@ static void say_known_hang(FILE *out, const gw_analysis *a)
                                    "room on a shared GPU. cuda-gdb -p shows where it stands."
         : is_within_graph(&a->hang)
             ? "Run cuda-gdb -p on each rank: one that is not in an NCCL kernel holds the others "
-              "up. "
-              "If there is none, check the network (NCCL_DEBUG=WARN, dmesg)."
+              "up. If there is none, check the network (NCCL_DEBUG=WARN, dmesg)."
             : advice[a->hang.kind]);
 }
 
