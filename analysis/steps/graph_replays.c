@@ -1,6 +1,7 @@
 /* Steps whose CUDA graphs were sampled: a few replays traced node by node, which slows them, and
  * the others only timed as a whole. */
 #include "analysis/policy.h"
+#include "analysis/statistics.h"
 #include "analysis/steps/steps.h"
 
 /* Where ranks meet within a graph, only a traced replay shows who waited for whom. Otherwise a
@@ -25,19 +26,28 @@ static bool is_unjudged(const gw_steps *steps, size_t step)
     return it->is_estimated && it->disturbed && !it->is_stretch;
 }
 
-/* The mean of the next few that are unjudged, from a step on in one direction; or 0. */
-static int64_t time_beside(const gw_steps *steps, size_t from, int direction)
+/* The lower quartile, which no hiccup moves, of the next few steps of one kind from a step on in
+ * one direction; or GW_NULL. */
+static int64_t quick_time(const gw_steps *steps, size_t from, int direction, bool of_judged)
 {
-    int64_t count = 0, time = 0;
+    gw_numbers times = {0};
     for (size_t step = from;
-         step > 0 && step < steps->all.count && count < 2 * gw_policy.neighbours;
-         step += (size_t)direction) {
-        if (steps->all.items[step].judged)
-            break;
-        count += is_unjudged(steps, step);
-        time += is_unjudged(steps, step) ? gw_step_time(steps, step) : 0;
-    }
-    return count ? time / count : 0;
+         step > 0 && step < steps->all.count && steps->all.items[step].judged == of_judged &&
+         (int64_t)times.count < 2 * gw_policy.neighbours;
+         step += (size_t)direction)
+        if (of_judged || is_unjudged(steps, step))
+            gw_push(&times, gw_step_time(steps, step));
+    gw_sort_numbers(times.items, times.count);
+    int64_t time = gw_quantile(times.items, times.count, 0.25);
+    free(times.items);
+    return time;
+}
+
+/* What tracing adds to a step, by the steps on either side of a judged one; or GW_NULL. */
+static int64_t cost_at_edge(const gw_steps *steps, size_t edge, int outwards)
+{
+    int64_t whole = quick_time(steps, edge + (size_t)outwards, outwards, false);
+    return whole == GW_NULL ? GW_NULL : gw_max(0, quick_time(steps, edge, -outwards, true) - whole);
 }
 
 gw_unjudged_replays gw_sum_unjudged_replays(const gw_steps *steps)
@@ -51,10 +61,13 @@ gw_unjudged_replays gw_sum_unjudged_replays(const gw_steps *steps)
         judged = steps->all.items[step].judged ? judged + 1 : 0;
         if (judged == 0 || gw_step_is_judged(steps, step + 1))
             continue;
-        int64_t beside = time_beside(steps, step + 1, 1);
-        beside = beside ? beside : time_beside(steps, step - judged, -1);
-        sum.judged_count += beside ? (int64_t)judged : 0;
-        sum.judged_time += beside * (int64_t)judged;
+        int64_t cost =
+            gw_known_or(cost_at_edge(steps, step, 1), cost_at_edge(steps, step + 1 - judged, -1));
+        if (cost == GW_NULL)
+            continue;
+        sum.judged_count += (int64_t)judged;
+        sum.judged_time += steps->all.items[step].end - steps->all.items[step - judged].end -
+                           cost * (int64_t)judged;
     }
     return sum;
 }

@@ -23,11 +23,10 @@ typedef enum {
     GW_STEPS_ASKED,
 } gw_step_source;
 
-/* The steps that are not judged since their graphs were only timed as a whole. Those beside the
- * judged ones show how long the latter would have taken so. */
+/* The steps that are not judged since their graphs were only timed as a whole. */
 typedef struct {
     int64_t count, time;
-    int64_t judged_count, judged_time; /* by those neighbours */
+    int64_t judged_count, judged_time; /* of the judged ones beside them, less what tracing cost */
 } gw_unjudged_replays;
 
 typedef struct {

@@ -68,6 +68,7 @@ void sketch_task(int rank, gw_task task)
     task.rank = rank;
     task.polled = GW_NONE;
     task.launched = task.selected = true;
+    task.is_estimated = sketch.is_estimated && !gw_task_blocks(&task);
     task.host = task.issued - line->free_since;
     task.pause = task.host >= gw_policy.host_pause ? task.host : 0;
     if (task.kind == GW_TASK_WORK && task.copy == 0)

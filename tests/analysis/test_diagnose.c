@@ -244,6 +244,35 @@ TEST(what_cannot_be_seen_is_unknown_and_not_balanced)
     assert_int_equal(found.doubt, GW_DOUBT_ONE_OF_MANY);
 }
 
+/* Of 1,200 replays of 1 ms, the first 300 and two samples are traced, which adds a third. Rank 1's
+ * host stops before two replays, and every fourth takes `extra` longer on both ranks. */
+static void sampled_graph(int64_t hiccup_after_traced, int64_t stall_between, int64_t extra)
+{
+    sketch_begin(2, ON_GPUS);
+    for (int step = 0; step < 1200; step++) {
+        sketch.is_estimated = step >= 300 && step % 541 >= 12;
+        sketch_host(1, step == 301 ? hiccup_after_traced : step == 900 ? stall_between : 0);
+        for (int rank = 0; rank < 2; rank++)
+            sketch_work(rank, (sketch.is_estimated ? 990 : 1320) * US + (step % 4 ? 0 : extra));
+        sketch_collective(EVERYONE, GW_OP_ALLREDUCE, 64, 10 * US);
+        for (int rank = 0; rank < 2; rank++)
+            sketch_sync(rank);
+    }
+    diagnose((details){0});
+}
+
+TEST(a_stall_between_traced_replays_is_not_hidden_by_their_cost_or_by_a_hiccup)
+{
+    for (int64_t hiccup = 0; hiccup <= 20 * MS; hiccup += 10 * MS) {
+        for (int64_t extra = 0; extra <= MS; extra += MS) {
+            sampled_graph(hiccup, 0, extra);
+            expect(GW_VERDICT_BALANCED, 0, 1, 1);
+            sampled_graph(hiccup, 100 * MS, extra);
+            assert_int_equal(found.doubt, GW_DOUBT_BETWEEN_REPLAYS);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -261,6 +290,7 @@ int main(void)
         cmocka_unit_test(ranks_that_pause_in_turn_are_rotating),
         cmocka_unit_test(slight_noise_is_balanced),
         cmocka_unit_test(what_cannot_be_seen_is_unknown_and_not_balanced),
+        cmocka_unit_test(a_stall_between_traced_replays_is_not_hidden_by_their_cost_or_by_a_hiccup),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

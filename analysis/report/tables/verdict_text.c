@@ -223,8 +223,8 @@ static void say_unknown(const speech *s)
             "the windows show nothing wrong, but most of the run went at another pace than "
             "theirs.\nTry: See when with --section pace, and record that part in full.",
         [GW_DOUBT_BETWEEN_REPLAYS] =
-            "the graph replays that were traced show nothing wrong, but the other steps took "
-            "longer than those beside them.\nTry: Record with --graph-nodes all.",
+            "the graph replays that were traced show nothing wrong, but the other steps were "
+            "slower.\nTry: Record with --graph-nodes all.",
     };
     gw_doubt doubt = s->d->doubt;
     gw_stretch part = gw_analysed(&s->a->input);
