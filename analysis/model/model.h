@@ -324,7 +324,7 @@ void gw_find_waits(gw_model *model);        /* waits.c; it needs aligned clocks 
 void gw_find_stalls(gw_model *model);       /* stalls.c; it sets `counted` too */
 
 /* own_kernels.c: whether two ranks' launches of one kernel, each in order of end, show that the
- * ranks meet in it: they start apart and end together, time after time. */
+ * ranks meet in it: they start apart and end together, one with one, time after time. */
 bool gw_launches_meet(const gw_stretches *a, const gw_stretches *b);
 
 #endif

@@ -47,10 +47,13 @@ bool gw_launches_meet(const gw_stretches *a, const gw_stretches *b)
         if (at == GW_NONE)
             continue;
         seen++;
-        int64_t starts = llabs(launch->start - b->items[at].start);
-        apart += starts > gw_policy.stamp_error;
-        together += starts > gw_policy.stamp_error && llabs(launch->end - b->items[at].end) <
-                                                          gw_scale(starts, gw_policy.ends_together);
+        gw_stretch other = b->items[at];
+        int64_t starts = llabs(launch->start - other.start);
+        if (starts <= gw_policy.stamp_error)
+            continue;
+        apart++;
+        together += llabs(launch->end - other.end) < gw_scale(starts, gw_policy.ends_together) &&
+                    counterpart(a, other) == launch - a->items;
     }
     return together >= gw_policy.fewest_meetings &&
            gw_ratio(together, apart) >= gw_policy.nearly_always &&

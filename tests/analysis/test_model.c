@@ -180,6 +180,15 @@ TEST(ranks_meet_in_kernels_that_keep_starting_apart_and_ending_together)
     assert_false(meet(3, 3 * MS, 10 * US));
 }
 
+TEST(short_launches_beside_the_end_of_one_long_one_are_not_so_many_meetings)
+{
+    gw_stretch short_ones[20], long_one = {0, 5 * MS};
+    for (int64_t i = 0; i < 20; i++)
+        short_ones[i] = (gw_stretch){5 * MS - (20 - i) * US, 5 * MS - (19 - i) * US};
+    assert_false(
+        gw_launches_meet(&(gw_stretches){short_ones, 20, 20}, &(gw_stretches){&long_one, 1, 1}));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -194,6 +203,7 @@ int main(void)
         cmocka_unit_test(a_rank_that_is_stopped_or_has_no_core_in_a_call_holds_the_other_up),
         cmocka_unit_test(a_rank_that_runs_on_without_heartbeats_was_not_stopped),
         cmocka_unit_test(ranks_meet_in_kernels_that_keep_starting_apart_and_ending_together),
+        cmocka_unit_test(short_launches_beside_the_end_of_one_long_one_are_not_so_many_meetings),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
