@@ -118,6 +118,7 @@ analysis_libanalysis_a_SOURCES = \
 	analysis/model/stalls.c \
 	analysis/model/tally.c analysis/model/tally.h \
 	analysis/model/waits.c \
+	analysis/model/whole_replays.c \
 	analysis/onsets.c analysis/onsets.h \
 	analysis/pace/change.c \
 	analysis/pace/levels.c analysis/pace/levels.h \

@@ -42,10 +42,15 @@ static gw_status sum_up_and_tabulate(const gw_subject *subject, gw_analysis *a)
     return status;
 }
 
-static gw_status analyse_in_one_piece(const gw_subject *subject)
+static gw_status analyse_in_one_piece(gw_subject *subject)
 {
     gw_analysis a;
     gw_status status = gw_examine(subject, 0, &a);
+    if (status == GW_OK && gw_traced_replays_mislead(a.steps.unjudged)) {
+        subject->input.judges_all_replays = true;
+        gw_analysis_free(&a);
+        status = gw_examine(subject, 0, &a);
+    }
     if (status == GW_OK)
         status = gw_examine_causes(&a, NULL, NULL);
     if (status == GW_OK)

@@ -122,11 +122,28 @@ static gw_status survey_windows(long_run *run)
     return status;
 }
 
-static gw_status survey(long_run *run)
+static void carry_choice(void *input, gw_parcel *parcel, int member)
 {
-    return run->subject->history->groups.count
-               ? survey_windows(run)
-               : survey_segments(run, 0, run->subject->segments.all.count, &run->summary);
+    (void)member;
+    gw_carry(parcel, &((gw_input *)input)->judges_all_replays);
+}
+
+static gw_status survey(long_run *run, gw_input *input)
+{
+    size_t count = run->subject->segments.all.count;
+    if (run->subject->history->groups.count)
+        return survey_windows(run);
+    gw_status status = survey_segments(run, 0, count, &run->summary);
+    if (status != GW_OK)
+        return status;
+    input->judges_all_replays =
+        gw_traced_replays_mislead(gw_summary_figures(&run->summary).unjudged);
+    gw_team_announce(carry_choice, input);
+    if (!input->judges_all_replays)
+        return GW_OK;
+    gw_summary_free(&run->summary);
+    run->summary = gw_summary_empty();
+    return survey_segments(run, 0, count, &run->summary);
 }
 
 /* No gain is claimed for a time that no window stands for. */
@@ -241,7 +258,7 @@ static gw_status describe(long_run *run)
     return status == GW_OK ? tabulate(run, main, gw_tabulate) : status;
 }
 
-gw_status gw_analyse_long_run(const gw_subject *subject)
+gw_status gw_analyse_long_run(gw_subject *subject)
 {
     long_run run = {subject,
                     gw_make_bins(gw_analysed(&subject->input), subject->segments.busy,
@@ -251,7 +268,7 @@ gw_status gw_analyse_long_run(const gw_subject *subject)
      */
     mallopt(M_MMAP_THRESHOLD, LARGEST_IN_THE_HEAP);
     mallopt(M_TOP_PAD, 2 * LARGEST_IN_THE_HEAP);
-    gw_status status = survey(&run);
+    gw_status status = survey(&run, &subject->input);
     if (status == GW_OK)
         status = plan_replays(&run);
     if (status == GW_OK)

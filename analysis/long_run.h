@@ -11,6 +11,6 @@
 #include "analysis/examine.h"
 
 /* Called by the whole team. The leader gets the results. */
-gw_status gw_analyse_long_run(const gw_subject *subject);
+gw_status gw_analyse_long_run(gw_subject *subject);
 
 #endif

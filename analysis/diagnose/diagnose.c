@@ -71,10 +71,7 @@ static gw_doubt doubt_balance(const gw_evidence *e, const gw_diagnosis *d, int64
         return GW_DOUBT_ONE_OF_MANY;
     if (gw_ratio(e->steps->judged_time, recorded) < gw_policy.most_of_the_run)
         return GW_DOUBT_LITTLE_JUDGED;
-    gw_unjudged_replays others = e->steps->unjudged;
-    if (others.judged_count &&
-        gw_ratio(others.time, others.count) >
-            gw_ratio(others.judged_time, others.judged_count) * gw_policy.balance_matters)
+    if (gw_pace_between_replays(e->steps->unjudged) > gw_policy.balance_matters)
         return GW_DOUBT_BETWEEN_REPLAYS;
     bool fills_and_drains = false;
     GW_EACH (finding, &d->findings) {

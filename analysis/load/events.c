@@ -190,7 +190,8 @@ static void add_activity(pass *p, gw_adding *adding, gw_activity *activity)
     if (selected && owned &&
         (activity->doing == GW_DOING_COMPUTE || activity->doing == GW_DOING_NCCL))
         gw_tallies_add(&reading->rank->kernels, activity->name, activity->doing,
-                       activity->end - activity->start, 0);
+                       activity->end - activity->start, 0)
+            ->estimated += activity->is_estimated;
 
     if (!stands_for_itself(p, activity, &interval))
         return;

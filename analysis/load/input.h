@@ -28,12 +28,13 @@ typedef struct {
     gw_stretch around; /* a long run's segment may use the samples of this time too */
     bool is_narrow;    /* cursors leave out the rows that end before `from` or begin after `to` */
     const char *range, *shown_ranks, *step_at, *collective_kernels;
-    gw_stretches *in_range; /* for each rank, when a range of that name is open */
-    gw_stretches *pauses;   /* for each rank, when its busiest process was not recording */
-    gw_ending_row *endings; /* for each rank, how that process ended; all null if not known */
-    bool aligned;           /* no clock has failed */
-    bool is_latest;         /* as in the selection */
-    gw_call_tree tree;      /* empty until gw_load_call_tree() */
+    gw_stretches *in_range;  /* for each rank, when a range of that name is open */
+    gw_stretches *pauses;    /* for each rank, when its busiest process was not recording */
+    gw_ending_row *endings;  /* for each rank, how that process ended; all null if not known */
+    bool aligned;            /* no clock has failed */
+    bool is_latest;          /* as in the selection */
+    bool judges_all_replays; /* of sampled graphs, since the traced ones would mislead */
+    gw_call_tree tree;       /* empty until gw_load_call_tree() */
 } gw_input;
 
 /* Checks that the small tables refer to each other soundly. Free the input also after a failure. */

@@ -303,6 +303,7 @@ gw_status gw_load_model(const gw_input *input, const gw_names *names, const gw_m
         gw_match_own_kernels(model);
     gw_index_matches(model);
     if (model->aligned) {
+        gw_fit_whole_replays(model);
         gw_find_waits(model);
         gw_find_one_sided_waits(input, model);
     }

@@ -151,7 +151,7 @@ static gw_status read_replays(const gw_input *input, gw_marks *marks)
 gw_status gw_load_marks(const gw_input *input, const gw_names *names, gw_marks *marks)
 {
     *marks = (gw_marks){gw_choose_typical_rank(input), .asked_name = input->step_at,
-                        .pauses = input->pauses};
+                        .pauses = input->pauses, .judges_all_replays = input->judges_all_replays};
     if (read_ranges(input, marks) != GW_OK || read_replays(input, marks) != GW_OK)
         return GW_FAILED;
     if (input->step_at)

@@ -27,11 +27,12 @@ typedef struct {
 typedef struct {
     size_t rank; /* the one that they are of, and whose steps the others follow */
     GW_VEC(gw_range_family) ranges;
-    const char *asked_name; /* that of --step-at, or NULL */
-    gw_numbers asked;       /* when that ran */
-    gw_numbers optimizer;   /* when a kernel that updates a model's weights did */
-    gw_stretches *pauses;   /* for each rank, when it was not recorded */
-    gw_stretches held_up;   /* the times of /replays, on any rank */
+    const char *asked_name;  /* that of --step-at, or NULL */
+    gw_numbers asked;        /* when that ran */
+    gw_numbers optimizer;    /* when a kernel that updates a model's weights did */
+    gw_stretches *pauses;    /* for each rank, when it was not recorded */
+    gw_stretches held_up;    /* the times of /replays, on any rank */
+    bool judges_all_replays; /* as in the input */
     GW_VEC(gw_call_site) sites;
     int64_t first_call;         /* a row of /mpi_calls */
     GW_VEC(int32_t) call_sites; /* for each row from that on: its site, or GW_NONE */

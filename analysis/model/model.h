@@ -320,7 +320,8 @@ static inline const gw_part *gw_message_partner(const gw_model *model, const gw_
 /* The stages that finish a model whose tasks have been read, in their order. */
 void gw_match_own_kernels(gw_model *model); /* own_kernels.c */
 void gw_index_matches(gw_model *model);     /* matches.c */
-void gw_find_waits(gw_model *model);        /* waits.c; it needs aligned clocks */
+void gw_fit_whole_replays(gw_model *model); /* whole_replays.c; it needs aligned clocks */
+void gw_find_waits(gw_model *model);        /* waits.c; so does this */
 void gw_find_stalls(gw_model *model);       /* stalls.c; it sets `counted` too */
 
 /* own_kernels.c: whether two ranks' launches of one kernel, each in order of end, show that the

@@ -1,6 +1,7 @@
 #include "analysis/model/tally.h"
 
-void gw_tallies_add(gw_tallies *tallies, int64_t name, gw_doing doing, int64_t time, int64_t amount)
+gw_tally *gw_tallies_add(gw_tallies *tallies, int64_t name, gw_doing doing, int64_t time,
+                         int64_t amount)
 {
     size_t at = gw_map_number(&tallies->index, (uint64_t)name);
     if (at >= tallies->all.count)
@@ -10,6 +11,7 @@ void gw_tallies_add(gw_tallies *tallies, int64_t name, gw_doing doing, int64_t t
     tally->time += time;
     tally->amount += amount;
     tally->shortest = gw_min(tally->shortest, time);
+    return tally;
 }
 
 gw_tally gw_tallies_get(const gw_tallies *tallies, int64_t name)

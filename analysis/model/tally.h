@@ -16,8 +16,9 @@ typedef struct {
     int64_t name;
     gw_doing doing;
     int64_t count, time;
-    int64_t amount;   /* blocks of kernels, bytes of copies, or the whole length of ranges */
-    int64_t shortest; /* of the times that were added */
+    int64_t amount;    /* blocks of kernels, bytes of copies, or the whole length of ranges */
+    int64_t shortest;  /* of the times that were added */
+    int64_t estimated; /* how many of those are estimates; the caller counts them */
 } gw_tally;
 
 typedef struct {
@@ -25,8 +26,8 @@ typedef struct {
     gw_map index;
 } gw_tallies;
 
-void gw_tallies_add(gw_tallies *tallies, int64_t name, gw_doing doing, int64_t time,
-                    int64_t amount);
+gw_tally *gw_tallies_add(gw_tallies *tallies, int64_t name, gw_doing doing, int64_t time,
+                         int64_t amount);
 
 /* All zero for a name that never came up. */
 gw_tally gw_tallies_get(const gw_tallies *tallies, int64_t name);

@@ -15,7 +15,8 @@
     X(max_rank, INTEGER, "", "the rank with the largest total") \
     X(imbalance, REAL, "fraction", "max / mean - 1") \
     X(excess_ns, INTEGER, "ns", "max - mean, by which the table is sorted; null for NCCL's") \
-    X(max_gpu, INTEGER, "", "that of max_rank, as `gpu` in ranks")
+    X(max_gpu, INTEGER, "", "that of max_rank, as `gpu` in ranks") \
+    X(estimated, INTEGER, "", "the launches whose times are estimates, since their graph was timed as a whole")
 
 #define GW_OPERATION_RESULT(X) \
     X(library, TEXT, "", "nccl, mpi, or kernel for ranks that meet in a kernel of their own") \

@@ -108,6 +108,8 @@ static void print_job(page *p)
     gauge(p, "efficiency_ratio",
           ((const gw_efficiency_result *)object(p, GW_R_EFFICIENCY))->parallel,
           "Parallel efficiency.");
+    gauge(p, "estimated_ratio", job->estimated_share,
+          "The share of kernels and copies whose times are estimates.");
     begin(p, "time_ratio", "The share of the steady time in each account of the ledger.");
     for (size_t i = 0; i < gw_result_count(p->report->results, GW_R_LEDGER); i++) {
         const gw_ledger_result *row = gw_result_row(p->report->results, GW_R_LEDGER, i);

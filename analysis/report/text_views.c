@@ -35,8 +35,8 @@ const gw_text_view gw_text_views[GW_RESULT_COUNT] = {
     [GW_R_STUCK] = {.columns = "operation,stuck_ns=for,waiting,entered,absent,?unknown"},
     [GW_R_ABSENT] = {.columns = "rank,?gpu=GPU,culprit,doing"},
     [GW_R_KERNELS] =
-        {.columns =
-             "name=kernel,launches,max_ns=max,mean_ns=mean,max_rank=on rank,?max_gpu=GPU,imbalance",
+        {.columns = "name=kernel,launches,?estimated,max_ns=max,mean_ns=mean,max_rank=on rank,"
+                    "?max_gpu=GPU,imbalance",
          NULL,
          5},
     [GW_R_OPERATIONS] = {.columns =

@@ -6,7 +6,7 @@
 
 /* Where ranks meet within a graph, only a traced replay shows who waited for whom. Otherwise a
  * whole one is a piece of work with a measured start and end, and is what the job really does. */
-void gw_choose_replays(const gw_model *model, gw_steps *steps)
+void gw_choose_replays(const gw_model *model, const gw_marks *marks, gw_steps *steps)
 {
     bool meet_within = false;
     GW_EACH (interval, &model->intervals)
@@ -14,16 +14,20 @@ void gw_choose_replays(const gw_model *model, gw_steps *steps)
     int64_t majority = 0;
     GW_EACH (step, &steps->all)
         majority += step->is_estimated ? 1 : -step->has_graph;
-    GW_EACH (step, &steps->all)
-        if (step > steps->all.items)
-            step->disturbed |= meet_within ? step->is_estimated
+    GW_EACH (step, &steps->all) {
+        if (step == steps->all.items || step->disturbed)
+            continue;
+        step->is_passed_over = meet_within ? step->is_estimated && !marks->judges_all_replays
                                            : majority > 0 && step->has_graph && !step->is_estimated;
+        step->disturbed = step->is_passed_over;
+        step->judged &= !step->is_passed_over;
+    }
 }
 
 static bool is_unjudged(const gw_steps *steps, size_t step)
 {
     const gw_step *it = &steps->all.items[step];
-    return it->is_estimated && it->disturbed && !it->is_stretch;
+    return it->is_estimated && it->is_passed_over && !it->in_margin && !it->is_stretch;
 }
 
 /* The lower quartile, which no hiccup moves, of the next few steps of one kind from a step on in
@@ -50,24 +54,54 @@ static int64_t cost_at_edge(const gw_steps *steps, size_t edge, int outwards)
     return whole == GW_NULL ? GW_NULL : gw_max(0, quick_time(steps, edge, -outwards, true) - whole);
 }
 
-gw_unjudged_replays gw_sum_unjudged_replays(const gw_steps *steps)
+static void add_steps(gw_replay_sum *sum, const gw_steps *steps, const int64_t *in_graphs,
+                      size_t first, size_t last, int64_t cost)
 {
+    for (size_t step = first; step <= last; step++) {
+        sum->count++;
+        sum->time += gw_step_time(steps, step) - cost;
+        sum->in_graphs += in_graphs[step] / (int64_t)steps->rank_count;
+    }
+}
+
+gw_unjudged_replays gw_sum_unjudged_replays(const gw_model *model, const gw_steps *steps)
+{
+    int64_t *in_graphs = gw_allocate(steps->all.count + 1, sizeof *in_graphs);
+    GW_EACH (task, &model->tasks) {
+        const gw_interval *interval = gw_task_interval(model, task);
+        if (task->is_in_graph)
+            in_graphs[steps->of_task[task - model->tasks.items]] +=
+                interval ? gw_interval_transfer(interval) : task->compute + task->copy;
+    }
     gw_unjudged_replays sum = {0};
     for (size_t step = 1, judged = 0; step < steps->all.count; step++) {
-        if (is_unjudged(steps, step)) {
-            sum.count++;
-            sum.time += gw_step_time(steps, step);
-        }
+        if (is_unjudged(steps, step))
+            add_steps(&sum.whole, steps, in_graphs, step, step, 0);
         judged = steps->all.items[step].judged ? judged + 1 : 0;
         if (judged == 0 || gw_step_is_judged(steps, step + 1))
             continue;
-        int64_t cost =
-            gw_known_or(cost_at_edge(steps, step, 1), cost_at_edge(steps, step + 1 - judged, -1));
-        if (cost == GW_NULL)
-            continue;
-        sum.judged_count += (int64_t)judged;
-        sum.judged_time += steps->all.items[step].end - steps->all.items[step - judged].end -
-                           cost * (int64_t)judged;
+        size_t first = step + 1 - judged;
+        int64_t cost = gw_known_or(cost_at_edge(steps, step, 1), cost_at_edge(steps, first, -1));
+        if (cost != GW_NULL)
+            add_steps(&sum.traced, steps, in_graphs, first, step, cost);
     }
+    free(in_graphs);
     return sum;
+}
+
+double gw_pace_between_replays(gw_unjudged_replays replays)
+{
+    return gw_ratio(replays.whole.time, replays.whole.count) /
+           gw_ratio(replays.traced.time, replays.traced.count);
+}
+
+/* More time within the whole replays cannot be traced to a kernel or a rank. */
+bool gw_traced_replays_mislead(gw_unjudged_replays replays)
+{
+    double pace = gw_pace_between_replays(replays);
+    double within = gw_ratio(replays.whole.in_graphs, replays.whole.count) -
+                    gw_ratio(replays.traced.in_graphs, replays.traced.count);
+    return fmax(pace, 1 / pace) > gw_policy.balance_matters &&
+           1 + within / gw_ratio(replays.whole.time, replays.whole.count) <
+               gw_policy.balance_matters;
 }

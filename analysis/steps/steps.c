@@ -340,12 +340,12 @@ gw_steps gw_find_steps(const gw_model *model, const gw_marks *marks)
     find_ends(model, &steps);
     for (size_t rank = 0; rank < model->ranks.count; rank++)
         number_tasks(model, &steps, rank);
-    gw_choose_replays(model, &steps);
     find_disturbances(model, marks, &steps);
+    gw_choose_replays(model, marks, &steps);
     if (gw_segment_is_first(model->segment))
         leave_out_slow_start(model, &steps);
     leave_out_margins(model->segment, &steps);
-    steps.unjudged = gw_sum_unjudged_replays(&steps);
+    steps.unjudged = gw_sum_unjudged_replays(model, &steps);
     for (size_t step = 1; step < steps.all.count; step++) {
         if (!steps.all.items[step].judged)
             continue;

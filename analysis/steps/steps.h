@@ -12,6 +12,7 @@ typedef struct {
     bool is_stretch; /* it is no step of the program */
     bool disturbed; /* by a pause in recording, by --metrics, or by a rank that did not record it */
     bool has_graph, is_estimated; /* it has such a task */
+    bool is_passed_over;          /* it is disturbed only by how its graphs were timed */
     bool in_margin;               /* it belongs to another segment */
     bool judged;
 } gw_step;
@@ -23,10 +24,15 @@ typedef enum {
     GW_STEPS_ASKED,
 } gw_step_source;
 
-/* The steps that are not judged since their graphs were only timed as a whole. */
 typedef struct {
     int64_t count, time;
-    int64_t judged_count, judged_time; /* of the judged ones beside them, less what tracing cost */
+    int64_t in_graphs; /* the mean rank's work and transfers there */
+} gw_replay_sum;
+
+/* The steps that are not judged since their graphs were only timed as a whole. */
+typedef struct {
+    gw_replay_sum whole;
+    gw_replay_sum traced; /* the judged ones beside them; `time` is without what tracing cost */
 } gw_unjudged_replays;
 
 typedef struct {
@@ -48,10 +54,17 @@ gw_steps gw_find_steps(const gw_model *model, const gw_marks *marks);
 void gw_steps_free(gw_steps *steps);
 
 /* graph_replays.c: marks the steps with traced graphs, or those with whole ones, as disturbed. */
-void gw_choose_replays(const gw_model *model, gw_steps *steps);
+void gw_choose_replays(const gw_model *model, const gw_marks *marks, gw_steps *steps);
 
 /* graph_replays.c: once it is settled which steps are judged. */
-gw_unjudged_replays gw_sum_unjudged_replays(const gw_steps *steps);
+gw_unjudged_replays gw_sum_unjudged_replays(const gw_model *model, const gw_steps *steps);
+
+/* graph_replays.c: how many times as long the unjudged steps took as the judged; NaN without. */
+double gw_pace_between_replays(gw_unjudged_replays replays);
+
+/* graph_replays.c: whether the traced replays missed delays between the graphs, or caught more
+ * than their share. Those are measured in every step, so all should then be judged. */
+bool gw_traced_replays_mislead(gw_unjudged_replays replays);
 
 static inline bool gw_step_is_judged(const gw_steps *steps, size_t step)
 {

@@ -47,7 +47,7 @@ GW_SUM_ROW(rank,
 /* When a rank last completed an operation. */
 GW_SUM_ROW(progress, int64_t rank;, , int64_t time;)
 
-GW_SUM_ROW(kernel, GW_OF(int64_t name, rank;), GW_OF(int64_t count, time;), int64_t communicates;)
+GW_SUM_ROW(kernel, GW_OF(int64_t name, rank;), GW_OF(int64_t count, time, estimated;), int64_t communicates;)
 
 GW_SUM_ROW(mpi, GW_OF(int64_t rank, name, process, path;), gw_mpi_figures figures;, int64_t longest;)
 

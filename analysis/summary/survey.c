@@ -80,7 +80,7 @@ static void add_ranks(gw_summary *summary, const gw_evidence *e, const gw_latene
         gw_sums_add(GW_SUMS(summary, rank), &row);
         GW_EACH (kernel, &of->kernels.all)
             gw_add_sum(summary, kernel, .key = {kernel->name, (int64_t)rank},
-                       .sum = {kernel->count, kernel->time},
+                       .sum = {kernel->count, kernel->time, kernel->estimated},
                        .best.communicates = kernel->doing == GW_DOING_NCCL);
     }
     free(own.ranks);

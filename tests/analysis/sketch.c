@@ -68,6 +68,7 @@ void sketch_task(int rank, gw_task task)
     task.rank = rank;
     task.polled = GW_NONE;
     task.launched = task.selected = true;
+    task.is_in_graph = sketch.is_in_graph && !gw_task_blocks(&task);
     task.is_estimated = sketch.is_estimated && !gw_task_blocks(&task);
     task.host = task.issued - line->free_since;
     task.pause = task.host >= gw_policy.host_pause ? task.host : 0;
@@ -211,6 +212,7 @@ void sketch_finish(void)
             append_task(model, rank, *task);
     }
     gw_index_matches(model);
+    gw_fit_whole_replays(model);
     gw_find_waits(model);
     gw_find_stalls(model);
     gw_infer_edges(model);

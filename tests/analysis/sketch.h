@@ -35,7 +35,7 @@ typedef struct {
     gw_ledger ledger;
     gw_peers peers;
     gw_schedule schedule;
-    bool is_estimated; /* a test sets it: what follows is a graph's replay, timed as a whole */
+    bool is_in_graph, is_estimated; /* a test sets them, for the GPU's tasks that follow */
 } sketch_stages;
 
 extern sketch_stages sketch;

@@ -244,33 +244,68 @@ TEST(what_cannot_be_seen_is_unknown_and_not_balanced)
     assert_int_equal(found.doubt, GW_DOUBT_ONE_OF_MANY);
 }
 
-/* Of 1,200 replays of 1 ms, the first 300 and two samples are traced, which adds a third. Rank 1's
- * host stops before two replays, and every fourth takes `extra` longer on both ranks. */
-static void sampled_graph(int64_t hiccup_after_traced, int64_t stall_between, int64_t extra)
+/* Of 1,200 replays of 1 ms, the first 300 and two samples are traced, which adds a third. */
+typedef struct {
+    int64_t extra;  /* every fourth takes so much longer on both ranks */
+    int64_t hiccup; /* rank 1's host stops just after the first 300 */
+    int at;         /* the replay that is delayed, by rank 1's host or within the graph */
+    int64_t on_host, within;
+} replays;
+
+static void sketch_replays(replays planted)
 {
     sketch_begin(2, ON_GPUS);
+    sketch.is_in_graph = true;
     for (int step = 0; step < 1200; step++) {
         sketch.is_estimated = step >= 300 && step % 541 >= 12;
-        sketch_host(1, step == 301 ? hiccup_after_traced : step == 900 ? stall_between : 0);
+        sketch_host(1, step == 301 ? planted.hiccup : step == planted.at ? planted.on_host : 0);
         for (int rank = 0; rank < 2; rank++)
-            sketch_work(rank, (sketch.is_estimated ? 990 : 1320) * US + (step % 4 ? 0 : extra));
-        sketch_collective(EVERYONE, GW_OP_ALLREDUCE, 64, 10 * US);
+            sketch_work(rank,
+                        (sketch.is_estimated ? 990 : 1320) * US + (step % 4 ? 0 : planted.extra));
+        sketch_collective(EVERYONE, GW_OP_ALLREDUCE, 64,
+                          10 * US + (step == planted.at ? planted.within : 0));
         for (int rank = 0; rank < 2; rank++)
             sketch_sync(rank);
     }
+}
+
+static bool sample_misleads(replays planted)
+{
+    sketch_replays(planted);
     diagnose((details){0});
+    return gw_traced_replays_mislead(sketch.steps.unjudged);
 }
 
 TEST(a_stall_between_traced_replays_is_not_hidden_by_their_cost_or_by_a_hiccup)
 {
     for (int64_t hiccup = 0; hiccup <= 20 * MS; hiccup += 10 * MS) {
         for (int64_t extra = 0; extra <= MS; extra += MS) {
-            sampled_graph(hiccup, 0, extra);
+            assert_false(sample_misleads((replays){.extra = extra, .hiccup = hiccup}));
             expect(GW_VERDICT_BALANCED, 0, 1, 1);
-            sampled_graph(hiccup, 100 * MS, extra);
+            assert_true(sample_misleads((replays){extra, hiccup, 900, .on_host = 100 * MS}));
             assert_int_equal(found.doubt, GW_DOUBT_BETWEEN_REPLAYS);
         }
     }
+}
+
+/* Without the stall, the judged replays take 1,199 ms, and 323 of them a third more. */
+TEST(all_replays_give_the_gain_of_a_stall_that_the_sample_missed_or_caught)
+{
+    for (int at = 545; at <= 900; at += 355) {
+        replays planted = {.at = at, .on_host = 500 * MS};
+        assert_true(sample_misleads(planted));
+        sketch_replays(planted);
+        sketch.marks.judges_all_replays = true;
+        diagnose((details){0});
+        expect(GW_VERDICT_STRAGGLER, 1 << 1, 1199 + 323 * 0.33 + 500, 1199 + 323 * 0.33);
+    }
+}
+
+TEST(a_delay_within_an_untraced_replay_is_unknown_and_not_transfer)
+{
+    assert_false(sample_misleads((replays){.at = 900, .within = 500 * MS}));
+    expect(GW_VERDICT_UNKNOWN, 0, 1, 1);
+    assert_int_equal(found.doubt, GW_DOUBT_BETWEEN_REPLAYS);
 }
 
 int main(void)
@@ -291,6 +326,8 @@ int main(void)
         cmocka_unit_test(slight_noise_is_balanced),
         cmocka_unit_test(what_cannot_be_seen_is_unknown_and_not_balanced),
         cmocka_unit_test(a_stall_between_traced_replays_is_not_hidden_by_their_cost_or_by_a_hiccup),
+        cmocka_unit_test(all_replays_give_the_gain_of_a_stall_that_the_sample_missed_or_caught),
+        cmocka_unit_test(a_delay_within_an_untraced_replay_is_unknown_and_not_transfer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

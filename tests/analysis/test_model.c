@@ -189,6 +189,27 @@ TEST(short_launches_beside_the_end_of_one_long_one_are_not_so_many_meetings)
         gw_launches_meet(&(gw_stretches){short_ones, 20, 20}, &(gw_stretches){&long_one, 1, 1}));
 }
 
+/* A graph has three times 4 ms of work and 1 ms of all-reduce. Rank 1 launches it 30 ms late, and
+ * rank 0's estimates give each all-reduce a third of that. */
+TEST(in_a_replay_that_was_timed_as_a_whole_the_wait_lies_in_the_first_collective)
+{
+    sketch_begin(2, ON_GPUS);
+    sketch.is_in_graph = sketch.is_estimated = true;
+    sketch_host(1, 30 * MS);
+    for (int i = 0; i < 3; i++) {
+        sketch_work(0, 4 * MS);
+        take_part(0, i, GW_OP_ALLREDUCE, MIB, (15 * i + 4) * MS, 15 * (i + 1) * MS);
+        sketch_work(1, 4 * MS);
+        take_part(1, i, GW_OP_ALLREDUCE, MIB, (5 * i + 34) * MS, (5 * i + 35) * MS);
+    }
+    sketch_finish();
+    expect_wait(0, 0, 30 * MS, 1, MS);
+    for (int i = 1; i < 3; i++) {
+        expect_wait(0, i, 0, GW_NONE, MS);
+        assert_int_equal(sketched_task(0, 2 * i)->start, sketched_task(1, 2 * i)->start);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -204,6 +225,8 @@ int main(void)
         cmocka_unit_test(a_rank_that_runs_on_without_heartbeats_was_not_stopped),
         cmocka_unit_test(ranks_meet_in_kernels_that_keep_starting_apart_and_ending_together),
         cmocka_unit_test(short_launches_beside_the_end_of_one_long_one_are_not_so_many_meetings),
+        cmocka_unit_test(
+            in_a_replay_that_was_timed_as_a_whole_the_wait_lies_in_the_first_collective),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

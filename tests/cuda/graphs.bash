@@ -18,15 +18,18 @@ counts_stay_exact() {
         (map(last | .end - .start) | sort | .[length / 2 | floor] | . > 80e3 and . < 130e3)'
     true_of_report '.ranks[0].kernels == 600 * 49 and .job.estimated_share > 0.85 and
         (.verdict.text | test("are estimates"))'
+    true_of_report ".kernels[0].estimated == $(ask 'kernels | map(select(.estimated)) | length')"
+    "$BUILD/gpuwrap-report" --section kernels "$WORK/traces" | grep 'launches  *estimated'
+    "$BUILD/gpuwrap-report" --format prometheus "$WORK/traces" | grep '^gpuwrap_estimated_ratio{.*} 0\.[89]'
 }
 
 straggler_in_graph() {
     sound_job 2 "connect capture [ $SMALL kernel 100 on 1 kernel 600 allreduce 64 ]
-        repeat 50 replay sync sleep 600 repeat 550 replay sync"
+        repeat 50 replay sync sleep 600 replay push sampled repeat 549 replay sync pop"
     holds 'each_rank(carried | length == 600 and all(.kernel and .estimated == .kernel.estimated))'
     holds "$TRACED"' [group_by(.rank)[] | traced[50:]] | .[0] == .[1] and (.[0] | all | not)'
     true_of_report '.job.estimated_share > 0.85 and
-        (.verdict | [.kind, .ranks, .cause] == ["straggler", [1], "kernel"])'
+        (.verdict | [.kind, .ranks, .cause] == ["straggler", [1], "kernel"])' --range sampled
 }
 
 absent_from_sampled_graph() {

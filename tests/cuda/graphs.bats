@@ -77,12 +77,22 @@ REPLAYS='repeat 50 replay sync sleep 600 repeat 50 replay sync'
     true_of_report '.job.estimated_share > 0.5 and (.verdict | [.kind, .ranks, .cause] == ["straggler", [1], "host"])'
 }
 
-@test "stalls between the traced replays forbid the verdict balanced" {
-    local graph="connect capture [ $SMALL kernel 700 allreduce 64 ]" steps='repeat 3 [ repeat 100 replay sync ]'
-    long_job "$graph repeat 4 [ $steps ]"
-    true_of_report '.job.estimated_share > 0 and .verdict.kind == "balanced"'
-    long_job "$graph $steps $steps $steps on 1 sleep 300 $steps"
-    true_of_report '.verdict | .kind == "unknown" and (.text | test("--graph-nodes all"))'
+# Of the whole run, and of the same in segments.
+true_of_both_reports() {
+    need_built tests/analysis/report-in-small-segments
+    true_of_report "$1"
+    "$BUILD/tests/analysis/report-in-small-segments" --format json "$WORK/traces" >"$WORK/report.json"
+    json_holds "$WORK/report.json" "$1"
+}
+
+# A replay takes 0.77 ms. Each stall comes 100 replays after the last, and none in a traced one.
+@test "where ranks meet within the graph, stalls between the traced replays are named too" {
+    local graph="connect capture [ $SMALL kernel 700 allreduce 64 ] repeat 50 replay sync sleep 600"
+    long_job "$graph repeat 1200 replay sync"
+    true_of_both_reports '.job.estimated_share > 0 and .verdict.kind == "balanced"'
+    long_job "$graph repeat 15 [ repeat 100 replay sync on 1 sleep 77 ] repeat 100 replay sync"
+    true_of_both_reports '.job.estimated_share > 0.5 and
+        (.verdict | [.kind, .ranks, .cause] == ["straggler", [1], "host"] and .speedup > 1.6 and .speedup < 2.1)'
 }
 
 # Steps take 0.45 ms, and 0.9 ms in the second half, so the run would be 1.5 times faster.

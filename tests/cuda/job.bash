@@ -81,9 +81,9 @@ holds() {
     return 1
 }
 
-# true_of_report FILTER: the jq filter is true of the traces' report.
+# true_of_report FILTER [OPTION]...: the jq filter is true of the traces' report.
 true_of_report() {
-    "$BUILD/gpuwrap-report" --format json "$WORK/traces" >"$WORK/report.json"
+    "$BUILD/gpuwrap-report" --format json "${@:2}" "$WORK/traces" >"$WORK/report.json"
     json_holds "$WORK/report.json" "$1"
 }
 

@@ -28,6 +28,7 @@ static void add_kernels(const gw_analysis *a, const int64_t *role_sizes)
         if (gw_set_add(&roles_seen, gw_hash_mix((uint64_t)name, role_of(a, rank))))
             row->ranks += role_sizes[role_of(a, rank)];
         row->launches += kernel->sum.count;
+        row->estimated += kernel->sum.estimated;
         row->total_ns += kernel->sum.time;
         if (kernel->sum.time > row->max_ns) {
             row->max_ns = kernel->sum.time;

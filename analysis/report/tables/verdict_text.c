@@ -274,7 +274,7 @@ static void say_sampling(const speech *s)
                 "The times of %s of the kernels are estimates: their CUDA graphs were timed as a "
                 "whole. %s\n",
                 gw_show_percentage(s->job->estimated_share).text,
-                gw_summary_figures(s->a->summary).unjudged.count > s->job->steps
+                gw_summary_figures(s->a->summary).unjudged.whole.count > s->job->steps
                     ? "The verdict rests on the replays that were traced."
                     : "Which kernel in a graph is slow is known only from the replays that were "
                       "traced.");
