@@ -198,7 +198,7 @@ TEST(in_a_replay_that_was_timed_as_a_whole_the_wait_lies_in_the_first_collective
     sketch_host(1, 30 * MS);
     for (int i = 0; i < 3; i++) {
         sketch_work(0, 4 * MS);
-        take_part(0, i, GW_OP_ALLREDUCE, MIB, (15 * i + 4) * MS, 15 * (i + 1) * MS);
+        take_part(0, i, GW_OP_ALLREDUCE, MIB, (15 * i + 4) * MS, (15 * i + 15) * MS);
         sketch_work(1, 4 * MS);
         take_part(1, i, GW_OP_ALLREDUCE, MIB, (5 * i + 34) * MS, (5 * i + 35) * MS);
     }
