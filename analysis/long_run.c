@@ -142,7 +142,6 @@ static gw_status survey(long_run *run, gw_input *input)
     if (!input->judges_all_replays)
         return GW_OK;
     gw_summary_free(&run->summary);
-    run->summary = gw_summary_empty();
     return survey_segments(run, 0, count, &run->summary);
 }
 

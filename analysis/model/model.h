@@ -324,6 +324,9 @@ void gw_fit_whole_replays(gw_model *model); /* whole_replays.c; it needs aligned
 void gw_find_waits(gw_model *model);        /* waits.c; so does this */
 void gw_find_stalls(gw_model *model);       /* stalls.c; it sets `counted` too */
 
+/* whole_replays.c: whether some operation lies in a replay that was only timed as a whole. */
+bool gw_ranks_meet_in_whole_replays(const gw_model *model);
+
 /* own_kernels.c: whether two ranks' launches of one kernel, each in order of end, show that the
  * ranks meet in it: they start apart and end together, one with one, time after time. */
 bool gw_launches_meet(const gw_stretches *a, const gw_stretches *b);

@@ -4,21 +4,30 @@
  */
 #include "analysis/model/model.h"
 
-/* When a collective that ended too early can have ended; or GW_NULL. */
-static int64_t true_end(const gw_model *model, const gw_interval *interval)
+/* For each match, the times of the interval that began last. */
+static gw_stretch *find_last_arrivals(const gw_model *model)
 {
-    int64_t arrival = GW_NULL, end = GW_NULL;
-    GW_EACH_PART (part, model, interval) {
-        if (part->match == GW_NONE || gw_operation_order(part->kind, part->bytes) != GW_ORDER_ALL)
-            continue;
-        const int32_t *parts = gw_match_parts(model, (size_t)part->match);
-        for (size_t i = 0; i < gw_match_size(model, (size_t)part->match); i++) {
-            const gw_interval *other = gw_interval_of(model, parts[i]);
-            end = other->start > arrival ? other->end : end;
-            arrival = gw_max(arrival, other->start);
+    gw_stretch *last = gw_allocate(model->match_count, sizeof *last);
+    for (size_t match = 0; match < model->match_count; match++) {
+        last[match] = (gw_stretch){GW_NULL, GW_NULL};
+        for (size_t i = 0; i < gw_match_size(model, match); i++) {
+            const gw_interval *each = gw_interval_of(model, gw_match_parts(model, match)[i]);
+            if (each->start > last[match].start)
+                last[match] = (gw_stretch){each->start, each->end};
         }
     }
-    return arrival >= interval->end ? end : GW_NULL;
+    return last;
+}
+
+/* Its own end, unless that came before another rank's arrival. */
+static int64_t true_end(const gw_model *model, const gw_interval *interval, const gw_stretch *last)
+{
+    gw_stretch latest = {GW_NULL, GW_NULL};
+    GW_EACH_PART (part, model, interval)
+        if (part->match != GW_NONE && gw_operation_order(part->kind, part->bytes) == GW_ORDER_ALL &&
+            last[part->match].start > latest.start)
+            latest = last[part->match];
+    return latest.start >= interval->end ? latest.end : interval->end;
 }
 
 static void move_interval(gw_model *model, const gw_task *task)
@@ -33,7 +42,7 @@ static void move_interval(gw_model *model, const gw_task *task)
 }
 
 /* What follows a collective that is made longer moves with its end, up to the next one. */
-static void fit_rank(gw_model *model, const gw_rank *rank, const int64_t *true_ends)
+static void fit_rank(gw_model *model, const gw_rank *rank, const gw_stretch *last)
 {
     int64_t launch = GW_NULL, from = 0, shift = 0;
     GW_EACH_TASK (task, model, rank) {
@@ -48,7 +57,7 @@ static void fit_rank(gw_model *model, const gw_rank *rank, const int64_t *true_e
             continue;
         }
         from = task->end;
-        task->end = gw_max(task->end, true_ends[task->item]);
+        task->end = gw_max(task->end, true_end(model, gw_task_interval(model, task), last));
         task->start = gw_min(task->start, task->end - 1);
         shift = task->end - from;
         if (shift || own_shift)
@@ -56,17 +65,20 @@ static void fit_rank(gw_model *model, const gw_rank *rank, const int64_t *true_e
     }
 }
 
+bool gw_ranks_meet_in_whole_replays(const gw_model *model)
+{
+    GW_EACH (interval, &model->intervals)
+        if (model->tasks.items[interval->task].is_estimated)
+            return true;
+    return false;
+}
+
 void gw_fit_whole_replays(gw_model *model)
 {
-    int64_t *true_ends = NULL;
-    GW_EACH (interval, &model->intervals) {
-        if (!model->tasks.items[interval->task].is_estimated)
-            continue;
-        true_ends = true_ends ? true_ends : gw_allocate(model->intervals.count, sizeof *true_ends);
-        true_ends[interval - model->intervals.items] = true_end(model, interval);
-    }
+    if (!gw_ranks_meet_in_whole_replays(model))
+        return;
+    gw_stretch *last = find_last_arrivals(model);
     GW_EACH (rank, &model->ranks)
-        if (true_ends)
-            fit_rank(model, rank, true_ends);
-    free(true_ends);
+        fit_rank(model, rank, last);
+    free(last);
 }

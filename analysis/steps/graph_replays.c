@@ -8,9 +8,7 @@
  * whole one is a piece of work with a measured start and end, and is what the job really does. */
 void gw_choose_replays(const gw_model *model, const gw_marks *marks, gw_steps *steps)
 {
-    bool meet_within = false;
-    GW_EACH (interval, &model->intervals)
-        meet_within |= model->tasks.items[interval->task].is_estimated;
+    bool meet_within = gw_ranks_meet_in_whole_replays(model);
     int64_t majority = 0;
     GW_EACH (step, &steps->all)
         majority += step->is_estimated ? 1 : -step->has_graph;

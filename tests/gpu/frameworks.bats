@@ -69,8 +69,7 @@ profiler_after_graph() {
     run_ranks 1 python3 "$SCRIPT" profiler_after_graph
     ((JOB_STATUS == 0))
     grep '^{' "$WORK/stdout" | jq -e '.kernels == 100'
-    "$BUILD/gpuwrap-report" --format json "$WORK/traces" >"$WORK/report.json"
-    json_holds "$WORK/report.json" '.job.estimated_share > 0.3 and (.ranks[0].kernels - 66000 | . >= 0 and . < 10)'
+    true_of_report '.job.estimated_share > 0.3 and (.ranks[0].kernels - 66000 | . >= 0 and . < 10)'
 }
 
 setup_file() {
