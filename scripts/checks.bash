@@ -70,13 +70,20 @@ score_output() {
 }
 
 # end_leftovers NAME=VALUE: kills the processes that have that in their environment, and names them.
+# A process shows no environment in the middle of an exec. So the groups that they lead are killed
+# with them, and it takes three empty looks in a row to stop.
 end_leftovers() {
-    local pids deadline=$((SECONDS + 20))
-    while mapfile -t pids < <(processes_with "$1") &&
-        ((${#pids[@]} > 0 && SECONDS < deadline)); do
-        ps -o pid=,args= -p "${pids[*]}" | sed 's/^/# left behind: /' || true
-        kill -KILL "${pids[@]}" 2>/dev/null || true
-        sleep 0.05
+    local pids empty_looks=0 deadline=$((SECONDS + 20))
+    while ((SECONDS < deadline)); do
+        mapfile -t pids < <(processes_with "$1")
+        if ((${#pids[@]} > 0)); then
+            empty_looks=0
+            ps -o pid=,args= -p "${pids[*]}" | sed 's/^/# left behind: /' || true
+            kill -KILL -- "${pids[@]/#/-}" "${pids[@]}" 2>/dev/null || true
+        elif ((++empty_looks == 3)); then
+            break
+        fi
+        sleep 0.02
     done
 }
 

@@ -34,6 +34,7 @@ offer_services() {
 #!/bin/sh
 setsid sh -c 'while mkdir -p "$TMPDIR/again"; do sleep 0.01; done' &
 echo "$! $TMPDIR" >left
+until [ -d "$TMPDIR/again" ]; do sleep 0.01; done
 echo "ok 1 leaks"
 END
     chmod +x leaky
