@@ -32,6 +32,8 @@ const gw_thresholds gw_policy = {
     .fewest_meetings = 8,
     /* Linux takes a core away for at least this long. */
     .time_slice = 700 * US,
+    /* Tracing adds less than this to a graph's node: up to 1.1 us on an H200. */
+    .node_tracing = 2 * US,
     /* A loaded host delays a heartbeat by less than one period; a gap of three is a stop. */
     .missed_heartbeats = 3,
     /* What depends on a task may start this share of the task before its end: a kernel can begin

@@ -10,7 +10,7 @@ typedef struct {
     double nearly_always, mostly;
     /* The model */
     int64_t stamp_error, queue_gap, longest_launch, host_pause, longest_short_call, eager_bytes;
-    int64_t fewest_meetings, time_slice, missed_heartbeats;
+    int64_t fewest_meetings, time_slice, missed_heartbeats, node_tracing;
     double tail_overlap, fixed_work, ends_together, starved, gpu_in_use;
     /* Steps */
     int64_t fewest_steps, stretches, startup_tasks, neighbours, shortest_run, shortest_single_step;

@@ -156,6 +156,10 @@ void gw_decide(const gw_evidence *e, gw_diagnosis *d, int64_t recorded)
             d->speedups[GW_LATE_PEER] = finding->gain.speedup;
     }
     gw_doubt doubt = d->verdict == GW_VERDICT_STRAGGLER ? GW_NO_DOUBT : find_blind_spot(e, d->lead);
+    if (d->lead &&
+        gw_only_traced_replays_gain(e->steps->unjudged,
+                                    gw_ratio(d->lead->gain.time, (int64_t)e->steps->judged_count)))
+        doubt = GW_DOUBT_ONLY_WHEN_TRACED;
     d->doubt = doubt != GW_NO_DOUBT || d->lead ? doubt : doubt_balance(e, d, recorded);
     if (d->doubt != GW_NO_DOUBT) {
         d->lead = NULL;

@@ -86,6 +86,7 @@ typedef enum {
     GW_DOUBT_UNEXPLAINED_WAIT,
     GW_DOUBT_BETWEEN_WINDOWS,
     GW_DOUBT_BETWEEN_REPLAYS,
+    GW_DOUBT_ONLY_WHEN_TRACED,
 } gw_doubt;
 
 /* One cause of one rank's lateness. Times are those of a step in which it is late. */

@@ -155,6 +155,16 @@ static int64_t time_near_windows(const gw_history *history)
     return time;
 }
 
+/* They rest on the same replays as the verdict that the others have refuted. */
+static void withdraw_claims(gw_history *history, gw_diagnosis *whole)
+{
+    GW_EACH (slowdown, &history->slowdowns)
+        gw_slowdown_free(slowdown);
+    history->slowdowns.count = whole->findings.count = 0;
+    for (gw_account account = 0; account < GW_ACCOUNT_COUNT; account++)
+        whole->speedups[account] = NAN;
+}
+
 void gw_judge_history(gw_history *history, gw_diagnosis *whole)
 {
     if (history->groups.count && whole->judged) {
@@ -168,6 +178,8 @@ void gw_judge_history(gw_history *history, gw_diagnosis *whole)
             whole->doubt = GW_DOUBT_BETWEEN_WINDOWS;
         }
     }
+    if (whole->doubt == GW_DOUBT_ONLY_WHEN_TRACED)
+        withdraw_claims(history, whole);
     GW_EACH (slowdown, &history->slowdowns)
         if (!history->lead && leads(history, slowdown, whole))
             history->lead = slowdown;

@@ -223,6 +223,7 @@ static void number_tasks(const gw_model *model, gw_steps *steps, size_t rank)
         steps->all.items[step].judged |= task->selected && step > 0;
         steps->all.items[step].has_graph |= task->is_in_graph;
         steps->all.items[step].is_estimated |= task->is_estimated;
+        steps->all.items[step].is_selected |= task->selected;
         /* It may have waited for a partner that came after the part that was read. */
         steps->all.items[step].disturbed |=
             interval && interval->partial && interval->end > model->span.end;

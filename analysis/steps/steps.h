@@ -11,9 +11,9 @@ typedef struct {
     int64_t end;     /* when the last rank ends it */
     bool is_stretch; /* it is no step of the program */
     bool disturbed; /* by a pause in recording, by --metrics, or by a rank that did not record it */
-    bool has_graph, is_estimated; /* it has such a task */
-    bool is_passed_over;          /* it is disturbed only by how its graphs were timed */
-    bool in_margin;               /* it belongs to another segment */
+    bool has_graph, is_estimated, is_selected; /* it has such a task */
+    bool is_passed_over; /* it is disturbed only by how its graphs were timed */
+    bool in_margin;      /* it belongs to another segment */
     bool judged;
 } gw_step;
 
@@ -26,13 +26,14 @@ typedef enum {
 
 typedef struct {
     int64_t count, time;
-    int64_t in_graphs; /* the mean rank's work and transfers there */
 } gw_replay_sum;
 
 /* The steps that are not judged since their graphs were only timed as a whole. */
 typedef struct {
     gw_replay_sum whole;
     gw_replay_sum traced; /* the judged ones beside them; `time` is without what tracing cost */
+    int64_t cost_beyond_nodes; /* the part of that cost which their nodes are too few for */
+    int64_t misfit;            /* the time that the whole ones seem to lose only by estimates */
 } gw_unjudged_replays;
 
 typedef struct {
@@ -62,8 +63,12 @@ gw_unjudged_replays gw_sum_unjudged_replays(const gw_model *model, const gw_step
 /* graph_replays.c: how many times as long the unjudged steps took as the judged; NaN without. */
 double gw_pace_between_replays(gw_unjudged_replays replays);
 
+/* graph_replays.c: whether the whole replays refute half or more of this gain in each step. */
+bool gw_only_traced_replays_gain(gw_unjudged_replays replays, double gain);
+
 /* graph_replays.c: whether the traced replays missed delays between the graphs, or caught more
- * than their share. Those are measured in every step, so all should then be judged. */
+ * than their share. Those are measured in every step, so all should then be judged, provided
+ * that the estimates fit. */
 bool gw_traced_replays_mislead(gw_unjudged_replays replays);
 
 static inline bool gw_step_is_judged(const gw_steps *steps, size_t step)

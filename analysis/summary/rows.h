@@ -21,6 +21,12 @@ typedef struct {
     int64_t wait, steady_wait, unresolved;                      /* of all ranks */
 } gw_run_figures;
 
+/* Most steps were graph replays that were timed as a whole, and are not judged. */
+static inline bool gw_rests_on_traced_replays(gw_run_figures figures)
+{
+    return figures.unjudged.whole.count > figures.step_count;
+}
+
 GW_SUM_ROW(segment,
     int64_t index;,
     GW_OF(gw_run_figures figures;

@@ -244,12 +244,15 @@ TEST(what_cannot_be_seen_is_unknown_and_not_balanced)
     assert_int_equal(found.doubt, GW_DOUBT_ONE_OF_MANY);
 }
 
-/* Of 1,200 replays of 1 ms, the first 300 and two samples are traced, which adds a third. */
+/* Of 1,200 replays of 1 ms, the first 300 and two samples are traced, which adds a third for
+ * their 300 nodes. */
 typedef struct {
     int64_t extra;  /* every fourth takes so much longer on both ranks */
     int64_t hiccup; /* rank 1's host stops just after the first 300 */
     int at;         /* the replay that is delayed, by rank 1's host or within the graph */
     int64_t on_host, within;
+    int64_t late; /* rank 1's kernels take so much longer, if traced and in `beyond` more */
+    int beyond;
 } replays;
 
 static void sketch_replays(replays planted)
@@ -259,9 +262,11 @@ static void sketch_replays(replays planted)
     for (int step = 0; step < 1200; step++) {
         sketch.is_estimated = step >= 300 && step % 541 >= 12;
         sketch_host(1, step == 301 ? planted.hiccup : step == planted.at ? planted.on_host : 0);
-        for (int rank = 0; rank < 2; rank++)
-            sketch_work(rank,
-                        (sketch.is_estimated ? 990 : 1320) * US + (step % 4 ? 0 : planted.extra));
+        int64_t work = (sketch.is_estimated ? 990 : 1320) * US + (step % 4 ? 0 : planted.extra);
+        sketch_work(0, work);
+        sketch_work(1, work + (step < 300 || step % 541 < 12 + planted.beyond ? planted.late : 0));
+        for (int rank = 0; rank < 2 && sketch.is_estimated; rank++)
+            sketch.model.ranks.items[rank].totals.estimated_events += 300;
         sketch_collective(EVERYONE, GW_OP_ALLREDUCE, 64,
                           10 * US + (step == planted.at ? planted.within : 0));
         for (int rank = 0; rank < 2; rank++)
@@ -308,6 +313,25 @@ TEST(a_delay_within_an_untraced_replay_is_unknown_and_not_transfer)
     assert_int_equal(found.doubt, GW_DOUBT_BETWEEN_REPLAYS);
 }
 
+TEST(a_rank_that_is_late_only_around_traced_replays_is_no_straggler)
+{
+    for (int64_t late = MS; late < 20 * MS; late *= 4) {
+        for (int beyond = 0; beyond <= 40; beyond += 20) {
+            assert_false(sample_misleads((replays){.late = late, .beyond = beyond}));
+            assert_int_equal(found.verdict, GW_VERDICT_UNKNOWN);
+            assert_int_equal(found.doubt, GW_DOUBT_ONLY_WHEN_TRACED);
+        }
+    }
+}
+
+TEST(one_that_is_late_in_all_replays_is_named_even_if_tracing_costs_more)
+{
+    for (int64_t late = 150; late < 10000; late *= 4) {
+        assert_false(sample_misleads((replays){.late = late * US, .beyond = 541}));
+        expect(GW_VERDICT_STRAGGLER, 1 << 1, 1330 + (double)late, 1330);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -328,6 +352,8 @@ int main(void)
         cmocka_unit_test(a_stall_between_traced_replays_is_not_hidden_by_their_cost_or_by_a_hiccup),
         cmocka_unit_test(all_replays_give_the_gain_of_a_stall_that_the_sample_missed_or_caught),
         cmocka_unit_test(a_delay_within_an_untraced_replay_is_unknown_and_not_transfer),
+        cmocka_unit_test(a_rank_that_is_late_only_around_traced_replays_is_no_straggler),
+        cmocka_unit_test(one_that_is_late_in_all_replays_is_named_even_if_tracing_costs_more),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,7 +6,7 @@ import re
 
 import pytest
 from planting import MS, SECOND, US, Job
-from runs import HOSTILE, late_rank, lockstep, measured, simulate
+from runs import HOSTILE, late_rank, lockstep, measured, merge, simulate
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
@@ -51,6 +51,21 @@ def test_a_click_lights_a_collective_on_every_rank(page, late):
     assert len(rows) == 2 and abs(middle(lit) - middle(columns[4])) < 4
     rows, (transfer,) = page.colour("transfer")
     assert len(rows) == 3 and transfer[0] > lit[1]
+
+
+def test_a_kernel_with_estimated_times_says_so(page, tmp_path):
+    job = Job(tmp_path / "run", size=1)
+    trace = job.trace(0)
+    trace.kernel(SECOND, "traced", 10 * MS)
+    trace.kernel(SECOND + 20 * MS, "fitted", 10 * MS, estimated=1)
+    trace.close(SECOND + 30 * MS)
+    job.plant()
+    page.open(merge(tmp_path / "run")).press("Whole run")
+    rows, columns = page.colour("compute")
+    for column, name in ((columns[0], "traced"), (columns[-1], "fitted")):
+        page.point(middle(column), middle(rows[0])).click().perform()
+        assert page.text("#inspector h3") == name
+        assert ("are estimates" in page.text("#inspector")) == (name == "fitted")
 
 
 def test_a_finding_leads_to_its_worst_instance(page, tmp_path):

@@ -13,7 +13,7 @@ typedef struct {
     gw_map track_numbers;
     gw_map gpus; /* their numbers on the host, by process and device */
     GW_VEC(char *) tracks;
-    gw_numbers events, operations;
+    gw_numbers events, operations, estimated;
     int64_t count, last_start;
 } rank_detail;
 
@@ -56,6 +56,13 @@ static int64_t amount_of(const gw_event *event)
     if (event->kind == GW_COPIES)
         return ((const gw_copy_row *)event->row)->bytes;
     return event->kind == GW_MPI_CALLS ? ((const gw_mpi_call_row *)event->row)->calls : GW_NULL;
+}
+
+static bool is_estimated(const gw_event *event)
+{
+    if (event->kind == GW_COPIES)
+        return ((const gw_copy_row *)event->row)->estimated == 1;
+    return event->kind == GW_KERNELS && ((const gw_kernel_row *)event->row)->estimated == 1;
 }
 
 static void add_numbers(gw_numbers *list, const int64_t *values, size_t count)
@@ -104,6 +111,8 @@ static void add_event(gw_detail *d, rank_detail *r, const gw_event *event)
     add_numbers(&r->events, fields, GW_COUNT_OF(fields));
     for (size_t i = 0; i < event->operation_count; i++)
         add_operation(d, r, &event->operations[i]);
+    if (is_estimated(event))
+        gw_push(&r->estimated, r->count);
     r->last_start = event->start;
     r->count++;
 }
@@ -165,6 +174,7 @@ gw_status gw_print_rank_detail(FILE *out, gw_detail *detail, size_t rank,
 
     print_numbers(out, "events", &r.events);
     print_numbers(out, "operations", &r.operations);
+    print_numbers(out, "estimated", &r.estimated);
     print_numbers(out, "pauses", &pauses);
     fputs("\"tracks\":[", out);
     for (size_t i = 0; i < r.tracks.count; i++) {

@@ -58,7 +58,7 @@ static void describe_steps(const gw_analysis *a, gw_job_result *job)
     gw_run_figures figures = gw_summary_figures(a->summary);
     job->steps = figures.step_count ? figures.step_count : GW_NULL;
     job->step_ns = figures.step_count ? figures.step_time / figures.step_count : GW_NULL;
-    if (figures.unjudged.whole.count > figures.step_count)
+    if (gw_rests_on_traced_replays(figures))
         job->step_ns = figures.unjudged.whole.time / figures.unjudged.whole.count;
     job->step_ns = a->history->step_time ? a->history->step_time : job->step_ns;
     job->step_source = gw_copy_text(sources[a->steps.source]);

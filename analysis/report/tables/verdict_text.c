@@ -225,6 +225,9 @@ static void say_unknown(const speech *s)
         [GW_DOUBT_BETWEEN_REPLAYS] =
             "the graph replays that were traced show nothing wrong, but the other steps were "
             "slower.\nTry: Record with --graph-nodes all.",
+        [GW_DOUBT_ONLY_WHEN_TRACED] =
+            "the graph replays that were traced show a delay that most others are too quick to "
+            "have.\nTry: Record with --graph-nodes all.",
     };
     gw_doubt doubt = s->d->doubt;
     gw_stretch part = gw_analysed(&s->a->input);
@@ -274,7 +277,7 @@ static void say_sampling(const speech *s)
                 "The times of %s of the kernels are estimates: their CUDA graphs were timed as a "
                 "whole. %s\n",
                 gw_show_percentage(s->job->estimated_share).text,
-                gw_summary_figures(s->a->summary).unjudged.whole.count > s->job->steps
+                gw_rests_on_traced_replays(gw_summary_figures(s->a->summary))
                     ? "The verdict rests on the replays that were traced."
                     : "Which kernel in a graph is slow is known only from the replays that were "
                       "traced.");

@@ -5,8 +5,8 @@
  * @typedef {string | number | boolean | null} Cell
  * @typedef {{help: string, total: number, columns: Column[], rows: Cell[][]}} Table
  * @typedef {Record<string, any>} Row
- * @typedef {{featured: boolean, events: number[], operations: number[], pauses: number[],
- *     tracks: string[]}} RankDetail
+ * @typedef {{featured: boolean, events: number[], operations: number[], estimated: number[],
+ *     pauses: number[], tracks: string[]}} RankDetail
  *
  * @typedef {object} Detail
  * @property {Record<number, RankDetail>} ranks

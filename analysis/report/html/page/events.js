@@ -22,6 +22,7 @@ import { gpuOfTrack, withSeveralGpus } from "./ranks.js";
  * @property {number} blocker the rank whose arrival ended that
  * @property {number} unresolved the part of the wait that the clocks leave open
  * @property {boolean} blamed the analysis names it as a culprit's cause
+ * @property {boolean} [estimated] its graph's replay was only timed as a whole
  * @property {import("./data.js").Row} [stuck] the operation, if it is a rank's part in a hang
  *
  * Numbers that are not known are -1.
@@ -93,6 +94,7 @@ export const eventsByRank = new Map(
     Object.entries(run.detail.ranks).map(([rank, detail]) => {
         const events = decodeEvents(Number(rank), detail);
         addOperations(events, detail.operations);
+        for (const index of detail.estimated) events[index].estimated = true;
         return [Number(rank), events.sort((a, b) => a.start - b.start || b.end - a.end)];
     }),
 );

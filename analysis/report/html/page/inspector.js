@@ -68,6 +68,7 @@ export function describeEvent(event) {
             ? `It waits ${showDuration(wait)} for ${namePlace(event.blocker, blockingGpu(event))}, then transfers ` +
               `for ${showDuration(duration - wait)}.`
             : "",
+        event.estimated ? "These times are estimates: its graph was timed as a whole." : "",
         describeDoubtOf(event),
         operations.length && wait < 0 ? "This page does not know how much of it is wait." : "",
         event.type === "open" ? "It had not returned when the trace ended." : "",
