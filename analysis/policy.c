@@ -28,7 +28,7 @@ const gw_thresholds gw_policy = {
     /* A GPU with less than this share of both the kernels and the kernel time of its rank's busiest
      * was only touched, as by a process that opens GPU 0 before it chooses its own. */
     .gpu_in_use = 0.05,
-    /* Fewer launches than this can end together by accident. */
+    /* Fewer launches than this can end together, and fewer pauses fall on one rank, by accident. */
     .fewest_meetings = 8,
     /* Linux takes a core away for at least this long. */
     .time_slice = 700 * US,

@@ -55,6 +55,16 @@ static turns count_turns(const gw_evidence *e, const gw_diagnosis *d)
     return t;
 }
 
+/* In more slow steps than chance would give it. In a segment it may only have its turn. */
+static bool is_mostly_latest(const gw_evidence *e, const gw_diagnosis *d, int32_t rank)
+{
+    int64_t count = 0;
+    for (size_t step = 0; step < e->steps->all.count; step++)
+        count += d->steps[step].slow && d->steps[step].latest_rank == rank;
+    return gw_segment_is_whole(e->model->segment) && count >= gw_policy.fewest_meetings &&
+           gw_ratio(count, (int64_t)d->slow_steps) >= gw_policy.mostly;
+}
+
 /* Whether the ranks are mostly off their cores while they are late. */
 static bool pauses_are_idle(const gw_evidence *e, int64_t lateness)
 {
@@ -95,10 +105,9 @@ gw_status gw_detect_rotation(const gw_evidence *e, gw_diagnosis *d)
     bool has_gpu = gw_rank_has_gpu(&e->model->ranks.items[*d->culprits.groups->all.items->items]);
     if (gw_locate_turns(e, d, finding.rotating.resource, &finding.where) != GW_OK)
         return GW_FAILED;
-    /* Its few pauses could be chance, but not if they are all at a line that its peers do not run.
-     */
-    bool alone =
-        finding.where.only_here && gw_ratio(t.most_by_one_rank, t.all) >= gw_policy.nearly_always;
+    /* A few pauses could fall on one rank by chance, unless its peers do not run their line. */
+    bool alone = gw_ratio(t.most_by_one_rank, t.all) >= gw_policy.nearly_always &&
+                 (finding.where.only_here || is_mostly_latest(e, d, t.latest));
     finding.rotating.rank = alone ? t.latest : GW_NONE;
     finding.rotating.pauses |= gw_is_overhead(&finding.where);
     finding.rotating.remedy = !finding.rotating.pauses                  ? GW_SHARE

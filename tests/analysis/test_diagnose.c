@@ -212,6 +212,18 @@ TEST(ranks_that_pause_in_turn_are_rotating)
     expect(GW_VERDICT_ROTATING, 0, 19, 11);
     assert_int_equal(found.lead->rotating.resource, GW_ON_HOST);
     assert_true(found.lead->rotating.pauses);
+    assert_int_equal(found.lead->rotating.rank, GW_NONE);
+}
+
+TEST(one_rank_that_is_slow_for_a_while_is_not_said_to_take_turns)
+{
+    sketch_begin(2, ON_GPUS);
+    sketch_steps(100, EVEN);
+    sketch_steps(20, (int[]){10, 20});
+    sketch_steps(100, EVEN);
+    diagnose((details){0});
+    assert_int_equal(found.findings.items->kind, GW_FOUND_ROTATING);
+    assert_int_equal(found.findings.items->rotating.rank, 1);
 }
 
 TEST(slight_noise_is_balanced)
@@ -347,6 +359,7 @@ int main(void)
         cmocka_unit_test(a_pipelines_fill_and_drain_is_structural),
         cmocka_unit_test(a_program_that_sets_the_pace_of_another_is_structural),
         cmocka_unit_test(ranks_that_pause_in_turn_are_rotating),
+        cmocka_unit_test(one_rank_that_is_slow_for_a_while_is_not_said_to_take_turns),
         cmocka_unit_test(slight_noise_is_balanced),
         cmocka_unit_test(what_cannot_be_seen_is_unknown_and_not_balanced),
         cmocka_unit_test(a_stall_between_traced_replays_is_not_hidden_by_their_cost_or_by_a_hiccup),
