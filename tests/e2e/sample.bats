@@ -7,7 +7,7 @@ load planted
 
 # sample_mpi_job MPI [EXAMPLE'S OPTION]...
 sample_mpi_job() {
-    GPUWRAP_SAMPLE=25% profile_mpi_job "$@" --steps 180 --work 2 --delay 16 --fault sleep
+    GPUWRAP_SAMPLE=25% profile_mpi_job "$@" --steps 180 --work 2 --fault sleep
     holds '.job.recorded_share | . > 0.2 and . < 0.8'
     holds '.job.steps >= 70 and .job.steps <= 80 and .warnings == []'
     holds '.job as $job | all(.ranks[];
@@ -15,12 +15,13 @@ sample_mpi_job() {
     grep -q estimates stderr
 }
 
+# MPICH's ranks spin. On two cores that delays the last by up to 5 ms a step, which must not count.
 @test "MPICH: a sample traces a delay back through a chain of messages" {
-    sample_mpi_job mpich --pattern chain --rank 1
+    sample_mpi_job mpich --pattern chain --rank 1 --delay 48
     straggler_is 1 host
 }
 
 @test "Open MPI: a sample shows a delay that rotates" {
-    sample_mpi_job openmpi --when rotating
+    sample_mpi_job openmpi --when rotating --delay 16
     holds '.verdict.kind == "rotating"'
 }
