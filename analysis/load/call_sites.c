@@ -1,5 +1,7 @@
 /* Reads where one rank's MPI calls were made. The run's call tree will not do for that: without
  * lines, it takes all calls from one function to another for the same. */
+#include <string.h>
+
 #include "analysis/load/paths.h"
 
 enum {
@@ -37,18 +39,31 @@ static int32_t add_site(reading *r, const gw_input *input, const gw_frame_row *r
     return (int32_t)site;
 }
 
+/* Either call of a split collective may carry it, so both get the site of the first. */
+static int32_t site_of_call(const reading *r, const gw_input *input, const gw_mpi_call_row *row,
+                            int32_t *split)
+{
+    const char *name = gw_input_text(input, row->name);
+    int32_t site = site_of(r, row->process, row->path);
+    if (name && strstr(name, "_begin"))
+        *split = site;
+    return name && *split != GW_NONE && strstr(name, "_end") ? *split : site;
+}
+
 static gw_status read_calls(const reading *r, const gw_input *input)
 {
     gw_marks *marks = r->marks;
     gw_cursor *cursor =
         gw_input_cursor(input, GW_MPI_CALLS, marks->rank,
-                        GW_WITH(gw_mpi_call_row, process) | GW_WITH(gw_mpi_call_row, path));
+                        GW_WITH(gw_mpi_call_row, process) | GW_WITH(gw_mpi_call_row, path) |
+                            GW_WITH(gw_mpi_call_row, name));
+    int32_t split = GW_NONE;
     for (const gw_mpi_call_row *row; (row = gw_cursor_next(cursor));) {
         if (marks->call_sites.count == 0)
             marks->first_call = gw_cursor_row(cursor);
         while (marks->first_call + (int64_t)marks->call_sites.count < gw_cursor_row(cursor))
             gw_push(&marks->call_sites, GW_NONE);
-        gw_push(&marks->call_sites, site_of(r, row->process, row->path));
+        gw_push(&marks->call_sites, site_of_call(r, input, row, &split));
     }
     return gw_cursor_close(cursor);
 }

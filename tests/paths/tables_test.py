@@ -37,6 +37,25 @@ def test_call_paths_give_the_least_mean_and_most_of_a_rank(run):
     assert "   solve (app.c:11)\n" in report(run, "--section", "call-paths", form="text")
 
 
+def test_steps_are_counted_whichever_call_of_a_split_collective_takes_longer(tmp_path):
+    job = Job(tmp_path)
+    for rank in Rank(job, 0), Rank(job, 1):
+        for step in range(40):
+            begin = SECOND + (step + 1) * 20 * MS
+            calls = {"begin": (begin, begin + MS), "end": (begin + MS, begin + 2 * MS)}
+            for line, (name, (start, end)) in enumerate(calls.items(), 30):
+                call = {"name": f"MPI_File_write_all_{name}", "thread": 1, "calls": 1}
+                call["path"] = rank.path([f"main@app.c:{line}"])
+                rank.trace.add("mpi_calls", start=start, end=end, **call)
+            start, end = calls["begin" if step % 3 else "end"]
+            times = {"start": begin, "interval_start": start, "end": end}
+            rank.trace.operation("mpi", step, begin, kind="FileWriteAll", **times)
+        rank.trace.close(begin + 2 * MS)
+    steps = report(job.plant())["steps"]
+    times = [step["duration_ns"] for step in steps if step["steady"]]
+    assert times == pytest.approx([20 * MS] * 39, abs=MS)
+
+
 def test_folded_stacks_add_up_to_the_run(run):
     lines = [line.rsplit(" ", 1) for line in report(run, form="folded").splitlines()]
     times = {path: int(time) / 1000 / 200 for path, time in lines}
