@@ -78,12 +78,22 @@ static void take_tempo(const update *u, gw_stretch time, gw_tempo tempo)
     u->news->slowed = gw_settle_tempo(&state->told, time, tempo);
 }
 
+/* A rank that is late again and again, as for every tenth batch, has a habit instead. */
+static bool is_hiccup(const gw_judgement *judgement)
+{
+    const gw_results *results = &judgement->results;
+    return gw_pattern_is(judgement, "occasional") &&
+           (gw_result_count(results, GW_R_CULPRITS) == 0 ||
+            ((gw_culprit_result *)gw_result_row(results, GW_R_CULPRITS, 0))->late_steps <
+                gw_policy.fewest_followed);
+}
+
 /* A line about the verdict tells the step too. */
 static void settle(const update *u, gw_judgement *judgement, bool is_last)
 {
     gw_job_state *state = u->state;
-    bool is_hiccup = state->verdict.shown && gw_pattern_is(judgement, "occasional");
-    if (!gw_settle_verdict(&state->verdict, judgement, is_last && !is_hiccup))
+    bool may_pass = state->verdict.shown && is_hiccup(judgement);
+    if (!gw_settle_verdict(&state->verdict, judgement, is_last && !may_pass))
         return;
     u->news->verdict = true;
     u->news->slowed = NAN;
@@ -143,7 +153,7 @@ static gw_status judge_latest(const update *u)
 static bool verdict_lasts(const gw_job_state *state, double against_window)
 {
     double gain = fmax(sqrt(gw_verdict_of(state->latest)->speedup), gw_policy.balance_matters);
-    return against_window * gain > 1 && !gw_pattern_is(state->latest, "occasional") &&
+    return against_window * gain > 1 && !is_hiccup(state->latest) &&
            (state->is_repeated || 1 + state->slowdown >= fmax(gain, gw_policy.pace_change));
 }
 

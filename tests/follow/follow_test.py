@@ -172,6 +172,22 @@ def a_windows_verdict_stands_while_the_job_stays_slow(place):
 
 
 @case
+def so_does_one_on_a_rank_that_is_late_in_every_fourth_step(place):
+    story = Story(place / "a", watched=True).work(2).record(False).work(18)
+    story.work(2, late=3, every=4).record(True).work(2, late=3, every=4).record(False)
+    follower = follow(place, story.work(30, late=3, every=4).end(), *ALARM, status=3, stride=1)
+    assert follower.words == ["started", "balanced", "straggler"]
+    assert 28 <= follower.ended_at <= 38 and (place / "hosts").read_text() == "nodeB\n"
+
+
+@case
+def one_slow_step_in_a_window_is_no_change(place):
+    story = Story(place / "a", watched=True).work(2).record(False).work(18).record(True)
+    story.work(1).stand(0.8, absent=1).work(1).record(False).work(16)
+    assert "straggler" not in follow(place, story.end(), *ALARM, stride=1).words
+
+
+@case
 def without_a_window_the_late_rank_is_named_from_its_time_outside_mpi(place):
     story = Story(place / "a", watched=True).work(2).record(False).work(6).stand(1.5, absent=0)
     follower = follow(place, story.work(6).work(9, late=2).end(), stride=1)

@@ -58,12 +58,13 @@ class Story(Job):
         self.ordinal += 1
         self.now = end
 
-    def work(self, seconds, late=None, step=STEP, kind="AllReduce", named=False):
-        """The late rank takes half as long again."""
+    def work(self, seconds, late=None, step=STEP, kind="AllReduce", named=False, every=1):
+        """The late rank takes half as long again. It may lose all that in one of `every` steps."""
         until = self.now + int(seconds * SECOND)
         while self.now < until:
             jitter = [(self.ordinal * 7 + rank * 13) % 11 * 10 * US for rank in range(RANKS)]
-            arrivals = [self.now + step + jitter[r] + (r == late) * step // 2 for r in range(RANKS)]
+            delay = (self.ordinal % every == 0) * every * step // 2
+            arrivals = [self.now + step + jitter[r] + (r == late) * delay for r in range(RANKS)]
             end = max(arrivals) + 20 * US
             self.pass_time(end)
             for trace in self.traces if named else []:
