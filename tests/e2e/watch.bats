@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# --watch on a real MPI job whose fault starts after ten seconds.
+# --watch on real MPI jobs.
 # shellcheck disable=SC2016  # jq's variables
 
 load ../helpers
@@ -18,4 +18,17 @@ load planted
     read -r healthy late < <(awk '{ printf "%s ", $(NF - 2) }' stdout && echo)
     holds '.verdict.speedup / ((1000 * $healthy + 250 * $late) / (1250 * $healthy)) | . > 0.9 and . < 1.1' \
         --argjson healthy "$healthy" --argjson late "$late"
+}
+
+@test "a healthy job raises no alarm" {
+    need_example mpi-job mpich
+    timeout 100 "$BUILD/gpuwrap-report" --follow run --fail-if verdict=straggler --for 2s >lines 3>&- &
+    local follower=$!
+    launch mpich -n 2 "${GPUWRAP[@]}" --watch -o run "$BUILD/examples/mpi-job.mpich" --work 40 --steps 250
+    wait "$follower"
+    cat lines
+    grep -q ' balanced: ' lines
+    run -1 grep -vE ' (started|balanced|ended): ' lines
+    report run
+    holds '.verdict.kind == "balanced" and .slowdowns == [] and .job.recorded_share < 0.7'
 }

@@ -221,6 +221,28 @@ END
     each_mpi flood
 }
 
+# watch_calls COUNT: leaves the rank's peak KiB in ./peak.
+watch_calls() {
+    mpi_run -n 1 /usr/bin/time -f %M -o peak \
+        "${GPUWRAP[@]}" --watch --delay 1h --no-merge -o "traces-$1" ./flood "$1"
+}
+
+watched_flood() {
+    compile flood
+    watch_calls 100000
+    local few
+    few=$(<peak)
+    watch_calls 10000000
+    (($(<peak) < few + 4000 && $(cat traces-10000000/*.gwt | wc -c) < 100000))
+    "$BUILD/tests/format/gwt-dump" traces-10000000/*.gwt |
+        jq -se 'map(select(.table == "progress")) | last.calls >= 1e7'
+}
+
+@test "between the windows of --watch, neither memory nor the trace grows with the calls" {
+    need_unsanitized "memory is measured"
+    each_mpi watched_flood
+}
+
 window() {
     compile straggler
     record 2 --collectives 4-6 ./straggler
